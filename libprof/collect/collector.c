@@ -1,0 +1,239 @@
+#include "collect/collector.h"
+
+#include "collect/drain.h"
+#include "collect/journal.h"
+#include "os/process.h"
+#include "record/descriptors.h"
+#include "record/losses.h"
+#include "record/mapping.h"
+#include "record/pool.h"
+
+#include <errno.h>
+
+enum {
+    DEFAULT_MEMORY_BYTES = 64 << 20,
+    RECORDING_PERIOD_MS = 30,
+    /* With recording off, only the ends of blocks that were open are left to come. */
+    RESTING_PERIOD_MS = 1000,
+};
+
+static uint64_t memory_bytes = DEFAULT_MEMORY_BYTES;
+
+static struct {
+    struct prof_mutex lock;
+    enum {
+        UNOPENED,
+        OPEN,
+        CLOSED
+    } state;
+    int open_error;
+    uint32_t n_wishes;
+    uint32_t era; /* from 1; each write error starts a new one */
+    int last_error;
+    bool is_error_taken;
+    const char *output_name;
+
+    struct prof_worker worker;
+    struct prof_semaphore wake;
+} collector;
+
+void prof_collector_set_memory(uint64_t bytes)
+{
+    memory_bytes = bytes;
+}
+
+void prof_collector_set_output_name(const char *name)
+{
+    collector.output_name = name;
+}
+
+/* Under the lock. */
+static void notice_write_error(void)
+{
+    int error = prof_journal_take_error();
+    if (!error)
+        return;
+    prof_descriptors_switch(false);
+    collector.n_wishes = 0;
+    collector.era++;
+    collector.last_error = error;
+    collector.is_error_taken = false;
+    if (collector.output_name)
+        prof_complain("recording has stopped: cannot write to %s: %s", collector.output_name,
+                      prof_error_text(error));
+    collector.output_name = NULL;
+}
+
+static void run(void)
+{
+    prof_local_set_busy(PROF_BUSY_INSIDE);
+    for (int64_t looked_ns = 0; !prof_workers_are_alone(&looked_ns);) {
+        prof_pool_top_up();
+        prof_mutex_lock(&collector.lock);
+        notice_write_error();
+        bool is_closed = collector.state == CLOSED;
+        int period_ms = collector.n_wishes > 0 ? RECORDING_PERIOD_MS : RESTING_PERIOD_MS;
+        prof_mutex_unlock(&collector.lock);
+        if (is_closed)
+            break;
+
+        prof_semaphore_take_within(&collector.wake, period_ms);
+        while (prof_semaphore_try_take(&collector.wake)) {
+        }
+        prof_pool_top_up();
+        prof_drain_all(false);
+    }
+    /* The process exits on its last thread, which may be this one. */
+    prof_local_set_busy(PROF_IDLE);
+}
+
+static int set_up(void)
+{
+    int error = prof_pool_open(memory_bytes);
+    if (!error)
+        error = prof_journal_open();
+    if (!error)
+        error = prof_drain_open();
+    if (error)
+        return error;
+    prof_timebase_open();
+    prof_mapping_open();
+    prof_semaphore_init(&collector.wake, 0);
+    collector.era = 1;
+    error = prof_worker_start(&collector.worker, "prof-collector", run);
+    if (error)
+        prof_mapping_remove();
+    return error;
+}
+
+int prof_collector_open(void)
+{
+    prof_mutex_lock(&collector.lock);
+    if (collector.state == UNOPENED) {
+        collector.open_error = set_up();
+        collector.state = collector.open_error ? CLOSED : OPEN;
+    }
+    int error = collector.open_error;
+    prof_mutex_unlock(&collector.lock);
+    return error;
+}
+
+static bool is_granted(const struct prof_wish *wish)
+{
+    return wish->granted_in != 0 && wish->granted_in == collector.era;
+}
+
+bool prof_collector_is_granted(const struct prof_wish *wish)
+{
+    prof_mutex_lock(&collector.lock);
+    notice_write_error();
+    bool granted = is_granted(wish);
+    prof_mutex_unlock(&collector.lock);
+    return granted;
+}
+
+void prof_collector_ask(struct prof_wish *wish)
+{
+    prof_mutex_lock(&collector.lock);
+    if (collector.state == OPEN && !is_granted(wish)) {
+        wish->granted_in = collector.era;
+        if (collector.n_wishes++ == 0) {
+            prof_journal_add_mark((struct prof_mark){prof_timebase_now_ns(), true});
+            prof_descriptors_switch(true);
+            prof_semaphore_post(&collector.wake);
+        }
+    }
+    prof_mutex_unlock(&collector.lock);
+}
+
+/* Under the lock. Ends `n` wishes, and returns when. */
+static int64_t end_wishes(uint32_t n)
+{
+    bool stops = n > 0 && collector.n_wishes == n;
+    collector.n_wishes -= n;
+    if (stops)
+        prof_descriptors_switch(false);
+    int64_t now_ns = prof_timebase_now_ns();
+    prof_drain_all(true);
+    if (stops)
+        prof_journal_add_mark((struct prof_mark){now_ns, false});
+    return now_ns;
+}
+
+int64_t prof_collector_withdraw(struct prof_wish *wish)
+{
+    prof_mutex_lock(&collector.lock);
+    bool granted = is_granted(wish);
+    int64_t now_ns = collector.state == OPEN ? end_wishes(granted) : prof_monotonic_ns();
+    wish->granted_in = 0;
+    prof_mutex_unlock(&collector.lock);
+    return now_ns;
+}
+
+int prof_collector_last_error(void)
+{
+    prof_mutex_lock(&collector.lock);
+    int error = collector.last_error;
+    prof_mutex_unlock(&collector.lock);
+    return error;
+}
+
+int prof_collector_take_error(void)
+{
+    prof_mutex_lock(&collector.lock);
+    notice_write_error();
+    int error = collector.is_error_taken ? 0 : collector.last_error;
+    collector.is_error_taken = true;
+    prof_mutex_unlock(&collector.lock);
+    return error;
+}
+
+void prof_collector_serve(enum prof_request request, struct prof_thread *thread)
+{
+    switch (request) {
+    case PROF_REQUEST_WAKE:
+        prof_semaphore_post(&collector.wake);
+        break;
+    case PROF_REQUEST_DRAIN:
+        prof_drain_self(thread);
+        break;
+    case PROF_REQUEST_SWEEP:
+        prof_drain_all(false);
+        break;
+    }
+}
+
+void prof_collector_close(void)
+{
+    prof_mutex_lock(&collector.lock);
+    bool was_open = collector.state == OPEN;
+    if (was_open) {
+        end_wishes(collector.n_wishes);
+        notice_write_error();
+        prof_journal_close();
+        notice_write_error();
+        prof_mapping_remove();
+        prof_semaphore_post(&collector.wake);
+    }
+    collector.state = CLOSED;
+    collector.open_error = -ESHUTDOWN;
+    prof_mutex_unlock(&collector.lock);
+    if (was_open)
+        prof_worker_join(&collector.worker);
+}
+
+void prof_collector_forget(void)
+{
+    prof_local_forget();
+    prof_descriptors_switch(false);
+    prof_mapping_forget();
+    prof_pool_forget();
+    prof_threads_forget();
+    prof_timebase_forget();
+    prof_journal_forget();
+    prof_drain_forget();
+    prof_workers_forget();
+    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++)
+        prof_loss_take(cause);
+    memset(&collector, 0, sizeof collector);
+}

@@ -1,0 +1,39 @@
+/* The collector: sets the recorder up, keeps it on while anybody asks, and drains it in the
+ * background. */
+#pragma once
+
+#include "record/local.h"
+
+/* How much the pool may hold, and what to call the journal in a message if a write fails (NULL
+ * for no message). Before the first prof_collector_open(). */
+void prof_collector_set_memory(uint64_t bytes);
+void prof_collector_set_output_name(const char *name);
+
+/* Sets up all that recording needs, unless that has been done. Returns 0 or a negative errno. */
+int prof_collector_open(void);
+
+/* One consumer's wish for recording. All zeros does not ask. A write error ends every wish. */
+struct prof_wish {
+    uint32_t granted_in;
+};
+
+/* The collector is open, and the consumer has its place in the journal. */
+void prof_collector_ask(struct prof_wish *wish);
+
+/* Returns the time at which the wish ended. All that was recorded before it is in the journal. */
+int64_t prof_collector_withdraw(struct prof_wish *wish);
+
+bool prof_collector_is_granted(const struct prof_wish *wish);
+
+/* The negative errno of the last write error, or 0. The second form gives it only once. */
+int prof_collector_last_error(void);
+int prof_collector_take_error(void);
+
+/* For prof_local_init(). */
+void prof_collector_serve(enum prof_request request, struct prof_thread *thread);
+
+/* At exit: stops recording for good, drains, and closes the output file. */
+void prof_collector_close(void);
+
+/* In a forked child, which starts as if nothing had been recorded. */
+void prof_collector_forget(void);

@@ -1,0 +1,162 @@
+/* Whoever drains a thread holds its `drain_turn` until the packet is in the journal. So a track's
+ * runs are in order there, and no chunk is written again before its records are safe.
+ *
+ * Locks nest in this order: sweep, drain turns, a helper's encoder, journal, descriptors. */
+#include "collect/drain.h"
+
+#include "collect/encoder.h"
+#include "collect/journal.h"
+#include "os/clock.h"
+#include "record/losses.h"
+
+#include <errno.h>
+
+enum {
+    HELPERS = 4,
+    NAME_CHECK_NS = 1000000000,
+};
+
+/* An encoder, and the threads that have a run in its unsealed packet. */
+struct station {
+    struct prof_mutex lock;
+    struct prof_encoder *encoder;
+    struct prof_thread *held;
+};
+
+static struct {
+    struct station sweep;
+    struct station helpers[HELPERS];
+    _Atomic int64_t horizon_ns;
+} stations;
+
+int prof_drain_open(void)
+{
+    /* All are made now, since a stalled thread has no way to fail. Unused ones cost no pages. */
+    bool made = (stations.sweep.encoder = prof_encoder_new());
+    for (int i = 0; i < HELPERS; i++)
+        made &= (stations.helpers[i].encoder = prof_encoder_new()) != NULL;
+    return made ? 0 : -ENOMEM;
+}
+
+static void finish_turn(struct prof_thread *thread)
+{
+    struct prof_drain_state *drain = &thread->drain;
+    while (drain->oldest != drain->chunk) {
+        struct prof_chunk *drained = drain->oldest;
+        drain->oldest = prof_chunk_next(drained);
+        prof_chunk_release(drained);
+    }
+    prof_semaphore_post(&thread->drain_turn);
+}
+
+static void commit(struct station *station)
+{
+    if (!station->held)
+        return;
+    size_t size = prof_encoder_seal(station->encoder);
+    prof_journal_add_records(station->encoder->packer.packet, size);
+    while (station->held) {
+        struct prof_thread *thread = station->held;
+        station->held = thread->drain.same_packet;
+        finish_turn(thread);
+    }
+}
+
+static void add_run(struct station *station, struct prof_thread *thread, uint64_t goal,
+                    bool is_last)
+{
+    prof_encoder_add_run(station->encoder, &thread->drain, goal, is_last);
+    thread->drain.same_packet = station->held;
+    station->held = thread;
+}
+
+static void sweep_thread(struct prof_thread *thread, bool thorough, int64_t now_ns)
+{
+    struct station *station = &stations.sweep;
+    struct prof_drain_state *drain = &thread->drain;
+    /* Threads with a run in the packet must not wait while we do. */
+    if (!prof_semaphore_try_take(&thread->drain_turn)) {
+        commit(station);
+        prof_semaphore_take(&thread->drain_turn);
+    }
+
+    bool is_last = prof_thread_has_ended(thread);
+    uint64_t goal = prof_drain_published(drain);
+    bool has_records = goal > prof_drain_position(drain);
+    if (thorough || (has_records && now_ns - drain->named_at_ns > NAME_CHECK_NS)) {
+        prof_thread_follow_os_name(thread);
+        drain->named_at_ns = now_ns;
+    }
+    if (!prof_thread_take_name(thread, drain->track_name) && !has_records && !is_last) {
+        finish_turn(thread);
+        return;
+    }
+
+    /* The turn is given up between packets, so the thread can help itself. */
+    for (;;) {
+        add_run(station, thread, goal, is_last);
+        bool is_done = prof_drain_position(drain) >= goal;
+        if (!is_done || prof_encoder_is_full(station->encoder))
+            commit(station);
+        if (is_done)
+            return;
+        prof_semaphore_take(&thread->drain_turn);
+    }
+}
+
+void prof_drain_all(bool thorough)
+{
+    prof_mutex_lock(&stations.sweep.lock);
+    int64_t now_ns = prof_monotonic_ns();
+    for (struct prof_thread *thread = prof_threads_first(); thread; thread = thread->next)
+        sweep_thread(thread, thorough, now_ns);
+    commit(&stations.sweep);
+    prof_threads_recycle();
+
+    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++) {
+        uint64_t count = prof_loss_take(cause);
+        if (count > 0)
+            prof_journal_add_loss((struct prof_loss){cause, count});
+    }
+    /* Release: the journal has it all. Read by prof_drain_horizon_ns(). */
+    atomic_store_explicit(&stations.horizon_ns, now_ns, memory_order_release);
+    prof_mutex_unlock(&stations.sweep.lock);
+}
+
+int64_t prof_drain_horizon_ns(void)
+{
+    /* Acquire: a look at the journal after this sees all up to it. Written by prof_drain_all(). */
+    return atomic_load_explicit(&stations.horizon_ns, memory_order_acquire);
+}
+
+static struct station *lock_helper(uint32_t preferred)
+{
+    for (int i = 0; i < HELPERS; i++)
+        if (prof_mutex_try_lock(&stations.helpers[i].lock))
+            return &stations.helpers[i];
+    prof_mutex_lock(&stations.helpers[preferred % HELPERS].lock);
+    return &stations.helpers[preferred % HELPERS];
+}
+
+void prof_drain_self(struct prof_thread *thread)
+{
+    /* If a sweep has the turn, it is freeing our chunks already: wait for that, and look again. */
+    if (!prof_semaphore_try_take(&thread->drain_turn)) {
+        prof_semaphore_take(&thread->drain_turn);
+        prof_semaphore_post(&thread->drain_turn);
+        return;
+    }
+    struct station *station = lock_helper(thread->id);
+    prof_thread_take_name(thread, thread->drain.track_name);
+    add_run(station, thread, prof_drain_published(&thread->drain), false);
+    commit(station);
+    prof_mutex_unlock(&station->lock);
+}
+
+void prof_drain_forget(void)
+{
+    prof_encoder_free(stations.sweep.encoder);
+    for (int i = 0; i < HELPERS; i++)
+        prof_encoder_free(stations.helpers[i].encoder);
+    memset(&stations, 0, sizeof stations);
+}

@@ -1,0 +1,19 @@
+/* Moves records from the threads' chunks into the journal, on whichever thread calls. */
+#pragma once
+
+#include "record/threads.h"
+
+/* Returns 0 or -ENOMEM. */
+int prof_drain_open(void);
+
+/* Drains all that every thread had published when it was called. With `thorough`, it also asks
+ * the system for the names of all unnamed threads, not only of those that were busy. */
+void prof_drain_all(bool thorough);
+
+/* Drains one packet's worth of the calling thread, which has run out of chunks. */
+void prof_drain_self(struct prof_thread *thread);
+
+/* The time up to which every thread has been drained. */
+int64_t prof_drain_horizon_ns(void);
+
+void prof_drain_forget(void);

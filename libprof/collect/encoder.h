@@ -1,0 +1,28 @@
+/* Turns a thread's chunks into runs of a packet. */
+#pragma once
+
+#include "record/threads.h"
+
+struct prof_encoder {
+    uint32_t records, blocks; /* in the unsealed packet */
+    struct prof_run_columns columns;
+    struct prof_packer packer; /* last: its zstd context lies behind it */
+};
+
+/* NULL if there is no memory. */
+struct prof_encoder *prof_encoder_new(void);
+void prof_encoder_free(struct prof_encoder *encoder);
+
+bool prof_encoder_is_full(const struct prof_encoder *encoder);
+
+/* How many records the thread has published, and how many have been encoded. */
+uint64_t prof_drain_published(const struct prof_drain_state *drain);
+uint64_t prof_drain_position(const struct prof_drain_state *drain);
+
+/* Adds one run to a packet that is not full: the records up to position `goal`, or as many as fit.
+ * With `is_last`, a run that reaches the goal ends the track. */
+void prof_encoder_add_run(struct prof_encoder *encoder, struct prof_drain_state *drain,
+                          uint64_t goal, bool is_last);
+
+/* Returns the size of the packet, which is in `encoder->packer.packet`. */
+size_t prof_encoder_seal(struct prof_encoder *encoder);

@@ -1,0 +1,167 @@
+#include "collect/feed.h"
+
+#include "collect/drain.h"
+#include "os/clock.h"
+#include "os/memory.h"
+#include "os/process.h"
+#include "record/descriptors.h"
+#include "record/mapping.h"
+
+/* While a program is silent, its viewers are told this often that time passes. */
+enum {
+    HEARTBEAT_NS = 25000000
+};
+
+struct prof_feed {
+    enum {
+        IDLE,
+        FOLLOWING,
+        FINISHING,
+        CLOSED
+    } state;
+    bool has_preamble, has_info, is_closing;
+    int error;
+
+    int64_t begin_ns, pause_ns; /* of the present stretch */
+    int64_t marked_ns;          /* the last mark sent in it, or 0 */
+    uint32_t next_descriptor;   /* for a snapshot that is being sent, or 0 */
+    struct prof_journal_cursor cursor;
+    struct prof_journal_place until;
+
+    struct prof_packer packer; /* last: its zstd context lies behind it */
+};
+
+static size_t feed_size(void)
+{
+    return offsetof(struct prof_feed, packer) + prof_packer_size();
+}
+
+struct prof_feed *prof_feed_new(void)
+{
+    struct prof_feed *feed = prof_memory_new(feed_size());
+    if (feed)
+        prof_packer_init(&feed->packer);
+    return feed;
+}
+
+void prof_feed_free(struct prof_feed *feed)
+{
+    if (feed)
+        prof_journal_detach(&feed->cursor);
+    prof_memory_free(feed, feed_size());
+}
+
+struct prof_info prof_feed_info(int64_t begin_ns)
+{
+    return (struct prof_info){
+        .begin_ns = begin_ns,
+        .wall_time_ns = prof_wall_time_ns() - (prof_monotonic_ns() - begin_ns),
+        .process_id = prof_process_id(),
+        .mapping_id = prof_mapping_id(),
+        .program = prof_process_name(),
+    };
+}
+
+void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *from,
+                     int64_t time_ns, uint64_t most_lag_bytes)
+{
+    prof_journal_attach(&feed->cursor, from, most_lag_bytes);
+    feed->state = FOLLOWING;
+    feed->begin_ns = time_ns;
+    feed->marked_ns = 0;
+    feed->next_descriptor = PROF_DESCRIPTOR_FIRST_SITE;
+}
+
+void prof_feed_pause(struct prof_feed *feed, int64_t time_ns)
+{
+    if (feed->state != FOLLOWING)
+        return;
+    feed->state = FINISHING;
+    feed->pause_ns = time_ns;
+    feed->until = prof_journal_end();
+}
+
+void prof_feed_close(struct prof_feed *feed, int error)
+{
+    feed->is_closing = true;
+    feed->error = error;
+}
+
+bool prof_feed_is_idle(const struct prof_feed *feed)
+{
+    return feed->state == IDLE && !feed->is_closing;
+}
+
+bool prof_feed_is_closed(const struct prof_feed *feed)
+{
+    return feed->state == CLOSED;
+}
+
+static long pack_mark(struct prof_feed *feed, int64_t time_ns, bool recording)
+{
+    feed->marked_ns = time_ns;
+    return (long)prof_mark_pack(&feed->packer, (struct prof_mark){time_ns, recording});
+}
+
+static long pack_info(struct prof_feed *feed)
+{
+    struct prof_info info = prof_feed_info(feed->begin_ns ? feed->begin_ns : prof_monotonic_ns());
+    feed->has_info = true;
+    return (long)prof_info_pack(&feed->packer, &info);
+}
+
+static long catch_up(struct prof_feed *feed, int64_t horizon_ns)
+{
+    if (feed->state == FINISHING) {
+        prof_journal_detach(&feed->cursor);
+        feed->state = IDLE;
+        return pack_mark(feed, feed->pause_ns, false);
+    }
+    return horizon_ns - feed->marked_ns >= HEARTBEAT_NS ? pack_mark(feed, horizon_ns, true) : 0;
+}
+
+static long follow(struct prof_feed *feed)
+{
+    if (!feed->marked_ns)
+        return pack_mark(feed, feed->begin_ns, true);
+    if (feed->next_descriptor) {
+        size_t size = prof_descriptors_pack(&feed->packer, &feed->next_descriptor);
+        if (size > 0)
+            return (long)size;
+        feed->next_descriptor = 0;
+    }
+
+    int64_t horizon_ns = prof_drain_horizon_ns();
+    struct prof_journal_place until = feed->state == FINISHING ? feed->until : prof_journal_end();
+    struct prof_loss loss = {.cause = PROF_LOSS_JOURNAL};
+    while (!prof_journal_skip_gap(&feed->cursor, until, &loss.count)) {
+        if (feed->cursor.place.offset == until.offset)
+            return catch_up(feed, horizon_ns);
+        /* 0 if the ring has dropped the packets just now. */
+        long size = prof_journal_read(&feed->cursor, until, feed->packer.packet);
+        if (size != 0)
+            return size;
+    }
+    /* The gap may have held descriptors too. */
+    feed->next_descriptor = PROF_DESCRIPTOR_FIRST_SITE;
+    return (long)prof_loss_pack(&feed->packer, loss);
+}
+
+long prof_feed_next(struct prof_feed *feed, const uint8_t **bytes)
+{
+    *bytes = feed->packer.packet;
+    if (!feed->has_preamble) {
+        feed->has_preamble = true;
+        return prof_preamble_write(feed->packer.packet, 0) - feed->packer.packet;
+    }
+    if (feed->state == CLOSED || prof_feed_is_idle(feed))
+        return 0;
+    if (!feed->has_info)
+        return pack_info(feed);
+    if (feed->state != IDLE)
+        return follow(feed);
+
+    feed->state = CLOSED;
+    return (long)(feed->error ? prof_failure_pack(&feed->packer, prof_error_text(feed->error))
+                              : prof_packer_seal(&feed->packer, PROF_PACKET_END, 0));
+}

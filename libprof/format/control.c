@@ -1,0 +1,47 @@
+#include "format/control.h"
+
+#include <assert.h>
+
+static_assert(32 + PROF_HOST_SIZE + PROF_TOKEN_MAX_BYTES + PROF_SHORT_TEXT_SIZE <=
+                  PROF_LISTING_MAX_BYTES,
+              "the largest listing fits");
+
+void prof_hello_write(uint8_t hello[PROF_HELLO_BYTES], const char *token)
+{
+    memset(hello, 0, PROF_HELLO_BYTES);
+    prof_put_bytes(prof_preamble_write(hello, 0), token, strlen(token));
+}
+
+bool prof_hello_has_token(const uint8_t hello[PROF_HELLO_BYTES], const char *token)
+{
+    uint8_t expected[PROF_HELLO_BYTES];
+    prof_hello_write(expected, token);
+    volatile uint8_t difference = 0;
+    for (size_t i = PROF_PREAMBLE_BYTES; i < PROF_HELLO_BYTES; i++)
+        difference |= hello[i] ^ expected[i];
+
+    struct prof_preamble preamble;
+    return prof_preamble_read(hello, PROF_HELLO_BYTES, &preamble) == PROF_PREAMBLE_WHOLE &&
+           difference == 0;
+}
+
+size_t prof_listing_write(uint8_t *bytes, const struct prof_listing *listing)
+{
+    uint8_t *at = prof_put_varint(bytes, listing->process_id);
+    at = prof_put_varint(at, listing->port);
+    at = prof_put_text(at, listing->host);
+    at = prof_put_text(at, listing->token);
+    at = prof_put_text(at, listing->program);
+    return (size_t)(at - bytes);
+}
+
+bool prof_listing_read(const uint8_t *bytes, size_t size, struct prof_listing *listing)
+{
+    struct prof_cursor cursor = {bytes, bytes + size, false};
+    listing->process_id = prof_get_varint(&cursor);
+    listing->port = (uint16_t)prof_get_at_most(&cursor, UINT16_MAX);
+    listing->host = prof_get_text(&cursor, PROF_HOST_SIZE - 1);
+    listing->token = prof_get_text(&cursor, PROF_TOKEN_MAX_BYTES);
+    listing->program = prof_get_text(&cursor, PROF_SHORT_TEXT_SIZE - 1);
+    return !cursor.failed;
+}

@@ -1,0 +1,89 @@
+#include "format/notes.h"
+
+#include "format/text.h"
+
+size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info)
+{
+    uint8_t *at = prof_put_varint(packer->at, (uint64_t)info->begin_ns);
+    at = prof_put_varint(at, (uint64_t)info->wall_time_ns);
+    at = prof_put_varint(at, info->process_id);
+    at = prof_put_varint(at, info->mapping_id);
+    char program[PROF_SHORT_TEXT_SIZE];
+    prof_text_copy(program, sizeof program, info->program);
+    packer->at = prof_put_text(at, program);
+    return prof_packer_seal(packer, PROF_PACKET_INFO, 0);
+}
+
+bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info)
+{
+    info->begin_ns = prof_get_time(cursor);
+    info->wall_time_ns = (int64_t)prof_get_at_most(cursor, INT64_MAX);
+    info->process_id = prof_get_varint(cursor);
+    info->mapping_id = prof_get_varint(cursor);
+    info->program = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
+    return !cursor->failed;
+}
+
+void prof_descriptor_put(struct prof_packer *packer, const struct prof_descriptor *descriptor)
+{
+    /* The length comes first and is known last, so it is a varint padded to two bytes. */
+    uint8_t *body = packer->at + 2;
+    uint8_t *at = prof_put_varint(body, descriptor->id);
+    at = prof_put_varint(at, descriptor->line);
+    at = prof_put_text(at, descriptor->name);
+    at = prof_put_text(at, descriptor->file);
+    size_t size = (size_t)(at - body);
+    body[-2] = (uint8_t)(size | 0x80);
+    body[-1] = (uint8_t)(size >> 7);
+    packer->at = at;
+}
+
+bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *descriptor)
+{
+    struct prof_cursor body = prof_get_slice(cursor);
+    descriptor->id = (uint32_t)prof_get_at_most(&body, PROF_DESCRIPTOR_LIMIT - 1);
+    descriptor->line = (uint32_t)prof_get_at_most(&body, UINT32_MAX);
+    descriptor->name = prof_get_text(&body, PROF_TEXT_MAX_BYTES);
+    descriptor->file = prof_get_text(&body, PROF_TEXT_MAX_BYTES);
+    return !body.failed && descriptor->id >= PROF_DESCRIPTOR_FIRST_SITE;
+}
+
+size_t prof_mark_pack(struct prof_packer *packer, struct prof_mark mark)
+{
+    packer->at = prof_put_varint(packer->at, (uint64_t)mark.time_ns);
+    packer->at = prof_put_varint(packer->at, mark.recording);
+    return prof_packer_seal(packer, PROF_PACKET_MARK, 0);
+}
+
+bool prof_mark_read(struct prof_cursor *cursor, struct prof_mark *mark)
+{
+    mark->time_ns = prof_get_time(cursor);
+    mark->recording = prof_get_at_most(cursor, 1);
+    return !cursor->failed;
+}
+
+size_t prof_loss_pack(struct prof_packer *packer, struct prof_loss loss)
+{
+    packer->at = prof_put_varint(packer->at, loss.cause);
+    packer->at = prof_put_varint(packer->at, loss.count);
+    return prof_packer_seal(packer, PROF_PACKET_LOSS, 0);
+}
+
+bool prof_loss_read(struct prof_cursor *cursor, struct prof_loss *loss)
+{
+    loss->cause = (enum prof_loss_cause)prof_get_at_most(cursor, PROF_LOSS_CAUSES - 1);
+    loss->count = prof_get_varint(cursor);
+    return !cursor->failed;
+}
+
+size_t prof_failure_pack(struct prof_packer *packer, const char *cause)
+{
+    packer->at = prof_put_text(packer->at, cause);
+    return prof_packer_seal(packer, PROF_PACKET_FAILURE, 0);
+}
+
+bool prof_failure_read(struct prof_cursor *cursor, const char **cause)
+{
+    *cause = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
+    return !cursor->failed;
+}

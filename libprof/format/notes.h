@@ -1,0 +1,68 @@
+/* The payloads of every packet but the records: what a reader must know about them.
+ *
+ * Each _pack function fills an empty packer, seals it, and returns the packet's size.
+ * Each _read function returns false on malformed bytes, and lends its texts from the cursor. */
+#pragma once
+
+#include "format/packet.h"
+
+/* The first packet of a capture. */
+struct prof_info {
+    int64_t begin_ns;     /* what began before this is outside the capture */
+    int64_t wall_time_ns; /* the same moment, since the Unix epoch */
+    uint64_t process_id;
+    uint64_t mapping_id; /* names the program's chunk mapping, or is 0 */
+    const char *program;
+};
+
+size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info);
+bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info);
+
+enum {
+    /* The first ids are not sites, and never travel. */
+    PROF_DESCRIPTOR_STALL,
+    PROF_DESCRIPTOR_FRAME,
+    PROF_DESCRIPTOR_FIRST_SITE,
+    PROF_DESCRIPTOR_LIMIT = 1 << 22,
+};
+
+struct prof_descriptor {
+    uint32_t id;
+    uint32_t line;
+    const char *name;
+    const char *file;
+};
+
+/* Appends to a PROF_PACKET_DESCRIPTORS payload, which holds any number. */
+void prof_descriptor_put(struct prof_packer *packer, const struct prof_descriptor *descriptor);
+bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *descriptor);
+
+/* Whether recording was on at some moment. A capture begins with it on. */
+struct prof_mark {
+    int64_t time_ns;
+    bool recording;
+};
+
+size_t prof_mark_pack(struct prof_packer *packer, struct prof_mark mark);
+bool prof_mark_read(struct prof_cursor *cursor, struct prof_mark *mark);
+
+enum prof_loss_cause {
+    PROF_LOSS_TOO_DEEP,
+    PROF_LOSS_REENTRY,
+    PROF_LOSS_NO_MEMORY,
+    PROF_LOSS_JOURNAL,   /* dropped from the journal, or never written to it */
+    PROF_LOSS_STRAY_END, /* an end with no begin: no block is missing */
+    PROF_LOSS_CAUSES,
+};
+
+struct prof_loss {
+    enum prof_loss_cause cause;
+    uint64_t count;
+};
+
+size_t prof_loss_pack(struct prof_packer *packer, struct prof_loss loss);
+bool prof_loss_read(struct prof_cursor *cursor, struct prof_loss *loss);
+
+/* Why the program could not go on recording, in words. */
+size_t prof_failure_pack(struct prof_packer *packer, const char *cause);
+bool prof_failure_read(struct prof_cursor *cursor, const char **cause);

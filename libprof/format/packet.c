@@ -1,0 +1,142 @@
+/* For a context in memory of our own: a packet may be sealed in a signal handler. */
+#define ZSTD_STATIC_LINKING_ONLY
+
+#include "format/packet.h"
+
+#include <assert.h>
+
+static const uint8_t magic[8] = {0x89, 'P', 'R', 'O', 'F', '\r', '\n', 0x1a};
+static const uint8_t marker[4] = {0xa7, 'P', 'K', 'T'};
+
+static_assert(sizeof magic + 2 * sizeof(uint32_t) == PROF_PREAMBLE_BYTES, "preamble layout");
+static_assert(sizeof marker + sizeof(struct prof_header) + sizeof(uint32_t) == PROF_HEADER_BYTES,
+              "header layout");
+
+enum {
+    LEVEL = 1,
+    /* Below this, a frame of its own costs a column more than it saves. */
+    COLUMN_APART_BYTES = 1024,
+};
+
+uint8_t *prof_preamble_write(uint8_t *at, uint32_t writer)
+{
+    at = prof_put_bytes(at, magic, sizeof magic);
+    return prof_put_u32(prof_put_u32(at, PROF_FORMAT_VERSION), writer);
+}
+
+enum prof_preamble_status prof_preamble_read(const uint8_t *bytes, size_t size,
+                                             struct prof_preamble *preamble)
+{
+    if (memcmp(bytes, magic, size < sizeof magic ? size : sizeof magic) != 0)
+        return PROF_PREAMBLE_FOREIGN;
+    if (size < PROF_PREAMBLE_BYTES)
+        return PROF_PREAMBLE_CUT;
+    preamble->version = prof_load_u32(bytes + 8);
+    preamble->writer = prof_load_u32(bytes + 12);
+    return PROF_PREAMBLE_WHOLE;
+}
+
+/* Each step is invertible, so a change to any one field always changes the result. */
+static uint32_t header_check(const struct prof_header *header)
+{
+    const uint32_t fields[] = {header->kind, header->stored_bytes, header->payload_bytes,
+                               header->blocks};
+    uint32_t check = 1;
+    for (size_t i = 0; i < 4; i++)
+        check = (check ^ fields[i]) * 0x9e3779b1U;
+    return check;
+}
+
+bool prof_header_read(const uint8_t *bytes, struct prof_header *header)
+{
+    if (memcmp(bytes, marker, sizeof marker) != 0)
+        return false;
+    *header = (struct prof_header){prof_load_u32(bytes + 4), prof_load_u32(bytes + 8),
+                                   prof_load_u32(bytes + 12), prof_load_u32(bytes + 16)};
+    return prof_load_u32(bytes + 20) == header_check(header) &&
+           header->stored_bytes <= PROF_PACKET_MAX_BYTES - PROF_HEADER_BYTES &&
+           header->payload_bytes <= PROF_PAYLOAD_MAX_BYTES;
+}
+
+static void header_write(uint8_t *at, const struct prof_header *header)
+{
+    at = prof_put_bytes(at, marker, sizeof marker);
+    at = prof_put_u32(at, header->kind);
+    at = prof_put_u32(at, header->stored_bytes);
+    at = prof_put_u32(at, header->payload_bytes);
+    at = prof_put_u32(at, header->blocks);
+    prof_put_u32(at, header_check(header));
+}
+
+struct prof_cursor prof_packet_unpack(ZSTD_DCtx *context, const struct prof_header *header,
+                                      const uint8_t *stored, uint8_t *payload)
+{
+    size_t size =
+        ZSTD_decompressDCtx(context, payload, header->payload_bytes, stored, header->stored_bytes);
+    bool failed = size != header->payload_bytes;
+    return (struct prof_cursor){payload, payload + (failed ? 0 : size), failed};
+}
+
+size_t prof_packer_size(void)
+{
+    return sizeof(struct prof_packer) + ZSTD_estimateCCtxSize(LEVEL);
+}
+
+void prof_packer_init(struct prof_packer *packer)
+{
+    packer->at = packer->payload;
+    packer->n_parts = 0;
+    packer->context = ZSTD_initStaticCCtx(packer + 1, ZSTD_estimateCCtxSize(LEVEL));
+    ZSTD_CCtx_setParameter(packer->context, ZSTD_c_compressionLevel, LEVEL);
+    ZSTD_CCtx_setParameter(packer->context, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(packer->context, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+}
+
+void prof_packer_put_column(struct prof_packer *packer, const uint8_t *bytes, size_t size)
+{
+    packer->at = prof_put_varint(packer->at, size);
+    uint32_t begin = (uint32_t)prof_packer_used(packer);
+    packer->at = prof_put_bytes(packer->at, bytes, size);
+    if (size >= COLUMN_APART_BYTES &&
+        packer->n_parts < sizeof packer->parts / sizeof packer->parts[0])
+        packer->parts[packer->n_parts++] = (struct prof_packer_part){begin, begin + (uint32_t)size};
+}
+
+/* In a column of noisy numbers, the search for repeats is slow and finds none that pay. The
+ * longest stride turns it off and leaves the Huffman coder. */
+static uint8_t *compress(struct prof_packer *packer, uint8_t *to, uint32_t begin, uint32_t end,
+                         bool column)
+{
+    ZSTD_CCtx_setParameter(packer->context, ZSTD_c_targetLength,
+                           column ? ZSTD_TARGETLENGTH_MAX : 0);
+    size_t room = (size_t)(packer->packet + sizeof packer->packet - to);
+    size_t size = ZSTD_compress2(packer->context, to, room, packer->payload + begin, end - begin);
+    /* The room covers the worst case. If zstd fails all the same, readers find the damage. */
+    return ZSTD_isError(size) ? to : to + size;
+}
+
+size_t prof_packer_seal(struct prof_packer *packer, enum prof_packet_kind kind, uint32_t blocks)
+{
+    uint8_t *stored = packer->packet + PROF_HEADER_BYTES;
+    uint8_t *at = stored;
+    uint32_t size = (uint32_t)prof_packer_used(packer);
+    uint32_t done = 0;
+    for (uint32_t i = 0; i < packer->n_parts; i++) {
+        struct prof_packer_part part = packer->parts[i];
+        /* The few bytes between two columns are not worth a frame. */
+        if (part.begin - done > 64) {
+            at = compress(packer, at, done, part.begin, false);
+            done = part.begin;
+        }
+        at = compress(packer, at, done, part.end, true);
+        done = part.end;
+    }
+    if (done < size)
+        at = compress(packer, at, done, size, false);
+
+    header_write(packer->packet,
+                 &(struct prof_header){kind, (uint32_t)(at - stored), size, blocks});
+    packer->at = packer->payload;
+    packer->n_parts = 0;
+    return (size_t)(at - packer->packet);
+}

@@ -1,0 +1,35 @@
+/* Decodes runs from untrusted bytes. All text is lent from the payload. */
+#pragma once
+
+#include "format/run.h"
+
+struct prof_run {
+    struct prof_track track;
+    struct prof_cursor columns[PROF_COLUMNS];
+};
+
+/* A finished block, stall or frame. */
+struct prof_block {
+    int64_t begin_ns, end_ns;
+    union {
+        int64_t self_ns;
+        int64_t frame_number; /* from 1 */
+    };
+    const char *name; /* made at run time, or NULL */
+    uint32_t descriptor;
+    uint32_t depth;
+};
+
+/* What a run holds, in the order in which it ended, and what it leaves open. */
+struct prof_run_contents {
+    int64_t end_ns;
+    uint32_t n_blocks, n_open;
+    struct prof_open_block open[PROF_RUN_MAX_DEPTH];
+    struct prof_block blocks[PROF_RUN_MAX_RECORDS];
+};
+
+/* Steps over the next run of a payload, without decoding its records. False if it is malformed. */
+bool prof_run_read(struct prof_cursor *payload, struct prof_run *run);
+
+/* False if the records are malformed. */
+bool prof_run_decode(const struct prof_run *run, struct prof_run_contents *contents);

@@ -1,0 +1,112 @@
+#include "format/run_writer.h"
+
+#include <assert.h>
+
+enum {
+    TRACK_COLUMN_MAX_BYTES = 64 + PROF_SHORT_TEXT_SIZE
+};
+
+static_assert(PROF_PAYLOAD_FULL_BYTES + sizeof(struct prof_run_columns) + TRACK_COLUMN_MAX_BYTES +
+                      64 <=
+                  PROF_PAYLOAD_MAX_BYTES,
+              "the largest run fits in a payload that is not yet full");
+
+struct prof_run_writer prof_run_open(struct prof_track_writer *state,
+                                     struct prof_run_columns *columns, int64_t first_ns)
+{
+    struct prof_track *track = &state->track;
+    if (first_ns > track->now_ns)
+        track->now_ns = first_ns;
+
+    uint8_t *at = columns->open;
+    for (uint32_t i = 0; i < state->depth; i++) {
+        const struct prof_open_block *block = &state->open[i];
+        at = prof_put_varint(at, block->descriptor);
+        at = prof_put_varint(at, (uint64_t)(track->now_ns - block->begin_ns));
+        at = prof_put_varint(at, (uint64_t)block->children_ns);
+        at = prof_put_text(at, block->name ? block->name : "");
+    }
+    columns->open_bytes = (size_t)(at - columns->open);
+
+    return (struct prof_run_writer){
+        .state = state,
+        .columns = columns,
+        .top = state->open + state->depth,
+        .low = columns->low,
+        .codes = columns->codes,
+        .high = columns->high,
+        .names = columns->names,
+        .now_ns = track->now_ns,
+        .frame_begin_ns = track->frame_begin_ns,
+        .frames = track->frames,
+    };
+}
+
+static void put_text_column(struct prof_packer *packer, enum prof_column tag, const uint8_t *bytes,
+                            const uint8_t *end)
+{
+    if (end == bytes)
+        return;
+    packer->at = prof_put_varint(packer->at, tag);
+    packer->at = prof_put_varint(packer->at, (size_t)(end - bytes));
+    packer->at = prof_put_bytes(packer->at, bytes, (size_t)(end - bytes));
+}
+
+static void put_number_column(struct prof_packer *packer, enum prof_column tag,
+                              const uint8_t *bytes, const uint8_t *end)
+{
+    packer->at = prof_put_varint(packer->at, tag);
+    prof_packer_put_column(packer, bytes, (size_t)(end - bytes));
+}
+
+static void put_track(struct prof_packer *packer, const struct prof_track *track)
+{
+    uint8_t bytes[TRACK_COLUMN_MAX_BYTES];
+    uint8_t *at = prof_put_varint(bytes, track->id);
+    at = prof_put_varint(at, track->ended);
+    at = prof_put_varint(at, track->os_id);
+    at = prof_put_varint(at, (uint64_t)track->now_ns);
+    at = prof_put_varint(at, (uint64_t)track->frame_begin_ns);
+    at = prof_put_varint(at, track->frames);
+    at = prof_put_text(at, track->name);
+    put_text_column(packer, PROF_COLUMN_TRACK, bytes, at);
+}
+
+/* Moves the names of blocks that are still open out of the scratch columns. Those of outer blocks
+ * are already in place, and are copied onto themselves. */
+static void keep_open_names(struct prof_track_writer *state)
+{
+    size_t used = 0;
+    for (uint32_t i = 0; i < state->depth; i++) {
+        struct prof_open_block *block = &state->open[i];
+        if (!block->name)
+            continue;
+        size_t size = strlen(block->name) + 1;
+        if (size > sizeof state->open_names - used) {
+            block->name = NULL;
+            continue;
+        }
+        block->name = memmove(state->open_names + used, block->name, size);
+        used += size;
+    }
+}
+
+void prof_run_close(struct prof_run_writer run, struct prof_packer *packer)
+{
+    struct prof_track_writer *state = run.state;
+    const struct prof_run_columns *columns = run.columns;
+
+    put_track(packer, &state->track);
+    put_text_column(packer, PROF_COLUMN_OPEN, columns->open, columns->open + columns->open_bytes);
+    put_text_column(packer, PROF_COLUMN_NAMES, columns->names, run.names);
+    put_number_column(packer, PROF_COLUMN_CODES, columns->codes, run.codes);
+    put_number_column(packer, PROF_COLUMN_TIME_LOW, columns->low, run.low);
+    put_number_column(packer, PROF_COLUMN_TIME_HIGH, columns->high, run.high);
+    *packer->at++ = PROF_COLUMN_LAST;
+
+    state->track.now_ns = run.now_ns;
+    state->track.frame_begin_ns = run.frame_begin_ns;
+    state->track.frames = run.frames;
+    state->depth = (uint32_t)(run.top - state->open);
+    keep_open_names(state);
+}

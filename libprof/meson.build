@@ -1,0 +1,76 @@
+libprof_includes = include_directories('.')
+libprof_dependencies = [dependency('libzstd', version: '>= 1.5.1'), dependency('threads')]
+
+# What the viewer shares with the library: the byte format, and where files go.
+libprof_common = static_library(
+  'prof-common',
+  'format/control.c',
+  'format/notes.c',
+  'format/packet.c',
+  'format/run_reader.c',
+  'format/run_writer.c',
+  'format/text.c',
+  'os/clock.c',
+  'os/directory.c',
+  'os/file.c',
+  'os/memory.c',
+  'os/process.c',
+  'os/replace.c',
+  'os/socket.c',
+  'os/thread.c',
+  dependencies: libprof_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+libprof_common_dep = declare_dependency(
+  link_with: libprof_common,
+  include_directories: libprof_includes,
+  dependencies: libprof_dependencies,
+)
+
+libprof = shared_library(
+  'prof',
+  'collect/collector.c',
+  'collect/drain.c',
+  'collect/encoder.c',
+  'collect/feed.c',
+  'collect/journal.c',
+  'collect/kept.c',
+  'collect/output.c',
+  'control.c',
+  'record/blocks.c',
+  'record/descriptors.c',
+  'record/local.c',
+  'record/losses.c',
+  'record/mapping.c',
+  'record/pool.c',
+  'record/threads.c',
+  'record/timebase.c',
+  'serve/client.c',
+  'serve/listing.c',
+  'serve/server.c',
+  'settings.c',
+  include_directories: public_includes,
+  dependencies: libprof_common_dep,
+  gnu_symbol_visibility: 'hidden',
+  # Sites and thread exits lead into the library long after a dlclose. Binding now keeps the
+  # dynamic linker out of signal handlers.
+  link_args: ['-Wl,-z,nodelete', '-Wl,-z,now'],
+  version: meson.project_version(),
+  soversion: 0,
+  install: true,
+)
+
+prof_dep = declare_dependency(link_with: libprof, include_directories: public_includes)
+meson.override_dependency('prof', prof_dep)
+
+# Outside the loader's own directories, programs need a run path to find the library.
+pkgconfig_libraries = ['-L${libdir}', '-lprof']
+if get_option('prefix') != '/usr'
+  pkgconfig_libraries += '-Wl,-rpath,${libdir}'
+endif
+import('pkgconfig').generate(
+  name: 'prof',
+  description: 'An instrumenting profiler',
+  libraries: pkgconfig_libraries,
+)

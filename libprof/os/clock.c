@@ -1,0 +1,44 @@
+#include "os/clock.h"
+
+#include "os/file.h"
+
+#include <string.h>
+#include <time.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+bool prof_ticks_from_cpu;
+
+void prof_ticks_choose(void)
+{
+#ifdef __x86_64__
+    const unsigned power_leaf = 0x80000007U, invariant_tsc = 1U << 8;
+    unsigned eax, ebx, ecx, edx;
+    if (!__get_cpuid(power_leaf, &eax, &ebx, &ecx, &edx) || !(edx & invariant_tsc))
+        return;
+    /* The kernel takes a counter that it distrusts off this list. */
+    char sources[256] = " ";
+    prof_file_read_text("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                        sources + 1, sizeof sources - 1);
+    prof_ticks_from_cpu = strstr(sources, " tsc ") != NULL;
+#endif
+}
+
+static int64_t read_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+int64_t prof_monotonic_ns(void)
+{
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+int64_t prof_wall_time_ns(void)
+{
+    return read_ns(CLOCK_REALTIME);
+}

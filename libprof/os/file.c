@@ -1,0 +1,170 @@
+#include "os/file.h"
+
+#include "os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool has_identity(const struct prof_file *file, const struct stat *status)
+{
+    return status->st_dev == file->device && status->st_ino == file->inode;
+}
+
+static bool is_ours(const struct prof_file *file)
+{
+    struct stat status;
+    return file->is_open && fstat(file->fd, &status) == 0 && has_identity(file, &status);
+}
+
+int prof_file_open(struct prof_file *file, const char *path, enum prof_file_mode mode)
+{
+    static const int flags[] = {
+        [PROF_FILE_READ] = O_RDONLY,
+        [PROF_FILE_UPDATE] = O_RDWR,
+        [PROF_FILE_UPDATE_OR_CREATE] = O_RDWR | O_CREAT,
+        [PROF_FILE_CREATE] = O_RDWR | O_CREAT | O_EXCL,
+        [PROF_FILE_CREATE_PRIVATE] = O_RDWR | O_CREAT | O_EXCL,
+    };
+    *file = (struct prof_file){0};
+    /* Without O_NONBLOCK, a named pipe would hold us here. */
+    int fd = prof_descriptor_lift(open(path, flags[mode] | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
+                                       mode == PROF_FILE_CREATE_PRIVATE ? 0600 : 0666));
+    if (fd < 0)
+        return -errno;
+
+    struct stat status;
+    int error = fstat(fd, &status) != 0   ? -errno
+                : S_ISREG(status.st_mode) ? 0
+                : S_ISDIR(status.st_mode) ? -EISDIR
+                                          : -ESPIPE;
+    if (error)
+        close(fd);
+    else
+        *file = (struct prof_file){true, fd, status.st_dev, status.st_ino};
+    return error;
+}
+
+void prof_file_close(struct prof_file *file)
+{
+    if (is_ours(file))
+        close(file->fd);
+    *file = (struct prof_file){0};
+}
+
+int prof_file_open_nameless(struct prof_file *file, const char *directory)
+{
+    char name[PROF_RANDOM_NAME_SIZE];
+    char path[PROF_PATH_SIZE];
+    int error = prof_random_name(name);
+    if (!error)
+        error = prof_path_join(path, directory, name);
+    if (!error)
+        error = prof_file_open(file, path, PROF_FILE_CREATE_PRIVATE);
+    if (!error)
+        unlink(path);
+    return error;
+}
+
+int prof_file_read(const struct prof_file *file, uint64_t offset, void *bytes, size_t size)
+{
+    if (!is_ours(file))
+        return -EBADF;
+    for (size_t done = 0; done < size;) {
+        ssize_t n = pread(file->fd, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (n > 0)
+            done += (size_t)n;
+        else if (n == 0 || errno != EINTR)
+            return n == 0 ? -EIO : -errno;
+    }
+    return 0;
+}
+
+/* Growing a file past the process's limit would end it with SIGXFSZ. */
+static int check_growth(const struct prof_file *file, uint64_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+        return -EFBIG;
+    return is_ours(file) ? 0 : -EBADF;
+}
+
+int prof_file_write(const struct prof_file *file, uint64_t offset, const void *bytes, size_t size)
+{
+    int error = check_growth(file, offset + size);
+    for (size_t done = 0; !error && done < size;) {
+        ssize_t n =
+            pwrite(file->fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (n > 0)
+            done += (size_t)n;
+        else if (n == 0 || errno != EINTR)
+            error = n == 0 ? -EIO : -errno;
+    }
+    return error;
+}
+
+int prof_file_truncate(const struct prof_file *file, uint64_t size)
+{
+    int error = check_growth(file, size);
+    return error || ftruncate(file->fd, (off_t)size) == 0 ? error : -errno;
+}
+
+uint64_t prof_file_size(const struct prof_file *file)
+{
+    struct stat status;
+    return fstat(file->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+int prof_file_reserve(const struct prof_file *file, uint64_t offset, size_t size)
+{
+    int error = check_growth(file, offset + size);
+    return error ? error : -posix_fallocate(file->fd, (off_t)offset, (off_t)size);
+}
+
+int prof_file_lock(const struct prof_file *file, const char *path)
+{
+    /* A file system without locks cannot tell us, and is no reason to refuse. */
+    if (flock(file->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return -EBUSY;
+    struct stat status;
+    return stat(path, &status) == 0 && has_identity(file, &status) ? 0 : -EBUSY;
+}
+
+bool prof_file_is_locked(const char *path)
+{
+    struct prof_file file;
+    if (prof_file_open(&file, path, PROF_FILE_READ) != 0)
+        return false;
+    bool locked = flock(file.fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    prof_file_close(&file);
+    return locked;
+}
+
+void prof_file_remove(const char *path)
+{
+    unlink(path);
+}
+
+void prof_file_read_text(const char *path, char *text, size_t size)
+{
+    struct prof_file file;
+    ssize_t n = 0;
+    if (prof_file_open(&file, path, PROF_FILE_READ) == 0)
+        n = read(file.fd, text, size - 1);
+    text[n > 0 ? n : 0] = '\0';
+    prof_file_close(&file);
+}
+
+int prof_path_join(char *path, const char *directory, const char *name)
+{
+    if (strlen(directory) + strlen(name) + 2 > PROF_PATH_SIZE)
+        return -ENAMETOOLONG;
+    char *at = stpcpy(path, directory);
+    *at++ = '/';
+    stpcpy(at, name);
+    return 0;
+}

@@ -1,0 +1,56 @@
+/* Files. Each call returns 0 or a negative errno, and none allocates or raises a signal. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PROF_PATH_SIZE = PATH_MAX
+};
+
+/* All zeros is a closed file. The identity guards against a program that closes our descriptor
+ * and opens something else under its number. */
+struct prof_file {
+    bool is_open;
+    int fd;
+    uint64_t device, inode;
+};
+
+enum prof_file_mode {
+    PROF_FILE_READ,
+    PROF_FILE_UPDATE,
+    PROF_FILE_UPDATE_OR_CREATE,
+    PROF_FILE_CREATE,         /* new, with the usual permissions */
+    PROF_FILE_CREATE_PRIVATE, /* new, for this user alone */
+};
+
+/* Opens regular files only: a directory is -EISDIR, and anything else -ESPIPE. */
+int prof_file_open(struct prof_file *file, const char *path, enum prof_file_mode mode);
+void prof_file_close(struct prof_file *file);
+
+/* A private file in `directory` with no name, so nothing is left of it after any kind of exit. */
+int prof_file_open_nameless(struct prof_file *file, const char *directory);
+
+/* All or nothing: a file that is too short is -EIO. */
+int prof_file_read(const struct prof_file *file, uint64_t offset, void *bytes, size_t size);
+int prof_file_write(const struct prof_file *file, uint64_t offset, const void *bytes, size_t size);
+int prof_file_truncate(const struct prof_file *file, uint64_t size);
+uint64_t prof_file_size(const struct prof_file *file);
+
+/* Claims the space, so that a full file system is an error now and not a SIGBUS later. */
+int prof_file_reserve(const struct prof_file *file, uint64_t offset, size_t size);
+
+/* Says "in use" until the file is closed and unmapped, or the process dies. -EBUSY if another has
+ * said so, or if `path` no longer names this file. */
+int prof_file_lock(const struct prof_file *file, const char *path);
+bool prof_file_is_locked(const char *path);
+
+void prof_file_remove(const char *path);
+
+/* Reads the start of a small file as a string, which is empty on failure. */
+void prof_file_read_text(const char *path, char *text, size_t size);
+
+/* Writes `directory`/`name` to a buffer of PROF_PATH_SIZE. */
+int prof_path_join(char *path, const char *directory, const char *name);

@@ -1,0 +1,34 @@
+/* The process that we are a guest in. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PROF_RANDOM_NAME_SIZE = 33
+};
+
+uint64_t prof_process_id(void);
+const char *prof_process_name(void);
+
+/* Never 0. It survives an exec, and differs for a later process with the same id. */
+uint32_t prof_process_tag(void);
+
+/* NULL if the variable is unset or empty, or if the program runs with raised privileges. */
+const char *prof_environment(const char *name);
+
+/* Prints a line to standard error, behind "prof: ". */
+void prof_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* What a negative errno from the library means, in words. */
+const char *prof_error_text(int error);
+
+/* These return 0 or a negative errno. A name is 128 random bits in hexadecimal. */
+int prof_random(void *bytes, size_t size);
+int prof_random_name(char name[PROF_RANDOM_NAME_SIZE]);
+
+/* Moves a new descriptor above the standard three, where a program that has closed those would
+ * print into it. Passes -1 and errno through. */
+int prof_descriptor_lift(int fd);
+
+void prof_process_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));

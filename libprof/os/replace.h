@@ -1,0 +1,21 @@
+/* Replaces a file whole or not at all. Each call returns 0 or a negative errno. */
+#pragma once
+
+#include "os/file.h"
+
+struct prof_replacement {
+    struct prof_file file; /* write the new contents here */
+    char path[PROF_PATH_SIZE];
+    char draft_path[PROF_PATH_SIZE];
+};
+
+/* Opens a locked draft beside `path`. Links are followed, and an earlier file's permissions are
+ * kept. */
+int prof_replace_begin(struct prof_replacement *replacement, const char *path);
+
+/* Puts the draft in place and leaves it open. With `durable`, its bytes reach the disk first.
+ * A failure cancels. */
+int prof_replace_commit(struct prof_replacement *replacement, bool durable);
+
+/* Closes and removes the draft. */
+void prof_replace_cancel(struct prof_replacement *replacement);

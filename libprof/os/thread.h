@@ -1,0 +1,67 @@
+/* Threads, and the ways in which they wait for each other. */
+#pragma once
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One load from the thread pointer, and no call. */
+#define PROF_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* All zeros is an unlocked mutex. */
+struct prof_mutex {
+    pthread_mutex_t mutex;
+};
+
+void prof_mutex_lock(struct prof_mutex *mutex);
+bool prof_mutex_try_lock(struct prof_mutex *mutex);
+void prof_mutex_unlock(struct prof_mutex *mutex);
+
+/* Posting never waits, and makes what came before it visible to the one who takes. */
+struct prof_semaphore {
+    sem_t semaphore;
+};
+
+void prof_semaphore_init(struct prof_semaphore *semaphore, unsigned count);
+void prof_semaphore_post(struct prof_semaphore *semaphore);
+void prof_semaphore_take(struct prof_semaphore *semaphore);
+bool prof_semaphore_try_take(struct prof_semaphore *semaphore);
+bool prof_semaphore_take_within(struct prof_semaphore *semaphore, int timeout_ms);
+
+/* A thread of the library's own. It blocks all signals. */
+struct prof_worker {
+    pthread_t thread;
+    void (*run)(void);
+};
+
+int prof_worker_start(struct prof_worker *worker, const char *name, void (*run)(void));
+void prof_worker_join(struct prof_worker *worker);
+
+/* Whether the program's own threads have all left, the main one by pthread_exit(). The process
+ * then ends only if the library's workers do. It really looks once a second, by `*looked_ns`. */
+bool prof_workers_are_alone(int64_t *looked_ns);
+
+/* In a forked child, which has none. */
+void prof_workers_forget(void);
+
+uint64_t prof_thread_os_id(void);
+
+/* The name that the system has for a thread of this process, or "" if the thread is gone.
+ * `size` is at least 16. */
+void prof_thread_os_name(uint64_t os_id, char *name, size_t size);
+
+/* Has `callback` run as the calling thread exits. There is one callback for the process, and
+ * prof_thread_exit_init() comes first. */
+void prof_thread_exit_init(void (*callback)(void));
+void prof_thread_exit_arm(void);
+
+/* What library code must put back before it returns to the program. */
+struct prof_thread_guard {
+    int saved_errno, cancel_state;
+};
+
+/* Between these two, the thread cannot be cancelled. */
+struct prof_thread_guard prof_thread_guard_enter(void);
+void prof_thread_guard_leave(struct prof_thread_guard guard);

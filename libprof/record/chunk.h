@@ -1,0 +1,100 @@
+/* A chunk: the memory that a thread appends its records to.
+ *
+ *     free --(its thread starts it)--> writing --(its thread links the next)--> full
+ *       ^                                                                        |
+ *       `-------(whoever drains it, once its last record is in the journal)------'
+ *
+ * One thread writes and one drains, at the same time, and neither waits for the other.
+ * Chunks lie end to end in the mapping and describe themselves, so they can be read without the
+ * program: the pointer in the header is only a short cut for the living. */
+#pragma once
+
+#include "format/run.h"
+
+#include <assert.h>
+#include <stdatomic.h>
+
+/* Beside the codes of enum prof_code, these two exist only in chunks. */
+enum {
+    /* Its value is the upper half of the next record's step. */
+    PROF_CODE_LEAP = PROF_CODE_BEGIN - 1,
+    /* Its value is a length: that many bytes of the next block's name fill the slots behind it. */
+    PROF_CODE_TEXT = PROF_CODE_BEGIN - 2,
+};
+
+struct prof_record {
+    uint32_t code;
+    uint32_t value; /* ticks since the record before */
+};
+
+struct prof_chunk {
+    uint32_t size_bytes;    /* with this header */
+    uint32_t pool_index;    /* from 1; 0 for one that belongs to a thread */
+    _Atomic uint32_t track; /* 0 while free */
+    _Atomic uint32_t used;  /* records */
+    uint64_t position;      /* how many records the track had before this chunk */
+    uint64_t base_ticks;    /* what the first step counts from */
+    struct prof_chunk *_Atomic next;
+    struct prof_record records[];
+};
+
+static_assert(sizeof(struct prof_record) == 8, "a record is one word");
+static_assert(offsetof(struct prof_chunk, records) == 40, "chunk layout");
+
+static inline uint32_t prof_chunk_capacity(const struct prof_chunk *chunk)
+{
+    return (chunk->size_bytes - sizeof *chunk) / sizeof(struct prof_record);
+}
+
+static inline uint32_t prof_text_slots(uint32_t length)
+{
+    return (length + sizeof(struct prof_record) - 1) / sizeof(struct prof_record);
+}
+
+static inline void prof_chunk_start(struct prof_chunk *chunk, uint32_t track, uint64_t position,
+                                    uint64_t base_ticks)
+{
+    /* Relaxed: nobody looks at the chunk until it is linked. */
+    atomic_store_explicit(&chunk->used, 0, memory_order_relaxed);
+    atomic_store_explicit(&chunk->next, NULL, memory_order_relaxed);
+    chunk->position = position;
+    chunk->base_ticks = base_ticks;
+    /* Release: if we die here, the chunk is either free or rightly described. */
+    atomic_store_explicit(&chunk->track, track, memory_order_release);
+}
+
+static inline void prof_chunk_commit(struct prof_chunk *chunk, const struct prof_record *end)
+{
+    /* Release: the records land before their count. Read by prof_chunk_readable(). */
+    atomic_store_explicit(&chunk->used, (uint32_t)(end - chunk->records), memory_order_release);
+}
+
+static inline uint32_t prof_chunk_readable(struct prof_chunk *chunk)
+{
+    /* Acquire: every record below this count is whole. Written by prof_chunk_commit(). */
+    return atomic_load_explicit(&chunk->used, memory_order_acquire);
+}
+
+static inline void prof_chunk_link(struct prof_chunk *full, struct prof_chunk *next)
+{
+    /* Release: the last count of one and the header of the other. Read by prof_chunk_next(). */
+    atomic_store_explicit(&full->next, next, memory_order_release);
+}
+
+static inline struct prof_chunk *prof_chunk_next(struct prof_chunk *chunk)
+{
+    /* Acquire: if there is a next, this chunk's count is final. Written by prof_chunk_link(). */
+    return atomic_load_explicit(&chunk->next, memory_order_acquire);
+}
+
+static inline void prof_chunk_set_free(struct prof_chunk *chunk)
+{
+    /* Release: our reads end before the chunk is written again. Read by prof_chunk_is_free(). */
+    atomic_store_explicit(&chunk->track, 0, memory_order_release);
+}
+
+static inline bool prof_chunk_is_free(struct prof_chunk *chunk)
+{
+    /* Acquire: the drain has finished with it. Written by prof_chunk_set_free(). */
+    return atomic_load_explicit(&chunk->track, memory_order_acquire) == 0;
+}

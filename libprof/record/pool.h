@@ -1,0 +1,25 @@
+/* The large chunks that busy threads borrow. Their total never passes the limit. */
+#pragma once
+
+#include "record/chunk.h"
+
+enum {
+    PROF_POOL_CHUNK_BYTES = 64 << 10
+};
+
+/* Starts empty. Returns 0 or -ENOMEM. */
+int prof_pool_open(uint64_t limit_bytes);
+
+/* A free chunk, or NULL. Any thread; lock-free. */
+struct prof_chunk *prof_pool_take(void);
+
+/* Gives back a chunk that has been drained. Any thread; lock-free. */
+void prof_pool_put(struct prof_chunk *chunk);
+
+/* How many chunks are out, as of a moment ago. */
+uint32_t prof_pool_borrowed(void);
+
+/* Adds chunks, unless a good share is free. False if the pool cannot grow. Takes a lock. */
+bool prof_pool_top_up(void);
+
+void prof_pool_forget(void);

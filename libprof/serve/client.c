@@ -1,0 +1,123 @@
+#include "serve/client.h"
+
+#include "collect/drain.h"
+
+#include <errno.h>
+
+enum {
+    HELLO_PATIENCE_S = 10,
+    /* So that one fast viewer does not keep the others waiting. */
+    SENDS_PER_TURN = 16,
+};
+
+void prof_client_close(struct prof_client *client)
+{
+    if (client->is_following)
+        prof_collector_withdraw(&client->wish);
+    prof_feed_free(client->feed);
+    prof_socket_close(&client->socket);
+    *client = (struct prof_client){0};
+}
+
+static void stop_following(struct prof_client *client)
+{
+    if (client->is_following)
+        prof_feed_pause(client->feed, prof_collector_withdraw(&client->wish));
+    client->is_following = false;
+}
+
+void prof_client_dismiss(struct prof_client *client, int error)
+{
+    if (!client->feed) {
+        prof_client_close(client);
+    } else if (!client->is_leaving) {
+        stop_following(client);
+        prof_feed_close(client->feed, error);
+        client->is_leaving = true;
+    }
+}
+
+static int start_following(struct prof_client *client)
+{
+    int error = prof_collector_open();
+    if (error)
+        return error;
+    /* What was recorded for others before now is not part of this viewer's capture. */
+    prof_drain_all(false);
+    prof_feed_begin(client->feed, NULL, prof_timebase_now_ns(), PROF_JOURNAL_LAG_BYTES);
+    client->is_following = true;
+    error = prof_journal_prepare();
+    if (!error)
+        prof_collector_ask(&client->wish);
+    return error;
+}
+
+/* Each of the next three returns false if the connection is over. */
+
+static bool receive_hello(struct prof_client *client, const char *token, bool has_room)
+{
+    long n = prof_socket_receive(&client->socket, client->hello + client->hello_bytes,
+                                 PROF_HELLO_BYTES - client->hello_bytes);
+    if (n < 0)
+        return false;
+    client->hello_bytes += (uint32_t)n;
+    if (client->hello_bytes < PROF_HELLO_BYTES)
+        return (prof_monotonic_ns() - client->accepted_ns) / 1000000000 < HELLO_PATIENCE_S;
+    if (!prof_hello_has_token(client->hello, token) || !(client->feed = prof_feed_new()))
+        return false;
+    if (!has_room)
+        prof_client_dismiss(client, -EUSERS);
+    return true;
+}
+
+static bool receive_commands(struct prof_client *client)
+{
+    uint8_t commands[256];
+    long n = prof_socket_receive(&client->socket, commands, sizeof commands);
+    for (long i = 0; i < n; i++) {
+        if (commands[i] != PROF_COMMAND_RECORD && commands[i] != PROF_COMMAND_PAUSE)
+            return false;
+        client->wants_recording = commands[i] == PROF_COMMAND_RECORD;
+    }
+
+    int error = 0;
+    if (client->is_following && !prof_collector_is_granted(&client->wish))
+        error = prof_collector_last_error();
+    else if (!client->wants_recording)
+        stop_following(client);
+    else if (prof_feed_is_idle(client->feed))
+        error = start_following(client);
+    if (error)
+        prof_client_dismiss(client, error);
+    return n >= 0;
+}
+
+static bool send_capture(struct prof_client *client, bool *has_sent)
+{
+    for (int i = 0; i < SENDS_PER_TURN; i++) {
+        if (client->unsent_bytes == 0) {
+            long size = prof_feed_next(client->feed, &client->unsent);
+            if (size <= 0)
+                return size == 0 && !prof_feed_is_closed(client->feed);
+            client->unsent_bytes = (size_t)size;
+        }
+        long n = prof_socket_send(&client->socket, client->unsent, client->unsent_bytes);
+        if (n <= 0)
+            return n == 0;
+        client->unsent += n;
+        client->unsent_bytes -= (size_t)n;
+        *has_sent = true;
+    }
+    return true;
+}
+
+bool prof_client_serve(struct prof_client *client, const char *token, bool has_room)
+{
+    bool has_sent = false;
+    bool is_alive = client->feed || receive_hello(client, token, has_room);
+    if (is_alive && client->feed)
+        is_alive = receive_commands(client) && send_capture(client, &has_sent);
+    if (!is_alive)
+        prof_client_close(client);
+    return has_sent;
+}

@@ -1,0 +1,207 @@
+#include "serve/server.h"
+
+#include "os/process.h"
+#include "serve/client.h"
+#include "serve/listing.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    MOST_VIEWERS = 8,
+    /* The other places are for connections that have not shown the token yet. */
+    MOST_CLIENTS = 32,
+    FOLLOWING_PERIOD_MS = 10,
+    RESTING_PERIOD_MS = 1000,
+    /* At exit, viewers get this long in all, and this long without taking a byte. */
+    FAREWELL_MS = 10000,
+    FAREWELL_STALL_MS = 1000,
+};
+
+static_assert(MOST_CLIENTS + 2 <= PROF_SOCKETS_AT_ONCE, "one wait covers every socket");
+
+static struct {
+    bool is_running;
+    struct prof_worker worker;
+    _Atomic bool is_stopping; /* relaxed: it carries no data */
+    struct prof_socket listener, interrupt[2];
+    char token[PROF_TOKEN_MAX_BYTES + 1];
+    struct prof_client clients[MOST_CLIENTS];
+} server;
+
+/* A free place, or else that of the oldest stranger, so idle connections cannot shut others out. */
+static struct prof_client *find_place(void)
+{
+    struct prof_client *oldest = NULL;
+    for (struct prof_client *client = server.clients; client < server.clients + MOST_CLIENTS;
+         client++) {
+        if (!client->socket.is_open)
+            return client;
+        if (!client->feed && (!oldest || client->accepted_ns < oldest->accepted_ns))
+            oldest = client;
+    }
+    if (oldest)
+        prof_client_close(oldest);
+    return oldest;
+}
+
+/* False if the listener is ready but cannot be served, as when descriptors have run out. */
+static bool accept_client(void)
+{
+    struct prof_socket socket;
+    int error = prof_socket_accept(&server.listener, &socket);
+    if (error)
+        return error == -EAGAIN;
+    struct prof_client *client = find_place();
+    if (client)
+        *client = (struct prof_client){.socket = socket, .accepted_ns = prof_monotonic_ns()};
+    else
+        prof_socket_close(&socket);
+    return true;
+}
+
+static int count_viewers(void)
+{
+    int n = 0;
+    for (int i = 0; i < MOST_CLIENTS; i++)
+        n += server.clients[i].feed != NULL;
+    return n;
+}
+
+/* Serves every client, then waits until there may be more to do. Returns whether it sent. */
+static bool serve_round(bool listens)
+{
+    struct prof_socket_interest interests[PROF_SOCKETS_AT_ONCE];
+    size_t n = 0;
+    if (listens) {
+        interests[n++] = (struct prof_socket_interest){&server.listener, false};
+        interests[n++] = (struct prof_socket_interest){&server.interrupt[0], false};
+    }
+    bool has_sent = false;
+    int period_ms = listens ? RESTING_PERIOD_MS : FOLLOWING_PERIOD_MS;
+    for (struct prof_client *client = server.clients; client < server.clients + MOST_CLIENTS;
+         client++) {
+        if (client->socket.is_open)
+            has_sent |= prof_client_serve(client, server.token, count_viewers() < MOST_VIEWERS);
+        if (client->socket.is_open)
+            interests[n++] =
+                (struct prof_socket_interest){&client->socket, client->unsent_bytes > 0};
+        if (client->wants_recording)
+            period_ms = FOLLOWING_PERIOD_MS;
+    }
+    prof_socket_wait(interests, n, has_sent ? 0 : period_ms);
+    return has_sent;
+}
+
+static void say_farewell(void)
+{
+    for (int i = 0; i < MOST_CLIENTS; i++)
+        prof_client_dismiss(&server.clients[i], 0);
+    int64_t began_ms = prof_monotonic_ns() / 1000000;
+    for (int64_t now_ms = began_ms, sent_ms = began_ms; count_viewers() > 0 &&
+                                                        now_ms - began_ms < FAREWELL_MS &&
+                                                        now_ms - sent_ms < FAREWELL_STALL_MS;) {
+        bool has_sent = serve_round(false);
+        now_ms = prof_monotonic_ns() / 1000000;
+        if (has_sent)
+            sent_ms = now_ms;
+    }
+    for (int i = 0; i < MOST_CLIENTS; i++)
+        prof_client_close(&server.clients[i]);
+}
+
+static void run(void)
+{
+    prof_local_set_busy(PROF_BUSY_INSIDE);
+    int64_t looked_ns = 0;
+    while (!atomic_load_explicit(&server.is_stopping, memory_order_relaxed) &&
+           !prof_workers_are_alone(&looked_ns))
+        serve_round(accept_client());
+    say_farewell();
+    /* The process exits on its last thread, which may be this one. */
+    prof_local_set_busy(PROF_IDLE);
+}
+
+/* Splits "PORT", "HOST:PORT" or "[HOST]:PORT". */
+static int parse_address(const char *where, char host[PROF_SHORT_TEXT_SIZE], const char **port)
+{
+    const char *colon = strrchr(where, ':');
+    *port = colon ? colon + 1 : where;
+    size_t digits = strspn(*port, "0123456789");
+    if (digits == 0 || digits > 5 || (*port)[digits] || strtol(*port, NULL, 10) > UINT16_MAX)
+        return -EINVAL;
+
+    const char *name = colon && colon > where ? where : "127.0.0.1";
+    size_t length = name == where ? (size_t)(colon - where) : strlen(name);
+    if (length > 2 && name[0] == '[' && name[length - 1] == ']') {
+        name++;
+        length -= 2;
+    }
+    if (length >= PROF_SHORT_TEXT_SIZE)
+        return -EINVAL;
+    memcpy(host, name, length);
+    host[length] = '\0';
+    return 0;
+}
+
+static void close_sockets(void)
+{
+    prof_socket_close(&server.listener);
+    prof_socket_close(&server.interrupt[0]);
+    prof_socket_close(&server.interrupt[1]);
+}
+
+int prof_server_start(const char *where, const char *token)
+{
+    if (server.is_running)
+        return where ? -EALREADY : 0;
+    if (token && strlen(token) > PROF_TOKEN_MAX_BYTES)
+        return -E2BIG;
+
+    char host[PROF_SHORT_TEXT_SIZE];
+    const char *port;
+    int error = parse_address(where ? where : "0", host, &port);
+    if (token)
+        memcpy(server.token, token, strlen(token) + 1);
+    else if (!error)
+        error = prof_random_name(server.token);
+    if (!error)
+        error = prof_socket_listen(&server.listener, host, port);
+    if (!error)
+        error = prof_socket_pair(server.interrupt);
+    if (!error) {
+        /* With a token that both ends know, a viewer can do without the listing. */
+        int unlisted = prof_listing_publish(&server.listener, server.token);
+        error = token && where ? 0 : unlisted;
+    }
+    if (!error)
+        error = prof_worker_start(&server.worker, "prof-server", run);
+    if (error) {
+        prof_listing_remove();
+        close_sockets();
+    }
+    server.is_running = !error;
+    return error;
+}
+
+void prof_server_stop(void)
+{
+    if (!server.is_running)
+        return;
+    prof_listing_remove();
+    atomic_store_explicit(&server.is_stopping, true, memory_order_relaxed);
+    prof_socket_send(&server.interrupt[1], "", 1);
+    prof_worker_join(&server.worker);
+    close_sockets();
+}
+
+void prof_server_forget(void)
+{
+    if (!server.is_running)
+        return;
+    prof_listing_forget();
+    close_sockets();
+    for (int i = 0; i < MOST_CLIENTS; i++)
+        prof_socket_close(&server.clients[i].socket);
+    memset(&server, 0, sizeof server);
+}

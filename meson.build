@@ -1,0 +1,21 @@
+project(
+  'prof',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'cpp_std=c++11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DPROF_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla'),
+  language: 'c',
+)
+
+public_includes = include_directories('include')
+install_subdir('include/prof', install_dir: get_option('includedir'))
+
+subdir('libprof')
