@@ -19,3 +19,9 @@ public_includes = include_directories('include')
 install_subdir('include/prof', install_dir: get_option('includedir'))
 
 subdir('libprof')
+
+# A project that has prof as a subproject wants the library alone.
+if not meson.is_subproject()
+  subdir('viewer')
+  subdir('examples')
+endif

@@ -25,6 +25,7 @@ static int expand(const char *pattern, char *path)
             at++;
         } else {
             path[length++] = *at;
+            at += at[0] == '%' && at[1] == '%';
         }
     }
     path[length] = '\0';

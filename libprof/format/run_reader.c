@@ -29,7 +29,7 @@ static const char *get_name(struct prof_cursor *column)
     return *name ? name : NULL;
 }
 
-static bool read_open_blocks(const struct prof_run *run, struct prof_run_contents *contents)
+bool prof_run_decode_open(const struct prof_run *run, struct prof_run_contents *contents)
 {
     struct prof_cursor column = run->columns[PROF_COLUMN_OPEN];
     uint64_t oldest_ns = (uint64_t)run->track.now_ns;
@@ -51,7 +51,7 @@ static bool read_open_blocks(const struct prof_run *run, struct prof_run_content
 
 bool prof_run_decode(const struct prof_run *run, struct prof_run_contents *contents)
 {
-    if (!read_open_blocks(run, contents))
+    if (!prof_run_decode_open(run, contents))
         return false;
 
     struct prof_cursor codes = run->columns[PROF_COLUMN_CODES];

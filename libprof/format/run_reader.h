@@ -31,5 +31,8 @@ struct prof_run_contents {
 /* Steps over the next run of a payload, without decoding its records. False if it is malformed. */
 bool prof_run_read(struct prof_cursor *payload, struct prof_run *run);
 
+/* Gives only the blocks that are open at the run's start. False if they are malformed. */
+bool prof_run_decode_open(const struct prof_run *run, struct prof_run_contents *contents);
+
 /* False if the records are malformed. */
 bool prof_run_decode(const struct prof_run *run, struct prof_run_contents *contents);

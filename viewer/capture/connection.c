@@ -1,0 +1,235 @@
+#include "capture/connection.h"
+
+#include "capture/indexer.h"
+#include "capture/programs.h"
+#include "capture/words.h"
+#include "format/control.h"
+#include "os/process.h"
+
+#define SPOOL_SUFFIX ".live.prof"
+
+enum {
+    ANSWER_TIMEOUT_S = 10,
+    BUFFER_BYTES = 4 << 20,
+    ABANDONED_SPOOLS_KEPT = 4,
+};
+
+#define ABANDONED_SPOOLS_MOST_BYTES ((guint64)16 << 30)
+
+struct ProfConnection {
+    GSocketConnection *stream;
+    GSocket *socket;
+    ProfCapture *capture;
+    ProfIndexer *indexer;
+    guint64 spooled_bytes;
+    char *buffer;
+};
+
+static gboolean is_number(const char *text)
+{
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+gboolean prof_is_target(const char *text)
+{
+    const char *colon = strrchr(text, ':');
+    return is_number(text) || (colon && colon > text && is_number(colon + 1) && !strchr(text, '/'));
+}
+
+G_GNUC_PRINTF(2, 3) static gboolean fail(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = prof_printable(message);
+    g_set_error_literal(error, PROF_ERROR, PROF_ERROR_CONNECTION, printable);
+    return FALSE;
+}
+
+static gboolean reach(ProfConnection *connection, const char *address, GCancellable *cancellable,
+                      GError **error)
+{
+    g_autoptr(GSocketClient) client = g_socket_client_new();
+    g_socket_client_set_enable_proxy(client, FALSE);
+    g_socket_client_set_timeout(client, ANSWER_TIMEOUT_S);
+    g_autoptr(GError) cause = NULL;
+    connection->stream = g_socket_client_connect_to_host(client, address, 0, cancellable, &cause);
+    if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CONNECTION_REFUSED))
+        return fail(error,
+                    "%s refused the connection: no program listens there. "
+                    "Start one with PROF_LISTEN set",
+                    address);
+    if (!connection->stream)
+        return fail(error, "cannot connect to %s: %s", address, cause->message);
+    connection->socket = g_socket_connection_get_socket(connection->stream);
+    g_socket_set_keepalive(connection->socket, TRUE);
+    return TRUE;
+}
+
+/* A token is only ever sent to the address that it was published for. */
+static const char *find_own_token(GPtrArray *programs, GSocket *socket)
+{
+    g_autoptr(GSocketAddress) peer = g_socket_get_remote_address(socket, NULL);
+    g_autofree char *address =
+        peer ? g_socket_connectable_to_string(G_SOCKET_CONNECTABLE(peer)) : NULL;
+    for (guint i = 0; i < programs->len; i++) {
+        const ProfProgram *program = programs->pdata[i];
+        if (g_strcmp0(program->address, address) == 0)
+            return program->token;
+    }
+    return NULL;
+}
+
+static gboolean greet(ProfConnection *connection, const char *address, const char *token,
+                      guint8 answer[PROF_PREAMBLE_BYTES], GCancellable *cancellable, GError **error)
+{
+    if (!token)
+        return fail(error, "%s needs a token: set PROF_TOKEN to the value that the program has",
+                    address);
+    if (strlen(token) > PROF_TOKEN_MAX_BYTES)
+        return fail(error, "the token is longer than %d bytes", PROF_TOKEN_MAX_BYTES);
+
+    guint8 hello[PROF_HELLO_BYTES];
+    prof_hello_write(hello, token);
+    GIOStream *stream = G_IO_STREAM(connection->stream);
+    g_autoptr(GError) cause = NULL;
+    gsize size = 0;
+    if (g_output_stream_write_all(g_io_stream_get_output_stream(stream), hello, sizeof hello, NULL,
+                                  cancellable, &cause))
+        g_input_stream_read_all(g_io_stream_get_input_stream(stream), answer, PROF_PREAMBLE_BYTES,
+                                &size, cancellable, &cause);
+    if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
+        return fail(error, "%s did not answer in %d seconds: it is stopped, or does not use prof",
+                    address, ANSWER_TIMEOUT_S);
+    if (size == 0)
+        return fail(error, "%s did not accept the token: PROF_TOKEN must be the same at both ends",
+                    address);
+
+    struct prof_preamble preamble;
+    if (prof_preamble_read(answer, size, &preamble) != PROF_PREAMBLE_WHOLE)
+        return fail(error, "%s answered, but not as a program that uses prof does", address);
+    g_autofree char *source = g_strdup_printf("the program at %s", address);
+    return prof_check_version(preamble.version, source, error);
+}
+
+static gboolean spool(ProfConnection *connection, const void *bytes, gsize size, GError **error)
+{
+    ProfCapture *capture = connection->capture;
+    int code = prof_file_write(&capture->file, connection->spooled_bytes, bytes, size);
+    connection->spooled_bytes += code ? 0 : size;
+    return !code || prof_fail_on_file(error, "write", capture->path, code);
+}
+
+static gboolean create_spool(ProfConnection *connection, GError **error)
+{
+    char directory[PROF_PATH_SIZE];
+    int code = prof_directory_find(PROF_DIRECTORY_CACHE, directory);
+    if (code)
+        return prof_fail_on_file(error, "use", "a cache directory", code);
+    prof_directory_prune(directory, SPOOL_SUFFIX, ABANDONED_SPOOLS_KEPT,
+                         ABANDONED_SPOOLS_MOST_BYTES);
+
+    g_autofree char *name = g_uuid_string_random();
+    g_autofree char *path = g_strconcat(directory, "/", name, SPOOL_SUFFIX, NULL);
+    struct prof_file file;
+    code = prof_file_open(&file, path, PROF_FILE_CREATE_PRIVATE);
+    if (code)
+        return prof_fail_on_file(error, "write", path, code);
+    prof_file_lock(&file, path);
+    connection->capture = prof_capture_new(path, file, TRUE);
+    connection->indexer = prof_indexer_new(connection->capture);
+    connection->buffer = g_malloc(BUFFER_BYTES);
+    return TRUE;
+}
+
+GStrv prof_list_abandoned_spools(void)
+{
+    return prof_list_own_files(PROF_DIRECTORY_CACHE, SPOOL_SUFFIX, FALSE);
+}
+
+static const char *find_address(const char *target, GPtrArray *programs, GError **error)
+{
+    if (!prof_is_target(target)) {
+        fail(error, "“%s” is neither a process id nor HOST:PORT", target);
+        return NULL;
+    }
+    if (!is_number(target))
+        return target;
+    for (guint i = 0; i < programs->len; i++) {
+        const ProfProgram *program = programs->pdata[i];
+        if (program->process_id == g_ascii_strtoull(target, NULL, 10))
+            return program->address;
+    }
+    fail(error, "no program of yours with process id %s is listening. Start it with PROF_LISTEN=1",
+         target);
+    return NULL;
+}
+
+ProfConnection *prof_connection_open(const char *target, const char *token,
+                                     GCancellable *cancellable, GError **error)
+{
+    g_autoptr(GPtrArray) programs = prof_programs_list();
+    g_autoptr(ProfConnection) connection = g_new0(ProfConnection, 1);
+    const char *address = find_address(target, programs, error);
+    if (!address || !reach(connection, address, cancellable, error))
+        return NULL;
+
+    if (!token && !is_number(target))
+        token = prof_environment("PROF_TOKEN");
+    if (!token)
+        token = find_own_token(programs, connection->socket);
+    guint8 preamble[PROF_PREAMBLE_BYTES];
+    if (!greet(connection, address, token, preamble, cancellable, error) ||
+        !create_spool(connection, error) || !spool(connection, preamble, sizeof preamble, error))
+        return NULL;
+    g_socket_set_timeout(connection->socket, 0);
+    g_socket_set_blocking(connection->socket, FALSE);
+    return g_steal_pointer(&connection);
+}
+
+void prof_connection_free(ProfConnection *connection)
+{
+    if (!connection)
+        return;
+    g_clear_object(&connection->stream);
+    prof_indexer_free(connection->indexer);
+    g_clear_pointer(&connection->capture, prof_capture_unref);
+    g_free(connection->buffer);
+    g_free(connection);
+}
+
+ProfCapture *prof_connection_get_capture(ProfConnection *connection)
+{
+    return connection->capture;
+}
+
+void prof_connection_set_recording(ProfConnection *connection, gboolean recording)
+{
+    /* If this fails, the program has gone, and prof_connection_receive() says so. */
+    char command = recording ? PROF_COMMAND_RECORD : PROF_COMMAND_PAUSE;
+    g_socket_send(connection->socket, &command, 1, NULL, NULL);
+}
+
+int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError **error)
+{
+    g_socket_condition_timed_wait(connection->socket, G_IO_IN, wait_us, NULL, NULL);
+    g_autoptr(GError) cause = NULL;
+    gssize n = g_socket_receive(connection->socket, connection->buffer, BUFFER_BYTES, NULL, &cause);
+    if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
+        return 1;
+
+    int step = n <= 0 ? 0 : spool(connection, connection->buffer, (gsize)n, error) ? 1 : -1;
+    while (step > 0)
+        step = prof_indexer_step(connection->indexer, connection->spooled_bytes, error);
+    if (n > 0 && step == 0)
+        return 1;
+    prof_connection_close(connection);
+    return step;
+}
+
+void prof_connection_close(ProfConnection *connection)
+{
+    prof_indexer_finish(connection->indexer);
+    g_socket_shutdown(connection->socket, TRUE, TRUE, NULL);
+}

@@ -1,0 +1,32 @@
+/* A live capture: what a running program sends is spooled to disk and indexed as it arrives. */
+#pragma once
+
+#include "capture/capture.h"
+
+typedef struct ProfConnection ProfConnection;
+
+/* Whether the text has the form of a PID or of HOST:PORT. */
+gboolean prof_is_target(const char *text);
+
+/* Connects to a PID or HOST:PORT, shows a token and waits for the answer. The token is the first
+ * that there is of: `token`; PROF_TOKEN, for HOST:PORT; the one that the program has published to
+ * this user. Recording is not asked for yet. */
+ProfConnection *prof_connection_open(const char *target, const char *token,
+                                     GCancellable *cancellable, GError **error);
+void prof_connection_free(ProfConnection *connection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfConnection, prof_connection_free)
+
+ProfCapture *prof_connection_get_capture(ProfConnection *connection);
+
+/* Any thread; does not wait. Once a stop has taken effect, the capture `is_paused`. */
+void prof_connection_set_recording(ProfConnection *connection, gboolean recording);
+
+/* Waits for `wait_us` at most, and takes in what has come. Returns 1 while the connection
+ * lasts, 0 once the program has gone, or -1 if the spool fails. One thread at a time. */
+int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError **error);
+
+/* Gives up on the program. Unless it had closed the capture, that is now cut. */
+void prof_connection_close(ProfConnection *connection);
+
+/* Spools that a viewer left behind when it died. Each opens as a capture. */
+GStrv prof_list_abandoned_spools(void);

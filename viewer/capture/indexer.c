@@ -1,0 +1,251 @@
+#include "capture/indexer.h"
+
+#include "capture/digest.h"
+#include "capture/words.h"
+
+enum {
+    WINDOW_BYTES = 4 << 20,
+    BATCH_PACKETS = 256,
+    MOST_WORKERS = 16,
+    /* Below this, waking the other workers costs more than it saves. */
+    PARALLEL_BYTES = 128 << 10,
+};
+
+typedef struct {
+    guint64 offset;
+    struct prof_header header; /* all zeros for bytes that are no packet */
+    const guint8 *stored;
+    ProfDigest digest;
+} Packet;
+
+struct ProfIndexer {
+    ProfCapture *capture;
+    guint64 offset;
+    gboolean is_searching; /* for the next header, after one that was damaged */
+    guint8 *window;
+
+    Packet packets[BATCH_PACKETS];
+    int n_packets;
+    int next_packet; /* atomic: the workers share out the batch by it */
+
+    int n_workers;
+    ProfDigester workers[MOST_WORKERS];
+    GThreadPool *pool;
+    GAsyncQueue *finished;
+};
+
+static void digest_packets(ProfIndexer *indexer, ProfDigester *worker)
+{
+    for (int i; (i = g_atomic_int_add(&indexer->next_packet, 1)) < indexer->n_packets;) {
+        Packet *packet = &indexer->packets[i];
+        if (packet->header.kind == PROF_PACKET_RECORDS)
+            packet->digest = prof_digester_digest(worker, &packet->header, packet->stored,
+                                                  packet->offset, indexer->capture->cutoff_ns);
+    }
+}
+
+static void run_worker(gpointer worker, gpointer data)
+{
+    ProfIndexer *indexer = data;
+    digest_packets(indexer, worker);
+    g_async_queue_push(indexer->finished, worker);
+}
+
+ProfIndexer *prof_indexer_new(ProfCapture *capture)
+{
+    ProfIndexer *indexer = g_new0(ProfIndexer, 1);
+    indexer->capture = prof_capture_ref(capture);
+    indexer->offset = PROF_PREAMBLE_BYTES;
+    indexer->window = g_malloc(WINDOW_BYTES);
+    indexer->n_workers = (int)MIN(g_get_num_processors(), MOST_WORKERS);
+    for (int i = 0; i < indexer->n_workers; i++)
+        prof_digester_init(&indexer->workers[i]);
+    indexer->pool = g_thread_pool_new(run_worker, indexer, indexer->n_workers, FALSE, NULL);
+    indexer->finished = g_async_queue_new();
+    return indexer;
+}
+
+void prof_indexer_free(ProfIndexer *indexer)
+{
+    if (!indexer)
+        return;
+    g_thread_pool_free(indexer->pool, FALSE, TRUE);
+    g_async_queue_unref(indexer->finished);
+    for (int i = 0; i < indexer->n_workers; i++)
+        prof_digester_clear(&indexer->workers[i]);
+    g_free(indexer->window);
+    prof_capture_unref(indexer->capture);
+    g_free(indexer);
+}
+
+/* Lists the packets at the start of the window, and returns how many bytes that covers. */
+static gsize find_packets(ProfIndexer *indexer, gsize size)
+{
+    gsize at = 0;
+    indexer->n_packets = 0;
+    while (size - at >= PROF_HEADER_BYTES && indexer->n_packets < BATCH_PACKETS) {
+        struct prof_header header;
+        if (!prof_header_read(indexer->window + at, &header) || header.kind == 0) {
+            if (!indexer->is_searching)
+                indexer->packets[indexer->n_packets++] = (Packet){.offset = indexer->offset + at};
+            indexer->is_searching = TRUE;
+            at++;
+            continue;
+        }
+        if (header.stored_bytes > size - at - PROF_HEADER_BYTES)
+            break;
+        indexer->is_searching = FALSE;
+        indexer->packets[indexer->n_packets++] = (Packet){
+            .offset = indexer->offset + at,
+            .header = header,
+            .stored = indexer->window + at + PROF_HEADER_BYTES,
+        };
+        at += PROF_HEADER_BYTES + header.stored_bytes;
+        /* What follows either of these is read in its light. */
+        if (header.kind == PROF_PACKET_INFO || header.kind == PROF_PACKET_END)
+            break;
+    }
+    return at;
+}
+
+static void note_damage(ProfCapture *capture, guint64 offset, guint64 n_blocks)
+{
+    if (capture->n_damages < PROF_DAMAGES_KEPT)
+        capture->damage_offsets[capture->n_damages] = offset;
+    capture->n_damages++;
+    capture->damaged_blocks += n_blocks;
+}
+
+/* Each of these returns FALSE if the payload is malformed. */
+
+static gboolean apply_info(ProfCapture *capture, struct prof_cursor *payload)
+{
+    struct prof_info info;
+    if (!prof_info_read(payload, &info) || capture->program || capture->tracks->len > 0)
+        return FALSE;
+    capture->program = g_utf8_make_valid(info.program, -1);
+    capture->process_id = info.process_id;
+    capture->wall_time_ns = info.wall_time_ns;
+    capture->cutoff_ns = capture->begin_ns = capture->end_ns = info.begin_ns;
+    return TRUE;
+}
+
+static gboolean apply_descriptors(ProfCapture *capture, struct prof_cursor *payload)
+{
+    while (prof_cursor_left(payload) > 0) {
+        struct prof_descriptor descriptor;
+        if (!prof_descriptor_read(payload, &descriptor))
+            return FALSE;
+        prof_capture_define(capture, &descriptor);
+    }
+    return TRUE;
+}
+
+static gboolean apply_mark(ProfCapture *capture, struct prof_cursor *payload)
+{
+    struct prof_mark mark;
+    if (!prof_mark_read(payload, &mark))
+        return FALSE;
+    if (capture->is_paused && !mark.recording)
+        return TRUE;
+    if (capture->is_paused)
+        g_array_index(capture->pauses, ProfRange, capture->pauses->len - 1).to_ns = mark.time_ns;
+    if (!mark.recording)
+        g_array_append_vals(capture->pauses, &(ProfRange){mark.time_ns, PROF_TIME_LIMIT_NS}, 1);
+    capture->is_paused = !mark.recording;
+    prof_capture_reach(capture, mark.time_ns);
+    return TRUE;
+}
+
+static gboolean apply_loss(ProfCapture *capture, struct prof_cursor *payload)
+{
+    struct prof_loss loss;
+    if (!prof_loss_read(payload, &loss))
+        return FALSE;
+    capture->losses[loss.cause] += loss.count;
+    return TRUE;
+}
+
+static gboolean apply_failure(ProfCapture *capture, struct prof_cursor *payload)
+{
+    const char *cause;
+    if (!prof_failure_read(payload, &cause))
+        return FALSE;
+    g_free(capture->failure);
+    capture->failure = prof_printable(cause);
+    return TRUE;
+}
+
+static gboolean apply_end(ProfCapture *capture, struct prof_cursor *payload G_GNUC_UNUSED)
+{
+    capture->ending = PROF_ENDING_WHOLE;
+    return TRUE;
+}
+
+static void apply(ProfIndexer *indexer, Packet *packet)
+{
+    static gboolean (*const appliers[])(ProfCapture *, struct prof_cursor *) = {
+        [PROF_PACKET_INFO] = apply_info,       [PROF_PACKET_DESCRIPTORS] = apply_descriptors,
+        [PROF_PACKET_MARK] = apply_mark,       [PROF_PACKET_LOSS] = apply_loss,
+        [PROF_PACKET_FAILURE] = apply_failure, [PROF_PACKET_END] = apply_end,
+    };
+    ProfCapture *capture = indexer->capture;
+    const struct prof_header *header = &packet->header;
+    if (header->kind == 0) {
+        note_damage(capture, packet->offset, 0);
+    } else if (header->kind == PROF_PACKET_RECORDS) {
+        prof_digest_apply(&packet->digest, capture);
+        if (packet->digest.is_damaged)
+            note_damage(capture, packet->offset,
+                        header->blocks - MIN(header->blocks, packet->digest.n_blocks));
+        prof_digest_clear(&packet->digest);
+    } else if (header->kind < G_N_ELEMENTS(appliers)) {
+        struct prof_cursor payload = prof_decoder_unpack(capture->decoder, header, packet->stored);
+        if (payload.failed || !appliers[header->kind](capture, &payload))
+            note_damage(capture, packet->offset, 0);
+    }
+}
+
+int prof_indexer_step(ProfIndexer *indexer, guint64 size_bytes, GError **error)
+{
+    ProfCapture *capture = indexer->capture;
+    if (capture->ending != PROF_ENDING_UNKNOWN || size_bytes <= indexer->offset)
+        return 0;
+    gsize size = (gsize)MIN(size_bytes - indexer->offset, WINDOW_BYTES);
+    int code = prof_file_read(&capture->file, indexer->offset, indexer->window, size);
+    if (code) {
+        prof_fail_on_file(error, "read", capture->path, code);
+        return -1;
+    }
+    size = find_packets(indexer, size);
+
+    int n_helpers = size >= PARALLEL_BYTES ? indexer->n_workers - 1 : 0;
+    indexer->next_packet = 0;
+    for (int i = 1; i <= n_helpers; i++)
+        g_thread_pool_push(indexer->pool, &indexer->workers[i], NULL);
+    digest_packets(indexer, &indexer->workers[0]);
+    for (int i = 1; i <= n_helpers; i++)
+        g_async_queue_pop(indexer->finished);
+
+    PROF_CAPTURE_LOCKED(capture);
+    for (int i = 0; i < indexer->n_packets; i++)
+        apply(indexer, &indexer->packets[i]);
+    for (int i = 0; i <= n_helpers; i++)
+        prof_digester_apply(&indexer->workers[i], capture);
+    indexer->offset += size;
+    capture->indexed_bytes = indexer->offset;
+    capture->size_bytes = size_bytes;
+    capture->generation += size > 0;
+    return size > 0;
+}
+
+void prof_indexer_finish(ProfIndexer *indexer)
+{
+    ProfCapture *capture = indexer->capture;
+    PROF_CAPTURE_LOCKED(capture);
+    if (capture->ending != PROF_ENDING_WHOLE)
+        capture->ending = PROF_ENDING_CUT;
+    else if (indexer->offset < capture->size_bytes)
+        note_damage(capture, indexer->offset, 0);
+    capture->generation++;
+}

@@ -1,0 +1,50 @@
+/* A lane: the index of one kind of span on one track. It is a pyramid of summaries that only grows
+ * at its end, and whose leaves name the packets that hold the blocks themselves. */
+#pragma once
+
+#include "capture/decoder.h"
+
+typedef struct ProfNode ProfNode;
+
+/* What a query has decoded from a leaf, until the cache needs the room. */
+typedef struct {
+    ProfSummary *summary;
+    gint64 used_us;
+    GList link;
+} ProfDetail;
+
+struct ProfNode {
+    gint64 begin_ns, end_ns; /* of all its spans */
+    gint64 first_end_ns;     /* a long block begins well before the run that it ends in */
+    guint64 n_blocks;
+    ProfSummary *summary;
+    guint level;
+
+    guint n_children, n_packets; /* one of the two is 0 */
+    ProfNode **children;
+    guint64 *packets; /* offsets */
+    ProfDetail *detail;
+};
+
+/* Set `track` and `kind`; the rest starts as zeros. */
+typedef struct {
+    guint32 track;
+    ProfLaneKind kind;
+    GPtrArray *roots; /* in time order, and so from the highest level down; NULL while empty */
+} ProfLane;
+
+/* The leaf for one run's spans, of which there is at least one. */
+ProfNode *prof_node_new(ProfFolder *folder, const ProfSpan *spans, guint n, guint64 packet);
+
+/* The details of all lanes, least recently used first. All zeros is empty. */
+typedef struct {
+    GQueue queue;
+    gsize size_bytes;
+} ProfDetails;
+
+void prof_node_drop_detail(ProfNode *node, ProfDetails *details);
+void prof_node_free(ProfNode *node, ProfDetails *details);
+
+/* Takes over the leaf. */
+void prof_lane_append(ProfLane *lane, ProfNode *leaf, ProfFolder *folder, ProfDetails *details);
+void prof_lane_clear(ProfLane *lane, ProfDetails *details);

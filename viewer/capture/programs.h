@@ -1,0 +1,21 @@
+/* This user's programs that are waiting for a viewer. */
+#pragma once
+
+#include "os/directory.h"
+
+#include <glib.h>
+
+typedef struct {
+    guint64 process_id;
+    guint16 port;
+    char *name;    /* printable */
+    char *address; /* HOST:PORT */
+    char *token;
+} ProfProgram;
+
+/* Of ProfProgram, by process id. */
+GPtrArray *prof_programs_list(void);
+
+/* The paths of files in one of the library's directories that end in `suffix`, and either have a
+ * living owner or have none. */
+GStrv prof_list_own_files(enum prof_directory which, const char *suffix, gboolean in_use);

@@ -1,0 +1,68 @@
+#include "capture/stats.h"
+
+#include <string.h>
+
+void prof_stats_clear(ProfStats *stats)
+{
+    g_free(stats->buckets);
+    *stats = (ProfStats){0};
+}
+
+void prof_stats_reach(ProfStats *stats, guint32 bucket)
+{
+    guint32 old_first = stats->n_buckets ? stats->first_bucket : bucket;
+    guint32 first = MIN(old_first, bucket);
+    guint32 n = MAX(old_first + stats->n_buckets, bucket + 1) - first;
+    if (n == stats->n_buckets)
+        return;
+    guint64 *buckets = g_new0(guint64, n);
+    if (stats->n_buckets)
+        memcpy(buckets + (old_first - first), stats->buckets, stats->n_buckets * sizeof *buckets);
+    g_free(stats->buckets);
+    stats->buckets = buckets;
+    stats->first_bucket = first;
+    stats->n_buckets = n;
+}
+
+void prof_stats_merge(ProfStats *stats, const ProfStats *other)
+{
+    if (other->count == 0)
+        return;
+    prof_stats_reach(stats, other->first_bucket);
+    prof_stats_reach(stats, other->first_bucket + other->n_buckets - 1);
+    for (guint32 i = 0; i < other->n_buckets; i++)
+        stats->buckets[other->first_bucket - stats->first_bucket + i] += other->buckets[i];
+    stats->min_ns = stats->count ? MIN(stats->min_ns, other->min_ns) : other->min_ns;
+    stats->max_ns = MAX(stats->max_ns, other->max_ns);
+    stats->count += other->count;
+    stats->total_ns += other->total_ns;
+    stats->self_ns += other->self_ns;
+}
+
+guint64 prof_stats_mean_ns(const ProfStats *stats)
+{
+    return stats->count ? (stats->total_ns + stats->count / 2) / stats->count : 0;
+}
+
+/* The duration that has `rank` others below it. */
+static guint64 duration_at(const ProfStats *stats, guint64 rank)
+{
+    if (rank == 0)
+        return stats->min_ns;
+    if (rank + 1 == stats->count)
+        return stats->max_ns;
+    guint32 i = 0;
+    for (guint64 below = 0; (below += stats->buckets[i]) <= rank;)
+        i++;
+    guint32 bucket = stats->first_bucket + i;
+    guint32 shift = bucket < 128 ? 0 : bucket / 64 - 1;
+    guint64 middle = ((guint64)(bucket - shift * 64) << shift) + ((guint64)1 << shift >> 1);
+    return CLAMP(middle, stats->min_ns, stats->max_ns);
+}
+
+guint64 prof_stats_median_ns(const ProfStats *stats)
+{
+    if (stats->count == 0)
+        return 0;
+    return (duration_at(stats, (stats->count - 1) / 2) + duration_at(stats, stats->count / 2)) / 2;
+}

@@ -1,0 +1,77 @@
+/* Spans, and summaries made of them: the one form in which blocks reach the screen.
+ *
+ * A span is a block, or a fold of short neighbours at one depth. Folding a run's blocks gives its
+ * summary, folding summaries gives their parent's, and folding at the width of a pixel gives what
+ * is drawn. A block longer than the grain is never folded, so it stays exact at every level. */
+#pragma once
+
+#include "format/run.h"
+
+#include <glib.h>
+
+#define PROF_NO_DESCRIPTOR G_MAXUINT32
+
+typedef enum {
+    PROF_CUT_BEGIN = 1, /* it began before the capture */
+    PROF_CUT_END = 2,   /* its end is not in the capture */
+} ProfCut;
+
+typedef struct {
+    gint64 begin_ns, end_ns;
+    union {
+        gint64 self_ns;      /* of a block */
+        gint64 frame_number; /* of a frame */
+        gint64 covered_ns;   /* of a fold: the sum of its durations */
+    };
+    union {
+        const char *name; /* of a block: made at run time, or NULL */
+        guint64 members;  /* of a fold: bits for the entries of its summary's palette */
+    };
+    float longest_ns;
+    guint32 count;      /* above 1 for a fold; saturates */
+    guint32 descriptor; /* of the longest */
+    guint16 depth;
+    guint16 cut;
+} ProfSpan;
+
+static inline gint64 prof_span_covered_ns(const ProfSpan *span)
+{
+    return span->count > 1 ? span->covered_ns : span->end_ns - span->begin_ns;
+}
+
+enum {
+    PROF_PALETTE_SIZE = 64
+};
+
+/* One allocation, names and all: free it with g_free(). */
+typedef struct {
+    gsize size_bytes;
+    gint64 blur_ns; /* the width of the widest fold */
+    guint32 n_spans;
+    /* Descriptors whose membership the folds record. Unless `has_others`, there are no others. */
+    guint16 n_palette;
+    gboolean has_others;
+    const guint32 *palette;
+    ProfSpan spans[]; /* in time order within each depth */
+} ProfSummary;
+
+/* Gives the bit in `members` that stands for a descriptor, or 0 if no fold has it. FALSE if the
+ * summary cannot tell. */
+gboolean prof_summary_find_member(const ProfSummary *summary, guint32 descriptor, guint64 *bit);
+
+/* Makes summaries, one after another. */
+typedef struct ProfFolder ProfFolder;
+
+ProfFolder *prof_folder_new(void);
+void prof_folder_free(ProfFolder *folder);
+
+/* Starts a summary that folds what is shorter than `grain_ns`, rounded down to a power of two.
+ * 0 folds nothing. The summary will be able to tell where `wanted` is. */
+void prof_folder_begin(ProfFolder *folder, gint64 grain_ns, guint32 wanted);
+
+/* Add in time order. Names are lent until the summary is finished. */
+void prof_folder_add_blocks(ProfFolder *folder, const ProfSpan *blocks, gsize n);
+void prof_folder_add_summary(ProfFolder *folder, const ProfSummary *summary);
+
+/* Folds further, as far as it must and can, to leave `most_spans` beside one for each depth. */
+ProfSummary *prof_folder_finish(ProfFolder *folder, gsize most_spans);

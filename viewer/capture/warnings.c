@@ -1,0 +1,62 @@
+/* Puts into words what a capture lacks. */
+#include "capture/capture.h"
+#include "capture/words.h"
+
+static char *describe_damage(const ProfCapture *capture)
+{
+    GString *text =
+        g_string_new(capture->n_damages == 1 ? "The packet at offset" : "The packets at offsets");
+    for (guint64 i = 0; i < MIN(capture->n_damages, PROF_DAMAGES_KEPT); i++)
+        g_string_append_printf(text, "%s %" G_GUINT64_FORMAT, i ? "," : "",
+                               capture->damage_offsets[i]);
+    if (capture->n_damages > PROF_DAMAGES_KEPT)
+        g_string_append_printf(text, " and %s more",
+                               prof_words_count(capture->n_damages - PROF_DAMAGES_KEPT).text);
+    g_string_append(text, capture->n_damages == 1 ? " is damaged" : " are damaged");
+    if (capture->damaged_blocks > 0)
+        g_string_append_printf(text, ", with %s",
+                               prof_words_counted(capture->damaged_blocks, "block").text);
+    g_string_append(text, ". The rest has been read.");
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_loss(enum prof_loss_cause cause, guint64 count)
+{
+    static const char *const reasons[] = {
+        [PROF_LOSS_TOO_DEEP] = "nested more than 1,024 deep",
+        [PROF_LOSS_REENTRY] = "begun in a signal handler that had interrupted the profiler",
+        [PROF_LOSS_NO_MEMORY] = "the program had no memory for the profiler",
+        [PROF_LOSS_JOURNAL] = "the program's journal was full, or could not be written",
+    };
+    if (cause == PROF_LOSS_STRAY_END)
+        return g_strdup_printf("%s had no block to end.", prof_words_counted(count, "end").text);
+    return g_strdup_printf("%s lost: %s.", prof_words_counted(count, "block").text, reasons[cause]);
+}
+
+static char *describe_cut(const ProfCapture *capture)
+{
+    if (capture->failure)
+        return g_strdup_printf("The capture is cut, because the program could not go on: %s.",
+                               capture->failure);
+    if (capture->is_being_written)
+        return g_strdup("The capture is cut, because its program is still writing it.");
+    if (capture->is_spool)
+        return g_strdup("The capture is cut: the program died, or the connection broke. "
+                        "What arrived has been kept.");
+    return g_strdup("The capture is cut: its program died, or part of the file is missing. "
+                    "It has been read as far as it goes.");
+}
+
+GStrv prof_capture_dup_warnings(const ProfCapture *capture)
+{
+    GPtrArray *warnings = g_ptr_array_new();
+    if (capture->ending == PROF_ENDING_CUT)
+        g_ptr_array_add(warnings, describe_cut(capture));
+    if (capture->n_damages > 0)
+        g_ptr_array_add(warnings, describe_damage(capture));
+    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++)
+        if (capture->losses[cause] > 0)
+            g_ptr_array_add(warnings, describe_loss(cause, capture->losses[cause]));
+    g_ptr_array_add(warnings, NULL);
+    return (GStrv)g_ptr_array_free(warnings, FALSE);
+}

@@ -1,0 +1,27 @@
+/* Figures and names as people read them. Nothing here depends on the locale. */
+#pragma once
+
+#include <glib.h>
+
+/* Returned by value, so that `prof_words_count(n).text` can be an argument. */
+typedef struct {
+    char text[48];
+} ProfWords;
+
+/* Three significant digits and a unit: "812 ns", "1.25 ms", "2 min 05 s". */
+ProfWords prof_words_duration(double ns);
+
+/* A moment, in a unit that suits `largest_ns`, with the digits to tell apart `step_ns`. */
+ProfWords prof_words_moment(gint64 ns, gint64 largest_ns, gint64 step_ns);
+
+/* Reads what prof_words_duration() writes below 100 s, with or without the space, and "us" too. */
+gboolean prof_parse_duration(const char *text, double *ns);
+
+/* "1,234,567". */
+ProfWords prof_words_count(guint64 count);
+
+/* "1 block", "1,200 blocks". */
+ProfWords prof_words_counted(guint64 count, const char *noun);
+
+/* Valid UTF-8 on one line: bad bytes and control characters become U+FFFD. */
+char *prof_printable(const char *text);

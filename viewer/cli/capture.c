@@ -1,0 +1,125 @@
+#include "cli/command.h"
+
+#include "capture/connection.h"
+#include "capture/words.h"
+
+#include <signal.h>
+
+enum {
+    STOP_PATIENCE_US = 10 * G_USEC_PER_SEC
+};
+
+static char *output;
+static double seconds = G_MAXDOUBLE;
+static gint64 frames = G_MAXINT64;
+static volatile sig_atomic_t interruptions;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The capture to write", "FILE"},
+    {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Stop after this long", "N"},
+    {"frames", 0, 0, G_OPTION_ARG_INT64, &frames, "Stop once this many frames have come", "N"},
+    {0},
+};
+
+static void on_interruption(int number G_GNUC_UNUSED)
+{
+    interruptions++;
+}
+
+static gboolean has_enough(const ProfCapture *capture, gint64 began_us)
+{
+    /* Until the program has begun, a stop would have nothing to confirm it. */
+    return capture->program &&
+           ((double)(g_get_monotonic_time() - began_us) >= seconds * G_USEC_PER_SEC ||
+            (capture->frame_track && capture->frame_track->n_frames >= (guint64)frames));
+}
+
+static char *describe(const ProfCapture *capture)
+{
+    return g_strdup_printf("%s in %s", prof_words_counted(capture->n_blocks, "block").text,
+                           prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text);
+}
+
+/* Returns as prof_connection_receive() last did. */
+static int record(ProfConnection *connection, GError **error)
+{
+    ProfCapture *capture = prof_connection_get_capture(connection);
+    gint64 began_us = g_get_monotonic_time();
+    prof_connection_set_recording(connection, TRUE);
+    int state = 1;
+    while (state > 0 && !interruptions && !has_enough(capture, began_us)) {
+        gint64 left_us = began_us + (gint64)MIN(seconds * 1e6, 1e17) - g_get_monotonic_time();
+        state = prof_connection_receive(connection, CLAMP(left_us, 1000, 100000), error);
+        g_autofree char *so_far = describe(capture);
+        g_autofree char *status = g_strdup_printf("Recording: %s. Ctrl-C stops.", so_far);
+        prof_show_status(status);
+    }
+
+    /* The program may have a backlog. A second Ctrl-C, or a long silence, gives up on it. */
+    prof_connection_set_recording(connection, FALSE);
+    guint64 generation = capture->generation;
+    for (gint64 heard_us = g_get_monotonic_time();
+         state > 0 && capture->program && !capture->is_paused;) {
+        if (interruptions > 1 || g_get_monotonic_time() - heard_us > STOP_PATIENCE_US) {
+            prof_connection_close(connection);
+            break;
+        }
+        state = prof_connection_receive(connection, 100000, error);
+        heard_us = capture->generation == generation ? heard_us : g_get_monotonic_time();
+        generation = capture->generation;
+    }
+    return state;
+}
+
+static int run(const ProfCommand *command, char **operands)
+{
+    if (!output)
+        return prof_say_usage(command, "name the file to write with -o");
+    if (!(seconds > 0) || frames < 1)
+        return prof_say_usage(command, "--seconds and --frames take a number above 0");
+    if (!prof_is_target(operands[0]))
+        return prof_say_usage(command, "“%s” is neither a process id nor HOST:PORT", operands[0]);
+
+    g_autoptr(GError) error = NULL;
+    if (!prof_check_writable(output, &error))
+        return prof_say_error(error);
+    g_autoptr(ProfConnection) connection = prof_connection_open(operands[0], NULL, NULL, &error);
+    if (!connection)
+        return prof_say_error(error);
+
+    struct sigaction action = {.sa_handler = on_interruption};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+    int status = record(connection, &error) < 0 ? prof_say_error(error) : PROF_EXIT_OK;
+    g_clear_error(&error);
+
+    ProfCapture *capture = prof_connection_get_capture(connection);
+    if (capture->failure && prof_capture_is_empty(capture)) {
+        prof_say("%s cannot record: %s", operands[0], capture->failure);
+        return PROF_EXIT_FAILED;
+    }
+    ProfProgress progress = prof_progress_on_terminal("Saving");
+    if (!prof_capture_save(capture, output, &progress, &error)) {
+        prof_say_error(error);
+        prof_say("what was recorded is in %s", capture->path);
+        capture->is_spool = FALSE;
+        return PROF_EXIT_FAILED;
+    }
+    prof_say_warnings(capture, output);
+    g_autofree char *all = describe(capture);
+    prof_say("wrote %s: %s", output, all);
+    return status;
+}
+
+const ProfCommand prof_capture_command = {
+    .name = "capture",
+    .operands = "PID|HOST:PORT -o FILE [--seconds N | --frames N]",
+    .summary = "Record from a program that is already running",
+    .details = "With no limit, it records until Ctrl-C or until the program exits.\n"
+               "For a program on another machine, set PROF_TOKEN to the same value at both ends.",
+    .options = options,
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,43 @@
+/* The commands of `prof`, and what they share. */
+#pragma once
+
+#include "capture/file.h"
+
+enum {
+    PROF_EXIT_OK,
+    PROF_EXIT_FAILED,
+    PROF_EXIT_USAGE,
+};
+
+typedef struct ProfCommand ProfCommand;
+
+struct ProfCommand {
+    const char *name;
+    const char *operands; /* for the usage line */
+    const char *summary;
+    const char *details; /* shown under the options; may be NULL */
+    const GOptionEntry *options;
+    int fewest_operands, most_operands;
+    int (*run)(const ProfCommand *command, char **operands);
+};
+
+extern const ProfCommand prof_record_command, prof_list_command, prof_capture_command,
+    prof_info_command, prof_stats_command, prof_render_command;
+
+/* A line on standard error, behind "prof: ". */
+void prof_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* These say what is wrong, and return the exit status for it. */
+int prof_say_error(const GError *error);
+int prof_say_usage(const ProfCommand *command, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Rewrites one line on standard error, if that is a terminal. NULL takes the line away. */
+void prof_show_status(const char *text);
+
+/* Shows "`verb` 42%" as the status, once the work has taken a moment. */
+ProfProgress prof_progress_on_terminal(const char *verb);
+
+void prof_say_warnings(const ProfCapture *capture, const char *path);
+
+/* Opens and indexes a file, with progress and warnings. NULL once the error has been said. */
+ProfCapture *prof_load_aloud(const char *path);

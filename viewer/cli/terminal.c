@@ -1,0 +1,92 @@
+/* Messages and progress, on standard error. */
+#include "cli/command.h"
+
+#include "capture/words.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    PROGRESS_PERIOD_US = 200000
+};
+
+static gboolean has_status;
+static gint64 progress_shown_us;
+
+void prof_show_status(const char *text)
+{
+    if ((text || has_status) && isatty(STDERR_FILENO))
+        (void)fprintf(stderr, "\r%s\033[K", text ? text : "");
+    has_status = text != NULL;
+}
+
+G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments)
+{
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    g_autofree char *printable = prof_printable(message);
+    prof_show_status(NULL);
+    (void)fprintf(stderr, "prof: %s\n", printable);
+}
+
+void prof_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+int prof_say_error(const GError *error)
+{
+    prof_say("%s", error->message);
+    return PROF_EXIT_FAILED;
+}
+
+int prof_say_usage(const ProfCommand *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "Usage: prof %s %s\nRun “prof %s --help” for more.\n", command->name,
+                  command->operands, command->name);
+    return PROF_EXIT_USAGE;
+}
+
+static void report(double fraction, gpointer verb)
+{
+    if (g_get_monotonic_time() - progress_shown_us < PROGRESS_PERIOD_US)
+        return;
+    progress_shown_us = g_get_monotonic_time();
+    g_autofree char *text = g_strdup_printf("%s %d%%", (const char *)verb, (int)(100 * fraction));
+    prof_show_status(text);
+}
+
+ProfProgress prof_progress_on_terminal(const char *verb)
+{
+    progress_shown_us = g_get_monotonic_time();
+    return (ProfProgress){.report = report, .data = (gpointer)verb};
+}
+
+void prof_say_warnings(const ProfCapture *capture, const char *path)
+{
+    g_auto(GStrv) warnings = prof_capture_dup_warnings(capture);
+    for (char **warning = warnings; *warning; warning++)
+        prof_say("%s: %s", path, *warning);
+    if (prof_capture_is_empty(capture))
+        prof_say("%s: The capture is empty: it holds no blocks.", path);
+}
+
+ProfCapture *prof_load_aloud(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ProfCapture) capture = prof_capture_open(path, &error);
+    ProfProgress progress = prof_progress_on_terminal("Reading");
+    if (!capture || !prof_capture_load(capture, &progress, &error)) {
+        prof_say_error(error);
+        return NULL;
+    }
+    prof_show_status(NULL);
+    prof_say_warnings(capture, path);
+    return g_steal_pointer(&capture);
+}

@@ -1,0 +1,137 @@
+#include "draw/overview.h"
+
+#include "capture/words.h"
+#include "draw/cells.h"
+#include "draw/rows.h"
+
+#include <math.h>
+
+enum {
+    TOP_MARGIN = 6,
+    PICK_REACH = 2,
+    /* One very slow frame must not flatten all the others. */
+    TALLEST_IN_MEDIANS = 5,
+};
+
+typedef struct {
+    const ProfScene *scene;
+    ProfCell *cells;
+} Strip;
+
+void prof_overview_view(ProfView *view, const ProfCapture *capture, double width)
+{
+    prof_view_init(view);
+    view->width = width;
+    view->height = PROF_OVERVIEW_HEIGHT;
+    prof_view_fit_all(view, capture);
+}
+
+static void add_top_level(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    const Strip *strip = data;
+    if (span->depth == 0)
+        prof_cells_add(strip->scene, strip->cells, span, span->longest_ns + 1, 0,
+                       span->descriptor == PROF_DESCRIPTOR_FRAME);
+}
+
+static double bar_height(double share)
+{
+    return (PROF_OVERVIEW_HEIGHT - 1 - TOP_MARGIN) * MIN(share, 1);
+}
+
+static void draw_bar(const ProfScene *scene, int cell, double share, guint32 color)
+{
+    double scale = scene->painter->scale;
+    double height = MAX(prof_painter_snap(scene->painter, bar_height(share)), 1);
+    prof_fill_box(scene->cr, color, 1, cell / scale, PROF_OVERVIEW_HEIGHT - 1 - height, 1 / scale,
+                  height);
+}
+
+static void draw_caption(const ProfScene *scene, const char *text)
+{
+    const ProfTheme *theme = scene->painter->theme;
+    double width = prof_painter_measure(scene->painter, text, PROF_TEXT_PLAIN);
+    prof_set_color(scene->cr, theme->background, 0.8);
+    prof_rounded_box(scene->cr, 5, 4, width + 10, 17, 4);
+    cairo_fill(scene->cr);
+    prof_set_color(scene->cr, theme->faint_text, 1);
+    prof_painter_write(scene->painter, scene->cr, text, PROF_TEXT_PLAIN, 10, 12.5, width);
+}
+
+static void draw_frames(ProfScene *scene, Strip *strip)
+{
+    const ProfTheme *theme = scene->painter->theme;
+    const ProfStats *stats =
+        &prof_capture_get_descriptor(scene->capture, PROF_DESCRIPTOR_FRAME)->stats;
+    double median_ns = (double)prof_stats_median_ns(stats);
+    double tallest_ns =
+        CLAMP((double)stats->max_ns, 2 * median_ns, TALLEST_IN_MEDIANS * median_ns) + 1;
+
+    prof_scene_query(scene, scene->capture->frame_track, PROF_LANE_FRAMES, add_top_level, strip);
+    for (int i = 0, n = prof_cells_count(scene); i < n; i++) {
+        double ns = strip->cells[i].rank;
+        if (ns > 0)
+            draw_bar(scene, i, ns / tallest_ns, prof_frame_color(theme, ns, median_ns));
+    }
+    g_autofree char *caption = g_strdup_printf(
+        "%s · median %s · slowest %s", prof_words_counted(stats->count, "frame").text,
+        prof_words_duration(median_ns).text, prof_words_duration((double)stats->max_ns).text);
+    draw_caption(scene, caption);
+}
+
+static void draw_activity(ProfScene *scene, Strip *strip)
+{
+    GPtrArray *tracks = scene->capture->tracks;
+    for (guint i = 0; i < tracks->len; i++)
+        prof_scene_query(scene, tracks->pdata[i], PROF_LANE_BLOCKS, add_top_level, strip);
+
+    int n = prof_cells_count(scene);
+    float busiest = 0;
+    for (int i = 0; i < n; i++)
+        busiest = MAX(busiest, strip->cells[i].coverage);
+    for (int i = 0; i < n; i++)
+        if (strip->cells[i].rank > 0)
+            draw_bar(scene, i, busiest > 0 ? strip->cells[i].coverage / busiest : 0,
+                     scene->painter->theme->frame);
+    draw_caption(scene, "Time spent in blocks, all threads");
+}
+
+void prof_draw_overview(ProfScene *scene)
+{
+    const ProfTheme *theme = scene->painter->theme;
+    double width = scene->view->width;
+    prof_fill_box(scene->cr, theme->background, 1, 0, 0, width, PROF_OVERVIEW_HEIGHT);
+    prof_fill_box(scene->cr, theme->line, 1, 0, PROF_OVERVIEW_HEIGHT - 1, width, 1);
+
+    g_autofree ProfCell *cells = g_new0(ProfCell, prof_cells_count(scene));
+    Strip strip = {scene, cells};
+    if (scene->capture->frame_track)
+        draw_frames(scene, &strip);
+    else if (!prof_capture_is_empty(scene->capture))
+        draw_activity(scene, &strip);
+}
+
+void prof_draw_overview_window(const ProfScene *scene, const ProfView *timeline)
+{
+    const ProfView *view = scene->view;
+    double pixel_ns = view->span_ns / view->width;
+    double from_x = CLAMP(round(timeline->from_ns / pixel_ns), 0, view->width - 3);
+    double to_x =
+        CLAMP(round((timeline->from_ns + timeline->span_ns) / pixel_ns), from_x + 3, view->width);
+    if (from_x <= 0 && to_x >= view->width)
+        return;
+    prof_rounded_box(scene->cr, from_x + 0.5, 0.5, to_x - from_x - 1, PROF_OVERVIEW_HEIGHT - 2, 3);
+    prof_set_color(scene->cr, scene->painter->theme->accent, 0.14);
+    cairo_fill_preserve(scene->cr);
+    prof_set_color(scene->cr, scene->painter->theme->accent, 1);
+    cairo_set_line_width(scene->cr, 1);
+    cairo_stroke(scene->cr);
+}
+
+void prof_overview_pick(ProfCapture *capture, const ProfView *view, double x, ProfPick *pick)
+{
+    pick->is_set = FALSE;
+    if (capture->frame_track)
+        prof_capture_pick(capture, capture->frame_track, PROF_LANE_FRAMES, 0,
+                          prof_view_range(view, capture, x - PICK_REACH, x + PICK_REACH), pick);
+}

@@ -1,0 +1,21 @@
+/* The strip above the timeline. It spans the whole capture, and shows the time of each frame or,
+ * where a program marks none, how busy its threads were. */
+#pragma once
+
+#include "draw/scene.h"
+
+enum {
+    PROF_OVERVIEW_HEIGHT = 64
+};
+
+/* The view of the strip itself. */
+void prof_overview_view(ProfView *view, const ProfCapture *capture, double width);
+
+/* `scene->view` is the strip's own. */
+void prof_draw_overview(ProfScene *scene);
+
+/* Marks the part that the timeline shows. */
+void prof_draw_overview_window(const ProfScene *scene, const ProfView *timeline);
+
+/* The longest frame at a position of the strip, if there is one. */
+void prof_overview_pick(ProfCapture *capture, const ProfView *view, double x, ProfPick *pick);

@@ -1,0 +1,41 @@
+/* Everything that one drawing needs. The capture is locked throughout. */
+#pragma once
+
+#include "draw/painter.h"
+#include "draw/view.h"
+
+typedef struct {
+    cairo_t *cr;
+    ProfPainter *painter;
+    ProfCapture *capture;
+    const ProfView *view;
+    gint64 deadline_us; /* for decoding; G_MAXINT64 to take as long as it needs */
+    gboolean is_rough;  /* set if drawing again would show more */
+} ProfScene;
+
+static inline double prof_scene_x(const ProfScene *scene, gint64 time_ns)
+{
+    return prof_view_x(scene->view, scene->capture, time_ns);
+}
+
+/* The same, but no further outside the view than cairo's coordinates can go. */
+static inline double prof_scene_near_x(const ProfScene *scene, gint64 time_ns)
+{
+    double x = prof_scene_x(scene, time_ns);
+    return prof_painter_snap(scene->painter, CLAMP(x, -8, scene->view->width + 8));
+}
+
+/* Queries a lane for what the view shows. */
+static inline void prof_scene_query(ProfScene *scene, ProfTrack *track, ProfLaneKind kind,
+                                    ProfSpanFunc *func, gpointer data)
+{
+    const ProfView *view = scene->view;
+    ProfQuery query = {
+        .range = prof_view_range(view, scene->capture, 0, view->width),
+        .pixel_ns = view->span_ns / view->width / scene->painter->scale,
+        .wanted = kind == PROF_LANE_BLOCKS ? view->highlight : PROF_NO_DESCRIPTOR,
+        .deadline_us = scene->deadline_us,
+    };
+    prof_capture_query(scene->capture, track, kind, &query, func, data);
+    scene->is_rough |= query.is_rough;
+}

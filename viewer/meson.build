@@ -1,0 +1,60 @@
+viewer_includes = include_directories('.')
+math = cc.find_library('m', required: false)
+
+capture_dependencies = [libprof_common_dep, dependency('gio-2.0', version: '>= 2.74'), math]
+capture_dep = declare_dependency(
+  link_with: static_library(
+    'capture',
+    'capture/capture.c',
+    'capture/color.c',
+    'capture/connection.c',
+    'capture/decoder.c',
+    'capture/digest.c',
+    'capture/error.c',
+    'capture/figures.c',
+    'capture/file.c',
+    'capture/indexer.c',
+    'capture/lane.c',
+    'capture/programs.c',
+    'capture/query.c',
+    'capture/stats.c',
+    'capture/summary.c',
+    'capture/warnings.c',
+    'capture/words.c',
+    dependencies: capture_dependencies,
+  ),
+  include_directories: viewer_includes,
+  dependencies: capture_dependencies,
+)
+
+draw_dependencies = [capture_dep, dependency('pangocairo'), dependency('cairo-svg')]
+draw_dep = declare_dependency(
+  link_with: static_library(
+    'draw',
+    'draw/cells.c',
+    'draw/overview.c',
+    'draw/painter.c',
+    'draw/picture.c',
+    'draw/rows.c',
+    'draw/ruler.c',
+    'draw/timeline.c',
+    'draw/view.c',
+    dependencies: draw_dependencies,
+  ),
+  dependencies: draw_dependencies,
+)
+
+prof_cli = executable(
+  'prof',
+  'cli/capture.c',
+  'cli/info.c',
+  'cli/list.c',
+  'cli/main.c',
+  'cli/output.c',
+  'cli/record.c',
+  'cli/render.c',
+  'cli/stats.c',
+  'cli/terminal.c',
+  dependencies: [draw_dep, dependency('yajl')],
+  install: true,
+)
