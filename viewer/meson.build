@@ -58,3 +58,19 @@ prof_cli = executable(
   dependencies: [draw_dep, dependency('yajl')],
   install: true,
 )
+
+gtk = dependency('gtk4', version: '>= 4.8', required: get_option('gui'))
+adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'))
+has_gui = gtk.found() and adwaita.found()
+if has_gui
+  # Newer versions would warn of calls that the oldest we support has no successor for.
+  gtk = declare_dependency(
+    dependencies: gtk,
+    compile_args: '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+  )
+  adwaita = declare_dependency(
+    dependencies: adwaita,
+    compile_args: '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  )
+  subdir('gui')
+endif

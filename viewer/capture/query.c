@@ -80,22 +80,25 @@ static void refine(const Walk *walk, ProfNode *leaf)
     prof_node_drop_detail(leaf, details);
     while (details->size_bytes > DETAILS_MOST_BYTES) {
         ProfNode *oldest = g_queue_peek_head(&details->queue);
-        if (walk->query->deadline_us != G_MAXINT64 &&
+        if (walk->query->budget_us != PROF_NO_BUDGET &&
             walk->now_us - oldest->detail->used_us < DETAIL_IN_USE_US)
             break;
         prof_node_drop_detail(oldest, details);
     }
+    gint64 began_us = g_get_monotonic_time();
     leaf->detail = g_new0(ProfDetail, 1);
     leaf->detail->summary = decode_leaf(walk, leaf);
     leaf->detail->link.data = leaf;
     g_queue_push_tail_link(&details->queue, &leaf->detail->link);
     details->size_bytes += leaf->detail->summary->size_bytes;
+    if (walk->query->budget_us != PROF_NO_BUDGET)
+        walk->query->budget_us -= g_get_monotonic_time() - began_us;
 }
 
 static const ProfSummary *get_detail(const Walk *walk, ProfNode *leaf)
 {
     if (!leaf->detail || !is_fine_enough(leaf->detail->summary, walk->query)) {
-        if (g_get_monotonic_time() < walk->query->deadline_us)
+        if (walk->query->budget_us > 0)
             refine(walk, leaf);
         else
             walk->query->is_rough = TRUE;
@@ -184,8 +187,8 @@ void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind
                        ProfRange range, ProfPick *pick)
 {
     Search search = {depth, {G_MININT64, G_MAXINT64}, pick};
-    ProfQuery query = {range, (double)(range.to_ns - range.from_ns), PROF_NO_DESCRIPTOR, G_MAXINT64,
-                       FALSE};
+    ProfQuery query = {range, (double)(range.to_ns - range.from_ns), PROF_NO_DESCRIPTOR,
+                       PROF_NO_BUDGET, FALSE};
     pick->track = track->id;
     /* Each round looks more closely at the fold that holds the longest. */
     do {

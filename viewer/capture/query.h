@@ -4,12 +4,14 @@
 
 #include "capture/capture.h"
 
+#define PROF_NO_BUDGET G_MAXINT64
+
 typedef struct {
     ProfRange range;
-    double pixel_ns;    /* folds are no wider than two of these; 0 for single blocks only */
-    guint32 wanted;     /* the descriptor to point out, or PROF_NO_DESCRIPTOR */
-    gint64 deadline_us; /* on the monotonic clock: no decoding is begun after it */
-    gboolean is_rough;  /* set if the deadline left something coarser than was asked for */
+    double pixel_ns;   /* folds are no wider than two of these; 0 for single blocks only */
+    guint32 wanted;    /* the descriptor to point out, or PROF_NO_DESCRIPTOR */
+    gint64 budget_us;  /* for decoding, which uses it up; or PROF_NO_BUDGET */
+    gboolean is_rough; /* set if the budget left something coarser than was asked for */
 } ProfQuery;
 
 /* `has_wanted` says whether the span is, or folds in, a block of the wanted descriptor.

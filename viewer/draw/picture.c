@@ -20,7 +20,7 @@ static void draw(cairo_surface_t *surface, ProfCapture *capture, const ProfView 
     prof_painter_set_style(painter, is_dark, scale);
     ProfView strip;
     prof_overview_view(&strip, capture, view->width);
-    ProfScene scene = {cairo_create(surface), painter, capture, &strip, G_MAXINT64, FALSE};
+    ProfScene scene = {cairo_create(surface), painter, capture, &strip, PROF_NO_BUDGET, FALSE};
     prof_draw_overview(&scene);
     prof_draw_overview_window(&scene, view);
 

@@ -9,8 +9,8 @@ typedef struct {
     ProfPainter *painter;
     ProfCapture *capture;
     const ProfView *view;
-    gint64 deadline_us; /* for decoding; G_MAXINT64 to take as long as it needs */
-    gboolean is_rough;  /* set if drawing again would show more */
+    gint64 budget_us;  /* for decoding, or PROF_NO_BUDGET */
+    gboolean is_rough; /* set if drawing again would show more */
 } ProfScene;
 
 static inline double prof_scene_x(const ProfScene *scene, gint64 time_ns)
@@ -34,8 +34,9 @@ static inline void prof_scene_query(ProfScene *scene, ProfTrack *track, ProfLane
         .range = prof_view_range(view, scene->capture, 0, view->width),
         .pixel_ns = view->span_ns / view->width / scene->painter->scale,
         .wanted = kind == PROF_LANE_BLOCKS ? view->highlight : PROF_NO_DESCRIPTOR,
-        .deadline_us = scene->deadline_us,
+        .budget_us = scene->budget_us,
     };
     prof_capture_query(scene->capture, track, kind, &query, func, data);
+    scene->budget_us = query.budget_us;
     scene->is_rough |= query.is_rough;
 }

@@ -1,0 +1,7 @@
+/* The application: its resources, style and accelerators. */
+#pragma once
+
+#include <adwaita.h>
+
+/* Each process is on its own, so that a command line's file opens in that command's window. */
+AdwApplication *prof_application_new(void);

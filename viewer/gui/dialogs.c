@@ -1,0 +1,80 @@
+#include "gui/dialogs.h"
+
+void prof_tell_failure(GtkWindow *window, const char *heading, const char *message)
+{
+    g_autofree char *body = g_strconcat(message, ".", NULL);
+    /* The message may begin with a file's name, which must keep its case. */
+    if (g_str_has_prefix(body, "cannot ") || g_str_has_prefix(body, "no ") ||
+        g_str_has_prefix(body, "the "))
+        body[0] = g_ascii_toupper(body[0]);
+    GtkWidget *dialog = adw_message_dialog_new(window, heading, body);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", "_Close");
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static void on_chosen(GtkNativeDialog *dialog, int response, ProfPathFunc *answer)
+{
+    g_autoptr(GFile) file = response == GTK_RESPONSE_ACCEPT
+                                ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog))
+                                : NULL;
+    GtkWindow *window = gtk_native_dialog_get_transient_for(dialog);
+    if (window)
+        answer(window, file ? g_file_peek_path(file) : NULL);
+    g_object_unref(dialog);
+}
+
+static void add_filter(GtkFileChooser *chooser, const char *name, const char *pattern)
+{
+    g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
+    gtk_file_filter_set_name(filter, name);
+    gtk_file_filter_add_pattern(filter, pattern);
+    gtk_file_chooser_add_filter(chooser, filter);
+}
+
+/* With no suggested name, it asks for a file to open. */
+static void ask_file(GtkWindow *window, const char *title, const char *suggested_name,
+                     ProfPathFunc *answer)
+{
+    GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
+        title, window, suggested_name ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN,
+        NULL, NULL);
+    add_filter(GTK_FILE_CHOOSER(dialog), "Captures", "*.prof");
+    add_filter(GTK_FILE_CHOOSER(dialog), "All Files", "*");
+    if (suggested_name)
+        gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), suggested_name);
+    g_signal_connect(dialog, "response", G_CALLBACK(on_chosen), answer);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+}
+
+void prof_ask_file_to_open(GtkWindow *window, ProfPathFunc *answer)
+{
+    ask_file(window, "Open Capture", NULL, answer);
+}
+
+void prof_ask_file_to_save(GtkWindow *window, const char *suggested_name, ProfPathFunc *answer)
+{
+    ask_file(window, "Save Capture", suggested_name, answer);
+}
+
+void prof_ask_about_unsaved(GtkWindow *window,
+                            void (*answer)(GtkWindow *window, const char *response))
+{
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
+        window, "Save Capture?", "What has been recorded and not saved will be lost."));
+    adw_message_dialog_add_responses(dialog, "cancel", "_Cancel", "discard", "_Discard", "save",
+                                     "_Save…", NULL);
+    adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+    adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
+    adw_message_dialog_set_default_response(dialog, "save");
+    adw_message_dialog_set_close_response(dialog, "cancel");
+    g_signal_connect_object(dialog, "response", G_CALLBACK(answer), window, G_CONNECT_SWAPPED);
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void prof_show_about(GtkWindow *window)
+{
+    adw_show_about_window(window, "application-name", "Prof", "application-icon", "org.prof.Viewer",
+                          "version", PROF_VERSION, "comments",
+                          "See where a program’s time goes, thread by thread.", NULL);
+}

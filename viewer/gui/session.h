@@ -1,0 +1,40 @@
+/* One capture in the window, and the background thread that loads or receives it. */
+#pragma once
+
+#include "capture/connection.h"
+
+typedef enum {
+    PROF_SESSION_LOADING,
+    PROF_SESSION_LOADED,
+    PROF_SESSION_LIVE,
+    PROF_SESSION_DISCONNECTED,
+} ProfSessionState;
+
+/* Signals: "changed", when the capture or the state has; "failed" (const char *message). */
+#define PROF_TYPE_SESSION prof_session_get_type()
+G_DECLARE_FINAL_TYPE(ProfSession, prof_session, PROF, SESSION, GObject)
+
+/* These take over their argument. A connection starts recording at once. */
+ProfSession *prof_session_new_for_file(ProfCapture *capture);
+ProfSession *prof_session_new_for_connection(ProfConnection *connection);
+
+ProfCapture *prof_session_get_capture(ProfSession *self);
+ProfSessionState prof_session_get_state(ProfSession *self);
+
+/* The share of the file that has been loaded, or of a save that has been written; else -1. */
+double prof_session_get_progress(ProfSession *self);
+
+gboolean prof_session_get_recording(ProfSession *self);
+void prof_session_set_recording(ProfSession *self, gboolean recording);
+
+/* Where the capture was opened from or last saved to, or NULL. */
+const char *prof_session_get_path(ProfSession *self);
+
+/* Whether closing would lose blocks that are in no file of the user's. */
+gboolean prof_session_is_unsaved(ProfSession *self);
+
+gboolean prof_session_is_saving(ProfSession *self);
+void prof_session_save_async(ProfSession *self, const char *path, GAsyncReadyCallback callback,
+                             gpointer data);
+gboolean prof_session_save_finish(ProfSession *self, GAsyncResult *result, GError **error);
+void prof_session_cancel_save(ProfSession *self);

@@ -1,0 +1,351 @@
+#include "gui/window.h"
+
+#include "capture/file.h"
+#include "capture/words.h"
+#include "gui/capture-page.h"
+#include "gui/dialogs.h"
+#include "gui/start-page.h"
+
+struct _ProfWindow {
+    AdwApplicationWindow parent;
+    AdwWindowTitle *title;
+    AdwToastOverlay *toasts;
+    GtkStack *pages;
+    AdwBin *capture_bin;
+    GtkWidget *back, *save, *record;
+    AdwButtonContent *record_content;
+
+    ProfSession *session;
+    GCancellable *connecting;
+
+    /* Where the user was going when asked about an unsaved capture. */
+    enum {
+        NOWHERE,
+        TO_START,
+        TO_FILE,
+        TO_EXIT
+    } leaving;
+    ProfCapture *next_capture;
+};
+
+G_DEFINE_FINAL_TYPE(ProfWindow, prof_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static void enable(ProfWindow *self, const char *name, gboolean is_enabled)
+{
+    g_simple_action_set_enabled(
+        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name)), is_enabled);
+}
+
+static char *dup_title(ProfSession *session, const ProfCapture *capture)
+{
+    const char *path = prof_session_get_path(session);
+    g_autofree char *name = path ? g_path_get_basename(path) : NULL;
+    g_autofree char *title = g_strconcat(prof_session_is_unsaved(session) ? "• " : "",
+                                         name               ? name
+                                         : capture->program ? capture->program
+                                                            : "Live Capture",
+                                         NULL);
+    return prof_printable(title);
+}
+
+static char *dup_subtitle(ProfSession *session, const ProfCapture *capture)
+{
+    static const char *const states[] = {
+        [PROF_SESSION_LOADING] = "Opening · ",
+        [PROF_SESSION_LOADED] = "",
+        [PROF_SESSION_LIVE] = "Stopped · ",
+        [PROF_SESSION_DISCONNECTED] = "The program has gone · ",
+    };
+    return g_strdup_printf("%s%s · %s · %s",
+                           prof_session_get_recording(session)
+                               ? "Recording · "
+                               : states[prof_session_get_state(session)],
+                           prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text,
+                           prof_words_counted(capture->n_blocks, "block").text,
+                           prof_words_counted(capture->tracks->len, "thread").text);
+}
+
+static void update_title(ProfWindow *self)
+{
+    g_autofree char *title = NULL, *subtitle = NULL;
+    if (self->session) {
+        ProfCapture *capture = prof_session_get_capture(self->session);
+        PROF_CAPTURE_LOCKED(capture);
+        title = dup_title(self->session, capture);
+        subtitle = dup_subtitle(self->session, capture);
+    }
+    if (g_strcmp0(gtk_window_get_title(GTK_WINDOW(self)), title ? title : "Prof") != 0)
+        gtk_window_set_title(GTK_WINDOW(self), title ? title : "Prof");
+    adw_window_title_set_subtitle(self->title, subtitle ? subtitle : "");
+}
+
+static void update(ProfWindow *self)
+{
+    ProfSession *session = self->session;
+    gboolean is_live = session && prof_session_get_state(session) == PROF_SESSION_LIVE;
+    gboolean is_recording = session && prof_session_get_recording(session);
+    update_title(self);
+    gtk_stack_set_visible_child_name(self->pages, session            ? "capture"
+                                                  : self->connecting ? "connecting"
+                                                                     : "start");
+    gtk_widget_set_visible(self->back, session != NULL);
+    gtk_widget_set_visible(self->save, session != NULL);
+    gtk_widget_set_visible(self->record, is_live);
+    gtk_widget_set_css_classes(
+        self->record,
+        (const char *[]){is_recording ? "destructive-action" : "suggested-action", NULL});
+    g_object_set(self->record_content, "label", is_recording ? "Stop" : "Record", "icon-name",
+                 is_recording ? "media-playback-stop-symbolic" : "media-record-symbolic", NULL);
+    enable(self, "record", is_live);
+    enable(self, "save", session && prof_session_get_progress(session) < 0);
+    enable(self, "close-capture", session || self->connecting);
+}
+
+static void on_session_failed(ProfWindow *self, const char *message)
+{
+    prof_tell_failure(GTK_WINDOW(self), "The Capture Is Incomplete", message);
+}
+
+static void set_session(ProfWindow *self, ProfSession *session)
+{
+    g_cancellable_cancel(self->connecting);
+    g_clear_object(&self->connecting);
+    if (self->session)
+        g_signal_handlers_disconnect_by_data(self->session, self);
+    g_set_object(&self->session, session);
+    gtk_window_set_focus(GTK_WINDOW(self), NULL);
+    adw_bin_set_child(self->capture_bin,
+                      session ? GTK_WIDGET(prof_capture_page_new(session)) : NULL);
+    update(self);
+    if (!session)
+        return;
+    g_object_connect(session, "swapped-object-signal::changed", update, self,
+                     "swapped-object-signal::failed", on_session_failed, self, NULL);
+    gtk_widget_grab_focus(adw_bin_get_child(self->capture_bin));
+    if (prof_session_get_path(session))
+        prof_remember_file(prof_session_get_path(session));
+}
+
+ProfWindow *prof_window_new(GtkApplication *application, ProfSession *session)
+{
+    ProfWindow *self = g_object_new(PROF_TYPE_WINDOW, "application", application, NULL);
+    set_session(self, session);
+    return self;
+}
+
+ProfSession *prof_window_get_session(ProfWindow *self)
+{
+    return self->session;
+}
+
+/* Leaving a session, and saving on the way. */
+
+static void stay(ProfWindow *self)
+{
+    self->leaving = NOWHERE;
+    g_clear_pointer(&self->next_capture, prof_capture_unref);
+}
+
+static void leave_now(ProfWindow *self)
+{
+    gboolean exits = self->leaving == TO_EXIT;
+    g_autoptr(ProfSession) next =
+        self->next_capture ? prof_session_new_for_file(g_steal_pointer(&self->next_capture)) : NULL;
+    stay(self);
+    set_session(self, next);
+    if (exits)
+        gtk_window_destroy(GTK_WINDOW(self));
+}
+
+static void on_saved(GObject *session, GAsyncResult *result, gpointer data)
+{
+    g_autoptr(ProfWindow) self = data;
+    g_autoptr(GError) error = NULL;
+    if (!prof_session_save_finish(PROF_SESSION(session), result, &error)) {
+        stay(self);
+        if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+            prof_tell_failure(GTK_WINDOW(self), "Could Not Save", error->message);
+        return;
+    }
+    prof_remember_file(prof_session_get_path(PROF_SESSION(session)));
+    adw_toast_overlay_add_toast(
+        self->toasts, g_object_new(ADW_TYPE_TOAST, "title", "Capture saved", "timeout", 2, NULL));
+    if (self->leaving != NOWHERE)
+        leave_now(self);
+}
+
+static void save_to(GtkWindow *window, const char *path)
+{
+    ProfWindow *self = PROF_WINDOW(window);
+    if (path && self->session && !prof_session_is_saving(self->session))
+        prof_session_save_async(self->session, path, on_saved, g_object_ref(self));
+    else
+        stay(self);
+}
+
+static void ask_where_to_save(ProfWindow *self)
+{
+    ProfCapture *capture = prof_session_get_capture(self->session);
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *when = g_date_time_format(now, "%F-%H%M%S");
+    g_rec_mutex_lock(&capture->lock);
+    g_autofree char *program = prof_printable(capture->program ? capture->program : "capture");
+    g_rec_mutex_unlock(&capture->lock);
+    g_autofree char *name = g_strdup_printf("%s-%s.prof", g_strdelimit(program, "/", '-'), when);
+    prof_ask_file_to_save(GTK_WINDOW(self), name, save_to);
+}
+
+static void on_unsaved_answer(GtkWindow *window, const char *response)
+{
+    ProfWindow *self = PROF_WINDOW(window);
+    if (strcmp(response, "save") == 0)
+        ask_where_to_save(self);
+    else if (strcmp(response, "discard") == 0)
+        leave_now(self);
+    else
+        stay(self);
+}
+
+/* Takes over `next_capture`. During a save, it leaves once that has succeeded. */
+static void leave(ProfWindow *self, int where, ProfCapture *next_capture)
+{
+    gboolean is_asking = self->leaving != NOWHERE;
+    stay(self);
+    self->leaving = where;
+    self->next_capture = next_capture;
+    if (is_asking || (self->session && prof_session_is_saving(self->session)))
+        return;
+    if (self->session && prof_session_is_unsaved(self->session))
+        prof_ask_about_unsaved(GTK_WINDOW(self), on_unsaved_answer);
+    else
+        leave_now(self);
+}
+
+static gboolean prof_window_close_request(GtkWindow *window)
+{
+    leave(PROF_WINDOW(window), TO_EXIT, NULL);
+    return GDK_EVENT_STOP;
+}
+
+/* Opening and connecting. */
+
+static void open_path(GtkWindow *window, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    ProfCapture *capture = path ? prof_capture_open(path, &error) : NULL;
+    if (capture)
+        leave(PROF_WINDOW(window), TO_FILE, capture);
+    else if (error)
+        prof_tell_failure(window, "Could Not Open", error->message);
+}
+
+static gboolean on_drop(ProfWindow *self, const GValue *value)
+{
+    const char *path = g_file_peek_path(g_value_get_object(value));
+    open_path(GTK_WINDOW(self), path);
+    return path != NULL;
+}
+
+static void connect_in_thread(GTask *task, gpointer window G_GNUC_UNUSED, gpointer request,
+                              GCancellable *cancellable)
+{
+    const char *target, *token;
+    g_variant_get(request, "(&s&s)", &target, &token);
+    GError *error = NULL;
+    ProfConnection *connection =
+        prof_connection_open(target, *token ? token : NULL, cancellable, &error);
+    if (connection)
+        g_task_return_pointer(task, connection, (GDestroyNotify)prof_connection_free);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_connected(GObject *window, GAsyncResult *result, gpointer data G_GNUC_UNUSED)
+{
+    g_autoptr(GError) error = NULL;
+    ProfConnection *connection = g_task_propagate_pointer(G_TASK(result), &error);
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return;
+    g_autoptr(ProfSession) session =
+        connection ? prof_session_new_for_connection(connection) : NULL;
+    set_session(PROF_WINDOW(window), session);
+    if (error)
+        prof_tell_failure(GTK_WINDOW(window), "Could Not Connect", error->message);
+}
+
+static void connect_to(ProfWindow *self, GVariant *request)
+{
+    if (self->session || self->connecting)
+        return;
+    self->connecting = g_cancellable_new();
+    g_autoptr(GTask) task = g_task_new(self, self->connecting, on_connected, NULL);
+    g_task_set_task_data(task, g_variant_ref(request), (GDestroyNotify)g_variant_unref);
+    g_task_run_in_thread(task, connect_in_thread);
+    update(self);
+}
+
+static void activate(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+    ProfWindow *self = data;
+    const char *name = g_action_get_name(G_ACTION(action));
+    if (strcmp(name, "open") == 0)
+        prof_ask_file_to_open(GTK_WINDOW(self), open_path);
+    else if (strcmp(name, "open-path") == 0)
+        open_path(GTK_WINDOW(self), g_variant_get_bytestring(parameter));
+    else if (strcmp(name, "connect") == 0)
+        connect_to(self, parameter);
+    else if (strcmp(name, "record") == 0)
+        prof_session_set_recording(self->session, !prof_session_get_recording(self->session));
+    else if (strcmp(name, "save") == 0)
+        ask_where_to_save(self);
+    else if (strcmp(name, "close-capture") == 0)
+        leave(self, TO_START, NULL);
+    else
+        prof_show_about(GTK_WINDOW(self));
+}
+
+static void prof_window_dispose(GObject *object)
+{
+    ProfWindow *self = PROF_WINDOW(object);
+    stay(self);
+    g_cancellable_cancel(self->connecting);
+    g_clear_object(&self->connecting);
+    g_clear_object(&self->session);
+    G_OBJECT_CLASS(prof_window_parent_class)->dispose(object);
+}
+
+static void prof_window_class_init(ProfWindowClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = prof_window_dispose;
+    GTK_WINDOW_CLASS(class)->close_request = prof_window_close_request;
+    g_type_ensure(PROF_TYPE_START_PAGE);
+    gtk_widget_class_set_template_from_resource(widget_class, "/org/prof/Viewer/window.ui");
+    gtk_widget_class_bind_template_child(widget_class, ProfWindow, title);
+    gtk_widget_class_bind_template_child(widget_class, ProfWindow, toasts);
+    gtk_widget_class_bind_template_child(widget_class, ProfWindow, pages);
+    gtk_widget_class_bind_template_child(widget_class, ProfWindow, capture_bin);
+    gtk_widget_class_bind_template_child(widget_class, ProfWindow, back);
+    gtk_widget_class_bind_template_child(widget_class, ProfWindow, save);
+    gtk_widget_class_bind_template_child(widget_class, ProfWindow, record);
+    gtk_widget_class_bind_template_child(widget_class, ProfWindow, record_content);
+}
+
+static void prof_window_init(ProfWindow *self)
+{
+    static const GActionEntry actions[] = {
+        {.name = "open", .activate = activate},
+        {.name = "open-path", .activate = activate, .parameter_type = "ay"},
+        {.name = "connect", .activate = activate, .parameter_type = "(ss)"},
+        {.name = "record", .activate = activate},
+        {.name = "save", .activate = activate},
+        {.name = "close-capture", .activate = activate},
+        {.name = "about", .activate = activate},
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+    gtk_widget_init_template(GTK_WIDGET(self));
+
+    GtkDropTarget *drop = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+    g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
+}
