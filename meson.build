@@ -24,4 +24,8 @@ subdir('libprof')
 if not meson.is_subproject()
   subdir('viewer')
   subdir('examples')
+  cmocka = dependency('cmocka', required: get_option('tests'))
+  if cmocka.found()
+    subdir('tests')
+  endif
 endif

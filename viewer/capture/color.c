@@ -26,5 +26,8 @@ guint32 prof_color_for_name(const char *name)
 {
     /* The multiplier spreads names that differ only in their last character. Red is for stalls. */
     guint32 hash = g_str_hash(name) * 0x9e3779b1U;
-    return from_oklch(0.74 + 0.036 * (hash >> 8 & 3), 0.115, 45 + 315.0 * hash / G_MAXUINT32);
+    double hue = 45 + 315.0 * hash / G_MAXUINT32;
+    /* A yellow that is not light looks like mud. */
+    double yellowness = MAX(1 - fabs(hue - 100) / 45, 0);
+    return from_oklch(0.73 + 0.03 * (hash >> 8 & 3) + 0.09 * yellowness, 0.12, hue);
 }

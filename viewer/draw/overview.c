@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    TOP_MARGIN = 6,
+    CAPTION_HEIGHT = 21,
     PICK_REACH = 2,
     /* One very slow frame must not flatten all the others. */
     TALLEST_IN_MEDIANS = 5,
@@ -36,7 +36,7 @@ static void add_top_level(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSE
 
 static double bar_height(double share)
 {
-    return (PROF_OVERVIEW_HEIGHT - 1 - TOP_MARGIN) * MIN(share, 1);
+    return (PROF_OVERVIEW_HEIGHT - 1 - CAPTION_HEIGHT) * MIN(share, 1);
 }
 
 static void draw_bar(const ProfScene *scene, int cell, double share, guint32 color)
@@ -49,13 +49,9 @@ static void draw_bar(const ProfScene *scene, int cell, double share, guint32 col
 
 static void draw_caption(const ProfScene *scene, const char *text)
 {
-    const ProfTheme *theme = scene->painter->theme;
-    double width = prof_painter_measure(scene->painter, text, PROF_TEXT_PLAIN);
-    prof_set_color(scene->cr, theme->background, 0.8);
-    prof_rounded_box(scene->cr, 5, 4, width + 10, 17, 4);
-    cairo_fill(scene->cr);
-    prof_set_color(scene->cr, theme->faint_text, 1);
-    prof_painter_write(scene->painter, scene->cr, text, PROF_TEXT_PLAIN, 10, 12.5, width);
+    prof_set_color(scene->cr, scene->painter->theme->faint_text, 1);
+    prof_painter_write(scene->painter, scene->cr, text, PROF_TEXT_PLAIN, 10, 11,
+                       scene->view->width - 20);
 }
 
 static void draw_frames(ProfScene *scene, Strip *strip)

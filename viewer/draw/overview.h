@@ -5,7 +5,7 @@
 #include "draw/scene.h"
 
 enum {
-    PROF_OVERVIEW_HEIGHT = 64
+    PROF_OVERVIEW_HEIGHT = 76
 };
 
 /* The view of the strip itself. */

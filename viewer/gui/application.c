@@ -19,6 +19,7 @@ static void on_startup(GtkApplication *application)
 
 AdwApplication *prof_application_new(void)
 {
+    g_set_application_name("Prof");
     prof_register_resource();
     AdwApplication *application = adw_application_new("org.prof.Viewer", G_APPLICATION_NON_UNIQUE);
     g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);

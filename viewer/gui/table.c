@@ -59,7 +59,7 @@ static gboolean refresh(gpointer data)
                         added->pdata, added->len);
     if (has_changed)
         gtk_sorter_changed(gtk_column_view_get_sorter(self->view), GTK_SORTER_CHANGE_DIFFERENT);
-    if (position == 0)
+    if (position == 0 && gtk_adjustment_get_upper(scroll) > gtk_adjustment_get_page_size(scroll))
         g_signal_emit_by_name(scroll, "value-changed");
     self->resting = g_timeout_add(REFRESH_MS, refresh, self);
     return G_SOURCE_REMOVE;
@@ -112,7 +112,8 @@ static int compare_rows(gconstpointer left, gconstpointer right, gpointer data)
         return gtk_ordering_from_cmpfunc(g_utf8_collate(a->name, b->name));
     if (column == COLUMN_LOCATION)
         return gtk_ordering_from_cmpfunc(strverscmp(a->location, b->location));
-    return (a->figures[column] > b->figures[column]) - (a->figures[column] < b->figures[column]);
+    /* Backward, so that the first click on a figure puts the largest first. */
+    return (a->figures[column] < b->figures[column]) - (a->figures[column] > b->figures[column]);
 }
 
 static int column_of(gpointer object)
@@ -200,13 +201,15 @@ static void add_column(ProfSiteTable *self, const char *title, int column)
     gtk_column_view_column_set_resizable(view_column, TRUE);
     gtk_column_view_append_column(self->view, view_column);
     if (column == PROF_FIGURE_TOTAL)
-        gtk_column_view_sort_by_column(self->view, view_column, GTK_SORT_DESCENDING);
+        gtk_column_view_sort_by_column(self->view, view_column, GTK_SORT_ASCENDING);
 
     /* Numbers stand to the right, and so should their titles. GTK has no property for that. */
     GtkWidget *header = gtk_widget_get_first_child(GTK_WIDGET(self->view));
     GtkWidget *heading = gtk_widget_get_first_child(gtk_widget_get_last_child(header));
-    if (column < PROF_FIGURES)
+    if (column < PROF_FIGURES) {
         gtk_widget_set_halign(heading, GTK_ALIGN_END);
+        gtk_widget_add_css_class(heading, "figure");
+    }
 }
 
 static void prof_site_table_dispose(GObject *object)

@@ -1,0 +1,185 @@
+#!/bin/sh
+# The prof command, as a user runs it. $PROF, $SUBJECT and $SOURCE come from meson.
+# shellcheck source=tests/support/tap.sh
+. "$SOURCE/tests/support/tap.sh"
+
+record() {
+    exits 0 "$PROF" record -o out.prof -- "$SUBJECT" "$1"
+}
+
+# Starts a program that listens, as $program, until the case ends.
+start_listening() {
+    PROF_LISTEN=1 "$SUBJECT" frames_for_ever &
+    program=$!
+    trap 'kill "$program"' EXIT
+    until "$PROF" list | grep "^ *$program  *subject  *127.0.0.1:"; do
+        kill -0 "$program"
+        sleep 0.02
+    done
+}
+
+every_command_has_help_and_refuses_wrong_usage() {
+    exits 0 "$PROF" --help
+    cp out help
+    for command in record list capture info stats render; do
+        grep "^  $command " help
+        exits 0 "$PROF" "$command" --help
+        grep "prof $command" out
+        exits 2 "$PROF" "$command" --nonsense
+        [ ! -s out ]
+    done
+    exits 2 "$PROF"
+    exits 2 "$PROF" nonsense
+    exits 2 "$PROF" info
+    exits 2 "$PROF" info a b
+    exits 2 "$PROF" stats a --json --csv
+    exits 2 "$PROF" record -- true
+    exits 2 "$PROF" capture 1 -o a --seconds 0
+    exits 2 "$PROF" capture nonsense -o a
+    exits 2 "$PROF" render a -o a.gif
+    exits 2 "$PROF" render a -o a.png --from 5
+}
+
+info_and_stats_give_what_was_recorded() {
+    record macros
+    exits 0 "$PROF" info out.prof --json
+    [ ! -s err ]
+    jq -e '.complete and .blocks == 7 and .unfinished == 0 and .lost == 0 and .duration_ns > 0
+        and (.threads | map([.name, .blocks])) == [["main", 7]]' out
+    exits 0 "$PROF" stats out.prof --json
+    jq -e '.[0].name == "outer" and .[0].total_ns == (map(.self_ns) | add)
+        and (.[] | select(.name == "helper") | .count == 3 and .line > 0
+            and (.file | endswith("blocks.c")) and .min_ns <= .median_ns
+            and .median_ns <= .max_ns)' out
+    exits 0 "$PROF" stats out.prof
+    grep -E '^helper +3 +[0-9.]+ (ns|µs|ms) .* blocks\.c:[0-9]+$' out
+    exits 0 "$PROF" info out.prof
+    grep -E '^Blocks +7$' out
+}
+
+names_stay_text_on_a_terminal_in_json_and_in_csv() {
+    record awkward_sites
+    { "$PROF" stats out.prof && "$PROF" info out.prof && "$PROF" stats out.prof --csv; } >out
+    lacks "$(printf '\033')" out
+    iconv -f UTF-8 -t UTF-8 out
+    grep "^'=1+1," out
+    grep '^"a, ""b""",' out
+    "$PROF" stats out.prof --json |
+        jq -e 'map(.name) == ["=1+1", "a, \"b\"", "物理", "\u001b[2J<b>\ufffd"]'
+}
+
+output_does_not_depend_on_the_locale() {
+    localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
+    [ "$(LOCPATH=$PWD LC_ALL=de_DE.UTF-8 locale decimal_point)" = , ]
+    record awkward_sites
+    for form in --json --csv --; do
+        LC_ALL=C "$PROF" stats "$form" out.prof >plain
+        LOCPATH=$PWD LC_ALL=de_DE.UTF-8 "$PROF" stats "$form" out.prof | cmp - plain
+    done
+}
+
+bad_files_fail_and_cut_or_empty_ones_warn() {
+    echo "some words that are no capture" >notes.txt
+    exits 1 "$PROF" info notes.txt
+    grep 'notes.txt is not a prof capture' err
+    exits 1 "$PROF" stats absent.prof --json
+    grep 'absent.prof: No such file' err
+    [ ! -s out ]
+
+    record macros
+    head -c -1 out.prof >cut.prof
+    exits 0 "$PROF" info cut.prof --json
+    grep 'cut.prof: The capture is cut' err
+    jq -e '.complete == false and .blocks == 7' out
+
+    record steps
+    exits 0 "$PROF" stats out.prof --json
+    grep 'out.prof: The capture is empty' err
+    jq -e '. == []' out
+    exits 0 "$PROF" render out.prof -o empty.png
+    exits 1 sh -c "'$PROF' info out.prof >/dev/full"
+    grep 'cannot write to standard output' err
+}
+
+record_exits_as_its_command_did() {
+    exits 3 "$PROF" record -o out.prof -- sh -c "cd / && '$SUBJECT' macros; exit 3"
+    "$PROF" info out.prof --json | jq -e '.blocks == 7'
+    exits 137 "$PROF" record -o killed.prof "$SUBJECT" killed
+    [ -s killed.prof ]
+    exits 127 "$PROF" record -o out.prof -- ./absent
+    grep 'cannot run ./absent' err
+    exits 0 "$PROF" record -o out.prof -- true
+    grep 'nothing was recorded' err
+    "$PROF" info out.prof --json | jq -e '.blocks == 7'
+    exits 1 "$PROF" record -o no/such.prof -- touch ran
+    grep 'cannot write no/such.prof' err
+    [ "$(find . -mindepth 1 | sort | xargs)" = "./err ./killed.prof ./out ./out.prof" ]
+}
+
+record_keeps_every_process_of_a_command() {
+    exits 0 "$PROF" record -o out.prof -- sh -c "'$SUBJECT' too_deep; '$SUBJECT' macros"
+    "$PROF" info out.prof --json | jq -e '.blocks == 1025'
+    "$PROF" info out.*.prof --json | jq -e '.blocks == 7'
+}
+
+capture_records_for_a_time_or_for_frames() {
+    exits 0 "$PROF" list
+    grep 'no program of yours' err
+    start_listening
+    exits 0 "$PROF" capture "$program" -o timed.prof --seconds 0.3
+    "$PROF" info timed.prof --json | jq -e '.complete and .blocks > 0'
+    address=$("$PROF" list --json | jq -r '.[0].address')
+    exits 0 "$PROF" capture "$address" -o framed.prof --frames 20
+    "$PROF" info framed.prof --json | jq -e '.complete and .frames >= 20'
+
+    exits 1 env PROF_TOKEN=wrong "$PROF" capture "$address" -o framed.prof
+    grep 'did not accept the token' err
+    exits 1 "$PROF" capture "$program" -o no/such.prof
+    grep 'cannot write no/such.prof' err
+    [ -z "$(ls -A "$XDG_CACHE_HOME/prof")" ]
+}
+
+capture_saves_when_it_is_interrupted() {
+    start_listening
+    "$PROF" capture "$program" -o out.prof &
+    capture=$!
+    until [ -n "$(find "$XDG_CACHE_HOME" -name '*.live.prof' -size +2)" ]; do
+        kill -0 "$capture"
+        sleep 0.02
+    done
+    kill -TERM "$capture"
+    wait "$capture"
+    "$PROF" info out.prof --json | jq -e '.complete and .blocks > 0'
+}
+
+render_draws_png_and_svg() {
+    record awkward_sites
+    exits 0 "$PROF" render out.prof -o a.png --width 640 --height 300 --scale 2
+    [ "$(od -An -tx1 -j16 -N8 a.png | tr -d ' ')" = 0000050000000258 ]
+    exits 0 "$PROF" render out.prof -o a.svg --dark --from 0 --to 1ms
+    grep '<svg .*width="1600px"' a.svg
+    exits 1 "$PROF" render out.prof -o b.png --from 1000s
+    grep 'past the end' err
+    exits 1 "$PROF" render out.prof -o no/such.png
+    grep 'cannot write no/such.png' err
+}
+
+the_example_without_frames_compresses_a_directory() {
+    exits 0 "$PROF" record -o out.prof -- "$SQUEEZE" "$SOURCE/libprof"
+    files=$(find "$SOURCE/libprof" -type f | wc -l)
+    "$PROF" stats out.prof --json | jq -e ".[] | select(.name == \"{path}\") | .count == $files"
+    "$PROF" info out.prof --json | jq -e '.complete and .frames == 0'
+}
+
+run_cases \
+    every_command_has_help_and_refuses_wrong_usage \
+    info_and_stats_give_what_was_recorded \
+    names_stay_text_on_a_terminal_in_json_and_in_csv \
+    output_does_not_depend_on_the_locale \
+    bad_files_fail_and_cut_or_empty_ones_warn \
+    record_exits_as_its_command_did \
+    record_keeps_every_process_of_a_command \
+    capture_records_for_a_time_or_for_frames \
+    capture_saves_when_it_is_interrupted \
+    render_draws_png_and_svg \
+    the_example_without_frames_compresses_a_directory

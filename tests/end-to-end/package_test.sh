@@ -1,0 +1,105 @@
+#!/bin/sh
+# What other projects build against: the header, an installed copy, and a meson subproject.
+# shellcheck source=tests/support/tap.sh
+. "$SOURCE/tests/support/tap.sh"
+
+strict="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Werror"
+compilers="gcc:c:c11 clang:c:c11 g++:c++:c++11 clang++:c++:c++11 g++:c++:c++20"
+
+# compile COMPILER:LANGUAGE:STANDARD ARGUMENT...
+compile() {
+    rest=${1#*:}
+    compiler=${1%%:*}
+    shift
+    # shellcheck disable=SC2086 # a list of words
+    "$compiler" -x "${rest%:*}" "-std=${rest#*:}" $strict -I"$SOURCE/include" "$@"
+}
+
+write_five_lines() {
+    cat >app.c <<'END'
+#include <prof/prof.h>
+int main(void) {
+    PROF_BLOCK("hello");
+    return 0;
+}
+END
+}
+
+the_header_is_clean_and_works_in_c_and_cpp() {
+    for compiler in $compilers; do
+        compile "$compiler" -O2 "$SOURCE/tests/end-to-end/every_macro.c" -o app \
+            -L"$BUILD/libprof" -lprof -Wl,-rpath,"$BUILD/libprof"
+        ./app
+        "$PROF" info every.prof --json | jq -e '.blocks == 7 and .frames == 1'
+        rm every.prof
+    done
+}
+
+disabled_it_needs_no_library_and_evaluates_nothing() {
+    for compiler in $compilers; do
+        compile "$compiler" -DPROF_DISABLE "$SOURCE/tests/end-to-end/every_macro.c" -o app
+        ./app
+        [ ! -e every.prof ]
+    done
+}
+
+a_name_that_varies_is_refused_where_it_would_stick() {
+    echo '#include <prof/prof.h>
+void f(const char *name) { PROF_BLOCK(name); }' >varies.c
+    for compiler in $compilers; do
+        exits 1 compile "$compiler" -c varies.c
+        grep -i 'constant' err
+    done
+}
+
+the_library_shows_only_its_api_and_needs_only_libc_and_zstd() {
+    library=$BUILD/libprof/libprof.so
+    readelf -d "$library" >dynamic
+    grep 'SONAME.*libprof\.so\.0' dynamic
+    grep NODELETE dynamic
+    grep NEEDED dynamic | lacks -v -E 'libc\.so|libzstd\.so|ld-linux'
+    for symbol in $(nm -D --defined-only "$library" | cut -d ' ' -f 3); do
+        grep -r "PROF_API.*[ *]$symbol(" "$SOURCE/include"
+    done
+}
+
+an_installed_copy_builds_records_and_views_five_lines() {
+    meson setup build "$SOURCE" --prefix "$PWD/prefix" --libdir lib -Dtests=disabled -Dbuildtype=plain
+    meson install -C build
+    rm -r build
+    write_five_lines
+    # shellcheck disable=SC2046 # as the manual has it
+    cc app.c $(PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig pkg-config --cflags --libs prof)
+    prefix/bin/prof record -o hello.prof -- ./a.out
+    prefix/bin/prof stats hello.prof | grep '^hello  *1 '
+    readelf -d prefix/bin/prof | lacks gtk
+
+    exits 1 prefix/bin/prof-viewer app.c
+    grep 'app.c is not a prof capture' err
+    # shellcheck disable=SC2016 # for the inner shell
+    "$SOURCE/tests/gui/on-display" sh -c '
+        prefix/bin/prof-viewer hello.prof &
+        timeout 60 xdotool search --sync --onlyvisible --name "^hello.prof$"
+        found=$?
+        kill $! && exit $found'
+}
+
+it_builds_as_a_meson_subproject() {
+    write_five_lines
+    mkdir subprojects
+    ln -s "$SOURCE" subprojects/prof
+    echo "project('app', 'c')
+executable('app', 'app.c', dependencies: dependency('prof', fallback: 'prof'))" >meson.build
+    meson setup build --force-fallback-for prof
+    ninja -C build
+    PROF_OUTPUT=hello.prof build/app
+    "$PROF" info hello.prof --json | jq -e '.blocks == 1'
+}
+
+run_cases \
+    the_header_is_clean_and_works_in_c_and_cpp \
+    disabled_it_needs_no_library_and_evaluates_nothing \
+    a_name_that_varies_is_refused_where_it_would_stick \
+    the_library_shows_only_its_api_and_needs_only_libc_and_zstd \
+    an_installed_copy_builds_records_and_views_five_lines \
+    it_builds_as_a_meson_subproject

@@ -1,0 +1,38 @@
+/* Drives the viewer's real window, in this process, with real input from the X server. */
+#pragma once
+
+#include "gui/viewport.h"
+#include "gui/window.h"
+#include "support/testing.h"
+
+extern ProfWindow *window;
+
+/* As sandbox_enter() and sandbox_leave(), with a window on the start page in between. */
+int window_enter(void **state);
+int window_leave(void **state);
+#define IN_WINDOW(test) cmocka_unit_test_setup_teardown(test, window_enter, window_leave)
+
+void run_main_loop(void);
+#define RUN_UNTIL(condition) WAIT_UNTIL(condition, run_main_loop())
+
+/* The first widget on the screen, in any window, of that type or with that text. Or NULL. */
+GtkWidget *find_widget(GType type);
+GtkWidget *find_label(const char *text);
+GtkWidget *find_label_with(const char *part);
+
+/* Waits for the label, and clicks it with the pointer. */
+void click_label(const char *text);
+void point_at(GtkWidget *widget, double x, double y);
+
+/* Runs xdotool with these arguments. */
+void send_input(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Waits for a dialog, and answers it. */
+void answer_question(const char *response);
+void choose_file_to_save(const char *path);
+
+ProfViewport *get_viewport(void);
+const ProfView *get_view(void);
+
+/* The table as it is sorted and filtered: a line for each row, with its exact figures. Lent. */
+const char *read_table(void);

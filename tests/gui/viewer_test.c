@@ -1,0 +1,281 @@
+#include "gui/driver.h"
+
+#include "gui/overview.h"
+#include "gui/timeline.h"
+#include "support/child.h"
+#include "support/invented.h"
+
+#include <math.h>
+
+/* The first thread's outermost row, in a capture with frames and in one without. */
+enum {
+    ROW_Y_WITH_FRAMES = 90,
+    ROW_Y = 63
+};
+
+static void open_file(const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    gtk_widget_activate_action(GTK_WIDGET(window), "win.open-path", "^ay", absolute);
+}
+
+static gboolean is_in_state(ProfSessionState state)
+{
+    ProfSession *session = prof_window_get_session(window);
+    return session && prof_session_get_state(session) == state;
+}
+
+static gboolean is_recording(gboolean recording)
+{
+    if (!is_in_state(PROF_SESSION_LIVE))
+        return FALSE;
+    ProfCapture *capture = prof_session_get_capture(prof_window_get_session(window));
+    PROF_CAPTURE_LOCKED(capture);
+    return capture->program && capture->is_paused != recording;
+}
+
+static Child *connect_with_one_click(const char *scenario)
+{
+    Child *child = child_start(scenario, "PROF_LISTEN=1");
+    click_label("subject");
+    RUN_UNTIL(is_recording(TRUE));
+    return child;
+}
+
+static void step(Child *child, const char *expected)
+{
+    child_go(child);
+    RUN_UNTIL(g_str_has_prefix(read_table(), expected));
+}
+
+TEST(it_connects_sees_blocks_arrive_saves_and_reopens_the_same_table)
+{
+    Child *child = connect_with_one_click("steps");
+    RUN_UNTIL(find_label("Waiting for Blocks"));
+    step(child, "helper 100 ");
+    step(child, "helper 200 ");
+    RUN_UNTIL(find_label("200") && find_label("• subject"));
+    g_autofree char *live_table = g_strdup(read_table());
+
+    click_label("Save");
+    choose_file_to_save("saved.prof");
+    RUN_UNTIL(find_label("saved.prof"));
+    send_input("key ctrl+w");
+    RUN_UNTIL(!prof_window_get_session(window));
+    assert_string_equal(read_table(), "");
+
+    click_label("saved.prof");
+    RUN_UNTIL(is_in_state(PROF_SESSION_LOADED) && *read_table());
+    assert_string_equal(read_table(), live_table);
+}
+
+TEST(it_stops_and_starts_the_recording)
+{
+    Child *child = connect_with_one_click("steps");
+    child_read(child);
+    step(child, "helper 100 ");
+    child_read(child);
+    click_label("Stop");
+    RUN_UNTIL(is_recording(FALSE));
+    child_go(child);
+    child_read(child);
+    click_label("Record");
+    RUN_UNTIL(is_recording(TRUE));
+    child_go(child);
+    assert_int_equal(child_finish(child), 0);
+    RUN_UNTIL(is_in_state(PROF_SESSION_DISCONNECTED) &&
+              g_str_has_prefix(read_table(), "helper 200 "));
+    assert_null(find_label_with("is cut"));
+}
+
+TEST(what_a_dead_program_sent_stays_and_closing_asks_first)
+{
+    Child *child = connect_with_one_click("steps");
+    step(child, "helper 100 ");
+    kill(child->id, SIGKILL);
+    RUN_UNTIL(find_label_with("the program died"));
+
+    gtk_window_close(GTK_WINDOW(window));
+    answer_question("cancel");
+    assert_true(g_str_has_prefix(read_table(), "helper 100 "));
+    gtk_window_close(GTK_WINDOW(window));
+    answer_question("save");
+    choose_file_to_save("kept.prof");
+    RUN_UNTIL(!window);
+    g_autoptr(ProfCapture) kept = load_capture("kept.prof");
+    assert_int_equal(kept->n_blocks, 100);
+}
+
+TEST(a_discarded_capture_leaves_no_spool)
+{
+    step(connect_with_one_click("steps"), "helper 100 ");
+    send_input("key ctrl+w");
+    answer_question("discard");
+    RUN_UNTIL(find_label("Running Programs"));
+    RUN_UNTIL(rmdir("cache/prof") == 0);
+}
+
+TEST(a_zoom_pauses_following_and_one_key_resumes_it)
+{
+    connect_with_one_click("frames_for_ever");
+    RUN_UNTIL(get_view()->from_ns > 0);
+    point_at(find_widget(PROF_TYPE_TIMELINE), 500, ROW_Y_WITH_FRAMES);
+    send_input("click 4");
+    RUN_UNTIL(!prof_viewport_get_following(get_viewport()));
+
+    double from_ns = get_view()->from_ns;
+    g_autofree char *table = g_strdup(read_table());
+    RUN_UNTIL(strcmp(read_table(), table) != 0);
+    assert_true(get_view()->from_ns == from_ns);
+    send_input("key l");
+    RUN_UNTIL(prof_viewport_get_following(get_viewport()) && get_view()->from_ns > from_ns);
+}
+
+TEST(a_chosen_row_lights_its_blocks_through_updates_sorting_and_filtering)
+{
+    connect_with_one_click("frames_for_ever");
+    click_label("Name");
+    RUN_UNTIL(g_str_has_prefix(read_table(), "paint "));
+    click_label("physics");
+    RUN_UNTIL(get_view()->highlight != PROF_NO_DESCRIPTOR);
+    ProfCapture *capture = prof_viewport_get_capture(get_viewport());
+    guint32 lit = get_view()->highlight;
+    g_rec_mutex_lock(&capture->lock);
+    g_autofree char *name = g_strdup(prof_capture_get_descriptor(capture, lit)->name);
+    g_rec_mutex_unlock(&capture->lock);
+    assert_string_equal(name, "physics");
+
+    click_label("Total");
+    RUN_UNTIL(g_str_has_prefix(read_table(), "tick "));
+    g_autofree char *table = g_strdup(read_table());
+    RUN_UNTIL(strcmp(read_table(), table) != 0);
+    /* "s" also zooms out, but not while it is typed into the filter. */
+    send_input("key ctrl+f type PHYs");
+    RUN_UNTIL(g_str_has_prefix(read_table(), "physics ") && !strstr(read_table(), "tick"));
+    assert_true(prof_viewport_get_following(get_viewport()));
+    assert_int_equal(get_view()->highlight, lit);
+    send_input("key Escape Escape");
+    RUN_UNTIL(get_view()->highlight == PROF_NO_DESCRIPTOR && strstr(read_table(), "tick"));
+}
+
+TEST(a_click_on_the_strip_goes_to_that_frame)
+{
+    connect_with_one_click("frames_for_ever");
+    RUN_UNTIL(get_view()->from_ns > 0);
+    point_at(find_widget(PROF_TYPE_OVERVIEW), 600, 50);
+    send_input("click 1");
+    const ProfSpan *frame = &get_view()->selection.span;
+    RUN_UNTIL(get_view()->selection.is_set);
+    assert_int_equal(frame->descriptor, PROF_DESCRIPTOR_FRAME);
+    assert_true(get_view()->span_ns < 1.2 * (double)(frame->end_ns - frame->begin_ns));
+}
+
+static void open_invented(void)
+{
+    invented_free(invented_new((InventedShape){
+        .seed = 10, .n_tracks = 12, .n_sites = 4, .n_packets = 4, .most_run_records = 3000}));
+    open_file("invented.prof");
+    RUN_UNTIL(is_in_state(PROF_SESSION_LOADED) && get_view()->width > 1);
+}
+
+static double time_at(double x)
+{
+    return get_view()->from_ns + x / get_view()->width * get_view()->span_ns;
+}
+
+TEST(the_wheel_drags_and_keys_move_the_view)
+{
+    open_invented();
+    GtkWidget *timeline = find_widget(PROF_TYPE_TIMELINE);
+    double all_ns = get_view()->span_ns, pointed_ns = time_at(300);
+    point_at(timeline, 300, 200);
+    send_input("click --repeat 5 --delay 1 4");
+    RUN_UNTIL(get_view()->span_ns < all_ns / 5);
+    double pixel_ns = get_view()->span_ns / get_view()->width;
+    assert_true(fabs(time_at(300) - pointed_ns) < 8 * pixel_ns);
+
+    pointed_ns = time_at(300);
+    send_input("mousedown 1 mousemove_relative -- 50 -20 mousemove_relative -- 50 -20 mouseup 1");
+    RUN_UNTIL(fabs(time_at(400) - pointed_ns) < pixel_ns && get_view()->scroll_y == 40);
+    assert_false(get_view()->selection.is_set);
+
+    send_input("mousedown 3 mousemove_relative 50 0 mousemove_relative 50 0 mouseup 3");
+    RUN_UNTIL(get_view()->span_ns < 120 * pixel_ns);
+    assert_true(time_at(0) < pointed_ns && time_at(100) > pointed_ns);
+
+    double from_ns = get_view()->from_ns;
+    send_input("key d");
+    RUN_UNTIL(get_view()->from_ns > from_ns);
+    send_input("key --repeat 40 --delay 1 w");
+    RUN_UNTIL(get_view()->span_ns == 10);
+    send_input("key 0");
+    RUN_UNTIL(get_view()->span_ns == all_ns);
+}
+
+TEST(hovering_describes_a_block_and_a_click_selects_it)
+{
+    prof_capture_unref(child_record("long_block", "PROF_OUTPUT=out.prof"));
+    open_file("out.prof");
+    RUN_UNTIL(is_in_state(PROF_SESSION_LOADED) && get_view()->width > 1);
+    point_at(find_widget(PROF_TYPE_TIMELINE), 600, ROW_Y);
+    RUN_UNTIL(find_label("Duration\nSelf\nBegins") && find_label_with("subject/blocks.c:"));
+
+    send_input("click 1");
+    RUN_UNTIL(find_label_with("timed · Duration "));
+    const ProfSpan *block = &get_view()->selection.span;
+    send_input("key w w w f");
+    RUN_UNTIL(fabs(get_view()->span_ns * 0.9 - (double)(block->end_ns - block->begin_ns)) < 1);
+}
+
+TEST(a_dropped_file_opens)
+{
+    prof_capture_unref(child_record("macros", "PROF_OUTPUT=out.prof"));
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(GTK_WIDGET(window));
+    g_auto(GValue) value = G_VALUE_INIT;
+    g_value_take_object(g_value_init(&value, G_TYPE_FILE), g_file_new_for_path("out.prof"));
+    gboolean is_taken = FALSE;
+    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+        g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+        if (GTK_IS_DROP_TARGET(controller))
+            g_signal_emit_by_name(controller, "drop", &value, 0.0, 0.0, &is_taken);
+    }
+    assert_true(is_taken);
+    RUN_UNTIL(g_str_has_prefix(read_table(), "outer 1 "));
+}
+
+TEST(bad_input_is_explained)
+{
+    write_file("<b>notes.txt", "some words that are no capture", 30);
+    open_file("<b>notes.txt");
+    RUN_UNTIL(find_label_with("<b>notes.txt is not a prof capture"));
+    answer_question("close");
+
+    Child *child = child_start("steps", "PROF_OUTPUT=empty.prof");
+    assert_int_equal(child_finish(child), 0);
+    gtk_editable_set_text(GTK_EDITABLE(find_widget(GTK_TYPE_ENTRY)), child->target);
+    click_label("Connect");
+    RUN_UNTIL(find_label_with("No program of yours"));
+    answer_question("close");
+
+    open_file("empty.prof");
+    RUN_UNTIL(find_label("Empty Capture"));
+}
+
+int main(void)
+{
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+    const struct CMUnitTest tests[] = {
+        IN_WINDOW(it_connects_sees_blocks_arrive_saves_and_reopens_the_same_table),
+        IN_WINDOW(it_stops_and_starts_the_recording),
+        IN_WINDOW(what_a_dead_program_sent_stays_and_closing_asks_first),
+        IN_WINDOW(a_discarded_capture_leaves_no_spool),
+        IN_WINDOW(a_zoom_pauses_following_and_one_key_resumes_it),
+        IN_WINDOW(a_chosen_row_lights_its_blocks_through_updates_sorting_and_filtering),
+        IN_WINDOW(a_click_on_the_strip_goes_to_that_frame),
+        IN_WINDOW(the_wheel_drags_and_keys_move_the_view),
+        IN_WINDOW(hovering_describes_a_block_and_a_click_selects_it),
+        IN_WINDOW(a_dropped_file_opens),
+        IN_WINDOW(bad_input_is_explained),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,78 @@
+test_includes = include_directories('.')
+support_dependencies = [capture_dep, cmocka]
+support_dep = declare_dependency(
+  link_with: static_library(
+    'support',
+    'support/child.c',
+    'support/invented.c',
+    'support/testing.c',
+    dependencies: support_dependencies,
+  ),
+  include_directories: test_includes,
+  dependencies: support_dependencies,
+)
+
+subject = executable(
+  'subject',
+  'subject/blocks.c',
+  'subject/control.c',
+  'subject/main.c',
+  dependencies: [prof_dep, dependency('threads')],
+)
+
+test_options = {
+  'protocol': 'tap',
+  'timeout': 600,
+  'depends': [subject, prof_cli, squeeze],
+  'env': {
+    'CMOCKA_MESSAGE_OUTPUT': 'TAP',
+    'MALLOC_PERTURB_': '0', # filling every large buffer is slow, and ASan does more
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+    'SOURCE': meson.project_source_root(),
+    'BUILD': meson.project_build_root(),
+    'PROF': prof_cli.full_path(),
+    'SUBJECT': subject.full_path(),
+    'SQUEEZE': squeeze.full_path(),
+  },
+}
+
+# The "core" suite also runs under the sanitizers.
+foreach name, source : {
+  'words': 'unit/words_test.c',
+  'index': 'unit/index_test.c',
+  'file': 'unit/file_test.c',
+  'record': 'end-to-end/record_test.c',
+  'live': 'end-to-end/live_test.c',
+}
+  program = executable(name + '_test', source, dependencies: support_dep)
+  test(name, program, suite: 'core', kwargs: test_options)
+endforeach
+
+journal_test = executable(
+  'journal_test',
+  'unit/journal_test.c',
+  objects: libprof.extract_all_objects(recursive: false),
+  dependencies: support_dep,
+)
+test('journal', journal_test, suite: 'core', kwargs: test_options)
+
+draw_test = executable('draw_test', 'unit/draw_test.c', dependencies: [support_dep, draw_dep])
+test('draw', draw_test, kwargs: test_options)
+
+test('cli', find_program('end-to-end/cli_test.sh'), kwargs: test_options)
+
+# The package test compiles this in its own ways. Building it here lets the linters see it.
+executable('every_macro', 'end-to-end/every_macro.c', dependencies: prof_dep)
+
+if has_gui
+  test('package', find_program('end-to-end/package_test.sh'), priority: 1, kwargs: test_options)
+  viewer_test = executable(
+    'viewer_test',
+    'gui/driver.c',
+    'gui/viewer_test.c',
+    dependencies: [support_dep, gui_dep, dependency('gtk4-x11')],
+  )
+  test('viewer', find_program('gui/on-display'), args: viewer_test, kwargs: test_options)
+endif
+
+subdir('bench')

@@ -1,0 +1,85 @@
+#include "support/child.h"
+
+#include "support/testing.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+static Child children[32];
+static int n_children;
+
+Child *child_start(const char *scenario, const char *settings)
+{
+    assert_true(n_children < (int)G_N_ELEMENTS(children));
+    Child *child = &children[n_children++];
+    g_auto(GStrv) environment = g_get_environ();
+    g_auto(GStrv) pairs = g_strsplit(settings, " ", -1);
+    for (char **pair = pairs; *pair; pair++) {
+        g_auto(GStrv) parts = g_strsplit(*pair, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+    }
+
+    g_snprintf(child->errors_path, sizeof child->errors_path, "errors-%d", n_children);
+    int errors = open(child->errors_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int input, output;
+    assert_true(g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *[]){g_getenv("SUBJECT"), scenario, NULL},
+        (const char *const *)environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL,
+        NULL, -1, -1, errors, NULL, NULL, 0, &child->id, &input, &output, NULL, NULL));
+    close(errors);
+    child->input = fdopen(input, "w");
+    child->output = fdopen(output, "r");
+    g_snprintf(child->target, sizeof child->target, "%d", child->id);
+    return child;
+}
+
+const char *child_read(Child *child)
+{
+    static char line[256];
+    if (!fgets(line, sizeof line, child->output))
+        fail_msg("the subject has gone: %s", child_errors(child));
+    return g_strchomp(line);
+}
+
+void child_go(Child *child)
+{
+    assert_true(fputc('\n', child->input) != EOF && fflush(child->input) == 0);
+}
+
+int child_finish(Child *child)
+{
+    int status = -1;
+    (void)fclose(child->input);
+    waitpid(child->id, &status, 0);
+    (void)fclose(child->output);
+    child->id = 0;
+    return status;
+}
+
+const char *child_errors(Child *child)
+{
+    static char text[16384];
+    prof_file_read_text(child->errors_path, text, sizeof text);
+    return text;
+}
+
+ProfCapture *child_record(const char *scenario, const char *settings)
+{
+    Child *child = child_start(scenario, settings);
+    int status = child_finish(child);
+    assert_string_equal(child_errors(child), "");
+    assert_int_equal(status, 0);
+    return load_capture("out.prof");
+}
+
+void child_kill_all(void)
+{
+    for (; n_children > 0; n_children--) {
+        Child *child = &children[n_children - 1];
+        if (child->id) {
+            kill(child->id, SIGKILL);
+            child_finish(child);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+#include "support/testing.h"
+
+#include "capture/query.h"
+#include "support/child.h"
+
+#include <ftw.h>
+#include <glib/gstdio.h>
+
+int sandbox_enter(void **state)
+{
+    char *folder = g_dir_make_tmp("prof-test-XXXXXX", NULL);
+    *state = folder;
+    if (!folder || g_chdir(folder) != 0 || g_mkdir("run", 0700) != 0)
+        return -1;
+    g_autofree char *run = g_build_filename(folder, "run", NULL);
+    g_autofree char *cache = g_build_filename(folder, "cache", NULL);
+    g_setenv("XDG_RUNTIME_DIR", run, TRUE);
+    g_setenv("XDG_CACHE_HOME", cache, TRUE);
+    g_unsetenv("PROF_TOKEN");
+    return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+                        int type G_GNUC_UNUSED, struct FTW *where G_GNUC_UNUSED)
+{
+    return g_remove(path);
+}
+
+int sandbox_leave(void **state)
+{
+    g_autofree char *folder = *state;
+    child_kill_all();
+    return g_chdir("/") || nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+ProfCapture *load_capture(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    ProfCapture *capture = prof_capture_open(path, &error);
+    if (!capture || !prof_capture_load(capture, NULL, &error))
+        fail_msg("%s", error->message);
+    return capture;
+}
+
+ProfTrack *find_track(ProfCapture *capture, const char *name)
+{
+    for (guint i = 0; i < capture->tracks->len; i++) {
+        ProfTrack *track = capture->tracks->pdata[i];
+        if (strcmp(track->name, name) == 0)
+            return track;
+    }
+    fail_msg("no thread is named %s", name);
+    abort();
+}
+
+const ProfStats *stats_named(ProfCapture *capture, const char *name)
+{
+    static const ProfStats none;
+    for (guint id = 0; id < capture->descriptors->len; id++) {
+        const ProfDescriptor *descriptor = capture->descriptors->pdata[id];
+        if (descriptor && strcmp(descriptor->name, name) == 0)
+            return &descriptor->stats;
+    }
+    return &none;
+}
+
+char *dup_warnings(const ProfCapture *capture)
+{
+    g_auto(GStrv) warnings = prof_capture_dup_warnings(capture);
+    return g_strjoinv(" ", warnings);
+}
+
+static void collect(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer blocks)
+{
+    assert_int_equal(span->count, 1);
+    ProfSpan copy = *span;
+    copy.name = g_intern_string(span->name);
+    g_array_append_val(blocks, copy);
+}
+
+static int earliest_first(gconstpointer left, gconstpointer right)
+{
+    const ProfSpan *a = left, *b = right;
+    if (a->begin_ns != b->begin_ns)
+        return a->begin_ns < b->begin_ns ? -1 : 1;
+    return a->depth - b->depth;
+}
+
+GArray *dup_blocks(ProfCapture *capture, ProfTrack *track)
+{
+    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(ProfSpan));
+    ProfQuery query = {{0, G_MAXINT64}, 0, PROF_NO_DESCRIPTOR, PROF_NO_BUDGET, FALSE};
+    prof_capture_query(capture, track, PROF_LANE_BLOCKS, &query, collect, blocks);
+    g_array_sort(blocks, earliest_first);
+    return blocks;
+}
+
+char *dup_outline(ProfCapture *capture, ProfTrack *track)
+{
+    g_autoptr(GArray) blocks = dup_blocks(capture, track);
+    GString *text = g_string_new(NULL);
+    int depth = 0;
+    for (guint i = 0; i < blocks->len; i++) {
+        const ProfSpan *block = &g_array_index(blocks, ProfSpan, i);
+        if (block->descriptor == PROF_DESCRIPTOR_STALL)
+            continue;
+        for (; depth > block->depth; depth--)
+            g_string_append_c(text, ')');
+        if (text->len > 0)
+            g_string_append_c(text, block->depth > depth ? '(' : ' ');
+        depth = block->depth;
+        g_string_append_printf(text, "%s%s%s", block->cut & PROF_CUT_BEGIN ? "<" : "",
+                               block->name
+                                   ? block->name
+                                   : prof_capture_get_descriptor(capture, block->descriptor)->name,
+                               block->cut & PROF_CUT_END ? ">" : "");
+    }
+    for (; depth > 0; depth--)
+        g_string_append_c(text, ')');
+    return g_string_free(text, FALSE);
+}

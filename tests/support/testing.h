@@ -1,0 +1,52 @@
+/* What every test program starts from. */
+#pragma once
+
+#include "capture/file.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(void **state G_GNUC_UNUSED)
+
+/* Each test runs in an empty folder, which also holds the runtime and cache directories. */
+int sandbox_enter(void **state);
+int sandbox_leave(void **state);
+#define SANDBOXED(test) cmocka_unit_test_setup_teardown(test, sandbox_enter, sandbox_leave)
+
+/* Does `step` until `condition` holds, and fails the test if that takes far too long. */
+#define WAIT_UNTIL(condition, step)                                                             \
+    for (gint64 deadline_us = g_get_monotonic_time() + 60 * G_USEC_PER_SEC; !(condition); step) \
+        if (g_get_monotonic_time() > deadline_us)                                               \
+    fail_msg("timed out waiting until %s", #condition)
+
+#define assert_contains(text, part)                                            \
+    do {                                                                       \
+        const char *whole = (text);                                            \
+        if (!strstr(whole, part))                                              \
+            fail_msg("“%s” does not contain “%s”", whole, (const char *)part); \
+    } while (0)
+
+/* These fail the test if what is asked for is not there. */
+ProfCapture *load_capture(const char *path);
+ProfTrack *find_track(ProfCapture *capture, const char *name);
+
+/* All zeros if no block of that name has finished. */
+const ProfStats *stats_named(ProfCapture *capture, const char *name);
+
+char *dup_warnings(const ProfCapture *capture);
+
+/* Every block of a track, unfolded, in order of beginning. Names last as long as the process. */
+GArray *dup_blocks(ProfCapture *capture, ProfTrack *track);
+
+/* The same as text, such as "a(b c(d))". A cut begin is "<a", and a cut end "a>". */
+char *dup_outline(ProfCapture *capture, ProfTrack *track);
+
+#define assert_outline(capture, track, expected)                \
+    do {                                                        \
+        g_autofree char *outline = dup_outline(capture, track); \
+        assert_string_equal(outline, expected);                 \
+    } while (0)

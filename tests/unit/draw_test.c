@@ -1,0 +1,169 @@
+#include "support/testing.h"
+
+#include "draw/rows.h"
+#include "draw/timeline.h"
+#include "support/invented.h"
+
+#include <math.h>
+
+enum {
+    WIDTH = 800,
+    HEIGHT = 300
+};
+
+static const InventedShape shape = {
+    .seed = 9, .n_tracks = 1, .n_sites = 6, .n_packets = 30, .most_run_records = 16000};
+
+static ProfView view_of_all(const ProfCapture *capture)
+{
+    ProfView view;
+    prof_view_init(&view);
+    view.width = WIDTH;
+    view.height = HEIGHT;
+    prof_view_fit_all(&view, capture);
+    return view;
+}
+
+static cairo_surface_t *draw(ProfCapture *capture, const ProfView *view, int scale)
+{
+    cairo_surface_t *surface =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH * scale, HEIGHT * scale);
+    cairo_surface_set_device_scale(surface, scale, scale);
+    g_autoptr(ProfPainter) painter = prof_painter_new(NULL);
+    prof_painter_set_style(painter, FALSE, scale);
+    ProfScene scene = {cairo_create(surface), painter, capture, view, PROF_NO_BUDGET, FALSE};
+    prof_draw_timeline(&scene);
+    assert_int_equal(cairo_status(scene.cr), CAIRO_STATUS_SUCCESS);
+    cairo_destroy(scene.cr);
+    cairo_surface_flush(surface);
+    return surface;
+}
+
+static guint32 pixel_at(cairo_surface_t *surface, int x, int y)
+{
+    const guint8 *row =
+        cairo_image_surface_get_data(surface) + y * cairo_image_surface_get_stride(surface);
+    return ((const guint32 *)row)[x] & 0xffffff;
+}
+
+/* A height within the row that has this block, found as the pointer would find it. */
+static int find_row(ProfCapture *capture, const ProfView *view, const ProfSpan *block)
+{
+    double x = prof_view_x(view, capture, (block->begin_ns + block->end_ns) / 2);
+    for (int y = 0; y < HEIGHT; y++) {
+        ProfPick pick;
+        prof_timeline_pick(capture, view, x, y, &pick);
+        if (pick.is_set && pick.span.depth == block->depth)
+            return y + PROF_ROW_HEIGHT / 2;
+    }
+    fail_msg("nothing is drawn at depth %d", block->depth);
+    return 0;
+}
+
+TEST(zooming_keeps_the_time_under_the_pointer_from_all_down_to_nanoseconds)
+{
+    g_autoptr(Invented) invented = invented_new(shape);
+    g_autoptr(ProfCapture) capture = load_capture("invented.prof");
+    ProfView view = view_of_all(capture);
+    double before_ns = view.span_ns * 300 / WIDTH;
+    for (int i = 0; i < 100; i++)
+        prof_view_zoom(&view, capture, 1.4, 300);
+    assert_true(view.span_ns == 10);
+    assert_true(fabs(view.from_ns + view.span_ns * 300 / WIDTH - before_ns) < 0.01);
+
+    for (int i = 0; i < 100; i++)
+        prof_view_zoom(&view, capture, 1 / 1.4, 700);
+    prof_view_pan(&view, capture, 1e9);
+    assert_in_range(prof_view_x(&view, capture, capture->begin_ns), 0, WIDTH / 10);
+    assert_in_range(prof_view_x(&view, capture, capture->end_ns), WIDTH - WIDTH / 10, WIDTH);
+}
+
+TEST(the_longest_block_wins_its_pixel_at_either_scale)
+{
+    g_autoptr(Invented) invented = invented_new(shape);
+    g_autoptr(ProfCapture) capture = load_capture("invented.prof");
+    const GArray *blocks = invented->tracks->pdata[0];
+    const ProfSpan *spike = &(ProfSpan){0};
+    for (guint i = 0; i < blocks->len; i++) {
+        const ProfSpan *block = &g_array_index(blocks, ProfSpan, i);
+        gint64 duration_ns = block->end_ns - block->begin_ns;
+        if (block->depth == 5 && duration_ns < 1e9 && duration_ns > spike->end_ns - spike->begin_ns)
+            spike = block;
+    }
+    for (guint id = PROF_DESCRIPTOR_FIRST_SITE; id < capture->descriptors->len; id++)
+        prof_capture_get_descriptor(capture, id)->color =
+            id == spike->descriptor ? 0xff0000 : 0x0000ff;
+
+    /* A quarter of a pixel wide, among thousands. */
+    ProfView view = view_of_all(capture);
+    view.span_ns = 4.0 * WIDTH * (double)(spike->end_ns - spike->begin_ns);
+    view.from_ns = (double)(spike->begin_ns - capture->begin_ns) - view.span_ns * 400.1 / WIDTH;
+    int y = find_row(capture, &view, spike);
+    for (int scale = 1; scale <= 2; scale++) {
+        cairo_surface_t *surface = draw(capture, &view, scale);
+        guint32 pixel = pixel_at(surface, 400 * scale, y * scale);
+        assert_true(pixel >> 16 > 240 && (pixel & 0xff) < 128);
+        cairo_surface_destroy(surface);
+    }
+}
+
+static int count_dark(cairo_surface_t *surface, int from_x, int to_x, int y)
+{
+    int n = 0;
+    for (int row = y - 6; row < y + 6; row++)
+        for (int x = from_x; x < to_x; x++)
+            n += (pixel_at(surface, x, row) >> 8 & 0xff) < 90;
+    return n;
+}
+
+TEST(a_label_stays_in_view_and_a_highlight_dims_the_rest)
+{
+    g_autoptr(Invented) invented = invented_new(shape);
+    g_autoptr(ProfCapture) capture = load_capture("invented.prof");
+    const ProfSpan *block = (ProfSpan *)((GArray *)invented->tracks->pdata[0])->data;
+    while (block->end_ns - block->begin_ns < 1000000)
+        block++;
+
+    /* Both its ends are millions of pixels away. */
+    ProfView view = view_of_all(capture);
+    gint64 middle_ns = (block->begin_ns + block->end_ns) / 2;
+    prof_view_fit(&view, capture, (ProfRange){middle_ns, middle_ns + 20});
+    int y = find_row(capture, &view, block);
+    cairo_surface_t *plain = draw(capture, &view, 1);
+    assert_true(count_dark(plain, 0, 40, y) > 10);
+    assert_int_equal(count_dark(plain, 400, WIDTH, y), 0);
+
+    view.highlight = block->descriptor;
+    cairo_surface_t *lit = draw(capture, &view, 1);
+    view.highlight = PROF_DESCRIPTOR_STALL;
+    cairo_surface_t *dimmed = draw(capture, &view, 1);
+    assert_int_equal(pixel_at(lit, 600, y), pixel_at(plain, 600, y));
+    assert_true(pixel_at(dimmed, 600, y) > pixel_at(plain, 600, y));
+    cairo_surface_destroy(plain);
+    cairo_surface_destroy(lit);
+    cairo_surface_destroy(dimmed);
+}
+
+TEST(names_in_other_scripts_are_shaped_and_markup_stays_text)
+{
+    g_autoptr(ProfPainter) painter = prof_painter_new(NULL);
+    static const char *const names[] = {"физика", "فيزياء", "भौतिकी", "<b>x</b>&amp;"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_hash_table_remove_all(painter->layouts);
+        assert_true(prof_painter_measure(painter, names[i], PROF_TEXT_PLAIN) > 10);
+        g_autoptr(GList) layouts = g_hash_table_get_values(painter->layouts);
+        assert_string_equal(pango_layout_get_text(layouts->data), names[i]);
+        assert_int_equal(pango_layout_get_unknown_glyphs_count(layouts->data), 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOXED(zooming_keeps_the_time_under_the_pointer_from_all_down_to_nanoseconds),
+        SANDBOXED(the_longest_block_wins_its_pixel_at_either_scale),
+        SANDBOXED(a_label_stays_in_view_and_a_highlight_dims_the_rest),
+        SANDBOXED(names_in_other_scripts_are_shaped_and_markup_stays_text),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,72 @@
+/* The ring, with caps far below the real ones. */
+#include "support/testing.h"
+
+#include "collect/feed.h"
+#include "support/invented.h"
+
+enum {
+    CAP_BYTES = 64 << 10
+};
+
+static const InventedShape shape = {
+    .seed = 6, .n_tracks = 1, .n_sites = 3, .n_packets = 400, .most_run_records = 1000};
+
+static void read_on(struct prof_feed *feed, GByteArray *bytes)
+{
+    const uint8_t *next;
+    for (long size; (size = prof_feed_next(feed, &next)) != 0;) {
+        assert_true(size > 0);
+        g_byte_array_append(bytes, next, (guint)size);
+    }
+}
+
+/* Puts the invented records through the journal, with a reader that looks every so many packets. */
+static ProfCapture *tail(const Invented *invented, guint read_every)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    assert_int_equal(prof_journal_open(), 0);
+    struct prof_feed *feed = prof_feed_new();
+    prof_feed_begin(feed, NULL, INVENTED_BEGIN_NS, CAP_BYTES);
+    assert_int_equal(prof_journal_prepare(), 0);
+    for (guint i = 2; i + 1 < invented->packets->len; i++) {
+        const InventedPacket *packet = &g_array_index(invented->packets, InventedPacket, i);
+        prof_journal_add_records(invented->bytes->data + packet->offset, packet->size);
+        if (i % read_every == 0)
+            read_on(feed, bytes);
+    }
+    prof_feed_pause(feed, INVENTED_BEGIN_NS);
+    prof_feed_close(feed, 0);
+    read_on(feed, bytes);
+    assert_true(prof_feed_is_closed(feed));
+    prof_feed_free(feed);
+    prof_journal_forget();
+    write_file("tailed.prof", bytes->data, bytes->len);
+    return load_capture("tailed.prof");
+}
+
+TEST(a_reader_that_keeps_up_gets_far_more_than_the_cap)
+{
+    g_autoptr(Invented) invented = invented_new(shape);
+    g_autoptr(ProfCapture) capture = tail(invented, 10);
+    assert_true(capture->size_bytes > 5 * CAP_BYTES);
+    assert_int_equal(capture->n_blocks, invented->n_blocks);
+    assert_int_equal(prof_capture_count_lost(capture), 0);
+}
+
+TEST(a_reader_that_falls_off_the_ring_is_told_exactly_what_it_missed)
+{
+    g_autoptr(Invented) invented = invented_new(shape);
+    g_autoptr(ProfCapture) capture = tail(invented, 150);
+    assert_true(prof_capture_is_complete(capture));
+    assert_in_range(capture->size_bytes, CAP_BYTES, 4 * CAP_BYTES);
+    assert_int_equal(capture->n_blocks + capture->losses[PROF_LOSS_JOURNAL], invented->n_blocks);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOXED(a_reader_that_keeps_up_gets_far_more_than_the_cap),
+        SANDBOXED(a_reader_that_falls_off_the_ring_is_told_exactly_what_it_missed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
