@@ -136,14 +136,14 @@ capture_records_for_a_time_or_for_frames() {
     grep 'did not accept the token' err
     exits 1 "$PROF" capture "$program" -o no/such.prof
     grep 'cannot write no/such.prof' err
-    [ -z "$(ls -A "$XDG_CACHE_HOME/prof")" ]
+    [ -z "$(ls -A ../cache/prof)" ]
 }
 
 capture_saves_when_it_is_interrupted() {
     start_listening
     "$PROF" capture "$program" -o out.prof &
     capture=$!
-    until [ -n "$(find "$XDG_CACHE_HOME" -name '*.live.prof' -size +2)" ]; do
+    until [ -n "$(find ../cache -name '*.live.prof' -size +2)" ]; do
         kill -0 "$capture"
         sleep 0.02
     done

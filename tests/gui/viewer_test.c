@@ -263,6 +263,7 @@ TEST(bad_input_is_explained)
 
 int main(void)
 {
+    g_set_prgname("prof-viewer");
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
     const struct CMUnitTest tests[] = {
         IN_WINDOW(it_connects_sees_blocks_arrive_saves_and_reopens_the_same_table),

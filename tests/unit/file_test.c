@@ -165,7 +165,7 @@ TEST(loading_reports_progress_and_can_be_cancelled)
 
 TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else)
 {
-    g_autoptr(Invented) invented = invented_new(small);
+    invented_free(invented_new(small));
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
     g_mkdir("saves", 0700);
     write_file("saves/earlier.prof", "earlier", 7);

@@ -116,7 +116,8 @@ void prof_draw_overview_window(const ProfScene *scene, const ProfView *timeline)
         CLAMP(round((timeline->from_ns + timeline->span_ns) / pixel_ns), from_x + 3, view->width);
     if (from_x <= 0 && to_x >= view->width)
         return;
-    prof_rounded_box(scene->cr, from_x + 0.5, 0.5, to_x - from_x - 1, PROF_OVERVIEW_HEIGHT - 2, 3);
+    prof_rounded_box(scene->cr, from_x + 0.5, CAPTION_HEIGHT - 1.5, to_x - from_x - 1,
+                     PROF_OVERVIEW_HEIGHT - CAPTION_HEIGHT, 3);
     prof_set_color(scene->cr, scene->painter->theme->accent, 0.14);
     cairo_fill_preserve(scene->cr);
     prof_set_color(scene->cr, scene->painter->theme->accent, 1);

@@ -209,6 +209,7 @@ static void add_column(ProfSiteTable *self, const char *title, int column)
     if (column < PROF_FIGURES) {
         gtk_widget_set_halign(heading, GTK_ALIGN_END);
         gtk_widget_add_css_class(heading, "figure");
+        gtk_widget_insert_after(gtk_widget_get_last_child(heading), heading, NULL);
     }
 }
 
