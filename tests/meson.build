@@ -22,10 +22,11 @@ subject = executable(
 
 test_options = {
   'protocol': 'tap',
-  'timeout': 600,
+  'timeout': 240,
   'depends': [subject, prof_cli, squeeze],
   'env': {
     'CMOCKA_MESSAGE_OUTPUT': 'TAP',
+    'G_SLICE': 'always-malloc', # so that the sanitizers see GLib's small allocations
     'MALLOC_PERTURB_': '0', # filling every large buffer is slow, and ASan does more
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
     'SOURCE': meson.project_source_root(),

@@ -48,11 +48,12 @@ PROF_API void prof_thread_name(const char *name);
 }
 #endif
 
-/* Relaxed: this only decides whether to call the library, which reads both words again. */
+/* Acquire: the word exists before the site leads to it. Relaxed for the word itself, which only
+ * decides whether to call the library. */
 static inline int prof_site_is_on(const struct prof_site *site)
 {
 #ifdef __GNUC__
-    const uint32_t *status = __atomic_load_n(&site->status, __ATOMIC_RELAXED);
+    const uint32_t *status = __atomic_load_n(&site->status, __ATOMIC_ACQUIRE);
     return __builtin_expect(__atomic_load_n(status, __ATOMIC_RELAXED), 0) != 0;
 #else
     return **(const volatile uint32_t *const volatile *)&site->status != 0;

@@ -8,6 +8,8 @@
 #include <glib/gstdio.h>
 
 #define TO_FILE "PROF_OUTPUT=out.prof"
+/* In a forked child, LeakSanitizer misses the threads that stayed behind, and says so. */
+#define NO_LEAK_CHECK " ASAN_OPTIONS=detect_leaks=0"
 
 TEST(every_macro_records_its_block_where_it_belongs)
 {
@@ -235,13 +237,16 @@ TEST(an_exec_keeps_the_capture_from_before_it)
 
 TEST(a_forked_child_leaves_its_parent_s_capture_alone)
 {
-    g_autoptr(ProfCapture) capture = child_record("forking", TO_FILE);
+    g_autoptr(ProfCapture) capture = child_record("forking", TO_FILE NO_LEAK_CHECK);
     assert_true(prof_capture_is_complete(capture));
     assert_outline(capture, find_track(capture, "main"), "parent(after)");
 }
 
 TEST(our_threads_do_not_keep_a_process_alive)
 {
+#ifdef __SANITIZE_THREAD__
+    skip(); /* its own thread does */
+#endif
     g_autoptr(ProfCapture) capture = child_record("main_leaves_first", TO_FILE " PROF_LISTEN=1");
     assert_true(prof_capture_is_complete(capture));
     assert_int_equal(capture->n_blocks, 1);
@@ -263,7 +268,7 @@ TEST(chunks_outlive_a_killed_program_and_not_a_clean_exit)
     assert_int_equal(g_strv_length(remains), 1);
     g_autofree char *bytes = NULL;
     gsize size;
-    GStatBuf status;
+    GStatBuf status = {0};
     assert_true(g_file_get_contents(remains[0], &bytes, &size, NULL) &&
                 g_stat(remains[0], &status) == 0);
     assert_non_null(memmem(bytes, size, "words that only a chunk holds", 29));

@@ -18,9 +18,9 @@ int sandbox_leave(void **state);
 #define SANDBOXED(test) cmocka_unit_test_setup_teardown(test, sandbox_enter, sandbox_leave)
 
 /* Does `step` until `condition` holds, and fails the test if that takes far too long. */
-#define WAIT_UNTIL(condition, step)                                                             \
-    for (gint64 deadline_us = g_get_monotonic_time() + 60 * G_USEC_PER_SEC; !(condition); step) \
-        if (g_get_monotonic_time() > deadline_us)                                               \
+#define WAIT_UNTIL(condition, step)                                                               \
+    for (gint64 deadline_us = g_get_monotonic_time() + 60 * G_USEC_PER_SEC; !(condition); (step)) \
+        if (g_get_monotonic_time() > deadline_us)                                                 \
     fail_msg("timed out waiting until %s", #condition)
 
 #define assert_contains(text, part)                                            \

@@ -62,7 +62,7 @@ static int find_row(ProfCapture *capture, const ProfView *view, const ProfSpan *
 
 TEST(zooming_keeps_the_time_under_the_pointer_from_all_down_to_nanoseconds)
 {
-    g_autoptr(Invented) invented = invented_new(shape);
+    invented_free(invented_new(shape));
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
     ProfView view = view_of_all(capture);
     double before_ns = view.span_ns * 300 / WIDTH;

@@ -13,8 +13,8 @@ static const InventedShape shapes[] = {
     {.seed = 3, .n_tracks = 1, .n_sites = 700, .n_packets = 300, .most_run_records = 1500},
 };
 
-#define FOR_EACH_BLOCK(block, blocks)                        \
-    for (const ProfSpan *block = (ProfSpan *)(blocks)->data; \
+#define FOR_EACH_BLOCK(block, blocks)                          \
+    for (const ProfSpan *(block) = (ProfSpan *)(blocks)->data; \
          (block) < (ProfSpan *)(blocks)->data + (blocks)->len; (block)++)
 
 static gint64 duration_of(const ProfSpan *span)

@@ -93,7 +93,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfCapture, prof_capture_unref)
 
 /* Never NULL: an id whose descriptor was in a damaged packet gets a stand-in. */
 ProfDescriptor *prof_capture_get_descriptor(ProfCapture *capture, guint32 id);
-void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *descriptor);
+void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *definition);
 
 /* The descriptors of sites that have a finished block. The array is the caller's. */
 GPtrArray *prof_capture_dup_sites(ProfCapture *capture);

@@ -121,12 +121,14 @@ static gboolean spool(ProfConnection *connection, const void *bytes, gsize size,
     return !code || prof_fail_on_file(error, "write", capture->path, code);
 }
 
-static gboolean create_spool(ProfConnection *connection, GError **error)
+static ProfCapture *create_spool(GError **error)
 {
     char directory[PROF_PATH_SIZE];
     int code = prof_directory_find(PROF_DIRECTORY_CACHE, directory);
-    if (code)
-        return prof_fail_on_file(error, "use", "a cache directory", code);
+    if (code) {
+        prof_fail_on_file(error, "use", "a cache directory", code);
+        return NULL;
+    }
     prof_directory_prune(directory, SPOOL_SUFFIX, ABANDONED_SPOOLS_KEPT,
                          ABANDONED_SPOOLS_MOST_BYTES);
 
@@ -134,13 +136,12 @@ static gboolean create_spool(ProfConnection *connection, GError **error)
     g_autofree char *path = g_strconcat(directory, "/", name, SPOOL_SUFFIX, NULL);
     struct prof_file file;
     code = prof_file_open(&file, path, PROF_FILE_CREATE_PRIVATE);
-    if (code)
-        return prof_fail_on_file(error, "write", path, code);
+    if (code) {
+        prof_fail_on_file(error, "write", path, code);
+        return NULL;
+    }
     prof_file_lock(&file, path);
-    connection->capture = prof_capture_new(path, file, TRUE);
-    connection->indexer = prof_indexer_new(connection->capture);
-    connection->buffer = g_malloc(BUFFER_BYTES);
-    return TRUE;
+    return prof_capture_new(path, file, TRUE);
 }
 
 GStrv prof_list_abandoned_spools(void)
@@ -180,9 +181,12 @@ ProfConnection *prof_connection_open(const char *target, const char *token,
     if (!token)
         token = find_own_token(programs, connection->socket);
     guint8 preamble[PROF_PREAMBLE_BYTES];
-    if (!greet(connection, address, token, preamble, cancellable, error) ||
-        !create_spool(connection, error) || !spool(connection, preamble, sizeof preamble, error))
+    if (greet(connection, address, token, preamble, cancellable, error))
+        connection->capture = create_spool(error);
+    if (!connection->capture || !spool(connection, preamble, sizeof preamble, error))
         return NULL;
+    connection->indexer = prof_indexer_new(connection->capture);
+    connection->buffer = g_malloc(BUFFER_BYTES);
     g_socket_set_timeout(connection->socket, 0);
     g_socket_set_blocking(connection->socket, FALSE);
     return g_steal_pointer(&connection);

@@ -2,6 +2,7 @@
 
 #include "capture/digest.h"
 #include "capture/words.h"
+#include "os/thread.h"
 
 enum {
     WINDOW_BYTES = 4 << 20,
@@ -18,6 +19,14 @@ typedef struct {
     ProfDigest digest;
 } Packet;
 
+/* Semaphores, since ThreadSanitizer cannot see into GLib's own locks. */
+typedef struct {
+    ProfIndexer *indexer; /* NULL tells the thread to end */
+    ProfDigester *digester;
+    GThread *thread;
+    struct prof_semaphore go;
+} Helper;
+
 struct ProfIndexer {
     ProfCapture *capture;
     guint64 offset;
@@ -30,8 +39,8 @@ struct ProfIndexer {
 
     int n_workers;
     ProfDigester workers[MOST_WORKERS];
-    GThreadPool *pool;
-    GAsyncQueue *finished;
+    Helper helpers[MOST_WORKERS]; /* from 1: the indexer's own thread is worker 0 */
+    struct prof_semaphore finished;
 };
 
 static void digest_packets(ProfIndexer *indexer, ProfDigester *worker)
@@ -44,11 +53,34 @@ static void digest_packets(ProfIndexer *indexer, ProfDigester *worker)
     }
 }
 
-static void run_worker(gpointer worker, gpointer data)
+static gpointer help(gpointer data)
 {
-    ProfIndexer *indexer = data;
-    digest_packets(indexer, worker);
-    g_async_queue_push(indexer->finished, worker);
+    Helper *helper = data;
+    for (prof_semaphore_take(&helper->go); helper->indexer; prof_semaphore_take(&helper->go)) {
+        digest_packets(helper->indexer, helper->digester);
+        prof_semaphore_post(&helper->indexer->finished);
+    }
+    return NULL;
+}
+
+static void wake_helper(ProfIndexer *indexer, int number)
+{
+    Helper *helper = &indexer->helpers[number];
+    if (!helper->thread) {
+        *helper = (Helper){.indexer = indexer, .digester = &indexer->workers[number]};
+        prof_semaphore_init(&helper->go, 0);
+        helper->thread = g_thread_new("indexer", help, helper);
+    }
+    prof_semaphore_post(&helper->go);
+}
+
+static void end_helper(Helper *helper)
+{
+    if (!helper->thread)
+        return;
+    helper->indexer = NULL;
+    prof_semaphore_post(&helper->go);
+    g_thread_join(helper->thread);
 }
 
 ProfIndexer *prof_indexer_new(ProfCapture *capture)
@@ -60,8 +92,7 @@ ProfIndexer *prof_indexer_new(ProfCapture *capture)
     indexer->n_workers = (int)MIN(g_get_num_processors(), MOST_WORKERS);
     for (int i = 0; i < indexer->n_workers; i++)
         prof_digester_init(&indexer->workers[i]);
-    indexer->pool = g_thread_pool_new(run_worker, indexer, indexer->n_workers, FALSE, NULL);
-    indexer->finished = g_async_queue_new();
+    prof_semaphore_init(&indexer->finished, 0);
     return indexer;
 }
 
@@ -69,10 +100,10 @@ void prof_indexer_free(ProfIndexer *indexer)
 {
     if (!indexer)
         return;
-    g_thread_pool_free(indexer->pool, FALSE, TRUE);
-    g_async_queue_unref(indexer->finished);
-    for (int i = 0; i < indexer->n_workers; i++)
+    for (int i = 0; i < indexer->n_workers; i++) {
+        end_helper(&indexer->helpers[i]);
         prof_digester_clear(&indexer->workers[i]);
+    }
     g_free(indexer->window);
     prof_capture_unref(indexer->capture);
     g_free(indexer);
@@ -222,10 +253,10 @@ int prof_indexer_step(ProfIndexer *indexer, guint64 size_bytes, GError **error)
     int n_helpers = size >= PARALLEL_BYTES ? indexer->n_workers - 1 : 0;
     indexer->next_packet = 0;
     for (int i = 1; i <= n_helpers; i++)
-        g_thread_pool_push(indexer->pool, &indexer->workers[i], NULL);
+        wake_helper(indexer, i);
     digest_packets(indexer, &indexer->workers[0]);
     for (int i = 1; i <= n_helpers; i++)
-        g_async_queue_pop(indexer->finished);
+        prof_semaphore_take(&indexer->finished);
 
     PROF_CAPTURE_LOCKED(capture);
     for (int i = 0; i < indexer->n_packets; i++)
