@@ -242,15 +242,14 @@ TEST(a_forked_child_leaves_its_parent_s_capture_alone)
     assert_outline(capture, find_track(capture, "main"), "parent(after)");
 }
 
+#ifndef __SANITIZE_THREAD__ /* whose own thread does */
 TEST(our_threads_do_not_keep_a_process_alive)
 {
-#ifdef __SANITIZE_THREAD__
-    skip(); /* its own thread does */
-#endif
     g_autoptr(ProfCapture) capture = child_record("main_leaves_first", TO_FILE " PROF_LISTEN=1");
     assert_true(prof_capture_is_complete(capture));
     assert_int_equal(capture->n_blocks, 1);
 }
+#endif
 
 static GStrv list_remains(void)
 {
@@ -305,7 +304,9 @@ int main(void)
         SANDBOXED(the_output_name_takes_the_process_id),
         SANDBOXED(an_exec_keeps_the_capture_from_before_it),
         SANDBOXED(a_forked_child_leaves_its_parent_s_capture_alone),
+#ifndef __SANITIZE_THREAD__
         SANDBOXED(our_threads_do_not_keep_a_process_alive),
+#endif
         SANDBOXED(chunks_outlive_a_killed_program_and_not_a_clean_exit),
         SANDBOXED(old_remains_are_cleared),
     };
