@@ -5,6 +5,9 @@
  */
 #include "jobs.h"
 
+#define MEASURE_WITH_PROF
+#include "measure.h"
+
 #include <prof/prof.h>
 
 #include <math.h>
@@ -12,7 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     BIRDS = 20000,
@@ -44,13 +46,16 @@ static float noise(uint32_t a, uint32_t b, uint32_t c)
 
 static void sort_into_cells(void)
 {
-    PROF_FUNCTION();
+    PROF_FUNCTION(PROF_GROUP("simulation"));
+    int in_band[BANDS] = {0};
     memset(first_in_cell, -1, sizeof first_in_cell);
     for (int i = 0; i < BIRDS; i++) {
         int cell = (int)birds[i].y / CELL * COLUMNS + (int)birds[i].x / CELL;
         next_in_cell[i] = first_in_cell[cell];
         first_in_cell[cell] = i;
+        in_band[(int)birds[i].y * BANDS / HEIGHT]++;
     }
+    PROF_VALUE("birds in each band", in_band);
 }
 
 /* Each bird turns with its neighbours, and away from those that are too close. */
@@ -72,7 +77,7 @@ static struct bird steer(struct bird bird)
 
 static void update_batch(int batch)
 {
-    PROF_FUNCTION();
+    PROF_FUNCTION(PROF_GROUP("simulation"));
     int first = batch * BIRDS / BATCHES, end = (batch + 1) * BIRDS / BATCHES;
     PROF_BEGIN("steer");
     for (int i = first; i < end; i++)
@@ -90,17 +95,16 @@ static void update_batch(int batch)
 
 static void update(struct jobs *jobs)
 {
-    PROF_FUNCTION();
+    PROF_FUNCTION(PROF_GROUP("simulation"));
     sort_into_cells();
     jobs_run(jobs, BATCHES, update_batch);
     memcpy(birds, steered, sizeof birds);
+    PROF_VALUE("heading of bird 0", atan2f(birds[0].dy, birds[0].dx));
 }
 
 static void add_octave(int octave)
 {
-    char layer[32];
-    (void)snprintf(layer, sizeof layer, "octave %d", octave);
-    PROF_BLOCK_NAMED(layer);
+    PROF_BLOCK_FORMAT("octave %d", octave);
     float step = 0.01F * (float)(1 << octave), phase = 6 * noise(terrain_seed, octave, 0);
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)
@@ -111,50 +115,73 @@ static void add_octave(int octave)
 /* The hitch: this runs on the main thread, all at once. */
 static void make_terrain(void)
 {
-    PROF_FUNCTION();
+    static uint64_t lifetime;
+    PROF_FUNCTION(PROF_COLOR(PROF_DEEP_ORANGE_300));
+    PROF_EVENT("terrain is stale");
+    PROF_SPAN_END(lifetime);
     terrain_seed++;
+    PROF_SPAN_BEGIN_FORMAT(&lifetime, "terrain %u", terrain_seed);
+
+    int octaves = 4 + (int)(terrain_seed % 3);
+    PROF_VALUE("octaves", octaves);
+    PROF_TEXT("landscape", octaves > 5 ? "mountains" : octaves > 4 ? "hills" : "plains");
     memset(terrain, 0, sizeof terrain);
-    for (int octave = 0; octave < 4 + (int)(terrain_seed % 3); octave++)
+    for (int octave = 0; octave < octaves; octave++)
         add_octave(octave);
+    PROF_COUNTER_SET("memory/terrain", sizeof terrain);
+}
+
+static void draw_terrain(int top, int bottom)
+{
+    MEASURE_PASS("terrain", GREEN);
+    for (int y = top; y < bottom; y++)
+        for (int x = 0; x < WIDTH; x++)
+            canvas[y][x] = (uint8_t)((terrain[y][x] + 3 * canvas[y][x]) / 4);
+}
+
+static void draw_birds(int top, int bottom)
+{
+    MEASURE_PASS("birds", CYAN);
+    for (int i = 0; i < BIRDS; i++)
+        if ((int)birds[i].y >= top && (int)birds[i].y < bottom)
+            canvas[(int)birds[i].y][(int)birds[i].x] = 255;
+}
+
+static void bloom(int top, int bottom)
+{
+    MEASURE_PASS("bloom", AMBER);
+    size_t size = (size_t)(bottom - top) * WIDTH * sizeof(float);
+    float *sums = malloc(size);
+    if (!sums)
+        return;
+    PROF_COUNTER_ADD("memory/scratch", size);
+    for (int i = 2; i < (bottom - top) * WIDTH - 2; i++) {
+        const uint8_t *at = (const uint8_t *)canvas + top * WIDTH + i;
+        sums[i] = (float)(at[-2] + at[2] + 4 * (at[-1] + at[1]) + 6 * *at);
+    }
+    for (int i = 2; i < (bottom - top) * WIDTH - 2; i++)
+        ((uint8_t *)screen)[top * WIDTH + i] = (uint8_t)sqrtf(sums[i] * 15);
+    free(sums);
+    PROF_COUNTER_ADD("memory/scratch", -size);
 }
 
 static void draw_band(int band)
 {
-    PROF_FUNCTION();
+    MEASURE_FUNCTION(200);
     int top = band * HEIGHT / BANDS, bottom = (band + 1) * HEIGHT / BANDS;
-    PROF_BEGIN("terrain");
-    for (int y = top; y < bottom; y++)
-        for (int x = 0; x < WIDTH; x++)
-            canvas[y][x] = (uint8_t)((terrain[y][x] + 3 * canvas[y][x]) / 4);
-    PROF_NEXT("birds");
-    for (int i = 0; i < BIRDS; i++)
-        if ((int)birds[i].y >= top && (int)birds[i].y < bottom)
-            canvas[(int)birds[i].y][(int)birds[i].x] = 255;
-    PROF_NEXT("bloom");
-    for (int y = top; y < bottom; y++)
-        for (int x = 2; x < WIDTH - 2; x++) {
-            const uint8_t *at = &canvas[y][x];
-            screen[y][x] =
-                (uint8_t)sqrtf((float)(at[-2] + at[2] + 4 * (at[-1] + at[1]) + 6 * *at) * 15);
-        }
-    PROF_END();
+    draw_terrain(top, bottom);
+    draw_birds(top, bottom);
+    bloom(top, bottom);
 }
 
 static void render(struct jobs *jobs)
 {
-    PROF_FUNCTION();
+    MEASURE_FUNCTION(400);
     jobs_run(jobs, BANDS, draw_band);
-    PROF_BLOCK("present");
+    MEASURE_PASS("present", INDIGO);
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)
             checksum = checksum * 31 + screen[y][x];
-}
-
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 int main(int argc, char **argv)
@@ -164,18 +191,26 @@ int main(int argc, char **argv)
     for (uint32_t i = 0; i < BIRDS; i++)
         birds[i] = (struct bird){noise(i, 0, 1) * WIDTH, noise(i, 0, 2) * HEIGHT,
                                  noise(i, 0, 3) - 0.5F, noise(i, 0, 4) - 0.5F};
+    PROF_COUNTER_CONFIGURE("memory/scratch", PROF_UNIT_BYTES, 1 << 20);
+    PROF_COUNTER_CONFIGURE("memory/terrain", PROF_UNIT_BYTES, 0);
     struct jobs *jobs = jobs_start(3);
 
     int frame = 0;
-    for (int64_t start_ns = now_ns(); (double)(now_ns() - start_ns) < seconds * 1e9; frame++) {
+    for (int64_t start_ns = prof_now_ns(); (double)(prof_now_ns() - start_ns) < seconds * 1e9;
+         frame++) {
         PROF_FRAME();
+        PROF_SECTION_BEGIN("simulate");
         update(jobs);
         if (frame % FRAMES_PER_TERRAIN == FRAMES_PER_TERRAIN / 2)
             make_terrain();
+        PROF_SECTION_BEGIN("draw");
         render(jobs);
     }
+    PROF_SECTION_END();
     PROF_FRAME();
     jobs_stop(jobs);
-    printf("%d frames, checksum %08x\n", frame, checksum);
+    struct prof_frame_times times;
+    prof_get_frame_times(&times, 0);
+    printf("%d frames of %.1f ms, checksum %08x\n", frame, (double)times.mean_ns / 1e6, checksum);
     return 0;
 }

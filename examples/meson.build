@@ -6,3 +6,7 @@ squeeze = executable(
   'jobs.c',
   dependencies: example_dependencies + dependency('libzstd'),
 )
+fibers = executable('fibers', 'fibers.c', dependencies: example_dependencies)
+
+lua = dependency('lua5.4', 'lua', version: '>= 5.4', required: get_option('tests'))
+script = lua.found() ? executable('script', 'script.c', dependencies: [prof_dep, lua]) : []

@@ -1,7 +1,7 @@
 /* A program with no frames: a pool of threads compresses every file under a directory with zstd,
  * and says how much that would save. It writes nothing.
  *
- *     squeeze DIRECTORY
+ *     squeeze DIRECTORY [ROUNDS]
  */
 #include "jobs.h"
 
@@ -61,7 +61,9 @@ static void squeeze_file(int number)
         size = fread(piece, 1, sizeof piece, file);
         PROF_NEXT("compress");
         size_t packed_size = ZSTD_compress(packed, sizeof packed, piece, size, LEVEL);
+        PROF_VALUE("piece size", size);
         PROF_END();
+        PROF_COUNTER_ADD("read", size);
         bytes_in += size;
         bytes_out += ZSTD_isError(packed_size) ? size : packed_size;
     }
@@ -70,16 +72,18 @@ static void squeeze_file(int number)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2) {
-        (void)fputs("Usage: squeeze DIRECTORY\n", stderr);
+    if (argc < 2 || argc > 3) {
+        (void)fputs("Usage: squeeze DIRECTORY [ROUNDS]\n", stderr);
         return 2;
     }
     if (find_files(argv[1]) != 0) {
         perror(argv[1]);
         return 1;
     }
+    PROF_COUNTER_CONFIGURE("read", PROF_UNIT_BYTES, 0);
     struct jobs *jobs = jobs_start(WORKERS);
-    jobs_run(jobs, n_paths, squeeze_file);
+    for (long rounds = argc > 2 ? strtol(argv[2], NULL, 10) : 1; rounds > 0; rounds--)
+        jobs_run(jobs, n_paths, squeeze_file);
     jobs_stop(jobs);
     printf("%d files: %llu bytes become %llu\n", n_paths, bytes_in, bytes_out);
     return 0;

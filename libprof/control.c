@@ -2,122 +2,125 @@
 #include "collect/collector.h"
 #include "collect/journal.h"
 #include "collect/kept.h"
+#include "os/memory.h"
 #include "os/process.h"
 #include "record/descriptors.h"
 #include "serve/server.h"
 #include "settings.h"
 
-#include <prof/prof.h>
+#include <prof/functions.h>
 
 #include <errno.h>
 
 /* Taken before any other lock of the library's. */
 static struct prof_mutex control_lock;
 
-enum call {
-    START,
-    STOP,
-    SAVE,
-    CLEAR,
-    LISTEN
-};
+/* Under that lock. */
+static struct prof_inside control_inside;
+static int earlier_error;
 
-static int dispatch(enum call call, const char *argument)
-{
-    switch (call) {
-    case START:
-        return prof_kept_start();
-    case STOP:
-        return prof_kept_stop();
-    case SAVE:
-        return prof_kept_save(argument);
-    case CLEAR:
-        return prof_kept_clear();
-    case LISTEN:
-        return prof_server_start(argument, prof_environment("PROF_TOKEN"));
-    }
-    return -EINVAL;
-}
-
-static int control(enum call call, const char *argument)
+/* False if the library has been interrupted on this thread, and so may hold any lock. */
+static bool enter(void)
 {
     if (prof_local_busy() == PROF_BUSY_INSIDE)
-        return -EDEADLK;
+        return false;
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
-    /* An earlier write error is reported, but the call still does what it can. */
-    int earlier = prof_collector_take_error();
-    int error = dispatch(call, argument);
-    int later = prof_collector_take_error();
+    control_inside = inside;
+    earlier_error = prof_collector_take_error();
+    return true;
+}
+
+/* An earlier write error is reported, but the call has still done what it could. */
+static int leave(int error)
+{
+    int later_error = prof_collector_take_error();
+    error = error ? error : earlier_error ? earlier_error : later_error;
+    struct prof_inside inside = control_inside;
     prof_mutex_unlock(&control_lock);
     prof_inside_leave(inside);
-    return error ? error : earlier ? earlier : later;
+    return error;
 }
 
 int prof_start(void)
 {
-    return control(START, NULL);
+    return enter() ? leave(prof_kept_start()) : -EDEADLK;
 }
 
 int prof_stop(void)
 {
-    return control(STOP, NULL);
+    return enter() ? leave(prof_kept_stop()) : -EDEADLK;
 }
 
 int prof_save(const char *path)
 {
-    return control(SAVE, path);
+    return enter() ? leave(prof_kept_save(path)) : -EDEADLK;
 }
 
 int prof_clear(void)
 {
-    return control(CLEAR, NULL);
+    return enter() ? leave(prof_kept_clear()) : -EDEADLK;
 }
 
 int prof_listen(const char *where)
 {
-    return control(LISTEN, where);
+    return enter() ? leave(prof_server_start(where, prof_environment("PROF_TOKEN"))) : -EDEADLK;
 }
 
-/* Under the journal's lock: what the forking thread was doing, to be put back. */
-static enum prof_busy busy_before_fork;
+int prof_set_status(const char *name_pattern, enum prof_status status)
+{
+    return enter() ? leave(prof_descriptors_add_rule(false, name_pattern, status)) : -EDEADLK;
+}
+
+int prof_set_group_status(const char *group_pattern, enum prof_status status)
+{
+    return enter() ? leave(prof_descriptors_add_rule(true, group_pattern, status)) : -EDEADLK;
+}
+
+int prof_set_allocator(const struct prof_allocator *allocator)
+{
+    if (!allocator || !allocator->allocate || !allocator->release)
+        return -EINVAL;
+    return enter() ? leave(prof_memory_set_allocator(allocator)) : -EDEADLK;
+}
+
+/* Under the journal's lock. */
+static struct prof_inside fork_inside;
 
 /* The child reads these two tables, to keep one and to close the other's files. */
 static void before_fork(void)
 {
-    enum prof_busy busy = prof_local_busy();
-    prof_local_set_busy(PROF_BUSY_INSIDE);
+    struct prof_inside inside = prof_inside_enter();
     prof_journal_lock();
     prof_descriptors_lock();
-    busy_before_fork = busy;
+    fork_inside = inside;
 }
 
 static void after_fork_in_parent(void)
 {
-    enum prof_busy busy = busy_before_fork;
+    struct prof_inside inside = fork_inside;
     prof_descriptors_unlock();
     prof_journal_unlock();
-    prof_local_set_busy(busy);
+    prof_inside_leave(inside);
 }
 
 static void after_fork_in_child(void)
 {
-    struct prof_thread_guard guard = prof_thread_guard_enter();
     prof_descriptors_unlock();
     prof_journal_unlock();
     prof_server_forget();
     prof_kept_forget();
     prof_collector_forget();
     memset(&control_lock, 0, sizeof control_lock);
-    prof_local_set_busy(busy_before_fork);
-    prof_thread_guard_leave(guard);
+    prof_inside_leave(fork_inside);
 }
 
 /* The priority puts these outside the program's own constructors when the link is static too. */
 static __attribute__((constructor(101))) void on_load(void)
 {
     struct prof_inside inside = prof_inside_enter();
-    prof_local_init(prof_collector_serve);
+    prof_local_init();
+    prof_streams_init(prof_collector_serve);
     prof_process_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
     prof_settings_apply();
     prof_inside_leave(inside);
@@ -125,7 +128,8 @@ static __attribute__((constructor(101))) void on_load(void)
 
 static __attribute__((destructor(101))) void on_process_exit(void)
 {
-    /* exit() from a signal handler that interrupted us: a cut capture is better than a hang. */
+    /* exit() after a fault in here, or from the program's allocator: a cut capture is better than a
+     * hang. */
     if (prof_local_busy() == PROF_BUSY_INSIDE)
         return;
     struct prof_inside inside = prof_inside_enter();

@@ -2,12 +2,15 @@
 
 #include "collect/collector.h"
 #include "collect/kept.h"
+#include "collect/switches.h"
 #include "format/control.h"
 #include "os/process.h"
+#include "record/descriptors.h"
 #include "serve/server.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -42,6 +45,43 @@ static void apply_memory(const char *value)
                       value);
 }
 
+/* One "PATTERN=STATUS", which it takes apart in place. */
+static bool apply_rule(char *rule)
+{
+    char *equals = strrchr(rule, '=');
+    if (!equals)
+        return false;
+    *equals = '\0';
+    rule += strspn(rule, " ");
+    for (enum prof_status status = 0; status <= PROF_AS_DECLARED; status++)
+        if (prof_status_name(status) && strcasecmp(equals + 1, prof_status_name(status)) == 0)
+            return prof_descriptors_add_rule(*rule == '@', rule + (*rule == '@'), status) == 0;
+    return false;
+}
+
+static void apply_status(const char *value)
+{
+    while (*value) {
+        int length = (int)strcspn(value, ",");
+        char rule[PROF_TEXT_KEPT_BYTES];
+        (void)snprintf(rule, sizeof rule, "%.*s", length, value);
+        if (length > 0 && !apply_rule(rule))
+            prof_complain("“%.*s” in PROF_STATUS is ignored: write NAME=STATUS or @GROUP=STATUS, "
+                          "with off, on, forced, off-with-children, on-without-children or "
+                          "forced-without-children",
+                          length, value);
+        value += length + (value[length] == ',');
+    }
+}
+
+static void apply_switches(const char *value)
+{
+    if (strcmp(value, "0") == 0 || strcmp(value, "1") == 0)
+        prof_switches_set_wanted(*value == '1');
+    else
+        prof_complain("PROF_SWITCHES=%s is ignored: give 0 or 1", value);
+}
+
 static void apply_output(const char *value)
 {
     const char *path;
@@ -72,8 +112,8 @@ void prof_settings_apply(void)
         const char *name;
         void (*apply)(const char *value);
     } settings[] = {
-        {"PROF_MEMORY", apply_memory},
-        {"PROF_OUTPUT", apply_output},
+        {"PROF_MEMORY", apply_memory},     {"PROF_STATUS", apply_status},
+        {"PROF_SWITCHES", apply_switches}, {"PROF_OUTPUT", apply_output},
         {"PROF_LISTEN", apply_listen},
     };
     for (size_t i = 0; i < sizeof settings / sizeof settings[0]; i++) {

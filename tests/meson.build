@@ -5,6 +5,7 @@ support_dep = declare_dependency(
     'support',
     'support/child.c',
     'support/invented.c',
+    'support/live.c',
     'support/testing.c',
     dependencies: support_dependencies,
   ),
@@ -12,18 +13,23 @@ support_dep = declare_dependency(
   dependencies: support_dependencies,
 )
 
+add_languages('cpp', native: false)
+
 subject = executable(
   'subject',
   'subject/blocks.c',
   'subject/control.c',
+  'subject/kinds.c',
   'subject/main.c',
+  'subject/scopes.cpp',
+  'subject/sites.c',
   dependencies: [prof_dep, dependency('threads')],
 )
 
 test_options = {
   'protocol': 'tap',
   'timeout': 240,
-  'depends': [subject, prof_cli, squeeze],
+  'depends': [subject, prof_cli, flock, fibers, squeeze, script],
   'env': {
     'CMOCKA_MESSAGE_OUTPUT': 'TAP',
     'G_SLICE': 'always-malloc', # so that the sanitizers see GLib's small allocations
@@ -33,7 +39,6 @@ test_options = {
     'BUILD': meson.project_build_root(),
     'PROF': prof_cli.full_path(),
     'SUBJECT': subject.full_path(),
-    'SQUEEZE': squeeze.full_path(),
   },
 }
 
@@ -43,6 +48,8 @@ foreach name, source : {
   'index': 'unit/index_test.c',
   'file': 'unit/file_test.c',
   'record': 'end-to-end/record_test.c',
+  'kinds': 'end-to-end/kinds_test.c',
+  'sites': 'end-to-end/sites_test.c',
   'live': 'end-to-end/live_test.c',
 }
   program = executable(name + '_test', source, dependencies: support_dep)

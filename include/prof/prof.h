@@ -3,108 +3,89 @@
  *     cc app.c $(pkg-config --cflags --libs prof)
  *     PROF_OUTPUT=run.prof ./a.out && prof-viewer run.prof
  *
- * Everything here may be used from any thread, needs no set-up, and leaves errno as it was.
+ * Everything may be used from any thread, needs no set-up, and leaves errno as it was. The control
+ * calls, such as prof_start() and prof_save(), are in <prof/functions.h>.
+ *
+ * Below, NAME is a constant such as a string literal. TEXT is made at run time, and is copied: a C
+ * string, prof_sized(pointer, length), prof_format(format, ...), or a C++ string or string_view.
+ * EXTRAS are any of PROF_COLOR(), PROF_GROUP() and PROF_STATUS(), or none. With recording off, only
+ * the arguments of counters, threads and fibers are evaluated.
+ *
  * With -DPROF_DISABLE it all compiles away, and the program needs no libprof. */
 #ifndef PROF_PROF_H
 #define PROF_PROF_H
 
-#ifndef PROF_DISABLE
+#include <prof/colors.h>
 
-#include <prof/site.h>
+#ifdef PROF_DISABLE
+#include <prof/detail/disabled.h>
+#else
+#include <prof/detail/enabled.h>
+#endif
 
-/* Names the calling thread. The text is copied. */
-#define PROF_THREAD(name) prof_thread_name(name)
+#define PROF_COLOR(rgb) (PROF_RGB(rgb), "", 0) PROF_DROP_
+#define PROF_GROUP(literal) (0, literal, 0) PROF_DROP_
+#define PROF_STATUS(status) (0, "", (status) ^ 1) PROF_DROP_
 
-/* Time the rest of the enclosing scope. The name is a constant, such as a string literal.
- * In C, the three scoped macros need GCC or Clang. */
-#define PROF_BLOCK(name) PROF_SCOPE_(name, __COUNTER__)
-#define PROF_FUNCTION() PROF_SCOPE_(__func__, __COUNTER__)
+/* These time the rest of the enclosing scope. In C, they need GCC or Clang. */
+#define PROF_FUNCTION(/* EXTRAS */...) PROF_BLOCK(__func__, __VA_ARGS__)
+#define PROF_BLOCK(/* NAME, EXTRAS */...) PROF_WITH_(PROF_BLOCK_, __VA_ARGS__)
+#define PROF_BLOCK_NAMED(/* TEXT, EXTRAS */...) PROF_WITH_TEXT_(PROF_BLOCK_NAMED_, __VA_ARGS__)
+#define PROF_BLOCK_FORMAT(/* format, ... */...) PROF_WITH_FORMAT_(PROF_BLOCK_NAMED_, __VA_ARGS__)
 
-/* The same, under a name made at run time. The text is copied. With recording off, the argument
- * is not evaluated. */
-#define PROF_BLOCK_NAMED(text) PROF_SCOPE_NAMED_("{" #text "}", text, __COUNTER__)
+/* These time a stretch that is not a scope. PROF_NEXT ends one block and begins the next on a
+ * single clock read. */
+#define PROF_BEGIN(/* NAME, EXTRAS */...) PROF_WITH_(PROF_BEGIN_, __VA_ARGS__)
+#define PROF_BEGIN_NAMED(/* TEXT, EXTRAS */...) PROF_WITH_TEXT_(PROF_BEGIN_NAMED_, __VA_ARGS__)
+#define PROF_NEXT(/* NAME, EXTRAS */...) PROF_WITH_(PROF_NEXT_, __VA_ARGS__)
+#define PROF_END() PROF_CALL_(prof_end())
 
-/* Time a stretch that is not a scope. PROF_NEXT ends one block and begins the next on a single
- * clock read. */
-#define PROF_BEGIN(name) PROF_CALL_(prof_begin, name, __COUNTER__)
-#define PROF_NEXT(name) PROF_CALL_(prof_next, name, __COUNTER__)
-#define PROF_END() prof_end()
+/* A finished block, for work that was timed elsewhere with prof_now_ns(). */
+#define PROF_BLOCK_AT(/* NAME, begin_ns, end_ns, EXTRAS */...) \
+    PROF_WITH_(PROF_BLOCK_AT_, __VA_ARGS__)
+
+/* An instant. */
+#define PROF_EVENT(/* NAME, EXTRAS */...) PROF_WITH_(PROF_EVENT_, __VA_ARGS__)
+#define PROF_EVENT_NAMED(/* TEXT, EXTRAS */...) PROF_WITH_TEXT_(PROF_EVENT_NAMED_, __VA_ARGS__)
+#define PROF_EVENT_FORMAT(/* format, ... */...) PROF_WITH_FORMAT_(PROF_EVENT_NAMED_, __VA_ARGS__)
+
+/* A bool, a number, a TEXT, or a whole array or C++ container of numbers. PROF_VARIABLE takes an
+ * lvalue, and keeps the values of each variable apart by its address. */
+#define PROF_VALUE(/* NAME, value, EXTRAS */...) PROF_WITH_(PROF_VALUE_, __VA_ARGS__)
+#define PROF_VARIABLE(/* NAME, variable, EXTRAS */...) PROF_WITH_(PROF_VARIABLE_, __VA_ARGS__)
+#define PROF_TEXT(/* NAME, TEXT, EXTRAS */...) PROF_WITH_(PROF_TEXT_, __VA_ARGS__)
+#define PROF_ARRAY(/* NAME, pointer, count, EXTRAS */...) PROF_WITH_(PROF_ARRAY_, __VA_ARGS__)
+
+/* A 64-bit total that all threads share. Its NAME is a path, such as "memory/textures". */
+#define PROF_COUNTER_ADD(/* NAME, amount, EXTRAS */...) PROF_WITH_(PROF_COUNTER_ADD_, __VA_ARGS__)
+#define PROF_COUNTER_SET(/* NAME, total, EXTRAS */...) PROF_WITH_(PROF_COUNTER_SET_, __VA_ARGS__)
+#define PROF_COUNTER_CONFIGURE(/* NAME, unit, limit, EXTRAS */...) \
+    PROF_WITH_(PROF_COUNTER_CONFIGURE_, __VA_ARGS__)
+
+/* A stretch that belongs to no thread. `token` points to a uint64_t, or is NULL for a span that
+ * will be ended by name. */
+#define PROF_SPAN_BEGIN(/* NAME, token, EXTRAS */...) PROF_WITH_(PROF_SPAN_BEGIN_, __VA_ARGS__)
+#define PROF_SPAN_BEGIN_NAMED(/* TEXT, token, EXTRAS */...) \
+    PROF_WITH_TEXT_(PROF_SPAN_BEGIN_NAMED_, __VA_ARGS__)
+#define PROF_SPAN_BEGIN_FORMAT(token, /* format, ... */...) \
+    PROF_WITH_(PROF_SPAN_BEGIN_NAMED_, PROF_FIRST_(__VA_ARGS__, ), prof_format(__VA_ARGS__), token)
+#define PROF_SPAN_END(token) PROF_CALL_(prof_span_end(token))
+#define PROF_SPAN_END_NAMED(text) PROF_SPAN_END_NAMED_(text)
+
+/* A named stretch of this thread, by which statistics can be split: for the rest of the scope, or
+ * until the next. */
+#define PROF_SECTION(/* NAME, EXTRAS */...) PROF_WITH_(PROF_SECTION_, __VA_ARGS__)
+#define PROF_SECTION_BEGIN(/* NAME, EXTRAS */...) PROF_WITH_(PROF_SECTION_BEGIN_, __VA_ARGS__)
+#define PROF_SECTION_END() PROF_CALL_(prof_section_leave(0))
 
 /* Marks the boundary between two frames. */
-#define PROF_FRAME() prof_frame()
+#define PROF_FRAME() PROF_CALL_(prof_frame())
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+/* Names the calling thread. */
+#define PROF_THREAD(text) PROF_CALL_(prof_thread_name_(PROF_TEXT_OF_(text)))
 
-/* The control calls return 0 or a negative errno. They can wait for the disk, and are not for
- * signal handlers. */
+/* Just before the switch to a fiber from prof_fiber_new(), and just after the switch back. */
+#define PROF_FIBER_ENTER(fiber) PROF_CALL_(prof_fiber_enter(fiber))
+#define PROF_FIBER_LEAVE() PROF_CALL_(prof_fiber_leave())
 
-/* Starts recording, or goes on after prof_stop(). What is recorded is kept for prof_save(). */
-PROF_API int prof_start(void);
-
-/* Stops recording, unless a viewer still asks for it. Open blocks get their ends. */
-PROF_API int prof_stop(void);
-
-/* Writes all that is kept to a file, which is replaced only if the whole save succeeds.
- * Neither stops nor clears. */
-PROF_API int prof_save(const char *path);
-
-/* Forgets all that is kept. Recording goes on if it was on. */
-PROF_API int prof_clear(void);
-
-/* Waits for viewers in the background, and records while one asks. `where` is NULL for any free
- * port on loopback, "PORT" for that port on loopback, or "ADDRESS:PORT". */
-PROF_API int prof_listen(const char *where);
-
-#ifdef __cplusplus
-}
-#endif
-
-#else /* PROF_DISABLE */
-
-/* Counts as a use of the argument, so no variable becomes unused, but never evaluates it. */
-#define PROF_IGNORE_(argument) \
-    do {                       \
-        if (0)                 \
-            (void)(argument);  \
-    } while (0)
-
-#define PROF_THREAD(name) PROF_IGNORE_(name)
-#define PROF_BLOCK(name) PROF_IGNORE_(name)
-#define PROF_FUNCTION() PROF_IGNORE_(0)
-#define PROF_BLOCK_NAMED(text) PROF_IGNORE_(text)
-#define PROF_BEGIN(name) PROF_IGNORE_(name)
-#define PROF_NEXT(name) PROF_IGNORE_(name)
-#define PROF_END() PROF_IGNORE_(0)
-#define PROF_FRAME() PROF_IGNORE_(0)
-
-static inline int prof_start(void)
-{
-    return 0;
-}
-
-static inline int prof_stop(void)
-{
-    return 0;
-}
-
-static inline int prof_save(const char *path)
-{
-    (void)path;
-    return 0;
-}
-
-static inline int prof_clear(void)
-{
-    return 0;
-}
-
-static inline int prof_listen(const char *where)
-{
-    (void)where;
-    return 0;
-}
-
-#endif /* PROF_DISABLE */
 #endif

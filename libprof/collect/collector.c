@@ -2,17 +2,25 @@
 
 #include "collect/drain.h"
 #include "collect/journal.h"
+#include "collect/state.h"
+#include "collect/switches.h"
 #include "os/process.h"
+#include "record/counters.h"
 #include "record/descriptors.h"
+#include "record/fibers.h"
+#include "record/frames.h"
 #include "record/losses.h"
 #include "record/mapping.h"
 #include "record/pool.h"
+#include "record/shared.h"
+#include "record/spans.h"
 
 #include <errno.h>
 
 enum {
     DEFAULT_MEMORY_BYTES = 64 << 20,
     RECORDING_PERIOD_MS = 30,
+    SWITCHES_DELAY_NS = 10000000,
     /* With recording off, only the ends of blocks that were open are left to come. */
     RESTING_PERIOD_MS = 1000,
 };
@@ -67,6 +75,7 @@ static void notice_write_error(void)
 static void run(void)
 {
     prof_local_set_busy(PROF_BUSY_INSIDE);
+    int64_t began_ns = prof_monotonic_ns();
     for (int64_t looked_ns = 0; !prof_workers_are_alone(&looked_ns);) {
         prof_pool_top_up();
         prof_mutex_lock(&collector.lock);
@@ -81,6 +90,10 @@ static void run(void)
         while (prof_semaphore_try_take(&collector.wake)) {
         }
         prof_pool_top_up();
+        /* Not at once: the kernel takes milliseconds over it, which a short program would wait for.
+         */
+        if (prof_monotonic_ns() - began_ns > SWITCHES_DELAY_NS)
+            prof_switches_follow(prof_descriptors_recording());
         prof_drain_all(false);
     }
     /* The process exits on its last thread, which may be this one. */
@@ -142,6 +155,7 @@ void prof_collector_ask(struct prof_wish *wish)
             prof_descriptors_switch(true);
             prof_semaphore_post(&collector.wake);
         }
+        prof_state_repeat();
     }
     prof_mutex_unlock(&collector.lock);
 }
@@ -151,6 +165,7 @@ static int64_t end_wishes(uint32_t n)
 {
     bool stops = n > 0 && collector.n_wishes == n;
     collector.n_wishes -= n;
+    prof_counters_sample(false);
     if (stops)
         prof_descriptors_switch(false);
     int64_t now_ns = prof_timebase_now_ns();
@@ -188,14 +203,14 @@ int prof_collector_take_error(void)
     return error;
 }
 
-void prof_collector_serve(enum prof_request request, struct prof_thread *thread)
+void prof_collector_serve(enum prof_request request, struct prof_source *source)
 {
     switch (request) {
     case PROF_REQUEST_WAKE:
         prof_semaphore_post(&collector.wake);
         break;
     case PROF_REQUEST_DRAIN:
-        prof_drain_self(thread);
+        prof_drain_self(source);
         break;
     case PROF_REQUEST_SWEEP:
         prof_drain_all(false);
@@ -224,11 +239,15 @@ void prof_collector_close(void)
 
 void prof_collector_forget(void)
 {
-    prof_local_forget();
+    prof_fibers_forget();
+    prof_shared_forget();
+    prof_spans_forget();
+    prof_frames_forget();
+    prof_switches_forget();
     prof_descriptors_switch(false);
     prof_mapping_forget();
     prof_pool_forget();
-    prof_threads_forget();
+    prof_sources_forget();
     prof_timebase_forget();
     prof_journal_forget();
     prof_drain_forget();

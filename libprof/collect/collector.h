@@ -29,8 +29,8 @@ bool prof_collector_is_granted(const struct prof_wish *wish);
 int prof_collector_last_error(void);
 int prof_collector_take_error(void);
 
-/* For prof_local_init(). */
-void prof_collector_serve(enum prof_request request, struct prof_thread *thread);
+/* For prof_streams_init(). */
+void prof_collector_serve(enum prof_request request, struct prof_source *source);
 
 /* At exit: stops recording for good, drains, and closes the output file. */
 void prof_collector_close(void);

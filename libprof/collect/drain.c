@@ -1,12 +1,15 @@
 /* Whoever drains a thread holds its `drain_turn` until the packet is in the journal. So a track's
  * runs are in order there, and no chunk is written again before its records are safe.
  *
- * Locks nest in this order: sweep, drain turns, a helper's encoder, journal, descriptors. */
+ * Locks nest in this order: the shared stream or the sweep, drain turns, a helper's encoder,
+ * journal, descriptors. */
 #include "collect/drain.h"
 
 #include "collect/encoder.h"
 #include "collect/journal.h"
+#include "collect/switches.h"
 #include "os/clock.h"
+#include "record/counters.h"
 #include "record/losses.h"
 
 #include <errno.h>
@@ -20,7 +23,7 @@ enum {
 struct station {
     struct prof_mutex lock;
     struct prof_encoder *encoder;
-    struct prof_thread *held;
+    struct prof_source *held;
 };
 
 static struct {
@@ -38,15 +41,15 @@ int prof_drain_open(void)
     return made ? 0 : -ENOMEM;
 }
 
-static void finish_turn(struct prof_thread *thread)
+static void finish_turn(struct prof_source *source)
 {
-    struct prof_drain_state *drain = &thread->drain;
+    struct prof_drain_state *drain = &source->drain;
     while (drain->oldest != drain->chunk) {
         struct prof_chunk *drained = drain->oldest;
         drain->oldest = prof_chunk_next(drained);
         prof_chunk_release(drained);
     }
-    prof_semaphore_post(&thread->drain_turn);
+    prof_semaphore_post(&source->drain_turn);
 }
 
 static void commit(struct station *station)
@@ -56,62 +59,69 @@ static void commit(struct station *station)
     size_t size = prof_encoder_seal(station->encoder);
     prof_journal_add_records(station->encoder->packer.packet, size);
     while (station->held) {
-        struct prof_thread *thread = station->held;
-        station->held = thread->drain.same_packet;
-        finish_turn(thread);
+        struct prof_source *source = station->held;
+        station->held = source->drain.same_packet;
+        finish_turn(source);
     }
 }
 
-static void add_run(struct station *station, struct prof_thread *thread, uint64_t goal,
+static void add_run(struct station *station, struct prof_source *source, uint64_t goal,
                     bool is_last)
 {
-    prof_encoder_add_run(station->encoder, &thread->drain, goal, is_last);
-    thread->drain.same_packet = station->held;
-    station->held = thread;
+    prof_encoder_add_run(station->encoder, source, goal, is_last);
+    source->drain.same_packet = station->held;
+    station->held = source;
 }
 
-static void sweep_thread(struct prof_thread *thread, bool thorough, int64_t now_ns)
+static void sweep_source(struct prof_source *source, bool thorough, int64_t now_ns)
 {
     struct station *station = &stations.sweep;
-    struct prof_drain_state *drain = &thread->drain;
+    struct prof_drain_state *drain = &source->drain;
     /* Threads with a run in the packet must not wait while we do. */
-    if (!prof_semaphore_try_take(&thread->drain_turn)) {
+    if (!prof_semaphore_try_take(&source->drain_turn)) {
         commit(station);
-        prof_semaphore_take(&thread->drain_turn);
+        prof_semaphore_take(&source->drain_turn);
     }
 
-    bool is_last = prof_thread_has_ended(thread);
+    bool is_last = prof_source_has_ended(source);
     uint64_t goal = prof_drain_published(drain);
     bool has_records = goal > prof_drain_position(drain);
     if (thorough || (has_records && now_ns - drain->named_at_ns > NAME_CHECK_NS)) {
-        prof_thread_follow_os_name(thread);
+        prof_source_follow_os_name(source);
         drain->named_at_ns = now_ns;
     }
-    if (!prof_thread_take_name(thread, drain->track_name) && !has_records && !is_last) {
-        finish_turn(thread);
+    bool has_switches = prof_switches_prepare(source, is_last);
+    if (!prof_source_take_name(source, drain->track_name) && !has_records && !has_switches &&
+        !is_last) {
+        finish_turn(source);
         return;
     }
 
+    if (has_switches && station->encoder->records > PROF_RUN_MAX_RECORDS / 2)
+        commit(station);
+
     /* The turn is given up between packets, so the thread can help itself. */
     for (;;) {
-        add_run(station, thread, goal, is_last);
+        add_run(station, source, goal, is_last);
         bool is_done = prof_drain_position(drain) >= goal;
         if (!is_done || prof_encoder_is_full(station->encoder))
             commit(station);
         if (is_done)
             return;
-        prof_semaphore_take(&thread->drain_turn);
+        prof_semaphore_take(&source->drain_turn);
     }
 }
 
 void prof_drain_all(bool thorough)
 {
+    prof_counters_sample(false);
     prof_mutex_lock(&stations.sweep.lock);
     int64_t now_ns = prof_monotonic_ns();
-    for (struct prof_thread *thread = prof_threads_first(); thread; thread = thread->next)
-        sweep_thread(thread, thorough, now_ns);
+    for (struct prof_source *source = prof_sources_first(); source; source = source->next)
+        sweep_source(source, thorough, now_ns);
     commit(&stations.sweep);
-    prof_threads_recycle();
+    prof_sources_recycle();
+    prof_journal_add_descriptors();
 
     for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++) {
         uint64_t count = prof_loss_take(cause);
@@ -138,17 +148,17 @@ static struct station *lock_helper(uint32_t preferred)
     return &stations.helpers[preferred % HELPERS];
 }
 
-void prof_drain_self(struct prof_thread *thread)
+void prof_drain_self(struct prof_source *source)
 {
     /* If a sweep has the turn, it is freeing our chunks already: wait for that, and look again. */
-    if (!prof_semaphore_try_take(&thread->drain_turn)) {
-        prof_semaphore_take(&thread->drain_turn);
-        prof_semaphore_post(&thread->drain_turn);
+    if (!prof_semaphore_try_take(&source->drain_turn)) {
+        prof_semaphore_take(&source->drain_turn);
+        prof_semaphore_post(&source->drain_turn);
         return;
     }
-    struct station *station = lock_helper(thread->id);
-    prof_thread_take_name(thread, thread->drain.track_name);
-    add_run(station, thread, prof_drain_published(&thread->drain), false);
+    struct station *station = lock_helper(source->id);
+    prof_source_take_name(source, source->drain.track_name);
+    add_run(station, source, prof_drain_published(&source->drain), false);
     commit(station);
     prof_mutex_unlock(&station->lock);
 }

@@ -1,7 +1,7 @@
 /* Moves records from the threads' chunks into the journal, on whichever thread calls. */
 #pragma once
 
-#include "record/threads.h"
+#include "record/sources.h"
 
 /* Returns 0 or -ENOMEM. */
 int prof_drain_open(void);
@@ -11,7 +11,7 @@ int prof_drain_open(void);
 void prof_drain_all(bool thorough);
 
 /* Drains one packet's worth of the calling thread, which has run out of chunks. */
-void prof_drain_self(struct prof_thread *thread);
+void prof_drain_self(struct prof_source *source);
 
 /* The time up to which every thread has been drained. */
 int64_t prof_drain_horizon_ns(void);

@@ -1,7 +1,7 @@
 /* Turns a thread's chunks into runs of a packet. */
 #pragma once
 
-#include "record/threads.h"
+#include "record/sources.h"
 
 struct prof_encoder {
     uint32_t records, blocks; /* in the unsealed packet */
@@ -21,8 +21,8 @@ uint64_t prof_drain_position(const struct prof_drain_state *drain);
 
 /* Adds one run to a packet that is not full: the records up to position `goal`, or as many as fit.
  * With `is_last`, a run that reaches the goal ends the track. */
-void prof_encoder_add_run(struct prof_encoder *encoder, struct prof_drain_state *drain,
-                          uint64_t goal, bool is_last);
+void prof_encoder_add_run(struct prof_encoder *encoder, struct prof_source *source, uint64_t goal,
+                          bool is_last);
 
 /* Returns the size of the packet, which is in `encoder->packer.packet`. */
 size_t prof_encoder_seal(struct prof_encoder *encoder);

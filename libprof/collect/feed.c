@@ -1,11 +1,11 @@
 #include "collect/feed.h"
 
 #include "collect/drain.h"
+#include "collect/state.h"
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/process.h"
 #include "record/descriptors.h"
-#include "record/mapping.h"
 
 /* While a program is silent, its viewers are told this often that time passes. */
 enum {
@@ -48,18 +48,7 @@ void prof_feed_free(struct prof_feed *feed)
 {
     if (feed)
         prof_journal_detach(&feed->cursor);
-    prof_memory_free(feed, feed_size());
-}
-
-struct prof_info prof_feed_info(int64_t begin_ns)
-{
-    return (struct prof_info){
-        .begin_ns = begin_ns,
-        .wall_time_ns = prof_wall_time_ns() - (prof_monotonic_ns() - begin_ns),
-        .process_id = prof_process_id(),
-        .mapping_id = prof_mapping_id(),
-        .program = prof_process_name(),
-    };
+    prof_memory_free(feed);
 }
 
 void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *from,
@@ -105,9 +94,9 @@ static long pack_mark(struct prof_feed *feed, int64_t time_ns, bool recording)
 
 static long pack_info(struct prof_feed *feed)
 {
-    struct prof_info info = prof_feed_info(feed->begin_ns ? feed->begin_ns : prof_monotonic_ns());
     feed->has_info = true;
-    return (long)prof_info_pack(&feed->packer, &info);
+    return (long)prof_state_pack_info(&feed->packer,
+                                      feed->begin_ns ? feed->begin_ns : prof_monotonic_ns());
 }
 
 static long catch_up(struct prof_feed *feed, int64_t horizon_ns)
@@ -125,7 +114,7 @@ static long follow(struct prof_feed *feed)
     if (!feed->marked_ns)
         return pack_mark(feed, feed->begin_ns, true);
     if (feed->next_descriptor) {
-        size_t size = prof_descriptors_pack(&feed->packer, &feed->next_descriptor);
+        size_t size = prof_descriptors_pack(&feed->packer, &feed->next_descriptor, false);
         if (size > 0)
             return (long)size;
         feed->next_descriptor = 0;
@@ -142,7 +131,8 @@ static long follow(struct prof_feed *feed)
         if (size != 0)
             return size;
     }
-    /* The gap may have held descriptors too. */
+    /* The gap may have held state too. */
+    prof_state_repeat();
     feed->next_descriptor = PROF_DESCRIPTOR_FIRST_SITE;
     return (long)prof_loss_pack(&feed->packer, loss);
 }

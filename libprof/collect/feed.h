@@ -14,9 +14,6 @@ struct prof_feed;
 struct prof_feed *prof_feed_new(void);
 void prof_feed_free(struct prof_feed *feed);
 
-/* What a capture that begins at `begin_ns` says of itself. */
-struct prof_info prof_feed_info(int64_t begin_ns);
-
 /* Follows the journal from where `from` is, or from its end if that is NULL. The feed is idle. */
 void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *from,
                      int64_t time_ns, uint64_t most_lag_bytes);

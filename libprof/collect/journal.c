@@ -1,5 +1,6 @@
 #include "collect/journal.h"
 
+#include "collect/state.h"
 #include "os/directory.h"
 #include "os/memory.h"
 #include "os/process.h"
@@ -176,15 +177,27 @@ static bool append(const uint8_t *packet, size_t size)
     return !journal.is_broken;
 }
 
-void prof_journal_add_records(const uint8_t *packet, size_t size)
+static void append_descriptors(void)
 {
-    prof_mutex_lock(&journal.lock);
     uint32_t next = journal.next_descriptor;
-    for (size_t n; (n = prof_descriptors_pack(journal.packer, &next)) > 0;) {
-        if (!append(journal.packer->packet, n))
+    for (size_t size; (size = prof_descriptors_pack(journal.packer, &next, true)) > 0;) {
+        if (!append(journal.packer->packet, size))
             break;
         journal.next_descriptor = next;
     }
+}
+
+void prof_journal_add_descriptors(void)
+{
+    prof_mutex_lock(&journal.lock);
+    append_descriptors();
+    prof_mutex_unlock(&journal.lock);
+}
+
+void prof_journal_add_records(const uint8_t *packet, size_t size)
+{
+    prof_mutex_lock(&journal.lock);
+    append_descriptors();
     append(packet, size);
     prof_mutex_unlock(&journal.lock);
 }
@@ -204,13 +217,13 @@ void prof_journal_add_loss(struct prof_loss loss)
     prof_mutex_unlock(&journal.lock);
 }
 
-int prof_journal_set_output(struct prof_file file, const struct prof_info *info)
+int prof_journal_set_output(struct prof_file file, int64_t begin_ns)
 {
     uint8_t preamble[PROF_PREAMBLE_BYTES];
     prof_preamble_write(preamble, prof_process_tag());
 
     prof_mutex_lock(&journal.lock);
-    size_t size = prof_info_pack(journal.packer, info);
+    size_t size = prof_state_pack_info(journal.packer, begin_ns);
     int error = prof_file_write(&file, 0, preamble, sizeof preamble);
     if (!error)
         error = prof_file_write(&file, sizeof preamble, journal.packer->packet, size);
@@ -311,8 +324,11 @@ static long read_packets(struct prof_journal_place *place, uint64_t until, uint8
                                                                 : PROF_PACKET_MAX_BYTES;
     const struct segment *segment = &journal.segments[index];
     int error = prof_file_read(&segment->file, file_offset(segment, place->offset), bytes, size);
+    /* The program has closed our file. What was in it is a gap, and the rest can still be read. */
+    for (uint32_t i = 0; error == -EBADF && i <= index; i++)
+        drop_oldest_segment();
     if (error)
-        return error;
+        return error == -EBADF ? 0 : error;
 
     size_t whole = 0;
     struct prof_header header;
@@ -348,6 +364,6 @@ void prof_journal_forget(void)
 {
     while (journal.n_segments > 0)
         drop_oldest_segment();
-    prof_memory_free(journal.packer, prof_packer_size());
+    prof_memory_free(journal.packer);
     memset(&journal, 0, sizeof journal);
 }

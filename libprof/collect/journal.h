@@ -27,14 +27,15 @@ struct prof_journal_cursor {
 /* Returns 0 or -ENOMEM. */
 int prof_journal_open(void);
 
-/* Makes `file` the journal, starting it with a preamble and `info`. Takes over the file. Only
+/* Makes `file` the journal, starting it with a preamble and the info. Takes over the file. Only
  * before the first cursor. Returns 0 or a negative errno. */
-int prof_journal_set_output(struct prof_file file, const struct prof_info *info);
+int prof_journal_set_output(struct prof_file file, int64_t begin_ns);
 
 /* Makes sure that the next packet has a segment to go to. Returns 0 or a negative errno. */
 int prof_journal_prepare(void);
 
-/* Appends a records packet, behind any descriptors that the journal does not have yet. */
+/* Appends the descriptors that are new or have changed. Adding records does that first. */
+void prof_journal_add_descriptors(void);
 void prof_journal_add_records(const uint8_t *packet, size_t size);
 void prof_journal_add_mark(struct prof_mark mark);
 void prof_journal_add_loss(struct prof_loss loss);

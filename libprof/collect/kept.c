@@ -4,12 +4,13 @@
 #include "collect/drain.h"
 #include "collect/feed.h"
 #include "collect/output.h"
+#include "collect/state.h"
 #include "os/replace.h"
 
 #include <errno.h>
 
 static struct {
-    struct prof_wish wish;
+    struct prof_wish wish, output_wish;
     int64_t begin_ns; /* 0 while nothing is kept */
     struct prof_journal_cursor cursor;
     char output_path[PROF_PATH_SIZE];
@@ -28,7 +29,7 @@ static void keep_nothing(void)
     kept.begin_ns = 0;
 }
 
-int prof_kept_start(void)
+static int start(struct prof_wish *wish)
 {
     int error = prof_collector_open();
     if (error)
@@ -39,8 +40,13 @@ int prof_kept_start(void)
         keep_nothing();
     }
     if (!error)
-        prof_collector_ask(&kept.wish);
+        prof_collector_ask(wish);
     return error;
+}
+
+int prof_kept_start(void)
+{
+    return start(&kept.wish);
 }
 
 int prof_kept_start_to_file(const char *pattern, const char **path)
@@ -56,9 +62,8 @@ int prof_kept_start_to_file(const char *pattern, const char **path)
         prof_file_close(&file);
         return error;
     }
-    struct prof_info info = prof_feed_info(prof_timebase_now_ns());
-    error = prof_journal_set_output(file, &info);
-    return error ? error : prof_kept_start();
+    error = prof_journal_set_output(file, prof_timebase_now_ns());
+    return error ? error : start(&kept.output_wish);
 }
 
 int prof_kept_stop(void)
@@ -73,7 +78,11 @@ int prof_kept_clear(void)
         return 0;
     prof_drain_all(false);
     keep_nothing();
-    return prof_collector_is_granted(&kept.wish) ? keep_from_now() : 0;
+    if (!prof_collector_is_granted(&kept.wish) && !prof_collector_is_granted(&kept.output_wish))
+        return 0;
+    int error = keep_from_now();
+    prof_state_repeat();
+    return error;
 }
 
 static int write_feed(struct prof_feed *feed, const struct prof_file *file)

@@ -9,7 +9,7 @@ int prof_kept_stop(void);
 int prof_kept_save(const char *path);
 int prof_kept_clear(void);
 
-/* Starts, with the journal in the file that `pattern` names. Before any other recording.
+/* Starts for good, with the journal in the file that `pattern` names. Before any other recording.
  * `*path` is lent the name of the file. */
 int prof_kept_start_to_file(const char *pattern, const char **path);
 

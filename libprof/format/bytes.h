@@ -45,6 +45,12 @@ static inline uint64_t prof_get_at_most(struct prof_cursor *cursor, uint64_t mos
     return 0;
 }
 
+static inline int64_t prof_get_signed(struct prof_cursor *cursor)
+{
+    uint64_t zigzag = prof_get_varint(cursor);
+    return (int64_t)(zigzag >> 1 ^ (0 - (zigzag & 1)));
+}
+
 static inline int64_t prof_get_time(struct prof_cursor *cursor)
 {
     return (int64_t)prof_get_at_most(cursor, PROF_TIME_LIMIT_NS);
@@ -96,6 +102,11 @@ static inline uint8_t *prof_put_varint(uint8_t *at, uint64_t value)
         *at++ = (uint8_t)(value | 0x80);
     *at++ = (uint8_t)value;
     return at;
+}
+
+static inline uint8_t *prof_put_signed(uint8_t *at, int64_t value)
+{
+    return prof_put_varint(at, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
 }
 
 static inline uint8_t *prof_put_bytes(uint8_t *at, const void *bytes, size_t size)

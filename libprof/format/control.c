@@ -25,6 +25,22 @@ bool prof_hello_has_token(const uint8_t hello[PROF_HELLO_BYTES], const char *tok
            difference == 0;
 }
 
+void prof_command_write(uint8_t bytes[PROF_COMMAND_BYTES], struct prof_command command)
+{
+    bytes[0] = (uint8_t)command.verb;
+    bytes[1] = command.status;
+    prof_put_u32(bytes + 2, command.descriptor);
+}
+
+bool prof_command_read(const uint8_t bytes[PROF_COMMAND_BYTES], struct prof_command *command)
+{
+    *command = (struct prof_command){bytes[0], bytes[1], prof_load_u32(bytes + 2)};
+    return prof_status_name(command->status) &&
+           (command->verb == PROF_COMMAND_RECORD || command->verb == PROF_COMMAND_PAUSE ||
+            command->verb == PROF_COMMAND_SITE_STATUS ||
+            command->verb == PROF_COMMAND_GROUP_STATUS);
+}
+
 size_t prof_listing_write(uint8_t *bytes, const struct prof_listing *listing)
 {
     uint8_t *at = prof_put_varint(bytes, listing->process_id);

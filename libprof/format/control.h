@@ -1,7 +1,7 @@
 /* What a viewer needs to reach a program: its listing, the hello and the commands. */
 #pragma once
 
-#include "format/packet.h"
+#include "format/notes.h"
 #include "format/text.h"
 
 #define PROF_LISTING_SUFFIX ".listen"
@@ -10,15 +10,25 @@ enum {
     PROF_TOKEN_MAX_BYTES = 256,
     /* A preamble, then the token padded with zeros. The same in every version. */
     PROF_HELLO_BYTES = PROF_PREAMBLE_BYTES + PROF_TOKEN_MAX_BYTES,
+    PROF_COMMAND_BYTES = 6,
     PROF_HOST_SIZE = 64,
     PROF_LISTING_MAX_BYTES = 1024,
 };
 
-/* After the hello, each byte from the viewer is a command. */
-enum prof_command {
-    PROF_COMMAND_RECORD = 'R',
-    PROF_COMMAND_PAUSE = 'P',
+/* After the hello, the viewer sends these. */
+struct prof_command {
+    enum {
+        PROF_COMMAND_RECORD = 'R',
+        PROF_COMMAND_PAUSE = 'P',
+        PROF_COMMAND_SITE_STATUS = 'S',
+        PROF_COMMAND_GROUP_STATUS = 'G', /* for the group that the descriptor is in */
+    } verb;
+    uint8_t status;
+    uint32_t descriptor;
 };
+
+void prof_command_write(uint8_t bytes[PROF_COMMAND_BYTES], struct prof_command command);
+bool prof_command_read(const uint8_t bytes[PROF_COMMAND_BYTES], struct prof_command *command);
 
 /* `token` is at most PROF_TOKEN_MAX_BYTES long. */
 void prof_hello_write(uint8_t hello[PROF_HELLO_BYTES], const char *token);

@@ -8,9 +8,10 @@ size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info)
     at = prof_put_varint(at, (uint64_t)info->wall_time_ns);
     at = prof_put_varint(at, info->process_id);
     at = prof_put_varint(at, info->mapping_id);
-    char program[PROF_SHORT_TEXT_SIZE];
-    prof_text_copy(program, sizeof program, info->program);
-    packer->at = prof_put_text(at, program);
+    for (int fact = 0; fact < PROF_FACTS; fact++)
+        at = (uint8_t *)prof_text_put(
+            (char *)at, prof_text_fit(info->facts[fact], SIZE_MAX, PROF_TEXT_KEPT_BYTES));
+    packer->at = at;
     return prof_packer_seal(packer, PROF_PACKET_INFO, 0);
 }
 
@@ -20,8 +21,23 @@ bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info)
     info->wall_time_ns = (int64_t)prof_get_at_most(cursor, INT64_MAX);
     info->process_id = prof_get_varint(cursor);
     info->mapping_id = prof_get_varint(cursor);
-    info->program = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
+    for (int fact = 0; fact < PROF_FACTS; fact++)
+        info->facts[fact] = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
     return !cursor->failed;
+}
+
+const char *prof_status_name(uint64_t status)
+{
+    static const char *const names[] = {
+        [PROF_OFF] = "off",
+        [PROF_ON] = "on",
+        [PROF_FORCED] = "forced",
+        [PROF_OFF_WITH_CHILDREN] = "off-with-children",
+        [PROF_ON_WITHOUT_CHILDREN] = "on-without-children",
+        [PROF_FORCED_WITHOUT_CHILDREN] = "forced-without-children",
+        [PROF_AS_DECLARED] = "as-declared",
+    };
+    return status <= PROF_AS_DECLARED ? names[status] : NULL;
 }
 
 void prof_descriptor_put(struct prof_packer *packer, const struct prof_descriptor *descriptor)
@@ -31,7 +47,14 @@ void prof_descriptor_put(struct prof_packer *packer, const struct prof_descripto
     uint8_t *at = prof_put_varint(body, descriptor->id);
     at = prof_put_varint(at, descriptor->line);
     at = prof_put_text(at, descriptor->name);
+    at = prof_put_text(at, descriptor->function);
     at = prof_put_text(at, descriptor->file);
+    at = prof_put_text(at, descriptor->group);
+    at = prof_put_varint(at, descriptor->color);
+    at = prof_put_varint(at, descriptor->kind);
+    at = prof_put_varint(at, descriptor->status);
+    at = prof_put_varint(at, descriptor->unit);
+    at = prof_put_signed(at, descriptor->limit);
     size_t size = (size_t)(at - body);
     body[-2] = (uint8_t)(size | 0x80);
     body[-1] = (uint8_t)(size >> 7);
@@ -44,8 +67,16 @@ bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *de
     descriptor->id = (uint32_t)prof_get_at_most(&body, PROF_DESCRIPTOR_LIMIT - 1);
     descriptor->line = (uint32_t)prof_get_at_most(&body, UINT32_MAX);
     descriptor->name = prof_get_text(&body, PROF_TEXT_MAX_BYTES);
+    descriptor->function = prof_get_text(&body, PROF_TEXT_MAX_BYTES);
     descriptor->file = prof_get_text(&body, PROF_TEXT_MAX_BYTES);
-    return !body.failed && descriptor->id >= PROF_DESCRIPTOR_FIRST_SITE;
+    descriptor->group = prof_get_text(&body, PROF_SHORT_TEXT_SIZE - 1);
+    descriptor->color = (uint32_t)prof_get_at_most(&body, PROF_RGB(0xffffff));
+    descriptor->kind = (uint8_t)prof_get_at_most(&body, PROF_KIND_SECTION);
+    descriptor->status = (uint8_t)prof_get_at_most(&body, PROF_FORCED_WITHOUT_CHILDREN);
+    descriptor->unit = (uint8_t)prof_get_at_most(&body, PROF_UNIT_NANOSECONDS);
+    descriptor->limit = prof_get_signed(&body);
+    return !body.failed && descriptor->id >= PROF_DESCRIPTOR_FIRST_SITE &&
+           prof_status_name(descriptor->status);
 }
 
 size_t prof_mark_pack(struct prof_packer *packer, struct prof_mark mark)

@@ -6,13 +6,26 @@
 
 #include "format/packet.h"
 
+#include <prof/types.h>
+
+/* What made a capture. Each is a text of at most PROF_TEXT_MAX_BYTES, and may be empty. */
+enum prof_fact {
+    PROF_FACT_PROGRAM,
+    PROF_FACT_ARGUMENTS, /* as a shell would take them */
+    PROF_FACT_HOST,
+    PROF_FACT_CPU,
+    PROF_FACT_CLOCK,
+    PROF_FACT_LIBRARY, /* its version */
+    PROF_FACTS,
+};
+
 /* The first packet of a capture. */
 struct prof_info {
     int64_t begin_ns;     /* what began before this is outside the capture */
     int64_t wall_time_ns; /* the same moment, since the Unix epoch */
     uint64_t process_id;
     uint64_t mapping_id; /* names the program's chunk mapping, or is 0 */
-    const char *program;
+    const char *facts[PROF_FACTS];
 };
 
 size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info);
@@ -22,16 +35,28 @@ enum {
     /* The first ids are not sites, and never travel. */
     PROF_DESCRIPTOR_STALL,
     PROF_DESCRIPTOR_FRAME,
-    PROF_DESCRIPTOR_FIRST_SITE,
+    PROF_DESCRIPTOR_FIBER, /* on a thread: the time for which it ran a fiber */
+    PROF_DESCRIPTOR_RUNNING,
+    PROF_DESCRIPTOR_PREEMPTED,
+    PROF_DESCRIPTOR_WAITING,
+    PROF_DESCRIPTOR_FIRST_SITE = 16,
     PROF_DESCRIPTOR_LIMIT = 1 << 22,
 };
 
 struct prof_descriptor {
     uint32_t id;
     uint32_t line;
-    const char *name;
-    const char *file;
+    const char *name, *function, *file;
+    const char *group; /* shorter than PROF_SHORT_TEXT_SIZE */
+    uint32_t color;    /* PROF_RGB(), or 0 */
+    uint8_t kind;      /* an enum prof_kind */
+    uint8_t status;    /* an enum prof_status */
+    uint8_t unit;      /* an enum prof_unit */
+    int64_t limit;     /* of a counter, or 0 */
 };
+
+/* "on", "off-with-children" and so on, as users write them. NULL if it is not valid. */
+const char *prof_status_name(uint64_t status);
 
 /* Appends to a PROF_PACKET_DESCRIPTORS payload, which holds any number. */
 void prof_descriptor_put(struct prof_packer *packer, const struct prof_descriptor *descriptor);
@@ -52,6 +77,8 @@ enum prof_loss_cause {
     PROF_LOSS_NO_MEMORY,
     PROF_LOSS_JOURNAL,   /* dropped from the journal, or never written to it */
     PROF_LOSS_STRAY_END, /* an end with no begin: no block is missing */
+    PROF_LOSS_TOO_MANY_SPANS,
+    PROF_LOSS_BAD_TIMES,
     PROF_LOSS_CAUSES,
 };
 

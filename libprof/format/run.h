@@ -10,13 +10,15 @@ enum {
     /* A stall can open inside the deepest block. */
     PROF_RUN_MAX_DEPTH = PROF_DEPTH_LIMIT + 1,
     PROF_RUN_MAX_RECORDS = 32768,
+    PROF_ARRAY_MAX_BYTES = 16384,
+    PROF_SLOT_LIMIT = 65536,
 };
 
 enum prof_column {
     PROF_COLUMN_LAST, /* no length and no bytes: the run is over */
     PROF_COLUMN_TRACK,
     PROF_COLUMN_OPEN,
-    PROF_COLUMN_NAMES,
+    PROF_COLUMN_DATA,
     PROF_COLUMN_CODES,
     PROF_COLUMN_TIME_LOW,
     PROF_COLUMN_TIME_HIGH,
@@ -27,19 +29,94 @@ enum prof_code {
     PROF_CODE_END,
     PROF_CODE_FRAME,       /* ends a frame and begins the next */
     PROF_CODE_FIRST_FRAME, /* begins a frame that follows none */
-    PROF_CODE_NAMED,       /* a prefix: the begin behind it takes the next name */
-    PROF_CODE_BEGIN = 16,  /* plus the descriptor's id */
+    PROF_CODE_NAMED,       /* a prefix: the begin behind it has a name */
+    PROF_CODE_SECTION,     /* ends a section, if there is one, and perhaps begins another */
+    PROF_CODE_POINT,
+    PROF_CODE_INTERVAL,
+    PROF_CODE_BEGIN = 16, /* plus the descriptor's id */
+};
+
+enum prof_track_kind {
+    PROF_TRACK_THREAD,
+    PROF_TRACK_FIBER,
+    PROF_TRACK_SHARED, /* what belongs to no thread: spans, and counters' totals */
+};
+
+/* Why a thread's context switches are missing. */
+enum prof_switches_lack {
+    PROF_SWITCHES_NO_LACK,
+    PROF_SWITCHES_UNWANTED,
+    PROF_SWITCHES_FORBIDDEN,
+    PROF_SWITCHES_UNSUPPORTED,
+    PROF_SWITCHES_SANDBOXED,
+    PROF_SWITCHES_NO_ROOM,
+    PROF_SWITCHES_LACKS,
 };
 
 /* Who a track is, and where it stands between two records. */
 struct prof_track {
     uint32_t id;
-    bool ended; /* the thread exits after this run */
+    enum prof_track_kind kind;
+    bool ended; /* nothing follows this run */
     uint64_t os_id;
     const char *name;
+    enum prof_switches_lack switches_lack;
+
     int64_t now_ns;
     int64_t frame_begin_ns;
-    uint64_t frames; /* finished so far */
+    uint64_t frames;  /* finished so far */
+    uint32_t section; /* a descriptor, or 0 */
+    int64_t section_begin_ns;
+};
+
+/* The kinds of things on a track that last for a time. */
+enum prof_lane {
+    PROF_LANE_BLOCKS, /* and stalls, and fibers' turns */
+    PROF_LANE_FRAMES,
+    PROF_LANE_SECTIONS,
+    /* These three are written as intervals. */
+    PROF_LANE_GIVEN, /* blocks with given times */
+    PROF_LANE_SPANS,
+    PROF_LANE_CPU,
+    PROF_TIMED_LANES,
+};
+
+/* Something with times of its own, which need not nest, or be in order. One may be written twice:
+ * open, and then finished. Only one is open in a slot at a time. */
+struct prof_interval {
+    enum prof_lane lane;
+    uint32_t descriptor;
+    uint32_t slot;
+    uint32_t core; /* from 1, or 0 if that has no meaning or is not known */
+    bool is_open;
+    int64_t begin_ns, end_ns;
+    const char *name; /* made at run time, or NULL */
+};
+
+/* An event, a value, or a counter's total. An event's run-time name is its text. */
+struct prof_point {
+    int64_t time_ns;
+    uint64_t key;
+    const uint8_t *data; /* numbers are little-endian and unaligned; text has a NUL behind it */
+    uint32_t size_bytes;
+    uint32_t descriptor;
+    uint8_t kind; /* an enum prof_kind */
+    uint8_t type; /* an enum prof_type */
+    bool is_array, is_cut;
+};
+
+static inline uint32_t prof_type_size(enum prof_type type)
+{
+    static const uint8_t sizes[PROF_TYPE_TEXT + 1] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 1};
+    return sizes[type];
+}
+
+/* A point's kind, type and flags, as one byte. */
+enum {
+    PROF_FORM_TYPE = 0x0f,
+    PROF_FORM_KIND_SHIFT = 4,
+    PROF_FORM_ARRAY = 0x40,
+    PROF_FORM_CUT = 0x80,
 };
 
 struct prof_open_block {
@@ -47,4 +124,5 @@ struct prof_open_block {
     int64_t children_ns;
     const char *name; /* made at run time, or NULL */
     uint32_t descriptor;
+    uint32_t section; /* that it began in */
 };

@@ -1,5 +1,10 @@
 #include "format/run_reader.h"
 
+static uint32_t get_descriptor(struct prof_cursor *column)
+{
+    return (uint32_t)prof_get_at_most(column, PROF_DESCRIPTOR_LIMIT - 1);
+}
+
 bool prof_run_read(struct prof_cursor *payload, struct prof_run *run)
 {
     for (int tag = 0; tag < PROF_COLUMNS; tag++)
@@ -13,11 +18,16 @@ bool prof_run_read(struct prof_cursor *payload, struct prof_run *run)
     struct prof_cursor *column = &run->columns[PROF_COLUMN_TRACK];
     struct prof_track *track = &run->track;
     track->id = (uint32_t)prof_get_at_most(column, UINT32_MAX);
+    track->kind = (enum prof_track_kind)prof_get_at_most(column, PROF_TRACK_SHARED);
     track->ended = prof_get_at_most(column, 1);
     track->os_id = prof_get_varint(column);
     track->now_ns = prof_get_time(column);
     track->frame_begin_ns = (int64_t)prof_get_at_most(column, (uint64_t)track->now_ns);
     track->frames = prof_get_at_most(column, INT64_MAX / 2);
+    track->section = get_descriptor(column);
+    track->section_begin_ns = (int64_t)prof_get_at_most(column, (uint64_t)track->now_ns);
+    track->switches_lack =
+        (enum prof_switches_lack)prof_get_at_most(column, PROF_SWITCHES_LACKS - 1);
     track->name = prof_get_text(column, PROF_SHORT_TEXT_SIZE - 1);
     return !payload->failed && !column->failed &&
            prof_cursor_left(&run->columns[PROF_COLUMN_TIME_LOW]) <= PROF_RUN_MAX_RECORDS;
@@ -38,32 +48,153 @@ bool prof_run_decode_open(const struct prof_run *run, struct prof_run_contents *
         if (contents->n_open == PROF_RUN_MAX_DEPTH)
             return false;
         struct prof_open_block *block = &contents->open[contents->n_open++];
-        block->descriptor = (uint32_t)prof_get_at_most(&column, PROF_DESCRIPTOR_LIMIT - 1);
+        block->descriptor = get_descriptor(&column);
         /* A block is younger than its parent, and began after the parent's earlier children. */
         uint64_t age_ns = prof_get_at_most(&column, oldest_ns);
         block->begin_ns = run->track.now_ns - (int64_t)age_ns;
         block->children_ns = (int64_t)prof_get_at_most(&column, age_ns);
+        block->section = get_descriptor(&column);
         block->name = get_name(&column);
         oldest_ns = age_ns - (uint64_t)block->children_ns;
     }
     return !column.failed;
 }
 
+static bool decode_point(struct prof_cursor *data, struct prof_run_contents *contents)
+{
+    if (prof_cursor_left(data) == 0)
+        return false;
+    uint8_t form = *data->at++;
+    struct prof_point point = {
+        .time_ns = contents->track.now_ns,
+        .kind = form >> PROF_FORM_KIND_SHIFT & 3,
+        .type = form & PROF_FORM_TYPE,
+        .is_array = form & PROF_FORM_ARRAY,
+        .is_cut = form & PROF_FORM_CUT,
+    };
+    point.descriptor = get_descriptor(data);
+    point.key = prof_get_varint(data);
+    bool is_number = point.type > PROF_TYPE_NONE && point.type < PROF_TYPE_TEXT;
+    bool fits_kind =
+        point.kind == PROF_KIND_EVENT ? !is_number
+        : point.kind == PROF_KIND_VALUE
+            ? point.type != PROF_TYPE_NONE
+            : point.kind == PROF_KIND_COUNTER && point.type == PROF_TYPE_INT64 && !point.is_array;
+    if (point.type > PROF_TYPE_TEXT || !fits_kind || (point.is_array && !is_number) ||
+        point.descriptor < PROF_DESCRIPTOR_FIRST_SITE)
+        return false;
+
+    if (point.type == PROF_TYPE_TEXT) {
+        point.data = (const uint8_t *)prof_get_text(data, PROF_TEXT_MAX_BYTES);
+        point.size_bytes = (uint32_t)strlen((const char *)point.data);
+    } else {
+        point.size_bytes = point.is_array ? (uint32_t)prof_get_at_most(data, PROF_ARRAY_MAX_BYTES)
+                                          : prof_type_size(point.type);
+        if (point.size_bytes > prof_cursor_left(data))
+            return false;
+        point.data = data->at;
+        data->at += point.size_bytes;
+    }
+
+    struct prof_open_block around = {0};
+    if (contents->n_open > 0)
+        around = contents->open[contents->n_open - 1];
+    contents->points[contents->n_points++] = (struct prof_placed_point){
+        point, contents->n_open, around.descriptor, contents->track.section, around.begin_ns};
+    return true;
+}
+
+static bool decode_interval(struct prof_cursor *data, struct prof_run_contents *contents)
+{
+    struct prof_block block = {.section = contents->track.section};
+    block.lane = (uint8_t)prof_get_at_most(data, PROF_TIMED_LANES - 1);
+    block.descriptor = get_descriptor(data);
+    block.depth = (uint32_t)prof_get_at_most(data, PROF_SLOT_LIMIT - 1);
+    block.core = (int64_t)prof_get_at_most(data, UINT32_MAX);
+    uint64_t begin_ns = (uint64_t)contents->track.now_ns + (uint64_t)prof_get_signed(data);
+    int64_t length = prof_get_time(data);
+    block.name = get_name(data);
+    bool fits_lane = block.lane == PROF_LANE_CPU ? block.descriptor >= PROF_DESCRIPTOR_RUNNING &&
+                                                       block.descriptor <= PROF_DESCRIPTOR_WAITING
+                                                 : block.descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
+    if (block.lane < PROF_LANE_GIVEN || !fits_lane ||
+        begin_ns > (uint64_t)(PROF_TIME_LIMIT_NS - length))
+        return false;
+
+    block.is_open = length == 0;
+    block.begin_ns = (int64_t)begin_ns;
+    block.end_ns = block.begin_ns + length - !block.is_open;
+    if (block.lane != PROF_LANE_CPU)
+        block.self_ns = block.end_ns - block.begin_ns;
+    contents->blocks[contents->n_blocks++] = block;
+    return true;
+}
+
+static void decode_frame(bool is_first, struct prof_run_contents *contents)
+{
+    struct prof_track *track = &contents->track;
+    if (!is_first)
+        contents->blocks[contents->n_blocks++] = (struct prof_block){
+            .begin_ns = track->frame_begin_ns,
+            .end_ns = track->now_ns,
+            .frame_number = (int64_t)++track->frames,
+            .descriptor = PROF_DESCRIPTOR_FRAME,
+            .lane = PROF_LANE_FRAMES,
+        };
+    track->frame_begin_ns = track->now_ns;
+}
+
+static void decode_section(struct prof_cursor *data, struct prof_run_contents *contents)
+{
+    struct prof_track *track = &contents->track;
+    if (track->section)
+        contents->blocks[contents->n_blocks++] = (struct prof_block){
+            .begin_ns = track->section_begin_ns,
+            .end_ns = track->now_ns,
+            .self_ns = track->now_ns - track->section_begin_ns,
+            .descriptor = track->section,
+            .lane = PROF_LANE_SECTIONS,
+        };
+    track->section = get_descriptor(data);
+    track->section_begin_ns = track->now_ns;
+}
+
+/* Every record but a begin or an end. */
+static bool decode_other(uint64_t code, struct prof_cursor *data,
+                         struct prof_run_contents *contents)
+{
+    switch (code) {
+    case PROF_CODE_FRAME:
+    case PROF_CODE_FIRST_FRAME:
+        decode_frame(code == PROF_CODE_FIRST_FRAME, contents);
+        return true;
+    case PROF_CODE_SECTION:
+        decode_section(data, contents);
+        return true;
+    case PROF_CODE_POINT:
+        return decode_point(data, contents);
+    case PROF_CODE_INTERVAL:
+        return decode_interval(data, contents);
+    default:
+        return false;
+    }
+}
+
 bool prof_run_decode(const struct prof_run *run, struct prof_run_contents *contents)
 {
     if (!prof_run_decode_open(run, contents))
         return false;
+    contents->track = run->track;
+    contents->n_points = 0;
 
     struct prof_cursor codes = run->columns[PROF_COLUMN_CODES];
     struct prof_cursor low = run->columns[PROF_COLUMN_TIME_LOW];
     struct prof_cursor high = run->columns[PROF_COLUMN_TIME_HIGH];
-    struct prof_cursor names = run->columns[PROF_COLUMN_NAMES];
+    struct prof_cursor data = run->columns[PROF_COLUMN_DATA];
+    /* Blocks are most of the work, so what they need is kept out of `contents` meanwhile. */
     struct prof_open_block *open = contents->open;
-    struct prof_block *out = contents->blocks;
-    uint32_t depth = contents->n_open;
+    uint32_t n_blocks = 0, depth = contents->n_open;
     int64_t now_ns = run->track.now_ns;
-    int64_t frame_begin_ns = run->track.frame_begin_ns;
-    int64_t frames = (int64_t)run->track.frames;
 
     while (low.at < low.end) {
         now_ns += (int64_t)(prof_get_at_most(&high, PROF_TIME_LIMIT_NS >> 8) << 8 | *low.at++);
@@ -76,40 +207,40 @@ bool prof_run_decode(const struct prof_run *run, struct prof_run_contents *conte
                 return false;
             const struct prof_open_block *block = &open[--depth];
             int64_t duration_ns = now_ns - block->begin_ns;
-            *out++ = (struct prof_block){
+            contents->blocks[n_blocks++] = (struct prof_block){
                 .begin_ns = block->begin_ns,
                 .end_ns = now_ns,
                 .self_ns = duration_ns - block->children_ns,
                 .name = block->name,
                 .descriptor = block->descriptor,
+                .section = block->section,
                 .depth = depth,
             };
             if (depth > 0)
                 open[depth - 1].children_ns += duration_ns;
-        } else if (code == PROF_CODE_FRAME || code == PROF_CODE_FIRST_FRAME) {
-            if (code == PROF_CODE_FRAME)
-                *out++ = (struct prof_block){
-                    .begin_ns = frame_begin_ns,
-                    .end_ns = now_ns,
-                    .frame_number = ++frames,
-                    .descriptor = PROF_DESCRIPTOR_FRAME,
-                };
-            frame_begin_ns = now_ns;
-        } else {
+        } else if (code >= PROF_CODE_BEGIN || code == PROF_CODE_NAMED) {
             const char *name = NULL;
             if (code == PROF_CODE_NAMED) {
-                name = get_name(&names);
+                name = get_name(&data);
                 code = prof_get_varint(&codes);
             }
             uint64_t descriptor = code - PROF_CODE_BEGIN;
             if (descriptor >= PROF_DESCRIPTOR_LIMIT || depth == PROF_RUN_MAX_DEPTH)
                 return false;
-            open[depth++] = (struct prof_open_block){now_ns, 0, name, (uint32_t)descriptor};
+            open[depth++] = (struct prof_open_block){now_ns, 0, name, (uint32_t)descriptor,
+                                                     contents->track.section};
+        } else {
+            contents->track.now_ns = now_ns;
+            contents->n_blocks = n_blocks;
+            contents->n_open = depth;
+            if (!decode_other(code, &data, contents))
+                return false;
+            n_blocks = contents->n_blocks;
         }
     }
 
-    contents->end_ns = now_ns;
-    contents->n_blocks = (uint32_t)(out - contents->blocks);
+    contents->track.now_ns = now_ns;
+    contents->n_blocks = n_blocks;
     contents->n_open = depth;
-    return !codes.failed && !high.failed && !names.failed;
+    return !codes.failed && !high.failed && !data.failed;
 }

@@ -8,24 +8,36 @@ struct prof_run {
     struct prof_cursor columns[PROF_COLUMNS];
 };
 
-/* A finished block, stall or frame. */
+/* Anything that lasts for a time. */
 struct prof_block {
     int64_t begin_ns, end_ns;
     union {
         int64_t self_ns;
         int64_t frame_number; /* from 1 */
+        int64_t core;         /* as an interval has it */
     };
     const char *name; /* made at run time, or NULL */
     uint32_t descriptor;
-    uint32_t depth;
+    uint32_t section;
+    uint32_t depth; /* or an interval's slot */
+    uint8_t lane;   /* an enum prof_lane */
+    bool is_open;   /* an interval whose end is still to come */
 };
 
-/* What a run holds, in the order in which it ended, and what it leaves open. */
+/* A point, and the innermost block that was open around it, if its `depth` is above 0. */
+struct prof_placed_point {
+    struct prof_point point;
+    uint32_t depth, block_descriptor, section;
+    int64_t block_begin_ns;
+};
+
+/* What a run holds, in the order in which it was written, and what it leaves open. */
 struct prof_run_contents {
-    int64_t end_ns;
-    uint32_t n_blocks, n_open;
+    struct prof_track track; /* as it stands after the run */
+    uint32_t n_blocks, n_points, n_open;
     struct prof_open_block open[PROF_RUN_MAX_DEPTH];
     struct prof_block blocks[PROF_RUN_MAX_RECORDS];
+    struct prof_placed_point points[PROF_RUN_MAX_RECORDS];
 };
 
 /* Steps over the next run of a payload, without decoding its records. False if it is malformed. */

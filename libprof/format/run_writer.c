@@ -3,7 +3,7 @@
 #include <assert.h>
 
 enum {
-    TRACK_COLUMN_MAX_BYTES = 64 + PROF_SHORT_TEXT_SIZE
+    TRACK_COLUMN_MAX_BYTES = 96 + PROF_SHORT_TEXT_SIZE
 };
 
 static_assert(PROF_PAYLOAD_FULL_BYTES + sizeof(struct prof_run_columns) + TRACK_COLUMN_MAX_BYTES +
@@ -17,6 +17,7 @@ struct prof_run_writer prof_run_open(struct prof_track_writer *state,
     struct prof_track *track = &state->track;
     if (first_ns > track->now_ns)
         track->now_ns = first_ns;
+    columns->track = *track;
 
     uint8_t *at = columns->open;
     for (uint32_t i = 0; i < state->depth; i++) {
@@ -24,6 +25,7 @@ struct prof_run_writer prof_run_open(struct prof_track_writer *state,
         at = prof_put_varint(at, block->descriptor);
         at = prof_put_varint(at, (uint64_t)(track->now_ns - block->begin_ns));
         at = prof_put_varint(at, (uint64_t)block->children_ns);
+        at = prof_put_varint(at, block->section);
         at = prof_put_text(at, block->name ? block->name : "");
     }
     columns->open_bytes = (size_t)(at - columns->open);
@@ -35,10 +37,8 @@ struct prof_run_writer prof_run_open(struct prof_track_writer *state,
         .low = columns->low,
         .codes = columns->codes,
         .high = columns->high,
-        .names = columns->names,
+        .data = columns->data,
         .now_ns = track->now_ns,
-        .frame_begin_ns = track->frame_begin_ns,
-        .frames = track->frames,
     };
 }
 
@@ -59,15 +59,19 @@ static void put_number_column(struct prof_packer *packer, enum prof_column tag,
     prof_packer_put_column(packer, bytes, (size_t)(end - bytes));
 }
 
-static void put_track(struct prof_packer *packer, const struct prof_track *track)
+static void put_track(struct prof_packer *packer, const struct prof_track *track, bool ended)
 {
     uint8_t bytes[TRACK_COLUMN_MAX_BYTES];
     uint8_t *at = prof_put_varint(bytes, track->id);
-    at = prof_put_varint(at, track->ended);
+    at = prof_put_varint(at, track->kind);
+    at = prof_put_varint(at, ended);
     at = prof_put_varint(at, track->os_id);
     at = prof_put_varint(at, (uint64_t)track->now_ns);
     at = prof_put_varint(at, (uint64_t)track->frame_begin_ns);
     at = prof_put_varint(at, track->frames);
+    at = prof_put_varint(at, track->section);
+    at = prof_put_varint(at, (uint64_t)track->section_begin_ns);
+    at = prof_put_varint(at, track->switches_lack);
     at = prof_put_text(at, track->name);
     put_text_column(packer, PROF_COLUMN_TRACK, bytes, at);
 }
@@ -96,17 +100,15 @@ void prof_run_close(struct prof_run_writer run, struct prof_packer *packer)
     struct prof_track_writer *state = run.state;
     const struct prof_run_columns *columns = run.columns;
 
-    put_track(packer, &state->track);
+    put_track(packer, &columns->track, state->track.ended);
     put_text_column(packer, PROF_COLUMN_OPEN, columns->open, columns->open + columns->open_bytes);
-    put_text_column(packer, PROF_COLUMN_NAMES, columns->names, run.names);
+    put_text_column(packer, PROF_COLUMN_DATA, columns->data, run.data);
     put_number_column(packer, PROF_COLUMN_CODES, columns->codes, run.codes);
     put_number_column(packer, PROF_COLUMN_TIME_LOW, columns->low, run.low);
     put_number_column(packer, PROF_COLUMN_TIME_HIGH, columns->high, run.high);
     *packer->at++ = PROF_COLUMN_LAST;
 
     state->track.now_ns = run.now_ns;
-    state->track.frame_begin_ns = run.frame_begin_ns;
-    state->track.frames = run.frames;
     state->depth = (uint32_t)(run.top - state->open);
     keep_open_names(state);
 }

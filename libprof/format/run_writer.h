@@ -6,7 +6,7 @@
 enum {
     /* Run-time names of the blocks that stay open between runs. Past this they lose the name. */
     PROF_OPEN_NAMES_BYTES = 64 << 10,
-    PROF_RUN_NAMES_BYTES = 128 << 10,
+    PROF_RUN_DATA_BYTES = 128 << 10,
 };
 
 /* What one track carries from a run to the next. Zero `depth` and set `track` to begin. */
@@ -22,18 +22,18 @@ struct prof_run_columns {
     uint8_t low[PROF_RUN_MAX_RECORDS];
     uint8_t codes[PROF_RUN_MAX_RECORDS * 5];
     uint8_t high[PROF_RUN_MAX_RECORDS * 8];
-    uint8_t names[PROF_RUN_NAMES_BYTES];
-    uint8_t open[PROF_RUN_MAX_DEPTH * 24 + PROF_OPEN_NAMES_BYTES];
+    uint8_t data[PROF_RUN_DATA_BYTES];
+    uint8_t open[PROF_RUN_MAX_DEPTH * 28 + PROF_OPEN_NAMES_BYTES];
     size_t open_bytes;
+    struct prof_track track; /* as it stood before the run */
 };
 
 struct prof_run_writer {
     struct prof_track_writer *state;
     struct prof_run_columns *columns;
     struct prof_open_block *top; /* one past the innermost open block */
-    uint8_t *low, *codes, *high, *names;
-    int64_t now_ns, frame_begin_ns;
-    uint64_t frames;
+    uint8_t *low, *codes, *high, *data;
+    int64_t now_ns;
     uint32_t blocks;
 };
 
@@ -49,10 +49,11 @@ static inline uint32_t prof_run_records(const struct prof_run_writer *run)
     return (uint32_t)(run->low - run->columns->low);
 }
 
-/* The caller checks this before a named begin, and keeps within PROF_RUN_MAX_RECORDS. */
-static inline bool prof_run_has_room_for_name(const struct prof_run_writer *run)
+/* The caller checks this after each record that is more than an end or a nameless begin, and keeps
+ * within PROF_RUN_MAX_RECORDS. */
+static inline bool prof_run_has_room(const struct prof_run_writer *run)
 {
-    return run->names - run->columns->names < PROF_RUN_NAMES_BYTES - PROF_TEXT_MAX_BYTES;
+    return run->data - run->columns->data < PROF_RUN_DATA_BYTES - PROF_ARRAY_MAX_BYTES - 64;
 }
 
 /* A time that runs backward is clamped. */
@@ -70,13 +71,14 @@ static inline void prof_run_begin(struct prof_run_writer *run, uint32_t descript
                                   const char *name, int64_t time_ns)
 {
     if (name) {
-        const char *copy = (const char *)run->names;
-        run->names = prof_put_text(run->names, name);
+        const char *copy = (const char *)run->data;
+        run->data = prof_put_text(run->data, name);
         name = copy;
         *run->codes++ = PROF_CODE_NAMED;
     }
     prof_run_put(run, PROF_CODE_BEGIN + descriptor, time_ns);
-    *run->top++ = (struct prof_open_block){run->now_ns, 0, name, descriptor};
+    *run->top++ =
+        (struct prof_open_block){run->now_ns, 0, name, descriptor, run->state->track.section};
 }
 
 static inline void prof_run_end(struct prof_run_writer *run, int64_t time_ns)
@@ -91,6 +93,47 @@ static inline void prof_run_end(struct prof_run_writer *run, int64_t time_ns)
 static inline void prof_run_frame(struct prof_run_writer *run, bool first, int64_t time_ns)
 {
     prof_run_put(run, first ? PROF_CODE_FIRST_FRAME : PROF_CODE_FRAME, time_ns);
-    run->frames += !first;
-    run->frame_begin_ns = run->now_ns;
+    run->state->track.frames += !first;
+    run->state->track.frame_begin_ns = run->now_ns;
+}
+
+static inline void prof_run_section(struct prof_run_writer *run, uint32_t section, int64_t time_ns)
+{
+    prof_run_put(run, PROF_CODE_SECTION, time_ns);
+    run->data = prof_put_varint(run->data, section);
+    run->state->track.section = section;
+    run->state->track.section_begin_ns = run->now_ns;
+}
+
+static inline void prof_run_point(struct prof_run_writer *run, const struct prof_point *point)
+{
+    prof_run_put(run, PROF_CODE_POINT, point->time_ns);
+    uint8_t *at = run->data;
+    *at++ =
+        (uint8_t)(point->type | point->kind << PROF_FORM_KIND_SHIFT |
+                  (point->is_array ? PROF_FORM_ARRAY : 0) | (point->is_cut ? PROF_FORM_CUT : 0));
+    at = prof_put_varint(at, point->descriptor);
+    at = prof_put_varint(at, point->key);
+    if (point->is_array)
+        at = prof_put_varint(at, point->size_bytes);
+    at = prof_put_bytes(at, point->data, point->size_bytes);
+    if (point->type == PROF_TYPE_TEXT)
+        *at++ = '\0';
+    run->data = at;
+}
+
+/* It takes no time of the track's own. */
+static inline void prof_run_interval(struct prof_run_writer *run,
+                                     const struct prof_interval *interval)
+{
+    prof_run_put(run, PROF_CODE_INTERVAL, run->now_ns);
+    uint8_t *at = prof_put_varint(run->data, interval->lane);
+    at = prof_put_varint(at, interval->descriptor);
+    at = prof_put_varint(at, interval->slot);
+    at = prof_put_varint(at, interval->core);
+    at = prof_put_signed(at, interval->begin_ns - run->now_ns);
+    at = prof_put_varint(
+        at, interval->is_open ? 0 : 1 + (uint64_t)(interval->end_ns - interval->begin_ns));
+    run->data = prof_put_text(at, interval->name ? interval->name : "");
+    run->blocks += interval->lane == PROF_LANE_GIVEN;
 }

@@ -1,5 +1,6 @@
 #include "os/directory.h"
 
+#include "os/memory.h"
 #include "os/process.h"
 
 #include <dirent.h>
@@ -90,7 +91,7 @@ void prof_directory_prune(const char *path, const char *suffix, unsigned most_fi
     enum {
         AT_ONCE = 256
     };
-    struct remains *found = malloc(AT_ONCE * sizeof *found);
+    struct remains *found = prof_memory_new(AT_ONCE * sizeof *found);
     DIR *directory = found ? opendir(path) : NULL;
     if (!directory)
         goto free_found;
@@ -114,5 +115,5 @@ void prof_directory_prune(const char *path, const char *suffix, unsigned most_fi
     }
     closedir(directory);
 free_found:
-    free(found);
+    prof_memory_free(found);
 }

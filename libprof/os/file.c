@@ -149,14 +149,16 @@ void prof_file_remove(const char *path)
     unlink(path);
 }
 
-void prof_file_read_text(const char *path, char *text, size_t size)
+size_t prof_file_read_text(const char *path, char *text, size_t size)
 {
     struct prof_file file;
     ssize_t n = 0;
     if (prof_file_open(&file, path, PROF_FILE_READ) == 0)
         n = read(file.fd, text, size - 1);
-    text[n > 0 ? n : 0] = '\0';
+    size_t length = n > 0 ? (size_t)n : 0;
+    text[length] = '\0';
     prof_file_close(&file);
+    return length;
 }
 
 int prof_path_join(char *path, const char *directory, const char *name)

@@ -49,8 +49,9 @@ bool prof_file_is_locked(const char *path);
 
 void prof_file_remove(const char *path);
 
-/* Reads the start of a small file as a string, which is empty on failure. */
-void prof_file_read_text(const char *path, char *text, size_t size);
+/* Reads the start of a small file as a string, which is empty on failure. Returns how many
+ * bytes that was. */
+size_t prof_file_read_text(const char *path, char *text, size_t size);
 
 /* Writes `directory`/`name` to a buffer of PROF_PATH_SIZE. */
 int prof_path_join(char *path, const char *directory, const char *name);

@@ -1,12 +1,24 @@
-/* Memory straight from the system: zeroed, costing only the pages touched, and safe to ask for in
- * a signal handler. Both kinds are NULL on failure. */
+/* The library's memory. It is zeroed, NULL on failure, and comes from the program's allocator if
+ * there is one. */
 #pragma once
 
 #include "os/file.h"
 
-void *prof_memory_new(size_t size);
-void prof_memory_free(void *memory, size_t size);
+#include <prof/types.h>
 
-/* Maps reserved pages of a file, or plain memory if `file` is NULL, and faults them in. The
- * mapping keeps the file's lock alive. A forked child does not inherit it. */
+/* One caller at a time. Returns 0, or -EBUSY if there is one already. */
+int prof_memory_set_allocator(const struct prof_allocator *allocator);
+
+/* Otherwise straight from the system: it costs only the pages touched, and is safe to ask for in a
+ * signal handler. */
+void *prof_memory_new(size_t size);
+
+/* Otherwise from the heap. */
+void *prof_memory_new_small(size_t size);
+
+/* For both kinds. */
+void prof_memory_free(void *memory);
+
+/* Maps reserved pages of a file, or plain memory if `file` is NULL, for good, and faults them in.
+ * The mapping keeps the file's lock alive. A forked child does not inherit it. */
 void *prof_memory_map(const struct prof_file *file, uint64_t offset, size_t size);

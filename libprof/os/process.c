@@ -1,7 +1,7 @@
 #include "os/process.h"
 
 #include "os/file.h"
-#include "os/status.h"
+#include "os/stat.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,8 +25,9 @@ const char *prof_process_name(void)
 
 uint32_t prof_process_tag(void)
 {
-    char status[PROF_STATUS_SIZE];
-    uint32_t started = (uint32_t)strtoull(prof_process_status(status, PROF_STATUS_START), NULL, 10);
+    char status[PROF_STAT_SIZE];
+    prof_file_read_text("/proc/self/stat", status, sizeof status);
+    uint32_t started = (uint32_t)strtoull(prof_stat_field(status, PROF_STAT_START), NULL, 10);
     return (started * 0x9e3779b1U + (uint32_t)getpid()) | 1U << 31;
 }
 

@@ -2,11 +2,10 @@
 
 #include "os/clock.h"
 #include "os/file.h"
-#include "os/status.h"
+#include "os/stat.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,15 +95,22 @@ bool prof_workers_are_alone(int64_t *looked_ns)
     *looked_ns = now_ns;
 
     /* A main thread that has left is still counted, as a zombie. */
-    char status[PROF_STATUS_SIZE];
-    return *prof_process_status(status, PROF_STATUS_STATE) == 'Z' &&
-           strtol(prof_process_status(status, PROF_STATUS_THREADS), NULL, 10) <=
+    char status[PROF_STAT_SIZE];
+    prof_file_read_text("/proc/self/stat", status, sizeof status);
+    return *prof_stat_field(status, PROF_STAT_STATE) == 'Z' &&
+           strtol(prof_stat_field(status, PROF_STAT_THREADS), NULL, 10) <=
                1 + atomic_load_explicit(&n_workers, memory_order_relaxed);
 }
 
 void prof_workers_forget(void)
 {
     atomic_store_explicit(&n_workers, 0, memory_order_relaxed);
+}
+
+bool prof_thread_is_on_signal_stack(void)
+{
+    stack_t stack;
+    return sigaltstack(NULL, &stack) != 0 || stack.ss_flags & SS_ONSTACK;
 }
 
 uint64_t prof_thread_os_id(void)
@@ -154,6 +160,12 @@ void prof_thread_exit_arm(void)
 struct prof_thread_guard prof_thread_guard_enter(void)
 {
     struct prof_thread_guard guard = {.saved_errno = errno};
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t others;
+    sigfillset(&others);
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+        sigdelset(&others, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &others, &guard.blocked);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancel_state);
     return guard;
 }
@@ -162,4 +174,5 @@ void prof_thread_guard_leave(struct prof_thread_guard guard)
 {
     pthread_setcancelstate(guard.cancel_state, NULL);
     errno = guard.saved_errno;
+    pthread_sigmask(SIG_SETMASK, &guard.blocked, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -46,6 +47,13 @@ bool prof_workers_are_alone(int64_t *looked_ns);
 /* In a forked child, which has none. */
 void prof_workers_forget(void);
 
+/* A signal puts at least this much on the stack before its handler runs. */
+enum {
+    PROF_SIGNAL_FRAME_BYTES = 768
+};
+
+bool prof_thread_is_on_signal_stack(void);
+
 uint64_t prof_thread_os_id(void);
 
 /* The name that the system has for a thread of this process, or "" if the thread is gone.
@@ -60,8 +68,10 @@ void prof_thread_exit_arm(void);
 /* What library code must put back before it returns to the program. */
 struct prof_thread_guard {
     int saved_errno, cancel_state;
+    sigset_t blocked;
 };
 
-/* Between these two, the thread cannot be cancelled. */
+/* Between these two, the thread cannot be cancelled, and signals other than faults wait. So no
+ * handler can exit, or jump away, while we hold a lock. */
 struct prof_thread_guard prof_thread_guard_enter(void);
 void prof_thread_guard_leave(struct prof_thread_guard guard);

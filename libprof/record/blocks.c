@@ -1,222 +1,209 @@
-/* The recording path: what the macros call. A begin decides whether its block is recorded, and the
- * end obeys, whatever has been switched in between. */
-#include "record/descriptors.h"
-#include "record/local.h"
-#include "record/losses.h"
+/* Blocks: the recording path. A begin decides whether its block is recorded, and the end obeys,
+ * whatever has been switched in between. */
+#include "record/blocks.h"
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define INLINE static inline __attribute__((always_inline))
+#include "record/gate.h"
 
-static __attribute__((cold, noinline)) uint32_t lose(enum prof_loss_cause cause)
-{
-    prof_loss_count(cause, 1);
-    return PROF_SITE_OFF;
-}
-
-static __attribute__((cold, noinline)) uint32_t learn_status(struct prof_site *site)
-{
-    if (prof_site_park(site))
-        return PROF_SITE_OFF;
-    if (prof_local_busy() == PROF_BUSY_INSIDE)
-        return lose(PROF_LOSS_REENTRY);
-
-    struct prof_inside inside = prof_inside_enter();
-    bool registered = prof_site_register(site);
-    prof_inside_leave(inside);
-    if (!registered)
-        return lose(PROF_LOSS_NO_MEMORY);
-    uint32_t status = prof_site_status(site);
-    return status == PROF_SITE_UNKNOWN ? PROF_SITE_OFF : status;
-}
-
-/* The code that begins the site's blocks, or PROF_SITE_OFF. */
-INLINE uint32_t code_of(struct prof_site *site)
-{
-    uint32_t status = prof_site_status(site);
-    return LIKELY(status != PROF_SITE_UNKNOWN) ? status : learn_status(site);
-}
-
-/* False if this is a signal handler that has interrupted the library. */
-INLINE bool enter(void)
-{
-    if (!LIKELY(prof_local_busy() == PROF_IDLE))
-        return false;
-    prof_local_set_busy(PROF_BUSY_WRITING);
-    return true;
-}
-
-INLINE void leave(void)
-{
-    prof_local_set_busy(PROF_IDLE);
-}
+#define STREAM (&prof_local.stream)
 
 /* Whether a block can open at the present depth. If not, it is counted. */
-INLINE bool can_open(void)
+PROF_INLINE bool can_open(void)
 {
-    if (!LIKELY(prof_local.depth < PROF_DEPTH_LIMIT))
-        return lose(PROF_LOSS_TOO_DEEP);
-    return prof_local_make_room() || lose(PROF_LOSS_NO_MEMORY);
+    if (!PROF_LIKELY(STREAM->depth < PROF_DEPTH_LIMIT))
+        return prof_lose(PROF_LOSS_TOO_DEEP);
+    return prof_stream_make_room(STREAM) || prof_lose(PROF_LOSS_NO_MEMORY);
 }
 
-INLINE uint32_t open_level(uint32_t code, uint64_t ticks)
+PROF_INLINE void push_skipped_level(void)
 {
-    prof_local_put(code, ticks);
-    return ++prof_local.depth;
-}
-
-INLINE void skip_level(void)
-{
-    uint32_t level = prof_local.depth;
-    if (level == 0) {
-        prof_local.outer++;
-        return;
-    }
+    uint32_t level = STREAM->depth++;
     if (level < PROF_DEPTH_LIMIT)
-        prof_local.skipped[level / 64] |= (uint64_t)1 << level % 64;
-    prof_local.depth++;
+        STREAM->skipped[level / 64] |= (uint64_t)1 << level % 64;
 }
 
 /* Takes off the innermost level, and says whether it was recorded. */
-INLINE bool pop_level(void)
+PROF_INLINE bool pop_level(void)
 {
-    uint32_t level = --prof_local.depth;
-    if (!LIKELY(level < PROF_DEPTH_LIMIT))
+    if (!PROF_LIKELY(STREAM->depth != STREAM->silenced_at))
+        STREAM->silenced_at = 0;
+    uint32_t level = --STREAM->depth;
+    if (!PROF_LIKELY(level < PROF_DEPTH_LIMIT))
         return false;
     uint64_t bit = (uint64_t)1 << level % 64;
-    if (LIKELY(!(prof_local.skipped[level / 64] & bit)))
+    if (PROF_LIKELY(!(STREAM->skipped[level / 64] & bit)))
         return true;
-    prof_local.skipped[level / 64] &= ~bit;
+    STREAM->skipped[level / 64] &= ~bit;
     return false;
 }
 
-/* The same for PROF_END and PROF_NEXT, which may find no level at all. */
-INLINE bool pop_begin(void)
+/* The same for PROF_END and PROF_NEXT, which may find no level of theirs. */
+PROF_INLINE bool pop_begin(void)
 {
-    if (prof_local.depth > 0)
+    if (STREAM->depth > STREAM->scope_depth)
         return pop_level();
-    if (prof_local.outer > 0)
-        prof_local.outer--;
+    if (STREAM->outer > 0)
+        STREAM->outer--;
     else if (prof_descriptors_recording())
-        lose(PROF_LOSS_STRAY_END);
+        prof_lose(PROF_LOSS_STRAY_END);
     return false;
 }
 
 /* An end goes into the slack, and room is made afterwards, so a stall falls outside the block. */
-INLINE void put_end(void)
+PROF_INLINE void put_end(void)
 {
-    prof_local_put(PROF_CODE_END, prof_ticks());
-    prof_local_make_room();
+    prof_stream_put(STREAM, PROF_CODE_END, prof_ticks());
+    prof_stream_make_room(STREAM);
 }
 
-int prof_site_bind(struct prof_site *site)
+/* Opens a level if the site needs one, and returns the new depth, or else 0. With `ends`, the block
+ * before it ends on the same clock read. */
+PROF_INLINE uint32_t open_block(uint32_t status, const struct prof_text *name, bool ends)
 {
-    return code_of(site) != PROF_SITE_OFF;
+    if (PROF_LIKELY(prof_gate_admits(status)) && can_open()) {
+        if (name)
+            prof_stream_put_text(STREAM, name->text, name->length);
+        uint64_t ticks = prof_ticks();
+        if (ends)
+            prof_stream_put(STREAM, PROF_CODE_END, ticks);
+        prof_stream_put(STREAM, status & PROF_SITE_CODE, ticks);
+        STREAM->depth++;
+    } else {
+        if (ends)
+            put_end();
+        if (!(status & PROF_SITE_SILENCES))
+            return 0;
+        push_skipped_level();
+    }
+    if (!PROF_LIKELY(!(status & PROF_SITE_SILENCES)) && !STREAM->silenced_at)
+        STREAM->silenced_at = STREAM->depth;
+    return STREAM->depth;
+}
+
+/* A scope's token holds its depth, and that of the scope around it. */
+PROF_INLINE uint32_t open_scope(uint32_t status, const struct prof_text *name)
+{
+    if (!PROF_LIKELY(STREAM->depth < PROF_DEPTH_LIMIT))
+        return prof_gate_admits(status) ? prof_lose(PROF_LOSS_TOO_DEEP) : 0;
+    uint32_t depth = open_block(status, name, false);
+    if (!PROF_LIKELY(depth))
+        return 0;
+    uint32_t token = depth | STREAM->scope_depth << 16;
+    STREAM->scope_depth = depth;
+    return token;
+}
+
+PROF_INLINE void close_scope(uint32_t token)
+{
+    uint32_t depth = token & 0xffff;
+    if (!PROF_LIKELY(depth > 0 && depth <= STREAM->depth))
+        return;
+    STREAM->scope_depth = token >> 16;
+    /* More than one level goes if a PROF_END was missed, or a longjmp passed over inner scopes. */
+    while (STREAM->depth >= depth)
+        if (pop_level())
+            put_end();
+}
+
+uint32_t prof_blocks_open(uint32_t descriptor, const char *name)
+{
+    return open_scope(PROF_CODE_BEGIN + descriptor, &(struct prof_text){name, PROF_TERMINATED});
+}
+
+void prof_blocks_close(uint32_t token)
+{
+    close_scope(token);
+}
+
+PROF_INLINE uint32_t begin_scope(struct prof_site *site, const struct prof_text *name)
+{
+    uint32_t status = prof_gate_status(site);
+    if (!PROF_LIKELY(status))
+        return 0;
+    if (!prof_gate_enter())
+        return prof_lose(PROF_LOSS_REENTRY);
+    uint32_t token = open_scope(status, name);
+    prof_gate_leave();
+    return token;
 }
 
 uint32_t prof_scope_begin(struct prof_site *site)
 {
-    uint32_t code = code_of(site);
-    if (!LIKELY(code))
-        return 0;
-    if (!enter())
-        return lose(PROF_LOSS_REENTRY);
-    uint32_t token = can_open() ? open_level(code, prof_ticks()) : 0;
-    leave();
-    return token;
+    return begin_scope(site, NULL);
 }
 
-static void put_name(const char *name)
+uint32_t prof_scope_begin_named(struct prof_site *site, const char *name, size_t length)
 {
-    size_t length = prof_text_fit(name, PROF_TEXT_KEPT_BYTES);
-    prof_local_put_text(name, length);
-    if (name[length])
-        prof_local_put_text(PROF_TEXT_CUT_MARK, strlen(PROF_TEXT_CUT_MARK));
-    prof_local_make_room();
-}
-
-uint32_t prof_scope_begin_named(struct prof_site *site, const char *name)
-{
-    uint32_t code = code_of(site);
-    if (!LIKELY(code))
-        return 0;
-    if (!enter())
-        return lose(PROF_LOSS_REENTRY);
-    uint32_t token = 0;
-    if (can_open()) {
-        put_name(name ? name : "");
-        token = open_level(code, prof_ticks());
-    }
-    leave();
-    return token;
+    return begin_scope(site, &(struct prof_text){name, length});
 }
 
 void prof_scope_end(uint32_t token)
 {
-    if (!enter())
+    if (!prof_gate_enter())
         return;
-    /* More than one level goes if a PROF_END was missed, or a longjmp passed over inner scopes. */
-    while (prof_local.depth >= token && prof_local.depth > 0)
-        if (pop_level())
-            put_end();
-    leave();
+    close_scope(token);
+    prof_gate_leave();
+}
+
+PROF_INLINE void begin_by_hand(struct prof_site *site, const struct prof_text *name, bool is_next)
+{
+    uint32_t status = prof_gate_status(site);
+    if (!prof_gate_enter()) {
+        if (status)
+            prof_lose(PROF_LOSS_REENTRY);
+        return;
+    }
+    if (!open_block(status, name, is_next && pop_begin())) {
+        if (STREAM->depth == 0)
+            STREAM->outer++;
+        else
+            push_skipped_level();
+    }
+    prof_gate_leave();
 }
 
 void prof_begin(struct prof_site *site)
 {
-    uint32_t code = code_of(site);
-    if (!enter()) {
-        if (code)
-            lose(PROF_LOSS_REENTRY);
-        return;
-    }
-    if (code && can_open())
-        open_level(code, prof_ticks());
-    else
-        skip_level();
-    leave();
+    begin_by_hand(site, NULL, false);
+}
+
+void prof_begin_named(struct prof_site *site, const char *name, size_t length)
+{
+    begin_by_hand(site, &(struct prof_text){name, length}, false);
 }
 
 void prof_next(struct prof_site *site)
 {
-    uint32_t code = code_of(site);
-    if (!enter()) {
-        if (code)
-            lose(PROF_LOSS_REENTRY);
-        return;
-    }
-    bool ends = pop_begin();
-    if (code && can_open()) {
-        uint64_t ticks = prof_ticks();
-        if (ends)
-            prof_local_put(PROF_CODE_END, ticks);
-        open_level(code, ticks);
-    } else {
-        if (ends)
-            put_end();
-        skip_level();
-    }
-    leave();
+    begin_by_hand(site, NULL, true);
 }
 
 void prof_end(void)
 {
-    if (!enter())
+    if (!prof_gate_enter())
         return;
     if (pop_begin())
         put_end();
-    leave();
+    prof_gate_leave();
 }
 
-void prof_frame(void)
+int64_t prof_now_ns(void)
 {
-    uint32_t recording = prof_descriptors_recording();
-    if (!recording || !enter())
+    return prof_monotonic_ns();
+}
+
+void prof_block_at(struct prof_site *site, const char *name, size_t length, int64_t begin_ns,
+                   int64_t end_ns)
+{
+    /* A time from another clock would stretch the capture over decades. */
+    const int64_t farthest_ahead_ns = (int64_t)3600 * 1000000000;
+    uint32_t status = prof_gate_status(site);
+    if (!prof_gate_admits(status))
         return;
-    if (prof_local_make_room()) {
-        /* The time across a pause is not a frame. */
-        bool follows = prof_local.frame_recording == recording;
-        prof_local_put(follows ? PROF_CODE_FRAME : PROF_CODE_FIRST_FRAME, prof_ticks());
-        prof_local.frame_recording = recording;
+    if (begin_ns <= 0 || end_ns < begin_ns || end_ns > prof_monotonic_ns() + farthest_ahead_ns) {
+        prof_lose(PROF_LOSS_BAD_TIMES);
+    } else if (prof_gate_open()) {
+        prof_stream_put_text(STREAM, name, length);
+        prof_stream_put_interval(STREAM, PROF_LANE_GIVEN, prof_gate_descriptor(status), 0, begin_ns,
+                                 end_ns);
+        prof_gate_leave();
     }
-    leave();
 }

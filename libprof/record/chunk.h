@@ -18,8 +18,15 @@
 enum {
     /* Its value is the upper half of the next record's step. */
     PROF_CODE_LEAP = PROF_CODE_BEGIN - 1,
-    /* Its value is a length: that many bytes of the next block's name fill the slots behind it. */
-    PROF_CODE_TEXT = PROF_CODE_BEGIN - 2,
+    /* Its value is a length. That many bytes fill the slots behind it: part of the name or the data
+     * of the next begin, point or interval. */
+    PROF_CODE_BYTES = PROF_CODE_BEGIN - 2,
+};
+
+/* The words behind a record, as stream.h writes them. A section has one. */
+enum {
+    PROF_POINT_WORDS = 3,
+    PROF_INTERVAL_WORDS = 3,
 };
 
 struct prof_record {
@@ -46,7 +53,7 @@ static inline uint32_t prof_chunk_capacity(const struct prof_chunk *chunk)
     return (chunk->size_bytes - sizeof *chunk) / sizeof(struct prof_record);
 }
 
-static inline uint32_t prof_text_slots(uint32_t length)
+static inline uint32_t prof_slots_for(uint32_t length)
 {
     return (length + sizeof(struct prof_record) - 1) / sizeof(struct prof_record);
 }

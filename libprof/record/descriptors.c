@@ -3,32 +3,30 @@
 #include "format/run.h"
 #include "os/memory.h"
 #include "os/thread.h"
+#include "record/rules.h"
 
 enum {
     SLAB_BYTES = 256 << 10,
+    LARGEST_ENTRY_BYTES = sizeof(struct prof_entry) + 4 * (PROF_TEXT_MAX_BYTES + 8),
     FIRST_BUCKETS = 1024,
 };
 
-struct entry {
-    uint32_t status;
-    uint32_t hash;
-    struct entry *same_bucket;
-    struct prof_descriptor descriptor;
-};
+uint32_t prof_unknown_status;
 
 static struct {
-    uint32_t unknown_status; /* for every site that has no descriptor */
     uint32_t recording;
+    struct prof_entry *_Atomic counters;
 
     struct prof_mutex lock;
     uint32_t recordings;
     uint32_t n_entries, capacity;
-    struct entry **entries; /* `capacity` by id, then as many buckets */
+    struct prof_entry **entries; /* `capacity` by id, then as many buckets */
+    struct prof_entry *changed;
     char *slab;
     size_t slab_left;
 } table;
 
-static void set_status(uint32_t *word, uint32_t status)
+static void set_word(uint32_t *word, uint32_t status)
 {
     /* Release: the recorder is set up before any site comes on. Read by prof_site_status(). */
     __atomic_store_n(word, status, __ATOMIC_RELEASE);
@@ -36,14 +34,20 @@ static void set_status(uint32_t *word, uint32_t status)
 
 static void point_site(struct prof_site *site, const uint32_t *word)
 {
-    /* Release: the word is set before a site leads to it. Read by prof_site_status(). */
+    /* Release: the word is set before a site leads to it. Read by prof_site_word(). */
     __atomic_store_n(&site->status, word, __ATOMIC_RELEASE);
 }
 
 uint32_t prof_descriptors_recording(void)
 {
-    /* Acquire: as for a status. Written by set_status(). */
+    /* Acquire: as for a status. Written by set_word(). */
     return __atomic_load_n(&table.recording, __ATOMIC_ACQUIRE);
+}
+
+struct prof_entry *prof_descriptors_first_counter(void)
+{
+    /* Acquire: every entry on the list is whole. Written by add_entry(). */
+    return atomic_load_explicit(&table.counters, memory_order_acquire);
 }
 
 bool prof_site_park(struct prof_site *site)
@@ -51,32 +55,58 @@ bool prof_site_park(struct prof_site *site)
     if (prof_descriptors_recording())
         return false;
     /* If this undoes another thread's registration, the site just registers again. */
-    point_site(site, &table.unknown_status);
+    point_site(site, &prof_unknown_status);
     return true;
 }
 
-static void switch_entry(struct entry *entry)
+static void switch_entry(struct prof_entry *entry)
 {
-    set_status(&entry->status,
-               table.recording ? PROF_CODE_BEGIN + entry->descriptor.id : PROF_SITE_OFF);
+    unsigned status = entry->descriptor.status;
+    uint32_t word = (PROF_CODE_BEGIN + entry->descriptor.id) |
+                    (status & 1 ? 0 : PROF_SITE_UNRECORDED) | (status & 2 ? PROF_SITE_FORCED : 0) |
+                    (status & 4 ? PROF_SITE_SILENCES : 0);
+    set_word(&entry->status, table.recording && status != PROF_OFF ? word : PROF_SITE_OFF);
 }
 
 void prof_descriptors_switch(bool on)
 {
     prof_mutex_lock(&table.lock);
-    set_status(&table.recording, on ? ++table.recordings : 0);
-    set_status(&table.unknown_status, on ? PROF_SITE_UNKNOWN : PROF_SITE_OFF);
+    set_word(&table.recording, on ? ++table.recordings : 0);
+    set_word(&prof_unknown_status, on ? PROF_SITE_UNKNOWN : PROF_SITE_OFF);
     for (uint32_t i = 0; i < table.n_entries; i++)
         switch_entry(table.entries[i]);
     prof_mutex_unlock(&table.lock);
 }
 
-static struct entry **bucket(uint32_t hash)
+static void note_change(struct prof_entry *entry)
+{
+    if (entry->has_changed)
+        return;
+    entry->has_changed = true;
+    entry->next_changed = table.changed;
+    table.changed = entry;
+}
+
+static uint8_t resolve(const struct prof_entry *entry, enum prof_status status)
+{
+    return status == PROF_AS_DECLARED ? entry->declared_status : (uint8_t)status;
+}
+
+static void set_status(struct prof_entry *entry, enum prof_status status)
+{
+    if (entry->descriptor.status == resolve(entry, status))
+        return;
+    entry->descriptor.status = resolve(entry, status);
+    switch_entry(entry);
+    note_change(entry);
+}
+
+static struct prof_entry **bucket(uint32_t hash)
 {
     return &table.entries[table.capacity + (hash & (table.capacity - 1))];
 }
 
-static void insert(struct entry *entry)
+static void insert(struct prof_entry *entry)
 {
     table.entries[entry->descriptor.id - PROF_DESCRIPTOR_FIRST_SITE] = entry;
     entry->same_bucket = *bucket(entry->hash);
@@ -85,24 +115,23 @@ static void insert(struct entry *entry)
 
 static bool grow_table(void)
 {
-    struct entry **old = table.entries;
-    size_t old_bytes = 2 * sizeof(struct entry *) * table.capacity;
+    struct prof_entry **old = table.entries;
     uint32_t capacity = old ? 2 * table.capacity : FIRST_BUCKETS;
-    struct entry **entries = prof_memory_new(2 * sizeof(struct entry *) * capacity);
+    struct prof_entry **entries = prof_memory_new(2 * sizeof(struct prof_entry *) * capacity);
     if (!entries)
         return false;
     table.entries = entries;
     table.capacity = capacity;
     for (uint32_t i = 0; old && i < table.n_entries; i++)
         insert(old[i]);
-    prof_memory_free(old, old_bytes);
+    prof_memory_free(old);
     return true;
 }
 
 /* Makes sure that the slab can take the largest entry, and the table one more. */
 static bool make_room(void)
 {
-    if (table.slab_left < sizeof(struct entry) + (size_t)2 * (PROF_TEXT_MAX_BYTES + 8)) {
+    if (table.slab_left < LARGEST_ENTRY_BYTES) {
         char *slab = prof_memory_new(SLAB_BYTES);
         if (!slab)
             return false;
@@ -112,67 +141,196 @@ static bool make_room(void)
     return table.n_entries < table.capacity || grow_table();
 }
 
-/* Copies text to `*at`, and adds it to an FNV-1a hash. */
-static const char *draft_text(char **at, const char *text, uint32_t *hash)
+/* Things are drafted at the slab's free end, and take that space only if they are kept. */
+static const char *draft_text(char **end, struct prof_text text, size_t most_bytes)
 {
-    char *copy = *at;
-    prof_text_copy(copy, PROF_TEXT_MAX_BYTES + 1, text ? text : "");
-    do
-        *hash = (*hash ^ (uint8_t) * *at) * 16777619U;
-    while (*(*at)++);
+    char *copy = *end;
+    *end = prof_text_put(copy, prof_text_fit(text.text, text.length, most_bytes));
     return copy;
+}
+
+static void keep_draft(const char *end)
+{
+    size_t size = ((size_t)(end - table.slab) + 7) & ~(size_t)7;
+    table.slab += size;
+    table.slab_left -= size;
+}
+
+static bool is_known_by_name(const struct prof_descriptor *descriptor)
+{
+    return descriptor->kind == PROF_KIND_VALUE || descriptor->kind == PROF_KIND_COUNTER ||
+           descriptor->kind == PROF_KIND_SECTION;
+}
+
+static uint32_t hash_of(const struct prof_descriptor *descriptor)
+{
+    uint32_t hash = prof_text_hash(descriptor->name, 0);
+    return is_known_by_name(descriptor)
+               ? hash
+               : prof_text_hash(descriptor->function,
+                                prof_text_hash(descriptor->file, hash + descriptor->line));
 }
 
 static bool is_same(const struct prof_descriptor *a, const struct prof_descriptor *b)
 {
-    return a->line == b->line && strcmp(a->name, b->name) == 0 && strcmp(a->file, b->file) == 0;
+    return a->kind == b->kind && strcmp(a->name, b->name) == 0 &&
+           (is_known_by_name(a) || (a->line == b->line && strcmp(a->file, b->file) == 0 &&
+                                    strcmp(a->function, b->function) == 0));
 }
 
-/* The entry is drafted at the slab's free end, and takes that space only if it is new. */
-static struct entry *intern(const struct prof_site *site)
+static void add_entry(struct prof_entry *entry)
+{
+    table.n_entries++;
+    insert(entry);
+    entry->descriptor.status =
+        resolve(entry, prof_rules_apply(&entry->descriptor, PROF_AS_DECLARED));
+    switch_entry(entry);
+    entry->site.status = &entry->status;
+    if (entry->descriptor.kind == PROF_KIND_COUNTER) {
+        entry->next_counter = atomic_load_explicit(&table.counters, memory_order_relaxed);
+        /* Release: the entry is whole. Read by prof_descriptors_first_counter(). */
+        atomic_store_explicit(&table.counters, entry, memory_order_release);
+    }
+}
+
+static struct prof_entry *intern(const struct prof_declaration *declaration)
 {
     if (!make_room())
         return NULL;
-    struct entry *draft = (struct entry *)table.slab;
+    struct prof_entry *draft = memset(table.slab, 0, sizeof *draft);
+    struct prof_descriptor *descriptor = &draft->descriptor;
     char *end = (char *)(draft + 1);
-    draft->hash = 2166136261U ^ site->line;
-    draft->descriptor.id = PROF_DESCRIPTOR_FIRST_SITE + table.n_entries;
-    draft->descriptor.line = site->line;
-    draft->descriptor.name = draft_text(&end, site->name, &draft->hash);
-    draft->descriptor.file = draft_text(&end, site->file, &draft->hash);
+    descriptor->id = PROF_DESCRIPTOR_FIRST_SITE + table.n_entries;
+    descriptor->line = declaration->line;
+    descriptor->name = draft_text(&end, declaration->name, PROF_TEXT_KEPT_BYTES);
+    descriptor->function = draft_text(&end, declaration->function, PROF_TEXT_KEPT_BYTES);
+    descriptor->file = draft_text(&end, declaration->file, PROF_TEXT_KEPT_BYTES);
+    descriptor->group = draft_text(&end, declaration->group, PROF_SHORT_TEXT_KEPT_BYTES);
+    descriptor->color = declaration->color ? PROF_RGB(declaration->color) : 0;
+    descriptor->kind = (uint8_t)declaration->kind;
+    draft->declared_status = (uint8_t)declaration->status;
+    draft->hash = hash_of(descriptor);
 
-    for (struct entry *entry = *bucket(draft->hash); entry; entry = entry->same_bucket)
-        if (entry->hash == draft->hash && is_same(&entry->descriptor, &draft->descriptor))
+    for (struct prof_entry *entry = *bucket(draft->hash); entry; entry = entry->same_bucket)
+        if (entry->hash == draft->hash && is_same(&entry->descriptor, descriptor))
             return entry;
-    if (draft->descriptor.id == PROF_DESCRIPTOR_LIMIT)
+    if (descriptor->id == PROF_DESCRIPTOR_LIMIT)
         return NULL;
-
-    size_t size = ((size_t)(end - table.slab) + 7) & ~(size_t)7;
-    table.slab += size;
-    table.slab_left -= size;
-    table.n_entries++;
-    insert(draft);
-    switch_entry(draft);
+    keep_draft(end);
+    add_entry(draft);
     return draft;
 }
 
-bool prof_site_register(struct prof_site *site)
+struct prof_entry *prof_descriptors_intern(const struct prof_declaration *declaration)
 {
     prof_mutex_lock(&table.lock);
-    struct entry *entry = intern(site);
+    struct prof_entry *entry = intern(declaration);
     prof_mutex_unlock(&table.lock);
-    if (entry)
-        point_site(site, &entry->status);
-    return entry != NULL;
+    return entry;
 }
 
-size_t prof_descriptors_pack(struct prof_packer *packer, uint32_t *next_id)
+struct prof_entry *prof_site_register(struct prof_site *site)
+{
+    enum prof_status status = (enum prof_status)(site->declared ^ 1);
+    struct prof_entry *entry = prof_descriptors_intern(&(struct prof_declaration){
+        .name = {site->name, PROF_TERMINATED},
+        .function = {site->function, PROF_TERMINATED},
+        .file = {site->file, PROF_TERMINATED},
+        .group = {site->group, PROF_TERMINATED},
+        .line = site->line,
+        .color = site->color,
+        .kind = (enum prof_kind)site->kind,
+        .status = status < PROF_AS_DECLARED && prof_status_name(status) ? status : PROF_ON,
+    });
+    if (entry)
+        point_site(site, &entry->status);
+    return entry;
+}
+
+struct prof_entry *prof_descriptors_find(uint32_t id)
 {
     prof_mutex_lock(&table.lock);
-    while (*next_id - PROF_DESCRIPTOR_FIRST_SITE < table.n_entries &&
-           prof_packer_used(packer) < PROF_PAYLOAD_FULL_BYTES)
-        prof_descriptor_put(packer,
-                            &table.entries[(*next_id)++ - PROF_DESCRIPTOR_FIRST_SITE]->descriptor);
+    uint32_t index = id - PROF_DESCRIPTOR_FIRST_SITE;
+    struct prof_entry *entry = index < table.n_entries ? table.entries[index] : NULL;
+    prof_mutex_unlock(&table.lock);
+    return entry;
+}
+
+void prof_entry_set_status(struct prof_entry *entry, enum prof_status status)
+{
+    prof_mutex_lock(&table.lock);
+    set_status(entry, status);
+    prof_mutex_unlock(&table.lock);
+}
+
+void prof_entry_set_group(struct prof_entry *entry, struct prof_text group)
+{
+    prof_mutex_lock(&table.lock);
+    /* Only once, or a site that went back and forth would fill the memory. */
+    if (!*entry->descriptor.group && make_room()) {
+        char *end = table.slab;
+        const char *copy = draft_text(&end, group, PROF_SHORT_TEXT_KEPT_BYTES);
+        if (*copy) {
+            keep_draft(end);
+            entry->descriptor.group = copy;
+            set_status(entry, prof_rules_apply(&entry->descriptor, entry->descriptor.status));
+            note_change(entry);
+        }
+    }
+    prof_mutex_unlock(&table.lock);
+}
+
+void prof_entry_set_unit(struct prof_entry *entry, enum prof_unit unit, int64_t limit)
+{
+    prof_mutex_lock(&table.lock);
+    if (entry->descriptor.unit != unit || entry->descriptor.limit != limit)
+        note_change(entry);
+    entry->descriptor.unit = (uint8_t)unit;
+    entry->descriptor.limit = limit;
+    prof_mutex_unlock(&table.lock);
+}
+
+static int add_rule(const struct prof_rule *rule)
+{
+    int error = prof_rules_add(rule);
+    for (uint32_t i = 0; !error && i < table.n_entries; i++)
+        if (prof_rule_matches(rule, &table.entries[i]->descriptor))
+            set_status(table.entries[i], rule->status);
+    return error;
+}
+
+int prof_descriptors_add_rule(bool is_for_group, const char *pattern, enum prof_status status)
+{
+    prof_mutex_lock(&table.lock);
+    int error = add_rule(&(struct prof_rule){pattern, is_for_group, false, status});
+    prof_mutex_unlock(&table.lock);
+    return error;
+}
+
+int prof_entry_set_group_status(const struct prof_entry *entry, enum prof_status status)
+{
+    prof_mutex_lock(&table.lock);
+    int error = add_rule(&(struct prof_rule){entry->descriptor.group, true, true, status});
+    prof_mutex_unlock(&table.lock);
+    return error;
+}
+
+size_t prof_descriptors_pack(struct prof_packer *packer, uint32_t *next_id, bool takes_changes)
+{
+    prof_mutex_lock(&table.lock);
+    while (prof_packer_used(packer) < PROF_PAYLOAD_FULL_BYTES) {
+        struct prof_entry *entry;
+        if (*next_id - PROF_DESCRIPTOR_FIRST_SITE < table.n_entries) {
+            entry = table.entries[(*next_id)++ - PROF_DESCRIPTOR_FIRST_SITE];
+        } else if (takes_changes && table.changed) {
+            entry = table.changed;
+            table.changed = entry->next_changed;
+            entry->has_changed = false;
+        } else {
+            break;
+        }
+        prof_descriptor_put(packer, &entry->descriptor);
+    }
     prof_mutex_unlock(&table.lock);
     return prof_packer_used(packer) ? prof_packer_seal(packer, PROF_PACKET_DESCRIPTORS, 0) : 0;
 }

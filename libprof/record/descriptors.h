@@ -1,39 +1,104 @@
-/* Descriptors, interned by name, file and line, and the status words that sites point to. */
+/* Descriptors, and the status words that sites point to. Blocks, events and spans are interned by
+ * name, function, file and line. Values, counters and sections are interned by name alone. */
 #pragma once
 
 #include "format/notes.h"
 
-#include <prof/site.h>
+#include <stdatomic.h>
 
-/* A status word holds one of these two, or else the code that begins its descriptor's blocks. */
+/* A status word holds one of the first two, or the code that begins its descriptor's blocks, with
+ * any of the flags. */
 enum {
     PROF_SITE_OFF,
     PROF_SITE_UNKNOWN, /* the site has no descriptor yet, and recording may be on */
+    PROF_SITE_CODE = (1 << 24) - 1,
+    PROF_SITE_FORCED = 1 << 24,
+    PROF_SITE_SILENCES = 1 << 25,
+    PROF_SITE_UNRECORDED = 1 << 26,
 };
+
+/* Never moved or freed. */
+struct prof_entry {
+    uint32_t status; /* first, so that a site leads to its entry */
+    uint32_t hash;
+    struct prof_entry *same_bucket;
+    struct prof_descriptor descriptor; /* its group, status, unit and limit change under the lock */
+    uint8_t declared_status;
+    bool has_changed;
+    struct prof_entry *next_changed;
+    struct prof_site site; /* what prof_site_new() hands out */
+
+    /* For counters. */
+    struct prof_entry *next_counter;
+    _Atomic int64_t total;
+    _Atomic bool is_unsampled;
+};
+
+/* The word that every site without a descriptor points to, once it has been reached. */
+extern uint32_t prof_unknown_status;
+
+static inline const uint32_t *prof_site_word(const struct prof_site *site)
+{
+    /* Acquire: the word and its entry are set up. Written by point_site() in descriptors.c. */
+    return __atomic_load_n(&site->status, __ATOMIC_ACQUIRE);
+}
 
 static inline uint32_t prof_site_status(const struct prof_site *site)
 {
-    /* Acquire, both: a code implies that its descriptor and the recorder are set up. Written by
-     * point_site() and set_status() in descriptors.c. */
-    return __atomic_load_n(__atomic_load_n(&site->status, __ATOMIC_ACQUIRE), __ATOMIC_ACQUIRE);
+    /* Acquire: a code implies that the recorder is set up. Written by set_word(). */
+    return __atomic_load_n(prof_site_word(site), __ATOMIC_ACQUIRE);
+}
+
+/* NULL until the site is registered. */
+static inline struct prof_entry *prof_site_entry(const struct prof_site *site)
+{
+    const uint32_t *word = prof_site_word(site);
+    return word == &site->unbound || word == &prof_unknown_status ? NULL
+                                                                  : (struct prof_entry *)word;
 }
 
 /* If recording is off, points an unknown site at a word that says so, and returns true.
  * Lock-free, and allocates nothing. */
 bool prof_site_park(struct prof_site *site);
 
-/* Gives an unknown site its descriptor. False if there is no memory for one. Takes a lock. */
-bool prof_site_register(struct prof_site *site);
-
-/* Switches every site. Takes a lock. */
-void prof_descriptors_switch(bool on);
-
 /* 0 while recording is off; else a number that no earlier stretch of recording had. */
 uint32_t prof_descriptors_recording(void);
 
-/* Packs some of the descriptors from `*next_id` on, and moves it past them. Returns the packet's
- * size, or 0 if there are none. Takes a lock. */
-size_t prof_descriptors_pack(struct prof_packer *packer, uint32_t *next_id);
+/* The list of counters, which only grows at its head. */
+struct prof_entry *prof_descriptors_first_counter(void);
+
+/* All that follows takes the table's lock. */
+
+struct prof_declaration {
+    struct prof_text name, function, file, group;
+    uint32_t line, color;
+    enum prof_kind kind;
+    enum prof_status status;
+};
+
+/* Both are NULL if there is no memory. */
+struct prof_entry *prof_descriptors_intern(const struct prof_declaration *declaration);
+struct prof_entry *prof_site_register(struct prof_site *site);
+
+/* NULL if there is no such id. */
+struct prof_entry *prof_descriptors_find(uint32_t id);
+
+void prof_entry_set_status(struct prof_entry *entry, enum prof_status status);
+void prof_entry_set_group(struct prof_entry *entry, struct prof_text group);
+void prof_entry_set_unit(struct prof_entry *entry, enum prof_unit unit, int64_t limit);
+
+/* Sets the status of all that match, now and later. The second is for the group that an entry is
+ * in. They return 0 or a negative errno. */
+int prof_descriptors_add_rule(bool is_for_group, const char *pattern, enum prof_status status);
+int prof_entry_set_group_status(const struct prof_entry *entry, enum prof_status status);
+
+/* Switches every site. */
+void prof_descriptors_switch(bool on);
+
+/* Packs some of the descriptors from `*next_id` on, and moves it past them. With `takes_changes`,
+ * which is for one caller only, those that have changed follow. Returns the packet's size, or 0 if
+ * there are none. */
+size_t prof_descriptors_pack(struct prof_packer *packer, uint32_t *next_id, bool takes_changes);
 
 /* A forked child keeps the table, since its sites point into it. These keep it whole. */
 void prof_descriptors_lock(void);

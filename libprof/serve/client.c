@@ -1,6 +1,7 @@
 #include "serve/client.h"
 
 #include "collect/drain.h"
+#include "record/descriptors.h"
 
 #include <errno.h>
 
@@ -52,6 +53,17 @@ static int start_following(struct prof_client *client)
     return error;
 }
 
+static void obey(struct prof_client *client, struct prof_command command)
+{
+    struct prof_entry *entry = prof_descriptors_find(command.descriptor);
+    if (command.verb == PROF_COMMAND_RECORD || command.verb == PROF_COMMAND_PAUSE)
+        client->wants_recording = command.verb == PROF_COMMAND_RECORD;
+    else if (entry && command.verb == PROF_COMMAND_SITE_STATUS)
+        prof_entry_set_status(entry, command.status);
+    else if (entry)
+        prof_entry_set_group_status(entry, command.status);
+}
+
 /* Each of the next three returns false if the connection is over. */
 
 static bool receive_hello(struct prof_client *client, const char *token, bool has_room)
@@ -70,14 +82,18 @@ static bool receive_hello(struct prof_client *client, const char *token, bool ha
     return true;
 }
 
-static bool receive_commands(struct prof_client *client)
+/* One command in a turn, so that each takes effect before the next is read. */
+static bool receive_command(struct prof_client *client)
 {
-    uint8_t commands[256];
-    long n = prof_socket_receive(&client->socket, commands, sizeof commands);
-    for (long i = 0; i < n; i++) {
-        if (commands[i] != PROF_COMMAND_RECORD && commands[i] != PROF_COMMAND_PAUSE)
+    long n = prof_socket_receive(&client->socket, client->command + client->command_bytes,
+                                 PROF_COMMAND_BYTES - client->command_bytes);
+    client->command_bytes += n > 0 ? (uint32_t)n : 0;
+    if (client->command_bytes == PROF_COMMAND_BYTES) {
+        struct prof_command command;
+        if (!prof_command_read(client->command, &command))
             return false;
-        client->wants_recording = commands[i] == PROF_COMMAND_RECORD;
+        client->command_bytes = 0;
+        obey(client, command);
     }
 
     int error = 0;
@@ -116,7 +132,7 @@ bool prof_client_serve(struct prof_client *client, const char *token, bool has_r
     bool has_sent = false;
     bool is_alive = client->feed || receive_hello(client, token, has_room);
     if (is_alive && client->feed)
-        is_alive = receive_commands(client) && send_capture(client, &has_sent);
+        is_alive = receive_command(client) && send_capture(client, &has_sent);
     if (!is_alive)
         prof_client_close(client);
     return has_sent;

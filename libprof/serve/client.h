@@ -10,8 +10,8 @@
 struct prof_client {
     struct prof_socket socket;
     int64_t accepted_ns;
-    uint32_t hello_bytes;
-    uint8_t hello[PROF_HELLO_BYTES];
+    uint32_t hello_bytes, command_bytes;
+    uint8_t hello[PROF_HELLO_BYTES], command[PROF_COMMAND_BYTES];
 
     struct prof_feed *feed; /* NULL until the token has been shown */
     struct prof_wish wish;

@@ -9,7 +9,7 @@
 
 enum {
     ROUNDS = 21,
-    STEPS = 1000000,
+    STEPS = 500000,
 };
 
 #define LOOP(name, body)                             \
@@ -37,6 +37,13 @@ LOOP(begin_and_end, PROF_BEGIN("pair"); PROF_END())
 LOOP(next, PROF_NEXT("step"))
 LOOP(named_block, PROF_BLOCK_NAMED("a name of 24 characters."))
 
+LOOP(event, PROF_EVENT("event"))
+LOOP(value, PROF_VALUE("value", i))
+LOOP(counter, PROF_COUNTER_ADD("counter", 1))
+
+static struct prof_site *made_site;
+LOOP(made_block, prof_scope_end(prof_scope_begin(made_site)))
+
 static void next_steps(void)
 {
     PROF_BEGIN("first");
@@ -51,16 +58,17 @@ static double time_step_ns(void (*loop)(void))
     return (double)(read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) / STEPS;
 }
 
-/* Each round times the loop next to the bare reads, so both meet the same machine. */
-static void compare_with_reads(const char *what, void (*loop)(void), double target)
+/* Each round times the loop next to the one that it is measured by, so both meet the same machine.
+ */
+static void compare(const char *what, void (*loop)(void), void (*measure)(void), double target)
 {
     double ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        double reads_ns = time_step_ns(two_reads);
-        ratios[round] = time_step_ns(loop) / reads_ns;
+        double measure_ns = time_step_ns(measure);
+        ratios[round] = time_step_ns(loop) / measure_ns;
         prof_clear();
     }
-    report(what, median(ratios, ROUNDS), "x reads", target);
+    report(what, median(ratios, ROUNDS), measure == block ? "x block" : "x reads", target);
 }
 
 static void report_ns(const char *what, void (*loop)(void), double target)
@@ -79,9 +87,14 @@ int main(void)
         (void)fputs("cannot start recording\n", stderr);
         return 1;
     }
-    compare_with_reads("recorded block", block, 1.25);
-    compare_with_reads("PROF_BEGIN and PROF_END", begin_and_end, 0);
-    compare_with_reads("PROF_NEXT", next_steps, 0);
-    compare_with_reads("PROF_BLOCK_NAMED, 24 bytes", named_block, 0);
+    made_site = prof_site_new(PROF_KIND_BLOCK, "made", 4, "", 0, "", 0, 0, 0);
+    compare("recorded block", block, two_reads, 1.25);
+    compare("PROF_BEGIN and PROF_END", begin_and_end, two_reads, 0);
+    compare("PROF_NEXT", next_steps, block, 0);
+    compare("PROF_BLOCK_NAMED, 24 bytes", named_block, block, 0);
+    compare("block of a site made at run time", made_block, block, 0);
+    compare("event", event, block, 1);
+    compare("scalar value", value, block, 1);
+    compare("counter update, uncontended", counter, block, 1);
     return verdict();
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The prof command, as a user runs it. $PROF, $SUBJECT and $SOURCE come from meson.
+# The prof command, as a user runs it. $PROF, $SUBJECT, $SOURCE and $BUILD come from meson.
 # shellcheck source=tests/support/tap.sh
 . "$SOURCE/tests/support/tap.sh"
 
@@ -21,7 +21,7 @@ start_listening() {
 every_command_has_help_and_refuses_wrong_usage() {
     exits 0 "$PROF" --help
     cp out help
-    for command in record list capture info stats render; do
+    for command in record list capture info stats dump render; do
         grep "^  $command " help
         exits 0 "$PROF" "$command" --help
         grep "prof $command" out
@@ -33,6 +33,9 @@ every_command_has_help_and_refuses_wrong_usage() {
     exits 2 "$PROF" info
     exits 2 "$PROF" info a b
     exits 2 "$PROF" stats a --json --csv
+    exits 2 "$PROF" stats a --of nonsense
+    exits 2 "$PROF" stats a --of values --by name
+    exits 2 "$PROF" dump a --index -2
     exits 2 "$PROF" record -- true
     exits 2 "$PROF" capture 1 -o a --seconds 0
     exits 2 "$PROF" capture nonsense -o a
@@ -52,7 +55,7 @@ info_and_stats_give_what_was_recorded() {
             and (.file | endswith("blocks.c")) and .min_ns <= .median_ns
             and .median_ns <= .max_ns)' out
     exits 0 "$PROF" stats out.prof
-    grep -E '^helper +3 +[0-9.]+ (ns|µs|ms) .* blocks\.c:[0-9]+$' out
+    grep -E '^helper +blocks\.c:[0-9]+ +3 +[0-9.]+ (ns|µs|ms) ' out
     exits 0 "$PROF" info out.prof
     grep -E '^Blocks +7$' out
 }
@@ -165,10 +168,62 @@ render_draws_png_and_svg() {
 }
 
 the_example_without_frames_compresses_a_directory() {
-    exits 0 "$PROF" record -o out.prof -- "$SQUEEZE" "$SOURCE/libprof"
+    exits 0 "$PROF" record -o out.prof -- "$BUILD/examples/squeeze" "$SOURCE/libprof"
     files=$(find "$SOURCE/libprof" -type f | wc -l)
     "$PROF" stats out.prof --json | jq -e ".[] | select(.name == \"{path}\") | .count == $files"
-    "$PROF" info out.prof --json | jq -e '.complete and .frames == 0'
+    "$PROF" info out.prof --json | jq -e '.complete and .frames_are_marked == false'
+}
+
+values_reach_json_and_csv_exactly() {
+    record values
+    "$PROF" dump out.prof --of values --json >lines
+    grep '"name":"u64".*"block":"holder","type":"uint64","value":18446744073709551615}' lines
+    grep '"value":"NaN"' lines
+    grep '"type":"int16\[3\]","value":\[1,-2,3\]' lines
+    jq -e . lines
+    [ "$("$PROF" dump out.prof --name 'short*' --index 1 --json | jq .value)" = -2 ]
+    "$PROF" stats out.prof --of values --csv | grep '^i64,.*,int64,1,-9223372036854775808,'
+    "$PROF" stats out.prof --of values --json | jq -e 'map(select(.name == "health")) | length == 2'
+    "$PROF" dump out.prof --of events | grep 'main  *event  *tile 7$'
+    "$PROF" stats out.prof --of events --by name | grep '^tile 7 '
+}
+
+counters_are_a_tree_with_sums_units_and_limits() {
+    record counters
+    exits 0 "$PROF" stats out.prof --of counters
+    grep -E '^memory +3.00 KiB' out
+    grep -E '^    main +1.00 KiB +4.00 KiB +25%' out
+    "$PROF" stats out.prof --of counters --json |
+        jq -e '.[] | select(.name == "memory") | .total == 3072 and .unit == "bytes"'
+}
+
+the_demo_has_every_kind_of_record() {
+    exits 0 "$PROF" record -o out.prof -- "$BUILD/examples/flock" 0.2
+    "$PROF" info out.prof --json | jq -e '.frames > 0 and .values > 0 and .counters == 2
+        and .sections > 0 and .host != "" and (.arguments | endswith("flock 0.2"))'
+    "$PROF" stats out.prof --by section --cpu --json | jq -e '.[] | select(.name == "present")
+        | .section == "draw" and .group == "render" and .color == "#7986cb"
+        and .running_ns <= .followed_ns and .followed_ns <= .total_ns'
+    exits 0 "$PROF" render out.prof -o out.svg
+
+    exits 0 "$PROF" record -o out.prof -- "$BUILD/examples/fibers" 0.2
+    "$PROF" info out.prof --json | jq -e '.threads | any(.kind == "fiber" and .blocks > 0)'
+}
+
+a_lua_script_is_profiled_through_errors_tail_calls_and_coroutines() {
+    cat >test.lua <<'END'
+local function leaf() end
+local function fail() error("no") end
+local function tail() return leaf() end
+pcall(fail)
+coroutine.wrap(function() leaf() coroutine.yield() end)()
+tail()
+for _ = 1, 5 do leaf() end
+END
+    exits 0 "$PROF" record -o out.prof -- "$BUILD/examples/script" test.lua
+    "$PROF" dump out.prof --json --name leaf | jq -se 'map(.depth) == [1, 1, 1, 1, 1]'
+    "$PROF" stats out.prof --json | jq -e '.[] | select(.name == "leaf") | .file == "test.lua" and .line == 1'
+    "$PROF" info out.prof --json | jq -e '.unfinished == 0'
 }
 
 run_cases \
@@ -182,4 +237,8 @@ run_cases \
     capture_records_for_a_time_or_for_frames \
     capture_saves_when_it_is_interrupted \
     render_draws_png_and_svg \
-    the_example_without_frames_compresses_a_directory
+    the_example_without_frames_compresses_a_directory \
+    values_reach_json_and_csv_exactly \
+    counters_are_a_tree_with_sums_units_and_limits \
+    the_demo_has_every_kind_of_record \
+    a_lua_script_is_profiled_through_errors_tail_calls_and_coroutines

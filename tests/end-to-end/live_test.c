@@ -1,10 +1,9 @@
 /* What a program sends to viewers. */
 #include "support/testing.h"
 
-#include "capture/connection.h"
 #include "capture/programs.h"
 #include "format/control.h"
-#include "support/child.h"
+#include "support/live.h"
 
 #include <glib/gstdio.h>
 
@@ -14,54 +13,6 @@
 enum {
     CLOCK_SLACK_NS = 20000
 };
-
-static int receive(ProfConnection *connection)
-{
-    return prof_connection_receive(connection, 10000, NULL);
-}
-
-/* The program sends its first mark only after it has switched recording on. */
-static void start_recording(ProfConnection *connection)
-{
-    ProfCapture *capture = prof_connection_get_capture(connection);
-    prof_connection_set_recording(connection, TRUE);
-    WAIT_UNTIL(capture->program && !capture->is_paused, receive(connection));
-}
-
-static void stop_recording(ProfConnection *connection)
-{
-    prof_connection_set_recording(connection, FALSE);
-    WAIT_UNTIL(prof_connection_get_capture(connection)->is_paused, receive(connection));
-}
-
-static ProfConnection *watch(const char *target)
-{
-    g_autoptr(GError) error = NULL;
-    ProfConnection *connection = prof_connection_open(target, NULL, NULL, &error);
-    if (!connection)
-        fail_msg("%s", error->message);
-    start_recording(connection);
-    return connection;
-}
-
-static ProfCapture *receive_to_the_end(ProfConnection *connection)
-{
-    WAIT_UNTIL(receive(connection) <= 0, (void)0);
-    return prof_connection_get_capture(connection);
-}
-
-static Child *start_waiting(const char *scenario, const char *settings)
-{
-    Child *child = child_start(scenario, settings);
-    assert_string_equal(child_read(child), "waiting");
-    return child;
-}
-
-static void step(Child *child)
-{
-    child_go(child);
-    assert_string_equal(child_read(child), "waiting");
-}
 
 static ProfProgram *only_program(GPtrArray *programs)
 {
@@ -182,6 +133,21 @@ TEST(viewers_join_pause_leave_and_come_back_each_with_its_own_stretch)
     assert_true(prof_capture_is_complete(prof_connection_get_capture(again)));
 }
 
+TEST(a_block_that_ends_while_its_viewer_is_paused_does_not_grow_for_ever)
+{
+    Child *child = start_waiting("block_across_a_pause", LISTENING);
+    g_autoptr(ProfConnection) connection = watch(child->target);
+    ProfCapture *live = prof_connection_get_capture(connection);
+    step(child);
+    stop_recording(connection);
+    step(child);
+    start_recording(connection);
+    assert_int_equal(child_finish(child), 0);
+    g_autoptr(GArray) blocks = dup_blocks(receive_to_the_end(connection), live->tracks->pdata[0]);
+    assert_int_equal(g_array_index(blocks, ProfSpan, 0).end_ns,
+                     g_array_index(live->pauses, ProfRange, 0).from_ns);
+}
+
 TEST(what_arrived_stays_when_the_program_dies)
 {
     Child *child = start_waiting("steps", LISTENING);
@@ -291,6 +257,7 @@ int main(void)
         SANDBOXED(a_block_too_long_for_one_record_has_true_times),
         SANDBOXED(blocks_arrive_while_the_program_idles_and_a_live_save_is_whole),
         SANDBOXED(viewers_join_pause_leave_and_come_back_each_with_its_own_stretch),
+        SANDBOXED(a_block_that_ends_while_its_viewer_is_paused_does_not_grow_for_ever),
         SANDBOXED(what_arrived_stays_when_the_program_dies),
         SANDBOXED(a_program_is_listed_privately_on_loopback_until_it_exits),
         SANDBOXED(only_the_right_token_gets_in),

@@ -30,7 +30,8 @@ the_header_is_clean_and_works_in_c_and_cpp() {
         compile "$compiler" -O2 "$SOURCE/tests/end-to-end/every_macro.c" -o app \
             -L"$BUILD/libprof" -lprof -Wl,-rpath,"$BUILD/libprof"
         ./app
-        "$PROF" info every.prof --json | jq -e '.blocks == 7 and .frames == 1'
+        "$PROF" info every.prof --json | jq -e '.blocks == 11 and .frames == 1
+            and .events == 3 and .values == 7 and .counters == 1 and .spans == 3'
         rm every.prof
     done
 }
@@ -52,6 +53,57 @@ void f(const char *name) { PROF_BLOCK(name); }' >varies.c
     done
 }
 
+a_pointer_is_refused_as_a_value() {
+    echo '#include <prof/prof.h>
+void f(const float *many) { PROF_VALUE("many", many); }' >pointer.c
+    for compiler in $compilers; do
+        exits 1 compile "$compiler" -c pointer.c
+        grep 'use PROF_ARRAY' err
+    done
+}
+
+inline_functions_keep_their_sites_apart_across_files() {
+    echo '#include <prof/prof.h>
+__attribute__((always_inline)) inline void work() { { PROF_BLOCK("first"); } PROF_BLOCK("second"); }' >work.h
+    echo '#include "work.h"
+void other();
+int main() { work(); other(); }' >a.cpp
+    echo '#include <prof/prof.h>
+static void earlier() { PROF_FUNCTION(); }
+#include "work.h"
+void other() { earlier(); work(); }' >b.cpp
+    for compiler in g++:c++:c++11 clang++:c++:c++11; do
+        compile "$compiler" -O2 a.cpp b.cpp -L"$BUILD/libprof" -lprof -Wl,-rpath,"$BUILD/libprof"
+        PROF_OUTPUT=out.prof ./a.out
+        "$PROF" stats out.prof --json | jq -e 'sort_by(.name) | map(.count) == [1, 2, 2]'
+    done
+}
+
+string_views_need_no_terminator() {
+    echo '#include <prof/prof.h>
+#include <string_view>
+int main() { std::string_view word("onetwo", 3); PROF_BLOCK_NAMED(word); PROF_VALUE("v", word); }' >view.cpp
+    compile g++:c++:c++17 view.cpp -L"$BUILD/libprof" -lprof -Wl,-rpath,"$BUILD/libprof"
+    PROF_OUTPUT=out.prof ./a.out
+    "$PROF" dump out.prof --json | jq -se 'map(.value // .name) == ["one", "one"]'
+}
+
+a_binding_can_record_with_no_c() {
+    python3 - "$BUILD/libprof/libprof.so" <<'END'
+import ctypes as c, sys
+prof = c.CDLL(sys.argv[1])
+text = [c.c_char_p, c.c_size_t]
+prof.prof_site_new.restype = c.c_void_p
+prof.prof_site_new.argtypes = [c.c_int, *text, *text, *text, c.c_uint32, c.c_uint32]
+prof.prof_begin.argtypes = [c.c_void_p]
+assert prof.prof_start() == 0
+prof.prof_begin(prof.prof_site_new(0, b"bound!", 5, b"f", 1, b"a.py", 4, 7, 0))
+prof.prof_end()
+assert prof.prof_save(b"out.prof") == 0
+END
+    "$PROF" stats out.prof --json | jq -e 'map([.name, .function, .file, .line]) == [["bound", "f", "a.py", 7]]'
+}
+
 the_library_shows_only_its_api_and_needs_only_libc_and_zstd() {
     library=$BUILD/libprof/libprof.so
     readelf -d "$library" >dynamic
@@ -59,7 +111,8 @@ the_library_shows_only_its_api_and_needs_only_libc_and_zstd() {
     grep NODELETE dynamic
     grep NEEDED dynamic | lacks -v -E 'libc\.so|libzstd\.so|ld-linux'
     for symbol in $(nm -D --defined-only "$library" | cut -d ' ' -f 3); do
-        grep -r "PROF_API.*[ *]$symbol(" "$SOURCE/include"
+        grep -E "(^|[ *])$symbol\(" "$SOURCE/include/prof/functions.h"
+        grep "static inline .*[ *]$symbol(" "$SOURCE/include/prof/detail/disabled.h"
     done
 }
 
@@ -71,7 +124,7 @@ an_installed_copy_builds_records_and_views_five_lines() {
     # shellcheck disable=SC2046 # as the manual has it
     cc app.c $(PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig pkg-config --cflags --libs prof)
     prefix/bin/prof record -o hello.prof -- ./a.out
-    prefix/bin/prof stats hello.prof | grep '^hello  *1 '
+    prefix/bin/prof stats hello.prof | grep '^hello  *app.c:3  *1 '
     readelf -d prefix/bin/prof | lacks gtk
 
     exits 1 prefix/bin/prof-viewer app.c
@@ -100,6 +153,10 @@ run_cases \
     the_header_is_clean_and_works_in_c_and_cpp \
     disabled_it_needs_no_library_and_evaluates_nothing \
     a_name_that_varies_is_refused_where_it_would_stick \
+    a_pointer_is_refused_as_a_value \
+    inline_functions_keep_their_sites_apart_across_files \
+    string_views_need_no_terminator \
+    a_binding_can_record_with_no_c \
     the_library_shows_only_its_api_and_needs_only_libc_and_zstd \
     an_installed_copy_builds_records_and_views_five_lines \
     it_builds_as_a_meson_subproject

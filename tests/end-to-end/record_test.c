@@ -73,9 +73,22 @@ TEST(unbalanced_blocks_do_not_spoil_later_ones)
 {
     g_autoptr(ProfCapture) capture = child_record("unbalanced", TO_FILE);
     assert_outline(capture, find_track(capture, "main"),
-                   "scope(never ended) jumped into(jump_out) helper");
-    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 1);
+                   "scope(never ended) jumped into(jump_out) no begin(helper) helper");
+    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 2);
     assert_int_equal(prof_capture_count_lost(capture), 0);
+}
+
+TEST(a_jump_out_of_a_signal_handler_does_not_stop_the_recording)
+{
+    g_autoptr(ProfCapture) capture = child_record("jumps_from_handlers", TO_FILE);
+    assert_int_equal(stats_named(capture, "after the jump")->count, 50);
+    assert_int_equal(capture->n_damages, 0);
+}
+
+TEST(prof_stop_does_not_end_the_output_file_s_recording)
+{
+    g_autoptr(ProfCapture) capture = child_record("stopping", TO_FILE);
+    assert_outline(capture, find_track(capture, "subject"), "before after");
 }
 
 TEST(threads_that_outrun_a_small_pool_stall_and_lose_nothing)
@@ -290,6 +303,8 @@ int main(void)
         SANDBOXED(every_name_stays_with_its_block_across_chunks_packets_and_stalls),
         SANDBOXED(nesting_past_the_limit_is_counted_and_later_blocks_are_right),
         SANDBOXED(unbalanced_blocks_do_not_spoil_later_ones),
+        SANDBOXED(a_jump_out_of_a_signal_handler_does_not_stop_the_recording),
+        SANDBOXED(prof_stop_does_not_end_the_output_file_s_recording),
         SANDBOXED(threads_that_outrun_a_small_pool_stall_and_lose_nothing),
         SANDBOXED(an_unnamed_thread_has_the_name_that_the_system_last_had),
         SANDBOXED(short_threads_each_get_a_track),

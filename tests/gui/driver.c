@@ -2,7 +2,8 @@
 
 #include "gui/application.h"
 #include "gui/capture-page.h"
-#include "gui/row.h"
+#include "gui/table.h"
+#include "gui/timeline.h"
 
 #include <gdk/x11/gdkx.h>
 
@@ -186,15 +187,51 @@ const char *read_table(void)
 {
     static GString *text;
     text = text ? g_string_truncate(text, 0) : g_string_new(NULL);
-    GtkWidget *view =
-        window ? search(GTK_WIDGET(window), (Wanted){.type = GTK_TYPE_COLUMN_VIEW}) : NULL;
-    GListModel *rows = view ? G_LIST_MODEL(gtk_column_view_get_model(GTK_COLUMN_VIEW(view))) : NULL;
-    for (guint i = 0; rows && i < g_list_model_get_n_items(rows); i++) {
-        g_autoptr(ProfRow) row = g_list_model_get_item(rows, i);
-        g_string_append(text, row->name);
-        for (int figure = 0; figure < PROF_FIGURES; figure++)
-            g_string_append_printf(text, " %" G_GUINT64_FORMAT, row->figures[figure]);
-        g_string_append_printf(text, " %s\n", row->location);
+    ProfSheetTable *table =
+        window
+            ? (ProfSheetTable *)search(GTK_WIDGET(window), (Wanted){.type = PROF_TYPE_SHEET_TABLE})
+            : NULL;
+    if (!table)
+        return "";
+    PROF_CAPTURE_LOCKED(prof_session_get_capture(prof_window_get_session(window)));
+    const ProfSheet *sheet = prof_sheet_table_get_sheet(table);
+    const GPtrArray *rows = prof_sheet_table_get_shown(table);
+    for (guint row = 0; row < rows->len; row++) {
+        for (int column = 0; column < sheet->n_columns; column++) {
+            const ProfColumn *spec = &sheet->columns[column];
+            ProfDatum datum;
+            prof_sheet_get(sheet, rows->pdata[row], column, &datum);
+            if (spec->title && (column == 0 || spec->is_figure || spec->is_optional) &&
+                (datum.has_number || datum.text))
+                g_string_append_printf(
+                    text, "%s ",
+                    datum.text ? datum.text : prof_words_exact(datum.number, datum.style).text);
+        }
+        g_string_append_c(text, '\n');
     }
     return text->str;
+}
+
+void choose_in_list(const char *shown, guint position)
+{
+    RUN_UNTIL(find_label(shown));
+    gtk_drop_down_set_selected(
+        GTK_DROP_DOWN(gtk_widget_get_ancestor(find_label(shown), GTK_TYPE_DROP_DOWN)), position);
+}
+
+void point_at_band(ProfLaneKind lane, const char *series, gint64 time_ns)
+{
+    ProfCapture *capture = prof_viewport_get_capture(get_viewport());
+    ProfBand found = {0};
+    g_rec_mutex_lock(&capture->lock);
+    for (ProfLayout layout = {0}; !found.n_rows && prof_layout_next(&layout, capture);)
+        for (const ProfBand *band = layout.panel.bands;
+             band < layout.panel.bands + layout.panel.n_bands; band++)
+            if (band->lane == lane && (!series || strcmp(band->series->site->name, series) == 0))
+                found = *band;
+    double x = prof_view_x(get_view(), capture, time_ns);
+    g_rec_mutex_unlock(&capture->lock);
+    assert_true(found.n_rows > 0);
+    point_at(find_widget(PROF_TYPE_TIMELINE), x,
+             found.y + found.row_height / 2 - get_view()->scroll_y);
 }

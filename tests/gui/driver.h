@@ -24,6 +24,12 @@ GtkWidget *find_label_with(const char *part);
 void click_label(const char *text);
 void point_at(GtkWidget *widget, double x, double y);
 
+/* At the first row of the first such lane, or with PROF_LANE_SERIES at the plot of that name. */
+void point_at_band(ProfLaneKind lane, const char *series, gint64 time_ns);
+
+/* In the drop-down list that now shows that text. */
+void choose_in_list(const char *shown, guint position);
+
 /* Runs xdotool with these arguments. */
 void send_input(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
@@ -34,5 +40,6 @@ void choose_file_to_save(const char *path);
 ProfViewport *get_viewport(void);
 const ProfView *get_view(void);
 
-/* The table as it is sorted and filtered: a line for each row, with its exact figures. Lent. */
+/* The table as it is sorted and filtered: a line for each row, with its name and exact figures.
+ * Lent. */
 const char *read_table(void);

@@ -1,17 +1,12 @@
 #include "gui/driver.h"
 
+#include "capture/grouping.h"
 #include "gui/overview.h"
 #include "gui/timeline.h"
 #include "support/child.h"
 #include "support/invented.h"
 
 #include <math.h>
-
-/* The first thread's outermost row, in a capture with frames and in one without. */
-enum {
-    ROW_Y_WITH_FRAMES = 90,
-    ROW_Y = 63
-};
 
 static void open_file(const char *path)
 {
@@ -31,7 +26,7 @@ static gboolean is_recording(gboolean recording)
         return FALSE;
     ProfCapture *capture = prof_session_get_capture(prof_window_get_session(window));
     PROF_CAPTURE_LOCKED(capture);
-    return capture->program && capture->is_paused != recording;
+    return capture->facts[0] && capture->is_paused != recording;
 }
 
 static Child *connect_with_one_click(const char *scenario)
@@ -119,7 +114,7 @@ TEST(a_zoom_pauses_following_and_one_key_resumes_it)
 {
     connect_with_one_click("frames_for_ever");
     RUN_UNTIL(get_view()->from_ns > 0);
-    point_at(find_widget(PROF_TYPE_TIMELINE), 500, ROW_Y_WITH_FRAMES);
+    point_at(find_widget(PROF_TYPE_TIMELINE), 500, 100);
     send_input("click 4");
     RUN_UNTIL(!prof_viewport_get_following(get_viewport()));
 
@@ -217,14 +212,95 @@ TEST(hovering_describes_a_block_and_a_click_selects_it)
     prof_capture_unref(child_record("long_block", "PROF_OUTPUT=out.prof"));
     open_file("out.prof");
     RUN_UNTIL(is_in_state(PROF_SESSION_LOADED) && get_view()->width > 1);
-    point_at(find_widget(PROF_TYPE_TIMELINE), 600, ROW_Y);
-    RUN_UNTIL(find_label("Duration\nSelf\nBegins") && find_label_with("subject/blocks.c:"));
+    point_at_band(PROF_LANE_BLOCKS, NULL,
+                  prof_viewport_get_capture(get_viewport())->begin_ns + 1000000000);
+    RUN_UNTIL(find_label_with("Duration\nSelf\n") && find_label_with("subject/blocks.c:"));
 
     send_input("click 1");
     RUN_UNTIL(find_label_with("timed · Duration "));
     const ProfSpan *block = &get_view()->selection.span;
     send_input("key w w w f");
     RUN_UNTIL(fabs(get_view()->span_ns * 0.9 - (double)(block->end_ns - block->begin_ns)) < 1);
+}
+
+static void open_recorded(const char *scenario)
+{
+    prof_capture_unref(child_record(scenario, "PROF_OUTPUT=out.prof"));
+    open_file("out.prof");
+    RUN_UNTIL(is_in_state(PROF_SESSION_LOADED) && get_view()->width > 1);
+}
+
+static ProfSpan first_span(ProfLaneKind lane)
+{
+    ProfCapture *capture = prof_viewport_get_capture(get_viewport());
+    PROF_CAPTURE_LOCKED(capture);
+    g_autoptr(GArray) spans = dup_spans(capture, find_track(capture, "main"), lane);
+    return g_array_index(spans, ProfSpan, 0);
+}
+
+TEST(values_show_on_their_block_and_an_array_is_inspected_by_index)
+{
+    open_recorded("values");
+    ProfSpan holder = first_span(PROF_LANE_BLOCKS);
+    prof_viewport_fit(get_viewport(), (ProfRange){holder.begin_ns, holder.end_ns});
+    point_at_band(PROF_LANE_BLOCKS, NULL, (holder.begin_ns + holder.end_ns) / 2);
+    RUN_UNTIL(find_label_with("\ntrue\n-128\n255\n") && find_label_with("more values"));
+
+    choose_in_list("Blocks", PROF_KIND_VALUE);
+    send_input("key ctrl+f type shorts");
+    RUN_UNTIL(g_str_has_prefix(read_table(), "shorts 1 [1, -2, 3] -2 3 "));
+    click_label("int16[3]");
+    RUN_UNTIL(find_label("Index") && get_view()->series && get_view()->scroll_y > 0);
+    click_label("2");
+    RUN_UNTIL(get_view()->element == 2);
+
+    prof_viewport_fit_all(get_viewport());
+    point_at_band(PROF_LANE_SERIES, "shorts",
+                  prof_viewport_get_capture(get_viewport())->end_ns -
+                      (gint64)(20 * get_view()->span_ns / get_view()->width));
+    RUN_UNTIL(find_label_with("[1, -2, 3]\n"));
+}
+
+TEST(the_table_shows_counters_events_and_groups_by_name_or_section)
+{
+    open_recorded("sections");
+    choose_in_list("By Site", PROF_BY_SECTION);
+    RUN_UNTIL(find_label("Section") && find_label("shadows") && find_label("menu"));
+    open_recorded("values");
+    RUN_UNTIL(find_label("By Site"));
+    choose_in_list("By Site", PROF_BY_NAME);
+    choose_in_list("Blocks", PROF_KIND_EVENT);
+    RUN_UNTIL(strstr(read_table(), "tile 7 1 "));
+    open_recorded("counters");
+    choose_in_list("Blocks", PROF_KIND_COUNTER);
+    RUN_UNTIL(strstr(read_table(), "\nmemory 3072 \n    audio 2048 "));
+}
+
+TEST(a_site_is_switched_off_and_on_from_the_table)
+{
+    connect_with_one_click("frames_for_ever");
+    click_label("physics");
+    RUN_UNTIL(get_view()->highlight != PROF_NO_DESCRIPTOR);
+    gtk_widget_activate_action(find_label("Set Status"), "pane.status", "(bi)", FALSE, PROF_OFF);
+    RUN_UNTIL(find_label("off"));
+    gtk_widget_activate_action(find_label("Set Status"), "pane.status", "(bi)", FALSE,
+                               PROF_AS_DECLARED);
+    RUN_UNTIL(!find_label("off"));
+}
+
+TEST(a_dead_viewer_s_capture_is_offered_until_it_is_saved_or_discarded)
+{
+    prof_capture_unref(child_record("macros", "PROF_OUTPUT=out.prof"));
+    assert_int_equal(g_mkdir_with_parents("cache/prof", 0700) |
+                         link("out.prof", "cache/prof/left.live.prof"),
+                     0);
+    open_file("out.prof");
+    send_input("key ctrl+w");
+    click_label("Unsaved capture");
+    RUN_UNTIL(find_label("• subject") && is_in_state(PROF_SESSION_LOADED));
+    send_input("key ctrl+w");
+    answer_question("discard");
+    RUN_UNTIL(find_label("Running Programs") && !find_label("Unsaved capture"));
 }
 
 TEST(a_dropped_file_opens)
@@ -275,6 +351,10 @@ int main(void)
         IN_WINDOW(a_click_on_the_strip_goes_to_that_frame),
         IN_WINDOW(the_wheel_drags_and_keys_move_the_view),
         IN_WINDOW(hovering_describes_a_block_and_a_click_selects_it),
+        IN_WINDOW(values_show_on_their_block_and_an_array_is_inspected_by_index),
+        IN_WINDOW(the_table_shows_counters_events_and_groups_by_name_or_section),
+        IN_WINDOW(a_site_is_switched_off_and_on_from_the_table),
+        IN_WINDOW(a_dead_viewer_s_capture_is_offered_until_it_is_saved_or_discarded),
         IN_WINDOW(a_dropped_file_opens),
         IN_WINDOW(bad_input_is_explained),
     };

@@ -3,7 +3,9 @@
 
 #include <errno.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static void helper(void)
 {
@@ -99,7 +101,54 @@ SCENARIO(unbalanced)
         if (!setjmp(escape))
             jump_out();
     }
+    {
+        PROF_BLOCK("no begin");
+        PROF_END();
+        helper();
+    }
     helper();
+}
+
+static sigjmp_buf timeout;
+
+static void jump_on_alarm(int number)
+{
+    (void)number;
+    siglongjmp(timeout, 1);
+}
+
+SCENARIO(jumps_from_handlers)
+{
+    (void)signal(SIGALRM, jump_on_alarm);
+    for (volatile int round = 0; round < 50; round++) {
+        {
+            PROF_BLOCK("round");
+            helper();
+            if (!sigsetjmp(timeout, 1)) {
+                ualarm(30, 0);
+                for (int i = 0; i < 1000; i++)
+                    helper();
+                for (;;)
+                    pause();
+            }
+        }
+        PROF_BLOCK("after the jump");
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+}
+
+static void wait_in_a_block(int number)
+{
+    (void)number;
+    PROF_BLOCK("open at the pause");
+    wait_for_test();
+}
+
+SCENARIO(block_across_a_pause)
+{
+    wait_for_test();
+    run_threads(1, wait_in_a_block);
+    wait_for_test();
 }
 
 static void hammer(int number)

@@ -8,11 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LEAF(name)        \
-    do {                  \
-        PROF_BLOCK(name); \
-    } while (0)
-
 static int count_entries(const char *path)
 {
     int n = 0;
@@ -38,6 +33,20 @@ SCENARIO(unasked)
     PROF_NEXT("b");
     PROF_END();
     PROF_BLOCK_NAMED(must_not_run());
+    PROF_BLOCK_FORMAT("%s", must_not_run());
+    PROF_BEGIN_NAMED(must_not_run());
+    PROF_END();
+    PROF_EVENT_NAMED(must_not_run());
+    PROF_VALUE("value", *must_not_run());
+    PROF_TEXT("text", must_not_run());
+    PROF_ARRAY("array", must_not_run(), 1);
+    PROF_BLOCK_AT("given", *must_not_run(), 0);
+    uint64_t token = 1;
+    PROF_SPAN_BEGIN_NAMED(must_not_run(), &token);
+    CHECK(token == 0);
+    PROF_SPAN_END_NAMED(must_not_run());
+    PROF_COUNTER_ADD("counter", 1);
+    PROF_SECTION("section");
     CHECK(count_entries("/proc/self/task") == 1);
     /* The standard three, and the one that lists them. */
     CHECK(count_entries("/proc/self/fd") == 4);
@@ -83,6 +92,13 @@ SCENARIO(switching)
     CHECK(prof_stop() == 0);
     PROF_END();
     CHECK(prof_save("out.prof") == 0);
+}
+
+SCENARIO(stopping)
+{
+    LEAF("before");
+    CHECK(prof_start() == 0 && prof_stop() == 0);
+    LEAF("after");
 }
 
 SCENARIO(clearing)

@@ -9,6 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 void subject_add(const char *name, void (*run)(void));
 
 #define SCENARIO(name)                                        \
@@ -18,6 +22,11 @@ void subject_add(const char *name, void (*run)(void));
         subject_add(#name, scenario_##name);                  \
     }                                                         \
     static void scenario_##name(void)
+
+#define LEAF(...)                \
+    do {                         \
+        PROF_BLOCK(__VA_ARGS__); \
+    } while (0)
 
 #define CHECK(condition) ((condition) ? (void)0 : subject_fail(__FILE__, __LINE__, #condition))
 __attribute__((noreturn)) void subject_fail(const char *file, int line, const char *condition);
@@ -30,3 +39,7 @@ void spin(int64_t ns);
 
 /* Runs `n` threads at once, each given its number, and joins them. */
 void run_threads(int n, void (*run)(int number));
+
+#ifdef __cplusplus
+}
+#endif

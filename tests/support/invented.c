@@ -74,14 +74,17 @@ static void add_state(Invented *invented, struct prof_packer *packer, guint n_si
     guint8 preamble[PROF_PREAMBLE_BYTES];
     prof_preamble_write(preamble, 0);
     g_byte_array_append(invented->bytes, preamble, sizeof preamble);
-    struct prof_info info = {.begin_ns = INVENTED_BEGIN_NS, .program = "invented"};
+    struct prof_info info = {.begin_ns = INVENTED_BEGIN_NS, .facts = {"invented"}};
     add_packet(invented, packer, prof_info_pack(packer, &info), 0);
     for (guint i = 0; i < n_sites; i++) {
         g_autofree char *name = g_strdup_printf("site %u", i);
         prof_descriptor_put(packer, &(struct prof_descriptor){.id = PROF_DESCRIPTOR_FIRST_SITE + i,
                                                               .line = i,
                                                               .name = name,
-                                                              .file = "invented.c"});
+                                                              .function = "",
+                                                              .file = "invented.c",
+                                                              .group = "",
+                                                              .status = PROF_ON});
     }
     add_packet(invented, packer, prof_packer_seal(packer, PROF_PACKET_DESCRIPTORS, 0), 0);
 }

@@ -53,15 +53,20 @@ ProfTrack *find_track(ProfCapture *capture, const char *name)
     abort();
 }
 
+ProfDescriptor *find_site(ProfCapture *capture, const char *name)
+{
+    for (guint id = 0; id < capture->descriptors->len; id++) {
+        ProfDescriptor *descriptor = capture->descriptors->pdata[id];
+        if (descriptor && strcmp(descriptor->name, name) == 0)
+            return descriptor;
+    }
+    fail_msg("no site is named %s", name);
+    abort();
+}
+
 const ProfStats *stats_named(ProfCapture *capture, const char *name)
 {
-    static const ProfStats none;
-    for (guint id = 0; id < capture->descriptors->len; id++) {
-        const ProfDescriptor *descriptor = capture->descriptors->pdata[id];
-        if (descriptor && strcmp(descriptor->name, name) == 0)
-            return &descriptor->stats;
-    }
-    return &none;
+    return &find_site(capture, name)->tally.stats;
 }
 
 char *dup_warnings(const ProfCapture *capture)
@@ -86,11 +91,11 @@ static int earliest_first(gconstpointer left, gconstpointer right)
     return a->depth - b->depth;
 }
 
-GArray *dup_blocks(ProfCapture *capture, ProfTrack *track)
+GArray *dup_spans(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane)
 {
     GArray *blocks = g_array_new(FALSE, FALSE, sizeof(ProfSpan));
-    ProfQuery query = {{0, G_MAXINT64}, 0, PROF_NO_DESCRIPTOR, PROF_NO_BUDGET, FALSE};
-    prof_capture_query(capture, track, PROF_LANE_BLOCKS, &query, collect, blocks);
+    ProfQuery query = prof_query_exact((ProfRange){0, G_MAXINT64});
+    prof_capture_query(capture, track, lane, &query, collect, blocks);
     g_array_sort(blocks, earliest_first);
     return blocks;
 }

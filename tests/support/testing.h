@@ -33,14 +33,14 @@ int sandbox_leave(void **state);
 /* These fail the test if what is asked for is not there. */
 ProfCapture *load_capture(const char *path);
 ProfTrack *find_track(ProfCapture *capture, const char *name);
-
-/* All zeros if no block of that name has finished. */
+ProfDescriptor *find_site(ProfCapture *capture, const char *name);
 const ProfStats *stats_named(ProfCapture *capture, const char *name);
 
 char *dup_warnings(const ProfCapture *capture);
 
-/* Every block of a track, unfolded, in order of beginning. Names last as long as the process. */
-GArray *dup_blocks(ProfCapture *capture, ProfTrack *track);
+/* All of a track's lane, unfolded, in order of beginning. Names last as long as the process. */
+GArray *dup_spans(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane);
+#define dup_blocks(capture, track) dup_spans(capture, track, PROF_LANE_BLOCKS)
 
 /* The same as text, such as "a(b c(d))". A cut begin is "<a", and a cut end "a>". */
 char *dup_outline(ProfCapture *capture, ProfTrack *track);

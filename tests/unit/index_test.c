@@ -1,7 +1,7 @@
 /* Each answer of the index is compared with a plain loop over the blocks that were written. */
 #include "support/testing.h"
 
-#include "capture/query.h"
+#include "capture/pick.h"
 #include "support/invented.h"
 
 #include <math.h>
@@ -63,7 +63,7 @@ TEST(statistics_are_exact_and_medians_within_one_percent)
         assert_int_equal(capture->n_blocks, invented->n_blocks);
         for (guint site = 0; site < MIN(shapes[i].n_sites, 40); site++) {
             guint32 id = PROF_DESCRIPTOR_FIRST_SITE + site;
-            check_stats(&prof_capture_get_descriptor(capture, id)->stats, invented, id);
+            check_stats(&prof_capture_get_descriptor(capture, id)->tally.stats, invented, id);
         }
     }
 }
@@ -77,7 +77,7 @@ static void keep_finished(const ProfSpan *span, gboolean has_wanted, gpointer da
     if (span->cut)
         return;
     ProfSpan copy = *span;
-    copy.cut = (guint16)has_wanted;
+    copy.cut = (guint8)has_wanted;
     if (span->count == 1)
         copy.name = g_intern_string(span->name);
     g_array_append_val(((Found *)data)->spans[span->depth], copy);
@@ -146,8 +146,12 @@ TEST(a_query_stands_for_exactly_the_blocks_in_range_at_every_zoom)
             ProfRange range = draw_range(random, blocks);
             guint32 wanted =
                 PROF_DESCRIPTOR_FIRST_SITE + g_rand_int_range(random, 0, (int)shapes[i].n_sites);
-            ProfQuery query = {range, (double)(range.to_ns - range.from_ns) / 500,
-                               round % 2 ? wanted : PROF_NO_DESCRIPTOR, PROF_NO_BUDGET, FALSE};
+            ProfQuery query = {range,
+                               (double)(range.to_ns - range.from_ns) / 500,
+                               round % 2 ? wanted : PROF_NO_DESCRIPTOR,
+                               PROF_NO_BUDGET,
+                               PROF_ALL_ELEMENTS,
+                               FALSE};
             Found found;
             for (guint depth = 0; depth < G_N_ELEMENTS(found.spans); depth++)
                 found.spans[depth] = g_array_new(FALSE, FALSE, sizeof(ProfSpan));
@@ -187,6 +191,25 @@ TEST(a_pick_is_a_real_block_and_none_in_range_is_longer)
     }
 }
 
+TEST(the_time_that_a_row_covers_in_any_range_is_exact)
+{
+    g_autoptr(Invented) invented = invented_new(shapes[0]);
+    g_autoptr(ProfCapture) capture = load_capture("invented.prof");
+    g_autoptr(GRand) random = g_rand_new_with_seed(11);
+    ProfTrack *track = prof_capture_get_track(capture, 1, FALSE);
+    g_autoptr(GArray) blocks = dup_blocks(capture, track);
+    for (int round = 0; round < 40; round++) {
+        ProfRange range = draw_range(random, blocks);
+        gint64 sums_ns[3], expected_ns[3] = {0};
+        prof_capture_sum_rows(capture, track, PROF_LANE_BLOCKS, range, sums_ns, 3);
+        FOR_EACH_BLOCK(block, blocks)
+            if (block->depth < 3)
+                expected_ns[block->depth] +=
+                    MAX(MIN(block->end_ns, range.to_ns) - MAX(block->begin_ns, range.from_ns), 0);
+        assert_memory_equal(sums_ns, expected_ns, sizeof sums_ns);
+    }
+}
+
 static void count_span(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
     guint64 *counts = data;
@@ -198,7 +221,7 @@ TEST(with_no_time_to_decode_a_query_gives_summaries_of_everything)
 {
     g_autoptr(Invented) invented = invented_new(shapes[0]);
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
-    ProfQuery query = {{0, G_MAXINT64}, 0, PROF_NO_DESCRIPTOR, 0, FALSE};
+    ProfQuery query = {{0, G_MAXINT64}, 0, PROF_NO_DESCRIPTOR, 0, PROF_ALL_ELEMENTS, FALSE};
     guint64 counts[2] = {0};
     prof_capture_query(capture, prof_capture_get_track(capture, 1, FALSE), PROF_LANE_BLOCKS, &query,
                        count_span, counts);
@@ -214,6 +237,7 @@ int main(void)
         SANDBOXED(statistics_are_exact_and_medians_within_one_percent),
         SANDBOXED(a_query_stands_for_exactly_the_blocks_in_range_at_every_zoom),
         SANDBOXED(a_pick_is_a_real_block_and_none_in_range_is_longer),
+        SANDBOXED(the_time_that_a_row_covers_in_any_range_is_exact),
         SANDBOXED(with_no_time_to_decode_a_query_gives_summaries_of_everything),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 #include "support/testing.h"
 
-#include "capture/words.h"
+#include "capture/sample.h"
 #include "format/text.h"
 
 TEST(durations_have_three_digits_and_a_unit)
@@ -44,6 +44,19 @@ TEST(durations_are_read_only_with_a_unit)
         assert_false(prof_parse_duration(refused[i], &ns));
 }
 
+TEST(numbers_are_written_exactly_or_with_their_unit)
+{
+    assert_string_equal(prof_words_exact(G_MAXUINT64, PROF_STYLE_INTEGER).text,
+                        "18446744073709551615");
+    assert_string_equal(prof_words_exact(G_MININT64, PROF_STYLE_INTEGER).text,
+                        "-9223372036854775808");
+    assert_string_equal(prof_words_exact(0.1F, PROF_STYLE_FLOAT).text, "0.1");
+    assert_string_equal(prof_words_exact(0.1 + 0.2, PROF_STYLE_DOUBLE).text, "0.30000000000000004");
+    assert_string_equal(prof_words_exact(1e300, PROF_STYLE_DOUBLE).text, "1e+300");
+    assert_string_equal(prof_words_number(-1536, PROF_STYLE_BYTES).text, "-1.50 KiB");
+    assert_string_equal(prof_words_number(-1234, PROF_STYLE_COUNT).text, "-1,234");
+}
+
 TEST(printable_text_cannot_steer_a_terminal)
 {
     g_autofree char *text = prof_printable("a\033[2Jb\n\xff\xc2\x9b日本");
@@ -66,6 +79,7 @@ int main(void)
         cmocka_unit_test(moments_have_the_digits_that_tell_ticks_apart),
         cmocka_unit_test(counts_are_grouped),
         cmocka_unit_test(durations_are_read_only_with_a_unit),
+        cmocka_unit_test(numbers_are_written_exactly_or_with_their_unit),
         cmocka_unit_test(printable_text_cannot_steer_a_terminal),
         cmocka_unit_test(long_text_is_cut_between_characters_and_marked),
     };

@@ -3,6 +3,12 @@
 #include "capture/color.h"
 #include "capture/words.h"
 
+static void define_own(ProfCapture *capture, guint32 id, const char *name, guint32 color)
+{
+    prof_capture_define(
+        capture, &(struct prof_descriptor){id, 0, name, "", "", "", color, .status = PROF_ON});
+}
+
 ProfCapture *prof_capture_new(const char *path, struct prof_file file, gboolean is_spool)
 {
     ProfCapture *capture = g_atomic_rc_box_new0(ProfCapture);
@@ -18,10 +24,24 @@ ProfCapture *prof_capture_new(const char *path, struct prof_file file, gboolean 
     capture->decoder = prof_decoder_new();
     capture->folder = prof_folder_new();
 
-    prof_capture_define(capture,
-                        &(struct prof_descriptor){PROF_DESCRIPTOR_STALL, 0, "profiler stall", ""});
-    prof_capture_define(capture, &(struct prof_descriptor){PROF_DESCRIPTOR_FRAME, 0, "frame", ""});
-    prof_capture_get_descriptor(capture, PROF_DESCRIPTOR_STALL)->color = 0xf66151;
+    capture->series = g_ptr_array_new();
+    capture->series_by_id = g_hash_table_new(prof_series_key_hash, prof_series_key_equal);
+    capture->texts = g_string_chunk_new(4096);
+    capture->packets = g_array_new(FALSE, FALSE, sizeof(guint64));
+
+    static const struct {
+        const char *name;
+        guint32 color;
+    } own[] = {
+        [PROF_DESCRIPTOR_STALL] = {"profiler stall", 0xf66151},
+        [PROF_DESCRIPTOR_FRAME] = {"frame", 0x8fb8ea},
+        [PROF_DESCRIPTOR_FIBER] = {"fiber", 0xb8b8c0},
+        [PROF_DESCRIPTOR_RUNNING] = {"running", 0x2ec27e},
+        [PROF_DESCRIPTOR_PREEMPTED] = {"pre-empted", 0xed5b3b},
+        [PROF_DESCRIPTOR_WAITING] = {"waiting", 0x9a9996},
+    };
+    for (guint32 id = 0; id < G_N_ELEMENTS(own); id++)
+        define_own(capture, id, own[id].name, PROF_RGB(own[id].color));
     return capture;
 }
 
@@ -35,9 +55,8 @@ static void free_descriptor(gpointer data, gpointer unused G_GNUC_UNUSED)
     ProfDescriptor *descriptor = data;
     if (!descriptor)
         return;
-    prof_stats_clear(&descriptor->stats);
+    prof_stats_clear(&descriptor->tally.stats);
     g_free(descriptor->name);
-    g_free(descriptor->file);
     g_free(descriptor);
 }
 
@@ -47,9 +66,22 @@ static void free_track(gpointer data, gpointer details)
     for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
         prof_lane_clear(&track->lanes[kind], details);
     g_clear_pointer(&track->abandoned, g_ptr_array_unref);
+    g_clear_pointer(&track->open_intervals, g_hash_table_unref);
     g_free(track->open);
     g_free(track->name);
     g_free(track);
+}
+
+static void free_series(gpointer data, gpointer details)
+{
+    ProfSeries *series = data;
+    GHashTableIter lanes;
+    g_hash_table_iter_init(&lanes, series->lanes);
+    for (gpointer lane; g_hash_table_iter_next(&lanes, NULL, &lane);)
+        prof_lane_clear(lane, details);
+    g_hash_table_unref(series->lanes);
+    g_free(series->stats.last);
+    g_free(series);
 }
 
 static void clear(gpointer data)
@@ -63,11 +95,18 @@ static void clear(gpointer data)
     g_ptr_array_unref(capture->descriptors);
     g_ptr_array_unref(capture->tracks);
     g_hash_table_unref(capture->tracks_by_id);
+    g_ptr_array_foreach(capture->series, free_series, &capture->details);
+    g_ptr_array_unref(capture->series);
+    g_hash_table_unref(capture->series_by_id);
+    g_clear_pointer(&capture->counter_nodes, g_hash_table_unref);
+    g_string_chunk_free(capture->texts);
+    g_array_unref(capture->packets);
     g_array_unref(capture->pauses);
     prof_decoder_free(capture->decoder);
     prof_folder_free(capture->folder);
     g_free(capture->failure);
-    g_free(capture->program);
+    for (int fact = 0; fact < PROF_FACTS; fact++)
+        g_free(capture->facts[fact]);
     g_free(capture->path);
     g_rec_mutex_clear(&capture->lock);
 }
@@ -75,6 +114,12 @@ static void clear(gpointer data)
 void prof_capture_unref(ProfCapture *capture)
 {
     g_atomic_rc_box_release_full(capture, clear);
+}
+
+static const char *keep_text(ProfCapture *capture, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return g_string_chunk_insert_const(capture->texts, valid);
 }
 
 void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *definition)
@@ -87,32 +132,92 @@ void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *def
 
     ProfDescriptor *descriptor = *slot;
     g_free(descriptor->name);
-    g_free(descriptor->file);
     descriptor->id = definition->id;
     descriptor->line = definition->line;
     descriptor->name = g_utf8_make_valid(definition->name, -1);
-    descriptor->file = g_utf8_make_valid(definition->file, -1);
-    descriptor->color = prof_color_for_name(descriptor->name);
+    descriptor->function = keep_text(capture, definition->function);
+    descriptor->file = keep_text(capture, definition->file);
+    descriptor->group = keep_text(capture, definition->group);
+    descriptor->color =
+        definition->color ? definition->color & 0xffffff : prof_color_for_name(descriptor->name);
+    descriptor->kind = definition->kind;
+    descriptor->status = definition->status;
+    descriptor->unit = definition->unit;
+    descriptor->limit = definition->limit;
+    descriptor->tally.site = descriptor;
 }
 
 ProfDescriptor *prof_capture_get_descriptor(ProfCapture *capture, guint32 id)
 {
     if (G_UNLIKELY(id >= capture->descriptors->len || !capture->descriptors->pdata[id])) {
         g_autofree char *name = g_strdup_printf("unknown site %u", id);
-        prof_capture_define(capture, &(struct prof_descriptor){id, 0, name, ""});
+        define_own(capture, id, name, 0);
     }
     return capture->descriptors->pdata[id];
 }
 
-GPtrArray *prof_capture_dup_sites(ProfCapture *capture)
+GPtrArray *prof_capture_dup_tallies(ProfCapture *capture, enum prof_kind kind, gboolean all)
 {
-    GPtrArray *sites = g_ptr_array_new();
+    GPtrArray *tallies = g_ptr_array_new();
     for (guint id = PROF_DESCRIPTOR_FIRST_SITE; id < capture->descriptors->len; id++) {
         ProfDescriptor *descriptor = capture->descriptors->pdata[id];
-        if (descriptor && descriptor->stats.count > 0)
-            g_ptr_array_add(sites, descriptor);
+        if (descriptor && descriptor->kind == kind && (all || descriptor->tally.stats.count > 0))
+            g_ptr_array_add(tallies, &descriptor->tally);
     }
-    return sites;
+    return tallies;
+}
+
+ProfFrames prof_capture_get_frames(ProfCapture *capture)
+{
+    guint32 id = capture->frame_track ? PROF_DESCRIPTOR_FRAME : PROF_DESCRIPTOR_TOP_LEVEL;
+    const ProfStats *stats = &prof_capture_get_descriptor(capture, id)->tally.stats;
+    if (capture->frame_track)
+        return (ProfFrames){capture->frame_track, PROF_LANE_FRAMES, stats};
+    return (ProfFrames){stats->count > 0 ? capture->main_track : NULL, PROF_LANE_BLOCKS, stats};
+}
+
+guint prof_series_key_hash(gconstpointer key)
+{
+    const ProfSeriesKey *id = key;
+    return g_int64_hash(&id->key) * 31 + id->descriptor;
+}
+
+gboolean prof_series_key_equal(gconstpointer a, gconstpointer b)
+{
+    const ProfSeriesKey *left = a, *right = b;
+    return left->key == right->key && left->descriptor == right->descriptor;
+}
+
+static int compare_series(gconstpointer left, gconstpointer right)
+{
+    const ProfSeries *a = *(ProfSeries *const *)left, *b = *(ProfSeries *const *)right;
+    int order = a->site->kind - b->site->kind;
+    if (!order)
+        order = strverscmp(a->site->name, b->site->name);
+    return order ? order : (a->id.key > b->id.key) - (a->id.key < b->id.key);
+}
+
+GPtrArray *prof_capture_get_series(ProfCapture *capture)
+{
+    if (!capture->are_series_sorted)
+        g_ptr_array_sort(capture->series, compare_series);
+    capture->are_series_sorted = TRUE;
+    return capture->series;
+}
+
+ProfSeries *prof_capture_find_series(ProfCapture *capture, ProfSeriesKey id, gboolean create)
+{
+    ProfSeries *series = g_hash_table_lookup(capture->series_by_id, &id);
+    if (series || !create)
+        return series;
+    series = g_new0(ProfSeries, 1);
+    series->id = id;
+    series->site = prof_capture_get_descriptor(capture, id.descriptor);
+    series->lanes = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, g_free);
+    g_hash_table_insert(capture->series_by_id, &series->id, series);
+    g_ptr_array_add(capture->series, series);
+    capture->are_series_sorted = FALSE;
+    return series;
 }
 
 char *prof_descriptor_dup_location(const ProfDescriptor *descriptor, gboolean is_full)
@@ -129,7 +234,9 @@ static int compare_tracks(gconstpointer left, gconstpointer right, gpointer data
     const ProfCapture *capture = data;
     const ProfTrack *a = *(ProfTrack *const *)left;
     const ProfTrack *b = *(ProfTrack *const *)right;
-    int order = (b->os_id == capture->process_id) - (a->os_id == capture->process_id);
+    int order = (int)a->kind - (int)b->kind;
+    if (!order)
+        order = (b->os_id == capture->process_id) - (a->os_id == capture->process_id);
     if (!order)
         order = strverscmp(a->name, b->name);
     return order ? order : (a->id > b->id) - (a->id < b->id);

@@ -6,31 +6,73 @@
 
 #include "capture/error.h"
 #include "capture/lane.h"
+#include "capture/sample.h"
 #include "capture/stats.h"
 
+typedef struct ProfDescriptor ProfDescriptor;
+
+/* A row of statistics: all of a site's, or the part with one run-time name or in one section. */
 typedef struct {
+    ProfDescriptor *site;
+    char *name;              /* valid UTF-8, or NULL for the site's */
+    ProfDescriptor *section; /* or NULL */
+    ProfStats stats;
+    guint64 followed_ns, running_ns; /* of the total: where switches are known, and on a CPU */
+} ProfTally;
+
+enum {
+    /* The viewer's own: the main thread's top-level blocks. */
+    PROF_DESCRIPTOR_TOP_LEVEL = PROF_DESCRIPTOR_FIRST_SITE - 1,
+    PROF_CPU_STATES = PROF_DESCRIPTOR_WAITING - PROF_DESCRIPTOR_RUNNING + 1,
+};
+
+struct ProfDescriptor {
     guint32 id;
     guint32 line;
     guint32 color;
-    char *name, *file; /* valid UTF-8 */
-    ProfStats stats;
-} ProfDescriptor;
+    char *name;                          /* all text is valid UTF-8 */
+    const char *function, *file, *group; /* in the capture's `texts` */
+    guint8 kind, status, unit;
+    gint64 limit;
+    ProfTally tally;
+};
 
 typedef struct {
     guint32 id;
+    enum prof_track_kind kind;
     guint64 os_id;
     char *name; /* valid UTF-8 */
     gboolean has_ended;
-    guint n_depths;
-    guint64 n_blocks, n_frames;
-    gint64 last_ns; /* of its last record */
+    guint64 n_blocks, n_frames, n_events;
+    guint64 cpu_ns[PROF_CPU_STATES]; /* running, pre-empted, waiting */
+    enum prof_switches_lack switches_lack;
     ProfLane lanes[PROF_LANE_KINDS];
+    guint n_rows[PROF_LANE_KINDS];
 
-    /* Blocks whose ends are missing: those open after its last record, outermost first, and those
-     * that were open where a stretch is missing. Either may be NULL. */
+    /* What lacks its end, each of which may be NULL: the blocks open after its last record,
+     * outermost first; blocks that were open where a stretch is missing; and open intervals, by
+     * lane and slot. All are ProfSummary. */
     ProfSummary *open;
     GPtrArray *abandoned;
+    GHashTable *open_intervals;
+    gint64 last_ns; /* of its last record */
+    guint n_pauses; /* that were over when that came; after another, nothing is known of it */
 } ProfTrack;
+
+/* The figures of a value or a counter. All zeros is empty. */
+typedef struct {
+    guint64 count, n_numbers;
+    long double least, most, sum; /* of every number but NaN, in arrays too */
+    ProfSample *last;
+} ProfSeriesStats;
+
+/* One value, as far as it came from one variable, or one counter. */
+typedef struct {
+    ProfSeriesKey id;
+    ProfDescriptor *site;
+    ProfSeriesStats stats;
+    GHashTable *lanes; /* by track id */
+} ProfSeries;
 
 typedef struct {
     gint64 from_ns, to_ns;
@@ -54,7 +96,7 @@ typedef struct {
     guint64 size_bytes, indexed_bytes;
     guint64 generation; /* changes whenever anything else does */
 
-    char *program; /* NULL if the capture does not say */
+    char *facts[PROF_FACTS]; /* NULL if the capture does not say */
     guint64 process_id;
     gint64 wall_time_ns;
     gint64 cutoff_ns; /* what began before this is cut */
@@ -66,9 +108,15 @@ typedef struct {
     GPtrArray *tracks;      /* see prof_capture_get_tracks() */
     GHashTable *tracks_by_id;
     gboolean are_tracks_sorted;
-    ProfTrack *frame_track; /* the one with the most frames, or NULL */
+    ProfTrack *frame_track, *main_track; /* the first has the most frame marks; each may be NULL */
+    GPtrArray *series;                   /* see prof_capture_get_series() */
+    GHashTable *series_by_id;
+    gboolean are_series_sorted;
+    GHashTable *counter_nodes; /* for counters.h */
+    GStringChunk *texts;
+    GArray *packets; /* the offsets of the records packets */
 
-    guint64 n_blocks, n_unfinished;
+    guint64 n_blocks, n_unfinished, n_records;
     guint64 losses[PROF_LOSS_CAUSES];
     guint64 n_damages, damaged_blocks, damage_offsets[PROF_DAMAGES_KEPT];
     char *failure; /* why the program stopped recording, or NULL */
@@ -95,10 +143,28 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfCapture, prof_capture_unref)
 ProfDescriptor *prof_capture_get_descriptor(ProfCapture *capture, guint32 id);
 void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *definition);
 
-/* The descriptors of sites that have a finished block. The array is the caller's. */
-GPtrArray *prof_capture_dup_sites(ProfCapture *capture);
+/* The tallies of the sites of one kind that have anything finished or, with `all`, of every one.
+ * The array is the caller's. */
+GPtrArray *prof_capture_dup_tallies(ProfCapture *capture, enum prof_kind kind, gboolean all);
 
-/* The main thread first, then by name. */
+/* Where the frames are: those that are marked, or else the main thread's top-level blocks. */
+typedef struct {
+    ProfTrack *track; /* NULL if there are none */
+    ProfLaneKind lane;
+    const ProfStats *stats;
+} ProfFrames;
+
+ProfFrames prof_capture_get_frames(ProfCapture *capture);
+
+/* Values, then counters, each by name. */
+GPtrArray *prof_capture_get_series(ProfCapture *capture);
+
+/* NULL if there is none, unless `create`. */
+ProfSeries *prof_capture_find_series(ProfCapture *capture, ProfSeriesKey id, gboolean create);
+guint prof_series_key_hash(gconstpointer key);
+gboolean prof_series_key_equal(gconstpointer a, gconstpointer b);
+
+/* The main thread, the other threads and the fibers, each by name, and then the shared track. */
 GPtrArray *prof_capture_get_tracks(ProfCapture *capture);
 
 /* NULL if there is none, unless `create`. */
@@ -113,3 +179,11 @@ GStrv prof_capture_dup_warnings(const ProfCapture *capture);
 
 /* "name.c:12", or with `is_full` the whole path. "" for stalls and frames. */
 char *prof_descriptor_dup_location(const ProfDescriptor *descriptor, gboolean is_full);
+
+/* Why a track has no context switches, as a clause. NULL if it has, or nothing is known. */
+const char *prof_track_explain_switches(const ProfTrack *track);
+
+extern const char *const prof_fact_titles[PROF_FACTS];
+
+/* For people, or else as ISO 8601 in UTC. "" if the capture does not say. */
+char *prof_capture_dup_start_time(const ProfCapture *capture, gboolean is_local);

@@ -162,8 +162,10 @@ static const char *find_address(const char *target, GPtrArray *programs, GError 
         if (program->process_id == g_ascii_strtoull(target, NULL, 10))
             return program->address;
     }
-    fail(error, "no program of yours with process id %s is listening. Start it with PROF_LISTEN=1",
-         target);
+    fail(error,
+         "no program of yours with process id %s is listening. Start it with PROF_LISTEN=1, or if "
+         "that is a port, write 127.0.0.1:%s",
+         target, target);
     return NULL;
 }
 
@@ -208,11 +210,26 @@ ProfCapture *prof_connection_get_capture(ProfConnection *connection)
     return connection->capture;
 }
 
-void prof_connection_set_recording(ProfConnection *connection, gboolean recording)
+static void send_command(ProfConnection *connection, struct prof_command command)
 {
     /* If this fails, the program has gone, and prof_connection_receive() says so. */
-    char command = recording ? PROF_COMMAND_RECORD : PROF_COMMAND_PAUSE;
-    g_socket_send(connection->socket, &command, 1, NULL, NULL);
+    guint8 bytes[PROF_COMMAND_BYTES];
+    prof_command_write(bytes, command);
+    g_socket_send(connection->socket, (const char *)bytes, sizeof bytes, NULL, NULL);
+}
+
+void prof_connection_set_recording(ProfConnection *connection, gboolean recording)
+{
+    send_command(connection, (struct prof_command){.verb = recording ? PROF_COMMAND_RECORD
+                                                                     : PROF_COMMAND_PAUSE});
+}
+
+void prof_connection_set_status(ProfConnection *connection, guint32 descriptor,
+                                gboolean is_for_group, enum prof_status status)
+{
+    send_command(connection, (struct prof_command){is_for_group ? PROF_COMMAND_GROUP_STATUS
+                                                                : PROF_COMMAND_SITE_STATUS,
+                                                   (guint8)status, descriptor});
 }
 
 int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError **error)

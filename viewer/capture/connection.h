@@ -21,6 +21,10 @@ ProfCapture *prof_connection_get_capture(ProfConnection *connection);
 /* Any thread; does not wait. Once a stop has taken effect, the capture `is_paused`. */
 void prof_connection_set_recording(ProfConnection *connection, gboolean recording);
 
+/* Any thread; does not wait. The program answers with the descriptors that it has changed. */
+void prof_connection_set_status(ProfConnection *connection, guint32 descriptor,
+                                gboolean is_for_group, enum prof_status status);
+
 /* Waits for `wait_us` at most, and takes in what has come. Returns 1 while the connection
  * lasts, 0 once the program has gone, or -1 if the spool fails. One thread at a time. */
 int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError **error);

@@ -1,5 +1,9 @@
 #include "capture/decoder.h"
 
+#include "capture/sample.h"
+
+#include <math.h>
+
 ProfDecoder *prof_decoder_new(void)
 {
     ProfDecoder *decoder = g_new0(ProfDecoder, 1);
@@ -40,31 +44,81 @@ struct prof_cursor prof_decoder_read(ProfDecoder *decoder, const struct prof_fil
     return prof_decoder_unpack(decoder, &header, decoder->stored);
 }
 
+static inline ProfSpan span_of_block(const struct prof_block *block, gint64 cutoff_ns)
+{
+    gint64 begin_ns = MAX(block->begin_ns, cutoff_ns), end_ns = MAX(block->end_ns, cutoff_ns);
+    guint32 row =
+        block->lane == PROF_LANE_CPU ? block->descriptor - PROF_DESCRIPTOR_RUNNING : block->depth;
+    return (ProfSpan){
+        .begin_ns = begin_ns,
+        .end_ns = end_ns,
+        .self_ns = block->self_ns,
+        .name = block->name,
+        .longest_ns = (float)(end_ns - begin_ns),
+        .descriptor = block->descriptor,
+        .count = 1,
+        .depth = (guint16)MIN(row, PROF_DEPTH_LIMIT),
+        .cut = (block->begin_ns < cutoff_ns ? PROF_CUT_BEGIN : 0) |
+               (block->is_open ? PROF_CUT_END : 0),
+    };
+}
+
+ProfSpan prof_span_of_block(const struct prof_block *block, gint64 cutoff_ns)
+{
+    return span_of_block(block, cutoff_ns);
+}
+
+static ProfSpan span_of_instant(const struct prof_point *point, guint32 depth)
+{
+    gboolean has_text = point->type == PROF_TYPE_TEXT && point->size_bytes > 0;
+    return (ProfSpan){
+        .begin_ns = point->time_ns,
+        .end_ns = point->time_ns,
+        .name = has_text && depth == 0 ? (const char *)point->data : NULL,
+        .descriptor = point->descriptor,
+        .count = 1,
+        .depth = (guint16)depth,
+    };
+}
+
+ProfSpan prof_span_of_value(const struct prof_point *point, int element)
+{
+    if (point->type == PROF_TYPE_TEXT)
+        return span_of_instant(point, 0);
+    ProfSpan span = {
+        point->time_ns, point->time_ns, {.least = NAN, .most = NAN, .last = NAN}, 1, 0, 0, TRUE};
+    guint n = prof_point_count(point);
+    guint first = element == PROF_ALL_ELEMENTS ? 0 : (guint)element;
+    guint end = element == PROF_ALL_ELEMENTS ? n : MIN(first + 1, n);
+    for (guint i = first; i < end; i++) {
+        /* An infinity would leave no height for anything else. */
+        double number = (double)prof_point_number(point, i);
+        number = isfinite(number) ? number : NAN;
+        span.least = fmin(span.least, number);
+        span.most = fmax(span.most, number);
+        span.last = end - first == 1 ? number : NAN;
+    }
+    return span;
+}
+
 gboolean prof_decoder_decode(ProfDecoder *decoder, const struct prof_run *run, gint64 begin_ns)
 {
+    const struct prof_run_contents *contents = &decoder->contents;
     if (!prof_run_decode(run, &decoder->contents))
         return FALSE;
 
     ProfSpan *ends[PROF_LANE_KINDS];
     memcpy(ends, decoder->spans, sizeof ends);
-    for (guint32 i = 0; i < decoder->contents.n_blocks; i++) {
-        const struct prof_block *block = &decoder->contents.blocks[i];
-        if (block->end_ns < begin_ns)
-            continue;
-        gint64 from_ns = MAX(block->begin_ns, begin_ns);
-        ProfLaneKind kind =
-            block->descriptor == PROF_DESCRIPTOR_FRAME ? PROF_LANE_FRAMES : PROF_LANE_BLOCKS;
-        *ends[kind]++ = (ProfSpan){
-            .begin_ns = from_ns,
-            .end_ns = block->end_ns,
-            .self_ns = block->self_ns,
-            .name = block->name,
-            .longest_ns = (float)(block->end_ns - from_ns),
-            .count = 1,
-            .descriptor = block->descriptor,
-            .depth = (guint16)block->depth,
-            .cut = block->begin_ns < begin_ns ? PROF_CUT_BEGIN : 0,
-        };
+    for (const struct prof_block *block = contents->blocks;
+         block < contents->blocks + contents->n_blocks; block++)
+        if (block->end_ns >= begin_ns && !block->is_open)
+            *ends[block->lane]++ = span_of_block(block, begin_ns);
+    for (guint32 i = 0; i < contents->n_points; i++) {
+        const struct prof_point *point = &contents->points[i].point;
+        guint32 depth = point->kind == PROF_KIND_EVENT ? 0 : contents->points[i].depth;
+        if (point->time_ns >= begin_ns &&
+            (point->kind == PROF_KIND_EVENT || (point->kind == PROF_KIND_VALUE && depth > 0)))
+            *ends[PROF_LANE_POINTS]++ = span_of_instant(point, depth);
     }
     for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
         decoder->n_spans[kind] = (guint)(ends[kind] - decoder->spans[kind]);

@@ -5,12 +5,25 @@
 #include "format/run_reader.h"
 #include "os/file.h"
 
-/* A track's spans are kept apart by kind, since each kind is drawn in a place of its own. */
-typedef enum {
-    PROF_LANE_BLOCKS, /* and stalls */
-    PROF_LANE_FRAMES,
+/* A track's spans are kept apart by kind, since each kind is drawn in a place of its own. The first
+ * kinds are those of enum prof_lane. */
+typedef int ProfLaneKind;
+enum {
+    /* Events at depth 0, and each value that is in a block at that block's depth plus 1. */
+    PROF_LANE_POINTS = PROF_TIMED_LANES,
     PROF_LANE_KINDS,
-} ProfLaneKind;
+    /* What one track has of one value or counter. The series owns it, and not the track. */
+    PROF_LANE_SERIES = PROF_LANE_KINDS,
+};
+
+typedef struct {
+    guint64 key;
+    guint32 descriptor;
+} ProfSeriesKey;
+
+enum {
+    PROF_ALL_ELEMENTS = -1
+};
 
 /* What the last run held. Names are lent until the next packet is unpacked. */
 typedef struct {
@@ -34,3 +47,10 @@ struct prof_cursor prof_decoder_read(ProfDecoder *decoder, const struct prof_fil
 /* Fills in the spans. What ended before `begin_ns` is left out, and what began before it is cut.
  * FALSE if the run is malformed. */
 gboolean prof_decoder_decode(ProfDecoder *decoder, const struct prof_run *run, gint64 begin_ns);
+
+/* An interval as a span, in the row where it is drawn. */
+ProfSpan prof_span_of_block(const struct prof_block *block, gint64 cutoff_ns);
+
+/* A value as a span: a sample of a plot, or for a text an instant with that name. An array stands
+ * for one of its elements, or for the range of them all. */
+ProfSpan prof_span_of_value(const struct prof_point *point, int element);

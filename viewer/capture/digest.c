@@ -1,13 +1,15 @@
 #include "capture/digest.h"
 
+#include <math.h>
+
+/* What every step of digesting one run needs. */
 typedef struct {
-    struct prof_track track; /* its name is owned */
-    gint64 last_ns;
-    guint n_depths;
-    guint64 n_blocks, n_frames, n_cut;
-    ProfNode *leaves[PROF_LANE_KINDS];
-    ProfSummary *open_before, *open_after;
-} Run;
+    ProfDigester *digester;
+    ProfRunDigest *run;
+    guint64 offset;
+    gint64 cutoff_ns;
+    gboolean is_main_thread;
+} Job;
 
 void prof_digester_init(ProfDigester *digester)
 {
@@ -34,95 +36,211 @@ static inline ProfStats *stats_for(ProfDigester *digester, guint32 id)
     return digester->stats->pdata[id];
 }
 
-void prof_digester_apply(ProfDigester *digester, ProfCapture *capture)
+static void tally_blocks(const Job *job, ProfLaneKind kind, const ProfSpan *spans, guint n)
 {
-    for (guint i = 0; i < digester->touched->len; i++) {
-        guint32 id = g_array_index(digester->touched, guint32, i);
-        g_autofree ProfStats *stats = g_steal_pointer(&digester->stats->pdata[id]);
-        prof_stats_merge(&prof_capture_get_descriptor(capture, id)->stats, stats);
-        prof_stats_clear(stats);
-    }
-    g_array_set_size(digester->touched, 0);
-}
-
-static void tally(ProfDigester *digester, Run *run, const ProfSpan *spans, guint n)
-{
+    guint64 n_blocks = 0;
     for (const ProfSpan *span = spans; span < spans + n; span++) {
         gboolean is_block = span->descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
-        gboolean is_frame = span->descriptor == PROF_DESCRIPTOR_FRAME;
-        run->n_depths = MAX(run->n_depths, span->depth + (guint)!is_frame);
-        if (span->cut) {
-            run->n_cut += is_block;
+        if (G_UNLIKELY(span->cut)) {
+            job->run->n_cut += is_block;
             continue;
         }
-        run->n_blocks += is_block;
-        run->n_frames += is_frame;
-        prof_stats_add(stats_for(digester, span->descriptor),
-                       (guint64)(span->end_ns - span->begin_ns),
-                       is_frame ? 0 : (guint64)span->self_ns);
+        guint64 duration_ns = (guint64)(span->end_ns - span->begin_ns);
+        n_blocks += is_block;
+        prof_stats_add(stats_for(job->digester, span->descriptor), duration_ns,
+                       (guint64)span->self_ns);
+        if (span->depth == 0 && is_block && job->is_main_thread && kind == PROF_LANE_BLOCKS)
+            prof_stats_add(stats_for(job->digester, PROF_DESCRIPTOR_TOP_LEVEL), duration_ns, 0);
     }
+    job->run->n_blocks += n_blocks;
+}
+
+static void tally_others(const Job *job, ProfLaneKind kind, const ProfSpan *spans, guint n)
+{
+    for (const ProfSpan *span = spans; span < spans + n; span++) {
+        guint64 duration_ns = (guint64)(span->end_ns - span->begin_ns);
+        if (kind == PROF_LANE_CPU) {
+            job->run->cpu_ns[span->depth] += duration_ns;
+        } else if (!span->cut && (kind != PROF_LANE_POINTS || span->depth == 0)) {
+            job->run->n_frames += kind == PROF_LANE_FRAMES;
+            job->run->n_events += kind == PROF_LANE_POINTS;
+            prof_stats_add(stats_for(job->digester, span->descriptor), duration_ns, duration_ns);
+        }
+    }
+}
+
+static void digest_lane(const Job *job, ProfLaneKind kind)
+{
+    const ProfSpan *spans = job->digester->decoder->spans[kind];
+    guint n = job->digester->decoder->n_spans[kind];
+    if (n == 0)
+        return;
+    if (kind == PROF_LANE_BLOCKS || kind == PROF_LANE_GIVEN)
+        tally_blocks(job, kind, spans, n);
+    else
+        tally_others(job, kind, spans, n);
+
+    ProfRunDigest *run = job->run;
+    run->n_records += kind == PROF_LANE_CPU ? 0 : n;
+    run->leaves[kind] = prof_node_new(job->digester->folder, spans, n, job->offset);
+    const ProfSummary *summary = run->leaves[kind]->summary;
+    for (guint32 i = 0; i < summary->n_spans; i++)
+        run->n_rows[kind] = MAX(run->n_rows[kind], summary->spans[i].depth + 1U);
+}
+
+static ProfSummary *summarise(const Job *job, const struct prof_block *blocks, guint n)
+{
+    prof_folder_begin(job->digester->folder, 0, PROF_NO_DESCRIPTOR);
+    for (guint i = 0; i < n; i++) {
+        ProfSpan span = prof_span_of_block(&blocks[i], job->cutoff_ns);
+        prof_folder_add_blocks(job->digester->folder, &span, 1);
+        job->run->n_rows[blocks[i].lane] = MAX(job->run->n_rows[blocks[i].lane], span.depth + 1U);
+    }
+    return prof_folder_finish(job->digester->folder, G_MAXSIZE);
 }
 
 /* The blocks that the decoder has open, as spans that last until `now_ns`. NULL if none. */
-static ProfSummary *summarise_open(ProfDigester *digester, gint64 now_ns, gint64 cutoff_ns)
+static ProfSummary *summarise_open_blocks(const Job *job, gint64 now_ns)
 {
-    const struct prof_run_contents *contents = &digester->decoder->contents;
-    if (contents->n_open == 0)
-        return NULL;
-    prof_folder_begin(digester->folder, 0, PROF_NO_DESCRIPTOR);
+    const struct prof_run_contents *contents = &job->digester->decoder->contents;
+    g_autofree struct prof_block *blocks = g_new(struct prof_block, contents->n_open);
     for (guint32 depth = 0; depth < contents->n_open; depth++) {
-        const struct prof_open_block *block = &contents->open[depth];
-        ProfSpan span = {
-            .begin_ns = MAX(block->begin_ns, cutoff_ns),
-            .end_ns = MAX(now_ns, cutoff_ns),
-            .name = block->name,
-            .count = 1,
-            .descriptor = block->descriptor,
-            .depth = (guint16)depth,
-            .cut = PROF_CUT_END | (block->begin_ns < cutoff_ns ? PROF_CUT_BEGIN : 0),
-        };
-        prof_folder_add_blocks(digester->folder, &span, 1);
+        const struct prof_open_block *open = &contents->open[depth];
+        blocks[depth] = (struct prof_block){open->begin_ns,     now_ns,
+                                            .name = open->name, .descriptor = open->descriptor,
+                                            .depth = depth,     .is_open = true};
     }
-    return prof_folder_finish(digester->folder, G_MAXSIZE);
+    return contents->n_open > 0 ? summarise(job, blocks, contents->n_open) : NULL;
 }
 
-static gboolean digest_run(ProfDigester *digester, const struct prof_run *source, guint64 offset,
-                           gint64 cutoff_ns, Run *run)
+static void note_slot(const Job *job, const struct prof_block *block)
 {
-    ProfDecoder *decoder = digester->decoder;
+    GHashTable **slots = &job->run->slots;
+    if (!*slots)
+        *slots = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    gpointer key = PROF_SLOT_KEY(block->lane, block->depth);
+    if (!g_hash_table_contains(*slots, key))
+        g_hash_table_insert(*slots, key, block->is_open ? summarise(job, block, 1) : NULL);
+}
+
+static void digest_slots(const Job *job, const struct prof_run *source)
+{
+    const ProfDecoder *decoder = job->digester->decoder;
+    const struct prof_run_contents *contents = &decoder->contents;
+    const struct prof_track *track = &contents->track;
+    if (track->section || source->track.section)
+        note_slot(job, &(struct prof_block){
+                           track->section_begin_ns, track->now_ns, .descriptor = track->section,
+                           .lane = PROF_LANE_SECTIONS, .is_open = track->section != 0});
+    /* Backward, since only the last use of a slot counts. */
+    for (guint32 i = contents->n_blocks;
+         i > 0 && contents->n_blocks > decoder->n_spans[PROF_LANE_BLOCKS]; i--)
+        if (contents->blocks[i - 1].lane >= PROF_LANE_SPANS)
+            note_slot(job, &contents->blocks[i - 1]);
+}
+
+void prof_series_stats_merge(ProfSeriesStats *stats, ProfSeriesStats *other)
+{
+    if (other->n_numbers > 0) {
+        stats->least = stats->n_numbers ? MIN(stats->least, other->least) : other->least;
+        stats->most = stats->n_numbers ? MAX(stats->most, other->most) : other->most;
+    }
+    stats->count += other->count;
+    stats->n_numbers += other->n_numbers;
+    stats->sum += other->sum;
+    if (other->last && (!stats->last || other->last->point.time_ns >= stats->last->point.time_ns)) {
+        g_free(stats->last);
+        stats->last = g_steal_pointer(&other->last);
+    }
+}
+
+/* `points` are all of one series, in order. */
+static ProfSeriesDigest digest_one_series(const Job *job, const GPtrArray *points)
+{
+    const struct prof_point *last = points->pdata[points->len - 1];
+    ProfSeriesDigest series = {.id = {last->key, last->descriptor}};
+    g_autofree ProfSpan *spans = g_new(ProfSpan, points->len);
+    for (guint i = 0; i < points->len; i++) {
+        const struct prof_point *point = points->pdata[i];
+        spans[i] = prof_span_of_value(point, PROF_ALL_ELEMENTS);
+        for (guint element = 0, n = prof_point_count(point); element < n; element++) {
+            long double number = prof_point_number(point, element);
+            if (!isnan(number))
+                prof_series_stats_merge(&series.stats,
+                                        &(ProfSeriesStats){0, 1, number, number, number, NULL});
+        }
+    }
+    /* The collector's samples of a counter are not updates. */
+    series.stats.count = job->run->track.kind == PROF_TRACK_SHARED ? 0 : points->len;
+    series.stats.last = prof_sample_new(last);
+    series.leaf = prof_node_new(job->digester->folder, spans, points->len, job->offset);
+    job->run->n_records += points->len;
+    return series;
+}
+
+static void digest_series(const Job *job)
+{
+    const struct prof_run_contents *contents = &job->digester->decoder->contents;
+    if (contents->n_points == 0)
+        return;
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(prof_series_key_hash, prof_series_key_equal,
+                                                        g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint32 i = 0; i < contents->n_points; i++) {
+        const struct prof_point *point = &contents->points[i].point;
+        if (point->kind == PROF_KIND_EVENT || point->time_ns < job->cutoff_ns)
+            continue;
+        ProfSeriesKey id = {point->key, point->descriptor};
+        GPtrArray *points = g_hash_table_lookup(by_id, &id);
+        if (!points)
+            g_hash_table_insert(by_id, g_memdup2(&id, sizeof id), points = g_ptr_array_new());
+        g_ptr_array_add(points, (gpointer)point);
+    }
+
+    job->run->series = g_array_new(FALSE, FALSE, sizeof(ProfSeriesDigest));
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, by_id);
+    for (gpointer points; g_hash_table_iter_next(&all, NULL, &points);) {
+        ProfSeriesDigest series = digest_one_series(job, points);
+        g_array_append_val(job->run->series, series);
+    }
+}
+
+static gboolean digest_run(const Job *job, const struct prof_run *source)
+{
+    ProfDecoder *decoder = job->digester->decoder;
+    ProfRunDigest *run = job->run;
     if (!prof_run_decode_open(source, &decoder->contents))
         return FALSE;
-    g_autofree ProfSummary *open_before = summarise_open(digester, source->track.now_ns, cutoff_ns);
-    if (!prof_decoder_decode(decoder, source, cutoff_ns))
+    g_autofree ProfSummary *open_before = summarise_open_blocks(job, source->track.now_ns);
+    if (!prof_decoder_decode(decoder, source, job->cutoff_ns))
         return FALSE;
 
-    *run = (Run){
-        .track = source->track,
-        .last_ns = decoder->contents.end_ns,
-        .n_depths = decoder->contents.n_open,
-        .open_before = g_steal_pointer(&open_before),
-        .open_after = summarise_open(digester, decoder->contents.end_ns, cutoff_ns),
-    };
+    run->track = decoder->contents.track;
     run->track.name = g_utf8_make_valid(source->track.name, -1);
-    for (int kind = 0; kind < PROF_LANE_KINDS; kind++) {
-        guint n = decoder->n_spans[kind];
-        tally(digester, run, decoder->spans[kind], n);
-        if (n > 0)
-            run->leaves[kind] = prof_node_new(digester->folder, decoder->spans[kind], n, offset);
-    }
+    /* Blocks that were over before the capture began need no row. */
+    run->n_rows[PROF_LANE_BLOCKS] = 0;
+    run->open_before = g_steal_pointer(&open_before);
+    run->open_after = summarise_open_blocks(job, run->track.now_ns);
+    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
+        digest_lane(job, kind);
+    digest_slots(job, source);
+    digest_series(job);
     return TRUE;
 }
 
 ProfDigest prof_digester_digest(ProfDigester *digester, const struct prof_header *header,
-                                const guint8 *stored, guint64 offset, gint64 cutoff_ns)
+                                const guint8 *stored, guint64 offset, const ProfCapture *capture)
 {
     struct prof_cursor payload = prof_decoder_unpack(digester->decoder, header, stored);
-    ProfDigest digest = {g_array_new(FALSE, FALSE, sizeof(Run)), 0, payload.failed};
+    ProfDigest digest = {g_array_new(FALSE, FALSE, sizeof(ProfRunDigest)), 0, payload.failed};
     while (!digest.is_damaged && prof_cursor_left(&payload) > 0) {
         struct prof_run source;
-        Run run;
-        digest.is_damaged = !prof_run_read(&payload, &source) ||
-                            !digest_run(digester, &source, offset, cutoff_ns, &run);
+        ProfRunDigest run = {0};
+        digest.is_damaged =
+            !prof_run_read(&payload, &source) ||
+            !digest_run(&(Job){digester, &run, offset, capture->cutoff_ns,
+                               source.track.os_id && source.track.os_id == capture->process_id},
+                        &source);
         if (!digest.is_damaged) {
             g_array_append_val(digest.runs, run);
             digest.n_blocks += run.n_blocks + run.n_cut;
@@ -131,92 +249,25 @@ ProfDigest prof_digester_digest(ProfDigester *digester, const struct prof_header
     return digest;
 }
 
+static void clear_run(ProfRunDigest *run)
+{
+    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
+        prof_node_free(run->leaves[kind], NULL);
+    for (guint i = 0; run->series && i < run->series->len; i++) {
+        ProfSeriesDigest *series = &g_array_index(run->series, ProfSeriesDigest, i);
+        prof_node_free(series->leaf, NULL);
+        g_free(series->stats.last);
+    }
+    g_clear_pointer(&run->series, g_array_unref);
+    g_clear_pointer(&run->slots, g_hash_table_unref);
+    g_free(run->open_before);
+    g_free(run->open_after);
+    g_free((char *)run->track.name);
+}
+
 void prof_digest_clear(ProfDigest *digest)
 {
-    for (guint i = 0; digest->runs && i < digest->runs->len; i++) {
-        Run *run = &g_array_index(digest->runs, Run, i);
-        for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
-            prof_node_free(run->leaves[kind], NULL);
-        g_free(run->open_before);
-        g_free(run->open_after);
-        g_free((char *)run->track.name);
-    }
+    for (guint i = 0; digest->runs && i < digest->runs->len; i++)
+        clear_run(&g_array_index(digest->runs, ProfRunDigest, i));
     g_clear_pointer(&digest->runs, g_array_unref);
-}
-
-void prof_capture_reach(ProfCapture *capture, gint64 time_ns)
-{
-    time_ns = MAX(time_ns, capture->cutoff_ns);
-    capture->begin_ns = capture->end_ns ? MIN(capture->begin_ns, time_ns) : time_ns;
-    capture->end_ns = MAX(capture->end_ns, time_ns);
-}
-
-static guint count_spans(const ProfSummary *summary)
-{
-    return summary ? summary->n_spans : 0;
-}
-
-/* A run begins with the blocks open that the one before left open, unless a stretch is missing. */
-static void carry_open_blocks(ProfCapture *capture, ProfTrack *track, Run *run)
-{
-    guint n_before = count_spans(track->open);
-    guint n_carried = 0;
-    while (n_carried < MIN(n_before, count_spans(run->open_before)) &&
-           track->open->spans[n_carried].begin_ns == run->open_before->spans[n_carried].begin_ns &&
-           track->open->spans[n_carried].descriptor ==
-               run->open_before->spans[n_carried].descriptor)
-        n_carried++;
-
-    if (n_carried < n_before) {
-        if (!track->abandoned)
-            track->abandoned = g_ptr_array_new_with_free_func(g_free);
-        prof_folder_begin(capture->folder, 0, PROF_NO_DESCRIPTOR);
-        prof_folder_add_blocks(capture->folder, track->open->spans + n_carried,
-                               n_before - n_carried);
-        g_ptr_array_add(track->abandoned, prof_folder_finish(capture->folder, G_MAXSIZE));
-    }
-    g_free(track->open);
-    track->open = g_steal_pointer(&run->open_after);
-    capture->n_unfinished =
-        capture->n_unfinished - n_carried + count_spans(track->open) + run->n_cut;
-    if (track->open)
-        prof_capture_reach(capture, track->open->spans[0].begin_ns);
-}
-
-static void apply_run(ProfCapture *capture, Run *run)
-{
-    gboolean has_content = run->n_depths > 0 || run->leaves[PROF_LANE_FRAMES];
-    ProfTrack *track = prof_capture_get_track(capture, run->track.id, has_content);
-    if (!track)
-        return;
-    if (strcmp(track->name, run->track.name) != 0) {
-        g_free(track->name);
-        track->name = g_strdup(run->track.name);
-        capture->are_tracks_sorted = FALSE;
-    }
-    track->os_id = run->track.os_id;
-    track->has_ended = run->track.ended;
-    track->last_ns = run->last_ns;
-    track->n_depths = MAX(track->n_depths, run->n_depths);
-    track->n_blocks += run->n_blocks;
-    track->n_frames += run->n_frames;
-    capture->n_blocks += run->n_blocks;
-    if (track->n_frames > (capture->frame_track ? capture->frame_track->n_frames : 0))
-        capture->frame_track = track;
-
-    prof_capture_reach(capture, run->last_ns);
-    carry_open_blocks(capture, track, run);
-    for (int kind = 0; kind < PROF_LANE_KINDS; kind++) {
-        if (!run->leaves[kind])
-            continue;
-        prof_capture_reach(capture, run->leaves[kind]->begin_ns);
-        prof_lane_append(&track->lanes[kind], g_steal_pointer(&run->leaves[kind]), capture->folder,
-                         &capture->details);
-    }
-}
-
-void prof_digest_apply(ProfDigest *digest, ProfCapture *capture)
-{
-    for (guint i = 0; i < digest->runs->len; i++)
-        apply_run(capture, &g_array_index(digest->runs, Run, i));
 }

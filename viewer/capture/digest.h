@@ -1,5 +1,5 @@
 /* What the index keeps of records packets. Digesting needs nothing but the packet, so any number
- * of threads can do it at once. Applying is quick, and is done in the order of the file. */
+ * of threads can do it at once. apply.h adds the results to the capture. */
 #pragma once
 
 #include "capture/capture.h"
@@ -15,6 +15,28 @@ typedef struct {
 void prof_digester_init(ProfDigester *digester);
 void prof_digester_clear(ProfDigester *digester);
 
+typedef struct {
+    ProfSeriesKey id;
+    ProfSeriesStats stats;
+    ProfNode *leaf;
+} ProfSeriesDigest;
+
+typedef struct {
+    struct prof_track track; /* as it stands after the run; its name is owned */
+    guint64 n_blocks, n_frames, n_events, n_cut, n_records;
+    guint64 cpu_ns[PROF_CPU_STATES];
+    guint n_rows[PROF_LANE_KINDS];
+    ProfNode *leaves[PROF_LANE_KINDS];
+    ProfSummary *open_before, *open_after;
+
+    /* Each may be NULL. The second has, for each lane and slot that the run has used, the summary
+     * of what it leaves open there, or NULL. */
+    GArray *series;
+    GHashTable *slots;
+} ProfRunDigest;
+
+#define PROF_SLOT_KEY(lane, slot) GUINT_TO_POINTER((lane)*PROF_SLOT_LIMIT + (slot))
+
 /* All zeros is empty. */
 typedef struct {
     GArray *runs;
@@ -22,15 +44,10 @@ typedef struct {
     gboolean is_damaged;
 } ProfDigest;
 
-/* `stored` is what follows the header. */
+/* `stored` is what follows the header. Of the capture, only what its info packet gave is read. */
 ProfDigest prof_digester_digest(ProfDigester *digester, const struct prof_header *header,
-                                const guint8 *stored, guint64 offset, gint64 cutoff_ns);
-
-/* These two hand their contents over to the capture, which is locked. */
-void prof_digest_apply(ProfDigest *digest, ProfCapture *capture);
-void prof_digester_apply(ProfDigester *digester, ProfCapture *capture);
-
+                                const guint8 *stored, guint64 offset, const ProfCapture *capture);
 void prof_digest_clear(ProfDigest *digest);
 
-/* Widens the capture's time range to take in a moment. */
-void prof_capture_reach(ProfCapture *capture, gint64 time_ns);
+/* Takes over the last sample of `other` if that is the later one. */
+void prof_series_stats_merge(ProfSeriesStats *stats, ProfSeriesStats *other);

@@ -40,8 +40,8 @@ ProfCapture *prof_capture_open(const char *path, GError **error)
     return check_preamble(&file, path, error) ? g_steal_pointer(&capture) : NULL;
 }
 
-/* FALSE if the work has been cancelled. */
-static gboolean go_on(const ProfProgress *progress, guint64 done, guint64 all, GError **error)
+gboolean prof_progress_go_on(const ProfProgress *progress, guint64 done, guint64 all,
+                             GError **error)
 {
     if (progress && progress->report)
         progress->report((double)done / (double)all, progress->data);
@@ -52,7 +52,8 @@ gboolean prof_capture_load(ProfCapture *capture, const ProfProgress *progress, G
 {
     g_autoptr(ProfIndexer) indexer = prof_indexer_new(capture);
     for (int step; (step = prof_indexer_step(indexer, capture->size_bytes, error)) != 0;)
-        if (step < 0 || !go_on(progress, capture->indexed_bytes, capture->size_bytes, error))
+        if (step < 0 ||
+            !prof_progress_go_on(progress, capture->indexed_bytes, capture->size_bytes, error))
             return FALSE;
     prof_indexer_finish(indexer);
     return TRUE;
@@ -89,7 +90,7 @@ static gboolean copy(ProfCapture *capture, const struct prof_file *to, const cha
     int code = 0;
     for (guint64 done = 0, n; !code && done < size; done += n) {
         n = MIN(size - done, sizeof packer->packet);
-        if (!go_on(progress, done, size, error))
+        if (!prof_progress_go_on(progress, done, size, error))
             return FALSE;
         if ((code = prof_file_read(&capture->file, done, packer->packet, n)))
             return prof_fail_on_file(error, "read", capture->path, code);

@@ -10,6 +10,10 @@ typedef struct {
     gpointer data;
 } ProfProgress;
 
+/* Reports, and returns FALSE if the work has been cancelled. */
+gboolean prof_progress_go_on(const ProfProgress *progress, guint64 done, guint64 all,
+                             GError **error);
+
 /* Checks that the file is a capture, and reads no further. */
 ProfCapture *prof_capture_open(const char *path, GError **error);
 

@@ -1,6 +1,6 @@
 #include "capture/indexer.h"
 
-#include "capture/digest.h"
+#include "capture/apply.h"
 #include "capture/words.h"
 #include "os/thread.h"
 
@@ -49,7 +49,7 @@ static void digest_packets(ProfIndexer *indexer, ProfDigester *worker)
         Packet *packet = &indexer->packets[i];
         if (packet->header.kind == PROF_PACKET_RECORDS)
             packet->digest = prof_digester_digest(worker, &packet->header, packet->stored,
-                                                  packet->offset, indexer->capture->cutoff_ns);
+                                                  packet->offset, indexer->capture);
     }
 }
 
@@ -152,9 +152,10 @@ static void note_damage(ProfCapture *capture, guint64 offset, guint64 n_blocks)
 static gboolean apply_info(ProfCapture *capture, struct prof_cursor *payload)
 {
     struct prof_info info;
-    if (!prof_info_read(payload, &info) || capture->program || capture->tracks->len > 0)
+    if (!prof_info_read(payload, &info) || capture->facts[0] || capture->tracks->len > 0)
         return FALSE;
-    capture->program = g_utf8_make_valid(info.program, -1);
+    for (int fact = 0; fact < PROF_FACTS; fact++)
+        capture->facts[fact] = g_utf8_make_valid(info.facts[fact], -1);
     capture->process_id = info.process_id;
     capture->wall_time_ns = info.wall_time_ns;
     capture->cutoff_ns = capture->begin_ns = capture->end_ns = info.begin_ns;
@@ -225,6 +226,7 @@ static void apply(ProfIndexer *indexer, Packet *packet)
     if (header->kind == 0) {
         note_damage(capture, packet->offset, 0);
     } else if (header->kind == PROF_PACKET_RECORDS) {
+        g_array_append_val(capture->packets, packet->offset);
         prof_digest_apply(&packet->digest, capture);
         if (packet->digest.is_damaged)
             note_damage(capture, packet->offset,

@@ -36,8 +36,10 @@ ProfNode *prof_node_new(ProfFolder *folder, const ProfSpan *spans, guint n, guin
     prof_folder_begin(folder, grain_for(node, n, leaf_spans(n)), PROF_NO_DESCRIPTOR);
     prof_folder_add_blocks(folder, spans, n);
     node->summary = prof_folder_finish(folder, leaf_spans(n));
-    for (guint32 i = 0; i < node->summary->n_spans; i++)
+    for (guint32 i = 0; i < node->summary->n_spans; i++) {
         node->begin_ns = MIN(node->begin_ns, node->summary->spans[i].begin_ns);
+        node->end_ns = MAX(node->end_ns, node->summary->spans[i].end_ns);
+    }
     return node;
 }
 

@@ -9,6 +9,7 @@ typedef struct ProfNode ProfNode;
 /* What a query has decoded from a leaf, until the cache needs the room. */
 typedef struct {
     ProfSummary *summary;
+    int element; /* of arrays, that its samples stand for */
     gint64 used_us;
     GList link;
 } ProfDetail;
@@ -26,11 +27,12 @@ struct ProfNode {
     ProfDetail *detail;
 };
 
-/* Set `track` and `kind`; the rest starts as zeros. */
+/* Set all but `roots`, which starts as NULL. */
 typedef struct {
     guint32 track;
     ProfLaneKind kind;
-    GPtrArray *roots; /* in time order, and so from the highest level down; NULL while empty */
+    ProfSeriesKey series; /* for PROF_LANE_SERIES */
+    GPtrArray *roots;     /* in time order, and so from the highest level down; NULL while empty */
 } ProfLane;
 
 /* The leaf for one run's spans, of which there is at least one. */

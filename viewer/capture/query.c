@@ -28,32 +28,54 @@ static void emit(const Walk *walk, const ProfSummary *summary)
     prof_summary_find_member(summary, wanted, &bit);
     for (const ProfSpan *span = summary->spans; span < summary->spans + summary->n_spans; span++)
         if (touches(range, span->begin_ns, span->end_ns))
-            walk->func(span, span->descriptor == wanted || (span->count > 1 && span->members & bit),
+            walk->func(span,
+                       !span->is_sample &&
+                           (span->descriptor == wanted || (span->count > 1 && span->members & bit)),
                        walk->data);
 }
 
-static gboolean is_fine_enough(const ProfSummary *summary, const ProfQuery *query)
+static gboolean is_fine_enough(const ProfSummary *summary, int element, const ProfQuery *query)
 {
     guint64 bit;
-    return (double)summary->blur_ns <= 2 * query->pixel_ns &&
+    return (double)summary->blur_ns <= 2 * query->pixel_ns && element == query->element &&
            prof_summary_find_member(summary, query->wanted, &bit);
 }
 
-/* A packet has at most one run of a track. */
+/* Decodes a track's run, of which a packet has at most one. */
+static gboolean decode_run(ProfCapture *capture, guint64 offset, guint32 track)
+{
+    struct prof_cursor payload = prof_decoder_read(capture->decoder, &capture->file, offset);
+    for (struct prof_run run; prof_cursor_left(&payload) > 0 && prof_run_read(&payload, &run);)
+        if (run.track.id == track)
+            return prof_decoder_decode(capture->decoder, &run, capture->cutoff_ns);
+    return FALSE;
+}
+
+static void fold_series(const Walk *walk)
+{
+    const struct prof_run_contents *contents = &walk->capture->decoder->contents;
+    for (guint32 i = 0; i < contents->n_points; i++) {
+        const struct prof_point *point = &contents->points[i].point;
+        if (point->descriptor != walk->lane->series.descriptor ||
+            point->key != walk->lane->series.key || point->kind == PROF_KIND_EVENT ||
+            point->time_ns < walk->capture->cutoff_ns)
+            continue;
+        ProfSpan span = prof_span_of_value(point, walk->query->element);
+        prof_folder_add_blocks(walk->capture->folder, &span, 1);
+    }
+}
+
 static ProfSummary *decode_packet(const Walk *walk, guint64 offset, gint64 grain_ns)
 {
     ProfCapture *capture = walk->capture;
-    ProfDecoder *decoder = capture->decoder;
     ProfLaneKind kind = walk->lane->kind;
-    struct prof_cursor payload = prof_decoder_read(decoder, &capture->file, offset);
     prof_folder_begin(capture->folder, grain_ns, walk->query->wanted);
-    for (struct prof_run run; prof_cursor_left(&payload) > 0 && prof_run_read(&payload, &run);) {
-        if (run.track.id != walk->lane->track)
-            continue;
-        if (prof_decoder_decode(decoder, &run, capture->cutoff_ns))
-            prof_folder_add_blocks(capture->folder, decoder->spans[kind], decoder->n_spans[kind]);
-        break;
-    }
+    gboolean is_decoded = decode_run(capture, offset, walk->lane->track);
+    if (is_decoded && kind == PROF_LANE_SERIES)
+        fold_series(walk);
+    else if (is_decoded)
+        prof_folder_add_blocks(capture->folder, capture->decoder->spans[kind],
+                               capture->decoder->n_spans[kind]);
     return prof_folder_finish(capture->folder, G_MAXSIZE);
 }
 
@@ -88,6 +110,7 @@ static void refine(const Walk *walk, ProfNode *leaf)
     gint64 began_us = g_get_monotonic_time();
     leaf->detail = g_new0(ProfDetail, 1);
     leaf->detail->summary = decode_leaf(walk, leaf);
+    leaf->detail->element = walk->query->element;
     leaf->detail->link.data = leaf;
     g_queue_push_tail_link(&details->queue, &leaf->detail->link);
     details->size_bytes += leaf->detail->summary->size_bytes;
@@ -97,7 +120,8 @@ static void refine(const Walk *walk, ProfNode *leaf)
 
 static const ProfSummary *get_detail(const Walk *walk, ProfNode *leaf)
 {
-    if (!leaf->detail || !is_fine_enough(leaf->detail->summary, walk->query)) {
+    if (!leaf->detail ||
+        !is_fine_enough(leaf->detail->summary, leaf->detail->element, walk->query)) {
         if (walk->query->budget_us > 0)
             refine(walk, leaf);
         else
@@ -121,19 +145,30 @@ static gboolean has_fold_in_range(const ProfSummary *summary, ProfRange range)
     return FALSE;
 }
 
+static gboolean suffices(const Walk *walk, const ProfNode *node)
+{
+    return is_fine_enough(node->summary, PROF_ALL_ELEMENTS, walk->query) ||
+           (walk->query->element == PROF_ALL_ELEMENTS &&
+            !has_fold_in_range(node->summary, walk->query->range));
+}
+
 static void visit(const Walk *walk, ProfNode *node)
 {
-    ProfRange range = walk->query->range;
-    if (!touches(range, node->begin_ns, node->end_ns))
+    if (!touches(walk->query->range, node->begin_ns, node->end_ns))
         return;
-    if (is_fine_enough(node->summary, walk->query))
+    if (suffices(walk, node))
         emit(walk, node->summary);
     else if (node->n_children == 0)
-        emit(walk,
-             has_fold_in_range(node->summary, range) ? get_detail(walk, node) : node->summary);
+        emit(walk, get_detail(walk, node));
     else
         for (guint i = 0; i < node->n_children; i++)
             visit(walk, node->children[i]);
+}
+
+static void visit_lane(const Walk *walk)
+{
+    for (guint i = 0; walk->lane->roots && i < walk->lane->roots->len; i++)
+        visit(walk, walk->lane->roots->pdata[i]);
 }
 
 static void emit_unfinished(const Walk *walk, const ProfSummary *blocks, gint64 until_ns)
@@ -147,55 +182,147 @@ static void emit_unfinished(const Walk *walk, const ProfSummary *blocks, gint64 
     }
 }
 
+/* How long what is open on a track is known to have lasted. */
+static gint64 known_until(const ProfCapture *capture, const ProfTrack *track)
+{
+    if (track->has_ended)
+        return track->last_ns;
+    if (track->n_pauses < capture->pauses->len)
+        return MAX(g_array_index(capture->pauses, ProfRange, track->n_pauses).from_ns,
+                   track->last_ns);
+    return capture->end_ns;
+}
+
+static void visit_unfinished(const Walk *walk, const ProfTrack *track)
+{
+    gint64 until_ns = known_until(walk->capture, track);
+    if (walk->lane->kind == PROF_LANE_BLOCKS) {
+        for (guint i = 0; track->abandoned && i < track->abandoned->len; i++)
+            emit_unfinished(walk, track->abandoned->pdata[i], 0);
+        if (track->open)
+            emit_unfinished(walk, track->open, until_ns);
+    } else if (track->open_intervals) {
+        GHashTableIter slots;
+        g_hash_table_iter_init(&slots, track->open_intervals);
+        for (gpointer key, open; g_hash_table_iter_next(&slots, &key, &open);)
+            if ((int)(GPOINTER_TO_UINT(key) / PROF_SLOT_LIMIT) == walk->lane->kind)
+                emit_unfinished(walk, open, until_ns);
+    }
+}
+
 void prof_capture_query(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, ProfQuery *query,
                         ProfSpanFunc *func, gpointer data)
 {
-    const ProfLane *lane = &track->lanes[kind];
-    Walk walk = {capture, lane, query, func, data, g_get_monotonic_time()};
-    for (guint i = 0; lane->roots && i < lane->roots->len; i++)
-        visit(&walk, lane->roots->pdata[i]);
-    if (kind != PROF_LANE_BLOCKS)
+    Walk walk = {capture, &track->lanes[kind], query, func, data, g_get_monotonic_time()};
+    visit_lane(&walk);
+    visit_unfinished(&walk, track);
+}
+
+/* The last of the nodes that begins before a time, or NULL. */
+static ProfNode *last_before(ProfNode *const *nodes, guint n, gint64 time_ns)
+{
+    while (n > 0 && nodes[n - 1]->begin_ns >= time_ns)
+        n--;
+    return n > 0 ? nodes[n - 1] : NULL;
+}
+
+static void emit_last_before(const Walk *walk)
+{
+    gint64 time_ns = walk->query->range.from_ns;
+    const GPtrArray *roots = walk->lane->roots;
+    ProfNode *node = last_before((ProfNode **)roots->pdata, roots->len, time_ns);
+    while (node && node->n_children > 0)
+        node = last_before(node->children, node->n_children, time_ns);
+    if (!node)
         return;
-    for (guint i = 0; track->abandoned && i < track->abandoned->len; i++)
-        emit_unfinished(&walk, track->abandoned->pdata[i], 0);
-    if (track->open)
-        emit_unfinished(&walk, track->open, track->has_ended ? 0 : capture->end_ns);
+    gboolean is_fine = is_fine_enough(node->summary, PROF_ALL_ELEMENTS, walk->query);
+    const ProfSummary *summary = is_fine ? node->summary : get_detail(walk, node);
+    guint32 n = summary->n_spans;
+    while (n > 0 && summary->spans[n - 1].end_ns >= time_ns)
+        n--;
+    if (n > 0)
+        walk->func(&summary->spans[n - 1], FALSE, walk->data);
+}
+
+void prof_capture_query_series(ProfCapture *capture, const ProfSeries *series, ProfQuery *query,
+                               ProfSpanFunc *func, gpointer data)
+{
+    GHashTableIter lanes;
+    g_hash_table_iter_init(&lanes, series->lanes);
+    for (gpointer lane; g_hash_table_iter_next(&lanes, NULL, &lane);) {
+        Walk walk = {capture, lane, query, func, data, g_get_monotonic_time()};
+        emit_last_before(&walk);
+        visit_lane(&walk);
+    }
 }
 
 typedef struct {
-    guint depth;
-    ProfRange within; /* the fold that is being opened */
-    ProfPick *pick;
-} Search;
+    ProfRange range;
+    gint64 *sums_ns;
+    guint n_rows;
+} Sums;
 
-static void keep_longest(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+static void add_to_sums(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
-    Search *search = data;
-    ProfPick *pick = search->pick;
-    if (span->depth != search->depth || (pick->is_set && span->longest_ns <= pick->span.longest_ns))
-        return;
-    /* Its neighbours touch a fold's edges, and are not part of it. */
-    if (span->begin_ns < search->within.from_ns || span->end_ns > search->within.to_ns)
-        return;
-    pick->is_set = TRUE;
-    pick->span = *span;
-    pick->span.name = NULL;
-    g_strlcpy(pick->name, span->count == 1 && span->name ? span->name : "", sizeof pick->name);
+    Sums *sums = data;
+    if (span->depth < sums->n_rows)
+        sums->sums_ns[span->depth] +=
+            span->count > 1
+                ? span->covered_ns
+                : MIN(span->end_ns, sums->range.to_ns) - MAX(span->begin_ns, sums->range.from_ns);
 }
 
-void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, guint depth,
-                       ProfRange range, ProfPick *pick)
+/* Only the nodes at the range's two edges need their single blocks. */
+static void sum_node(const Walk *walk, ProfNode *node)
 {
-    Search search = {depth, {G_MININT64, G_MAXINT64}, pick};
-    ProfQuery query = {range, (double)(range.to_ns - range.from_ns), PROF_NO_DESCRIPTOR,
-                       PROF_NO_BUDGET, FALSE};
-    pick->track = track->id;
-    /* Each round looks more closely at the fold that holds the longest. */
-    do {
-        query.pixel_ns = query.pixel_ns >= 64 ? query.pixel_ns / 64 : 0;
-        pick->is_set = FALSE;
-        prof_capture_query(capture, track, kind, &query, keep_longest, &search);
-        search.within = (ProfRange){pick->span.begin_ns, pick->span.end_ns};
-        query.range = search.within;
-    } while (pick->is_set && pick->span.count > 1 && query.pixel_ns > 0);
+    ProfRange range = walk->query->range;
+    if (node->begin_ns >= range.from_ns && node->end_ns <= range.to_ns)
+        emit(walk, node->summary);
+    else if (node->n_children == 0)
+        visit(walk, node);
+    else if (touches(range, node->begin_ns, node->end_ns))
+        for (guint i = 0; i < node->n_children; i++)
+            sum_node(walk, node->children[i]);
+}
+
+void prof_capture_sum_rows(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind,
+                           ProfRange range, gint64 *sums_ns, guint n_rows)
+{
+    ProfQuery query = prof_query_exact(range);
+    Sums sums = {range, memset(sums_ns, 0, n_rows * sizeof *sums_ns), n_rows};
+    Walk walk = {capture, &track->lanes[kind], &query, add_to_sums, &sums, g_get_monotonic_time()};
+    for (guint i = 0; walk.lane->roots && i < walk.lane->roots->len; i++)
+        sum_node(&walk, walk.lane->roots->pdata[i]);
+    visit_unfinished(&walk, track);
+}
+
+static void list_packets(ProfNode *const *nodes, guint n, ProfRange range, guint most,
+                         GArray *packets)
+{
+    for (guint i = 0; i < n && packets->len <= most; i++) {
+        if (!touches(range, nodes[i]->begin_ns, nodes[i]->end_ns))
+            continue;
+        list_packets(nodes[i]->children, nodes[i]->n_children, range, most, packets);
+        g_array_append_vals(packets, nodes[i]->packets, nodes[i]->n_packets);
+    }
+}
+
+gboolean prof_capture_read_points(ProfCapture *capture, const ProfLane *lane, ProfRange range,
+                                  guint most_packets, ProfPointFunc *func, gpointer data)
+{
+    g_autoptr(GArray) packets = g_array_new(FALSE, FALSE, sizeof(guint64));
+    if (lane->roots)
+        list_packets((ProfNode **)lane->roots->pdata, lane->roots->len, range, most_packets,
+                     packets);
+    const struct prof_run_contents *contents = &capture->decoder->contents;
+    for (guint i = 0; i < MIN(packets->len, most_packets); i++) {
+        if (!decode_run(capture, g_array_index(packets, guint64, i), lane->track))
+            continue;
+        for (guint32 j = 0; j < contents->n_points; j++) {
+            gint64 time_ns = contents->points[j].point.time_ns;
+            if (time_ns >= capture->cutoff_ns && touches(range, time_ns, time_ns))
+                func(&contents->points[j], data);
+        }
+    }
+    return packets->len <= most_packets;
 }

@@ -1,5 +1,7 @@
 #include "capture/summary.h"
 
+#include <math.h>
+
 enum {
     NO_FOLDING = -1,
     COARSEST_SHIFT = 62,
@@ -11,7 +13,7 @@ struct ProfFolder {
     ProfSpan *spans;
     gsize n_spans, capacity;
     guint n_depths;
-    guint32 last_at_depth[PROF_RUN_MAX_DEPTH]; /* an index from 1, or 0 */
+    guint32 last_at_depth[PROF_RUN_MAX_DEPTH + 1]; /* an index from 1, or 0 */
 
     guint n_palette;
     gboolean has_others;
@@ -91,23 +93,35 @@ static inline gboolean can_fold(const ProfFolder *folder, const ProfSpan *a, con
 {
     int shift = folder->shift;
     return shift != NO_FOLDING && a->begin_ns >> shift == b->begin_ns >> shift &&
-           (b->end_ns - b->begin_ns) >> shift <= (b->count > 1);
+           (a->end_ns - a->begin_ns) >> shift <= (a->count > 1) &&
+           (b->end_ns - b->begin_ns) >> shift <= (b->count > 1) && a->is_sample == b->is_sample;
+}
+
+static inline void fold_into(ProfFolder *folder, ProfSpan *fold, const ProfSpan *span)
+{
+    if (G_UNLIKELY(span->is_sample)) {
+        fold->least = fmin(fold->least, span->least);
+        fold->most = fmax(fold->most, span->most);
+        fold->last = span->last;
+    } else {
+        fold->covered_ns =
+            (gint64)((guint64)prof_span_covered_ns(fold) + (guint64)prof_span_covered_ns(span));
+        fold->members = members_of(folder, fold) | members_of(folder, span);
+        fold->descriptor =
+            span->longest_ns > fold->longest_ns ? span->descriptor : fold->descriptor;
+        fold->longest_ns = MAX(fold->longest_ns, span->longest_ns);
+    }
+    fold->count = (guint32)MIN((guint64)fold->count + span->count, G_MAXUINT32);
+    fold->begin_ns = MIN(fold->begin_ns, span->begin_ns);
+    fold->end_ns = MAX(fold->end_ns, span->end_ns);
+    fold->cut = 0;
 }
 
 static inline void add(ProfFolder *folder, const ProfSpan *span)
 {
-    guint32 last_index = folder->last_at_depth[span->depth];
-    ProfSpan *last = last_index ? &folder->spans[last_index - 1] : NULL;
-    if (last && can_fold(folder, last, span)) {
-        last->covered_ns =
-            (gint64)((guint64)prof_span_covered_ns(last) + (guint64)prof_span_covered_ns(span));
-        last->members = members_of(folder, last) | members_of(folder, span);
-        last->count = (guint32)MIN((guint64)last->count + span->count, G_MAXUINT32);
-        last->end_ns = MAX(last->end_ns, span->end_ns);
-        last->descriptor =
-            span->longest_ns > last->longest_ns ? span->descriptor : last->descriptor;
-        last->longest_ns = MAX(last->longest_ns, span->longest_ns);
-        last->cut = 0;
+    guint32 last = folder->last_at_depth[span->depth];
+    if (last && can_fold(folder, &folder->spans[last - 1], span)) {
+        fold_into(folder, &folder->spans[last - 1], span);
         return;
     }
     if (folder->n_spans == folder->capacity) {
@@ -139,7 +153,7 @@ void prof_folder_add_summary(ProfFolder *folder, const ProfSummary *summary)
 
     for (guint32 i = 0; i < summary->n_spans; i++) {
         ProfSpan span = summary->spans[i];
-        if (span.count > 1) {
+        if (span.count > 1 && !span.is_sample) {
             guint64 members = 0;
             for (guint64 left = span.members; left; left &= left - 1)
                 members |= bits[__builtin_ctzll(left)];
@@ -162,7 +176,7 @@ static void coarsen(ProfFolder *folder)
 
 static gboolean has_name(const ProfSpan *span)
 {
-    return span->count == 1 && span->name;
+    return span->count == 1 && !span->is_sample && span->name;
 }
 
 ProfSummary *prof_folder_finish(ProfFolder *folder, gsize most_spans)

@@ -19,19 +19,28 @@ typedef enum {
 typedef struct {
     gint64 begin_ns, end_ns;
     union {
-        gint64 self_ns;      /* of a block */
-        gint64 frame_number; /* of a frame */
-        gint64 covered_ns;   /* of a fold: the sum of its durations */
+        struct {
+            union {
+                gint64 self_ns;      /* of a block */
+                gint64 frame_number; /* of a frame */
+                gint64 core;         /* of a time on a CPU: from 1, or 0 */
+                gint64 covered_ns;   /* of a fold: the sum of its durations */
+            };
+            union {
+                const char *name; /* of a block: made at run time, or NULL */
+                guint64 members;  /* of a fold: bits for the entries of its summary's palette */
+            };
+            float longest_ns;
+            guint32 descriptor; /* of the longest */
+        };
+        struct {
+            double least, most, last; /* if `is_sample`; NaN where there is no number */
+        };
     };
-    union {
-        const char *name; /* of a block: made at run time, or NULL */
-        guint64 members;  /* of a fold: bits for the entries of its summary's palette */
-    };
-    float longest_ns;
-    guint32 count;      /* above 1 for a fold; saturates */
-    guint32 descriptor; /* of the longest */
+    guint32 count; /* above 1 for a fold; saturates */
     guint16 depth;
-    guint16 cut;
+    guint8 cut;
+    guint8 is_sample; /* numbers of a plot, rather than something that lasts */
 } ProfSpan;
 
 static inline gint64 prof_span_covered_ns(const ProfSpan *span)

@@ -26,12 +26,12 @@ static void on_interruption(int number G_GNUC_UNUSED)
     interruptions++;
 }
 
-static gboolean has_enough(const ProfCapture *capture, gint64 began_us)
+static gboolean has_enough(ProfCapture *capture, gint64 began_us)
 {
     /* Until the program has begun, a stop would have nothing to confirm it. */
-    return capture->program &&
+    return capture->facts[0] &&
            ((double)(g_get_monotonic_time() - began_us) >= seconds * G_USEC_PER_SEC ||
-            (capture->frame_track && capture->frame_track->n_frames >= (guint64)frames));
+            prof_capture_get_frames(capture).stats->count >= (guint64)frames);
 }
 
 static char *describe(const ProfCapture *capture)
@@ -59,7 +59,7 @@ static int record(ProfConnection *connection, GError **error)
     prof_connection_set_recording(connection, FALSE);
     guint64 generation = capture->generation;
     for (gint64 heard_us = g_get_monotonic_time();
-         state > 0 && capture->program && !capture->is_paused;) {
+         state > 0 && capture->facts[0] && !capture->is_paused;) {
         if (interruptions > 1 || g_get_monotonic_time() - heard_us > STOP_PATIENCE_US) {
             prof_connection_close(connection);
             break;

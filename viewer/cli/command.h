@@ -22,7 +22,7 @@ struct ProfCommand {
 };
 
 extern const ProfCommand prof_record_command, prof_list_command, prof_capture_command,
-    prof_info_command, prof_stats_command, prof_render_command;
+    prof_info_command, prof_stats_command, prof_dump_command, prof_render_command;
 
 /* A line on standard error, behind "prof: ". */
 void prof_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -38,6 +38,10 @@ void prof_show_status(const char *text);
 ProfProgress prof_progress_on_terminal(const char *verb);
 
 void prof_say_warnings(const ProfCapture *capture, const char *path);
+
+/* Finds `word` among NULL-terminated `choices`. If it is not there, says so, and returns -1. */
+int prof_choose(const ProfCommand *command, const char *option, const char *word,
+                const char *const *choices);
 
 /* Opens and indexes a file, with progress and warnings. NULL once the error has been said. */
 ProfCapture *prof_load_aloud(const char *path);

@@ -14,14 +14,59 @@ static const GOptionEntry options[] = {
 
 static const ProfStats *stats_of(ProfCapture *capture, guint32 id)
 {
-    return &prof_capture_get_descriptor(capture, id)->stats;
+    return &prof_capture_get_descriptor(capture, id)->tally.stats;
+}
+
+static const char *const fact_keys[PROF_FACTS] = {"program", "arguments", "host",
+                                                  "cpu",     "clock",     "library"};
+
+static const struct {
+    const char *title, *key;
+} kinds[] = {
+    [PROF_KIND_EVENT] = {"Events", "events"},       [PROF_KIND_VALUE] = {"Values", "values"},
+    [PROF_KIND_COUNTER] = {"Counters", "counters"}, [PROF_KIND_SPAN] = {"Spans", "spans"},
+    [PROF_KIND_SECTION] = {"Sections", "sections"},
+};
+
+/* How many were recorded. For counters, how many there are. */
+static guint64 count_kind(ProfCapture *capture, enum prof_kind kind)
+{
+    guint64 count = 0;
+    g_autoptr(GPtrArray) tallies = prof_capture_dup_tallies(capture, kind, FALSE);
+    for (guint i = 0; i < tallies->len; i++)
+        count += ((ProfTally *)tallies->pdata[i])->stats.count;
+    for (guint i = 0; i < capture->series->len; i++) {
+        const ProfSeries *series = capture->series->pdata[i];
+        if (series->stats.last->point.kind == kind)
+            count += kind == PROF_KIND_COUNTER ? 1 : series->stats.count;
+    }
+    return count;
+}
+
+static void print_track_json(yajl_gen json, const ProfTrack *track)
+{
+    static const char *const states[PROF_CPU_STATES] = {"running_ns", "preempted_ns", "waiting_ns"};
+    yajl_gen_map_open(json);
+    prof_json_text(json, "name", track->name);
+    prof_json_text(json, "kind", track->kind == PROF_TRACK_FIBER ? "fiber" : "thread");
+    prof_json_count(json, "os_id", track->os_id);
+    prof_json_count(json, "blocks", track->n_blocks);
+    prof_json_count(json, "depth", track->n_rows[PROF_LANE_BLOCKS]);
+    for (int state = 0; state < PROF_CPU_STATES && track->n_rows[PROF_LANE_CPU] > 0; state++)
+        prof_json_count(json, states[state], track->cpu_ns[state]);
+    if (prof_track_explain_switches(track))
+        prof_json_text(json, "no_switches", prof_track_explain_switches(track));
+    yajl_gen_map_close(json);
 }
 
 static void print_json(ProfCapture *capture)
 {
-    yajl_gen json = prof_json_begin();
+    yajl_gen json = prof_json_begin(TRUE);
     yajl_gen_map_open(json);
-    prof_json_text(json, "program", capture->program ? capture->program : "");
+    for (int fact = 0; fact < PROF_FACTS; fact++)
+        prof_json_text(json, fact_keys[fact], capture->facts[fact] ? capture->facts[fact] : "");
+    g_autofree char *start_time = prof_capture_dup_start_time(capture, FALSE);
+    prof_json_text(json, "start_time", start_time);
     prof_json_count(json, "pid", capture->process_id);
     prof_json_flag(json, "complete", prof_capture_is_complete(capture));
     prof_json_count(json, "duration_ns", (guint64)(capture->end_ns - capture->begin_ns));
@@ -30,22 +75,19 @@ static void print_json(ProfCapture *capture)
     prof_json_count(json, "lost", prof_capture_count_lost(capture));
     prof_json_count(json, "stray_ends", capture->losses[PROF_LOSS_STRAY_END]);
     prof_json_count(json, "damaged_packets", capture->n_damages);
-    prof_json_count(json, "frames", stats_of(capture, PROF_DESCRIPTOR_FRAME)->count);
+    prof_json_count(json, "frames", prof_capture_get_frames(capture).stats->count);
+    prof_json_flag(json, "frames_are_marked", capture->frame_track != NULL);
+    for (enum prof_kind kind = PROF_KIND_EVENT; kind <= PROF_KIND_SECTION; kind++)
+        prof_json_count(json, kinds[kind].key, count_kind(capture, kind));
     prof_json_count(json, "stalls", stats_of(capture, PROF_DESCRIPTOR_STALL)->count);
     prof_json_count(json, "stall_ns", stats_of(capture, PROF_DESCRIPTOR_STALL)->total_ns);
 
     prof_json_key(json, "threads");
     yajl_gen_array_open(json);
     GPtrArray *tracks = prof_capture_get_tracks(capture);
-    for (guint i = 0; i < tracks->len; i++) {
-        const ProfTrack *track = tracks->pdata[i];
-        yajl_gen_map_open(json);
-        prof_json_text(json, "name", track->name);
-        prof_json_count(json, "os_id", track->os_id);
-        prof_json_count(json, "blocks", track->n_blocks);
-        prof_json_count(json, "depth", track->n_depths);
-        yajl_gen_map_close(json);
-    }
+    for (guint i = 0; i < tracks->len; i++)
+        if (((ProfTrack *)tracks->pdata[i])->kind != PROF_TRACK_SHARED)
+            print_track_json(json, tracks->pdata[i]);
     yajl_gen_array_close(json);
     yajl_gen_map_close(json);
     prof_json_finish(json);
@@ -64,14 +106,13 @@ static void add_fact(ProfTable *table, const char *label, const char *format, ..
 static void print_facts(ProfCapture *capture)
 {
     ProfTable *table = prof_table_new("ll");
-    if (capture->program) {
-        g_autoptr(GDateTime) time =
-            g_date_time_new_from_unix_local(capture->wall_time_ns / 1000000000);
-        g_autofree char *when = g_date_time_format(time, "%F %T %z");
-        add_fact(table, "Program", "%s (process %" G_GUINT64_FORMAT ")", capture->program,
+    for (int fact = 0; fact < PROF_FACTS; fact++)
+        if (capture->facts[fact] && *capture->facts[fact])
+            add_fact(table, prof_fact_titles[fact], "%s", capture->facts[fact]);
+    g_autofree char *start_time = prof_capture_dup_start_time(capture, TRUE);
+    if (*start_time)
+        add_fact(table, "Recorded", "%s, from process %" G_GUINT64_FORMAT, start_time,
                  capture->process_id);
-        add_fact(table, "Recorded", "%s", when);
-    }
     g_autofree char *size = g_format_size(capture->size_bytes);
     add_fact(table, "File", "%s, %s", size,
              capture->ending == PROF_ENDING_CUT ? "cut"
@@ -83,10 +124,17 @@ static void print_facts(ProfCapture *capture)
              prof_capture_is_empty(capture) ? " (the capture is empty)" : "");
     add_fact(table, "Unfinished", "%s", prof_words_count(capture->n_unfinished).text);
     add_fact(table, "Lost", "%s", prof_words_count(prof_capture_count_lost(capture)).text);
+    for (enum prof_kind kind = PROF_KIND_EVENT; kind <= PROF_KIND_SECTION; kind++) {
+        guint64 count = count_kind(capture, kind);
+        if (count > 0)
+            add_fact(table, kinds[kind].title, "%s", prof_words_count(count).text);
+    }
 
-    const ProfStats *frames = stats_of(capture, PROF_DESCRIPTOR_FRAME);
+    const ProfStats *frames = prof_capture_get_frames(capture).stats;
     if (frames->count > 0)
-        add_fact(table, "Frames", "%s, median %s, slowest %s", prof_words_count(frames->count).text,
+        add_fact(table, "Frames", "%s%s, median %s, slowest %s",
+                 prof_words_count(frames->count).text,
+                 capture->frame_track ? "" : " (the main thread's top-level blocks)",
                  prof_words_duration((double)prof_stats_median_ns(frames)).text,
                  prof_words_duration((double)frames->max_ns).text);
     const ProfStats *stalls = stats_of(capture, PROF_DESCRIPTOR_STALL);
@@ -98,18 +146,32 @@ static void print_facts(ProfCapture *capture)
 
 static void print_threads(ProfCapture *capture)
 {
-    ProfTable *table = prof_table_new("lrrr");
-    prof_table_add(table, (const char *[]){"Thread", "Id", "Blocks", "Depth"});
+    ProfTable *table = prof_table_new("lrrrrrr");
+    prof_table_add(table, (const char *[]){"Thread", "Id", "Blocks", "Depth", "Running",
+                                           "Pre-empted", "Waiting"});
     GPtrArray *tracks = prof_capture_get_tracks(capture);
+    const char *lack = NULL;
     for (guint i = 0; i < tracks->len; i++) {
         const ProfTrack *track = tracks->pdata[i];
-        g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, track->os_id);
-        prof_table_add(table,
-                       (const char *[]){track->name, id, prof_words_count(track->n_blocks).text,
-                                        prof_words_count(track->n_depths).text});
+        if (track->kind == PROF_TRACK_SHARED)
+            continue;
+        ProfWords times[PROF_CPU_STATES];
+        for (int state = 0; state < PROF_CPU_STATES; state++)
+            times[state] = track->n_rows[PROF_LANE_CPU]
+                               ? prof_words_duration((double)track->cpu_ns[state])
+                               : (ProfWords){"-"};
+        lack = lack ? lack : prof_track_explain_switches(track);
+        ProfWords id = track->os_id ? prof_words_exact(track->os_id, PROF_STYLE_INTEGER)
+                                    : (ProfWords){"fiber"};
+        prof_table_add(
+            table, (const char *[]){track->name, id.text, prof_words_count(track->n_blocks).text,
+                                    prof_words_count(track->n_rows[PROF_LANE_BLOCKS]).text,
+                                    times[0].text, times[1].text, times[2].text});
     }
     putchar('\n');
     prof_table_finish(table);
+    if (lack)
+        printf("\nContext switches are missing: %s.\n", lack);
 }
 
 static int run(const ProfCommand *command G_GNUC_UNUSED, char **operands)

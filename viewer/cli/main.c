@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 static const ProfCommand *const commands[] = {
-    &prof_record_command, &prof_list_command,  &prof_capture_command,
-    &prof_info_command,   &prof_stats_command, &prof_render_command,
+    &prof_record_command, &prof_list_command, &prof_capture_command, &prof_info_command,
+    &prof_stats_command,  &prof_dump_command, &prof_render_command,
 };
 
 static void print_help(FILE *to)

@@ -1,7 +1,8 @@
 /* The three forms that results take on standard output: aligned tables, JSON and CSV. */
 #pragma once
 
-#include <glib.h>
+#include "capture/sheet.h"
+
 #include <yajl/yajl_gen.h>
 
 typedef struct ProfTable ProfTable;
@@ -15,8 +16,8 @@ void prof_table_add(ProfTable *table, const char *const *cells);
 /* Prints the table and frees it. */
 void prof_table_finish(ProfTable *table);
 
-/* Prints as it goes. */
-yajl_gen prof_json_begin(void);
+/* Prints as it goes: indented, or on one line. */
+yajl_gen prof_json_begin(gboolean is_indented);
 void prof_json_finish(yajl_gen json);
 
 /* A key, and for the last three its value. Text is valid UTF-8. */
@@ -25,5 +26,13 @@ void prof_json_text(yajl_gen json, const char *key, const char *text);
 void prof_json_count(yajl_gen json, const char *key, guint64 count);
 void prof_json_flag(yajl_gen json, const char *key, gboolean flag);
 
-/* Prints one CSV field, which a spreadsheet will take as text. */
-void prof_csv_text(const char *text);
+/* JSON has no word for NaN or an infinity, so those become strings. */
+void prof_json_number(yajl_gen json, long double number, ProfStyle style);
+
+typedef enum {
+    PROF_AS_TABLE,
+    PROF_AS_JSON,
+    PROF_AS_CSV
+} ProfForm;
+
+void prof_print_sheet(const ProfSheet *sheet, const GPtrArray *rows, ProfForm form);

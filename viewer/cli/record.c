@@ -95,6 +95,8 @@ static gboolean place_captures(const char *folder, const char *target)
         g_autofree char *size = g_format_size((guint64)size_of(path));
         g_autofree char *beside = g_strdup_printf("%.*s.%s", stem, output, strrchr(path, '/') + 1);
         if (g_rename(path, i ? beside : target) == 0) {
+            /* Reading it is what brings out a cut or a loss. */
+            G_GNUC_UNUSED g_autoptr(ProfCapture) capture = prof_load_aloud(i ? beside : output);
             prof_say("wrote %s (%s)%s", i ? beside : output, size,
                      i ? ", from another process" : "");
         } else {

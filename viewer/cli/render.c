@@ -1,9 +1,9 @@
 #include "cli/command.h"
 
 #include "capture/words.h"
+#include "draw/layout.h"
 #include "draw/overview.h"
 #include "draw/picture.h"
-#include "draw/timeline.h"
 
 enum {
     NARROWEST = 200,
@@ -46,10 +46,10 @@ static int render(ProfCapture *capture, double from_ns, double to_ns)
     view.from_ns = from_ns;
     view.width = width;
 
-    double needed = prof_timeline_height(capture);
+    double needed = prof_layout_height(capture);
     view.height = height ? height - PROF_OVERVIEW_HEIGHT : MIN(needed, USUAL_MOST_HEIGHT);
     if (!height && view.height < needed)
-        prof_say("the picture shows only the first threads; --height gives it more room");
+        prof_say("the picture shows only the first threads and plots; --height gives it more room");
 
     g_autoptr(GError) error = NULL;
     ProfPictureFormat format = has_extension(output, ".svg") ? PROF_PICTURE_SVG : PROF_PICTURE_PNG;
@@ -71,7 +71,9 @@ static int run(const ProfCommand *command, char **operands)
         return prof_say_usage(command, "--height is from %d to %d", LOWEST, most);
     double from_ns = 0, to_ns = 0;
     if ((from && !prof_parse_duration(from, &from_ns)) || (to && !prof_parse_duration(to, &to_ns)))
-        return prof_say_usage(command, "a time is a number and one of ns, us, ms or s, as in 1.5s");
+        return prof_say_usage(
+            command,
+            "a time is a number and one of ns, us, ms or s, as in 1.5s, and is under 30 years");
     if (to && to_ns < from_ns + 1)
         return prof_say_usage(command, "--to must be later than --from");
 

@@ -53,6 +53,17 @@ int prof_say_usage(const ProfCommand *command, const char *format, ...)
     return PROF_EXIT_USAGE;
 }
 
+int prof_choose(const ProfCommand *command, const char *option, const char *word,
+                const char *const *choices)
+{
+    for (int i = 0; choices[i]; i++)
+        if (strcmp(word, choices[i]) == 0)
+            return i;
+    g_autofree char *all = g_strjoinv(", ", (char **)choices);
+    prof_say_usage(command, "%s takes one of: %s", option, all);
+    return -1;
+}
+
 static void report(double fraction, gpointer verb)
 {
     if (g_get_monotonic_time() - progress_shown_us < PROGRESS_PERIOD_US)
@@ -74,7 +85,7 @@ void prof_say_warnings(const ProfCapture *capture, const char *path)
     for (char **warning = warnings; *warning; warning++)
         prof_say("%s: %s", path, *warning);
     if (prof_capture_is_empty(capture))
-        prof_say("%s: The capture is empty: it holds no blocks.", path);
+        prof_say("%s: The capture is empty: nothing was recorded in it.", path);
 }
 
 ProfCapture *prof_load_aloud(const char *path)

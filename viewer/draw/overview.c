@@ -11,12 +11,23 @@ enum {
     PICK_REACH = 2,
     /* One very slow frame must not flatten all the others. */
     TALLEST_IN_MEDIANS = 5,
+    /* With fewer top-level blocks than this, they say less than the threads' activity does. */
+    FEWEST_UNMARKED_FRAMES = 8,
 };
 
 typedef struct {
     const ProfScene *scene;
     ProfCell *cells;
+    gboolean has_bars; /* one for each frame */
 } Strip;
+
+static ProfFrames find_frames(ProfCapture *capture)
+{
+    ProfFrames frames = prof_capture_get_frames(capture);
+    if (frames.lane != PROF_LANE_FRAMES && frames.stats->count < FEWEST_UNMARKED_FRAMES)
+        frames.track = NULL;
+    return frames;
+}
 
 void prof_overview_view(ProfView *view, const ProfCapture *capture, double width)
 {
@@ -30,8 +41,7 @@ static void add_top_level(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSE
 {
     const Strip *strip = data;
     if (span->depth == 0)
-        prof_cells_add(strip->scene, strip->cells, span, span->longest_ns + 1, 0,
-                       span->descriptor == PROF_DESCRIPTOR_FRAME);
+        prof_cells_add(strip->scene, strip->cells, span, span->longest_ns + 1, 0, strip->has_bars);
 }
 
 static double bar_height(double share)
@@ -54,23 +64,26 @@ static void draw_caption(const ProfScene *scene, const char *text)
                        scene->view->width - 20);
 }
 
-static void draw_frames(ProfScene *scene, Strip *strip)
+static void draw_frames(ProfScene *scene, Strip *strip, ProfFrames frames)
 {
     const ProfTheme *theme = scene->painter->theme;
-    const ProfStats *stats =
-        &prof_capture_get_descriptor(scene->capture, PROF_DESCRIPTOR_FRAME)->stats;
+    const ProfStats *stats = frames.stats;
     double median_ns = (double)prof_stats_median_ns(stats);
     double tallest_ns =
         CLAMP((double)stats->max_ns, 2 * median_ns, TALLEST_IN_MEDIANS * median_ns) + 1;
 
-    prof_scene_query(scene, scene->capture->frame_track, PROF_LANE_FRAMES, add_top_level, strip);
+    prof_scene_query(scene, &(ProfBand){.track = frames.track, .lane = frames.lane}, add_top_level,
+                     strip);
     for (int i = 0, n = prof_cells_count(scene); i < n; i++) {
         double ns = strip->cells[i].rank;
         if (ns > 0)
             draw_bar(scene, i, ns / tallest_ns, prof_frame_color(theme, ns, median_ns));
     }
     g_autofree char *caption = g_strdup_printf(
-        "%s · median %s · slowest %s", prof_words_counted(stats->count, "frame").text,
+        "%s · median %s · slowest %s",
+        prof_words_counted(stats->count,
+                           frames.lane == PROF_LANE_FRAMES ? "frame" : "top-level block")
+            .text,
         prof_words_duration(median_ns).text, prof_words_duration((double)stats->max_ns).text);
     draw_caption(scene, caption);
 }
@@ -79,7 +92,8 @@ static void draw_activity(ProfScene *scene, Strip *strip)
 {
     GPtrArray *tracks = scene->capture->tracks;
     for (guint i = 0; i < tracks->len; i++)
-        prof_scene_query(scene, tracks->pdata[i], PROF_LANE_BLOCKS, add_top_level, strip);
+        prof_scene_query(scene, &(ProfBand){.track = tracks->pdata[i], .lane = PROF_LANE_BLOCKS},
+                         add_top_level, strip);
 
     int n = prof_cells_count(scene);
     float busiest = 0;
@@ -100,9 +114,10 @@ void prof_draw_overview(ProfScene *scene)
     prof_fill_box(scene->cr, theme->line, 1, 0, PROF_OVERVIEW_HEIGHT - 1, width, 1);
 
     g_autofree ProfCell *cells = g_new0(ProfCell, prof_cells_count(scene));
-    Strip strip = {scene, cells};
-    if (scene->capture->frame_track)
-        draw_frames(scene, &strip);
+    ProfFrames frames = find_frames(scene->capture);
+    Strip strip = {scene, cells, frames.track != NULL};
+    if (frames.track)
+        draw_frames(scene, &strip, frames);
     else if (!prof_capture_is_empty(scene->capture))
         draw_activity(scene, &strip);
 }
@@ -128,7 +143,8 @@ void prof_draw_overview_window(const ProfScene *scene, const ProfView *timeline)
 void prof_overview_pick(ProfCapture *capture, const ProfView *view, double x, ProfPick *pick)
 {
     pick->is_set = FALSE;
-    if (capture->frame_track)
-        prof_capture_pick(capture, capture->frame_track, PROF_LANE_FRAMES, 0,
+    ProfFrames frames = find_frames(capture);
+    if (frames.track)
+        prof_capture_pick(capture, frames.track, frames.lane, 0,
                           prof_view_range(view, capture, x - PICK_REACH, x + PICK_REACH), pick);
 }

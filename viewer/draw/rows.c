@@ -1,6 +1,6 @@
 #include "draw/rows.h"
 
-#include "capture/words.h"
+#include "capture/facts.h"
 #include "draw/cells.h"
 
 #include <math.h>
@@ -9,6 +9,7 @@ enum {
     /* From this width on, a block is a shape of its own, and may have a label. */
     SHAPE_WIDTH = 16,
     PADDING = 5,
+    LABELLED_HEIGHT = 14,
     CUT_FADE_WIDTH = 24,
 };
 
@@ -17,9 +18,8 @@ enum {
 
 typedef struct {
     ProfScene *scene;
-    guint32 track;
-    double y;
-    guint first_depth, end_depth;
+    const ProfBand *band;
+    guint first_row, end_row;
     ProfCell **cells; /* by visible row; NULL until it has a narrow span */
     double median_frame_ns;
 } Rows;
@@ -31,22 +31,32 @@ guint32 prof_frame_color(const ProfTheme *theme, double duration_ns, double medi
                                            : theme->frame;
 }
 
-char *prof_span_dup_title(ProfCapture *capture, const ProfSpan *span, const char *name)
-{
-    if (span->descriptor == PROF_DESCRIPTOR_FRAME)
-        return g_strconcat("Frame ", prof_words_count((guint64)span->frame_number).text, NULL);
-    return g_strdup(name && *name ? name
-                                  : prof_capture_get_descriptor(capture, span->descriptor)->name);
-}
-
 static guint32 color_of(const Rows *rows, const ProfSpan *span, gboolean is_dimmed)
 {
     const ProfTheme *theme = rows->scene->painter->theme;
     if (span->descriptor == PROF_DESCRIPTOR_FRAME)
         return prof_mix(prof_frame_color(theme, span->longest_ns, rows->median_frame_ns),
                         theme->background, 0.45);
+    gboolean is_quiet = is_dimmed || span->descriptor == PROF_DESCRIPTOR_WAITING;
     return prof_mix(prof_capture_get_descriptor(rows->scene->capture, span->descriptor)->color,
-                    theme->background, is_dimmed ? DIMMED : theme->block_strength);
+                    theme->background,
+                    is_quiet                                 ? DIMMED
+                    : rows->band->lane == PROF_LANE_SECTIONS ? 0.4
+                                                             : theme->block_strength);
+}
+
+/* A program may choose any colour, so the label's depends on it. */
+static guint32 text_color_on(const ProfTheme *theme, guint32 color)
+{
+    double lightness =
+        0.3 * (color >> 16 & 0xff) + 0.59 * (color >> 8 & 0xff) + 0.11 * (color & 0xff);
+    return lightness > 120 ? theme->block_text : 0xffffff;
+}
+
+static guint row_of(const Rows *rows, const ProfSpan *span)
+{
+    /* The three states of a thread take turns in one row. */
+    return rows->band->lane == PROF_LANE_CPU ? 0 : span->depth;
 }
 
 /* A cut end fades out. */
@@ -101,80 +111,66 @@ static void draw_shape(const Rows *rows, const ProfSpan *span, gboolean is_dimme
     const ProfTheme *theme = scene->painter->theme;
     double from_x = prof_scene_near_x(scene, span->begin_ns);
     double to_x = prof_scene_near_x(scene, span->end_ns) - 1.0 / scene->painter->scale;
-    double y = rows->y + span->depth * PROF_ROW_HEIGHT;
+    double height = rows->band->row_height - 1;
+    double y = rows->band->y + row_of(rows, span) * rows->band->row_height;
+    guint32 color = color_of(rows, span, is_dimmed);
 
-    set_source(scene, span, color_of(rows, span, is_dimmed), from_x, to_x);
-    prof_rounded_box(scene->cr, from_x, y, to_x - from_x, PROF_ROW_HEIGHT - 1, 3);
+    set_source(scene, span, color, from_x, to_x);
+    prof_rounded_box(scene->cr, from_x, y, to_x - from_x, height, 3);
     cairo_fill(scene->cr);
-    guint32 text_color = is_dimmed                                   ? theme->faint_text
-                         : span->descriptor == PROF_DESCRIPTOR_FRAME ? theme->text
-                                                                     : theme->block_text;
-    draw_label(scene, span, text_color, from_x, to_x, y + (PROF_ROW_HEIGHT - 1) / 2.0);
+    draw_label(scene, span, is_dimmed ? theme->faint_text : text_color_on(theme, color), from_x,
+               to_x, y + height / 2);
 }
 
 static void add_span(const ProfSpan *span, gboolean has_wanted, gpointer data)
 {
     Rows *rows = data;
     const ProfScene *scene = rows->scene;
-    if (span->depth < rows->first_depth || span->depth >= rows->end_depth)
+    guint row = row_of(rows, span);
+    if (row < rows->first_row || row >= rows->end_row)
         return;
     gboolean is_dimmed = scene->view->highlight != PROF_NO_DESCRIPTOR && !has_wanted &&
-                         span->descriptor != PROF_DESCRIPTOR_FRAME;
+                         rows->band->lane != PROF_LANE_FRAMES && rows->band->lane != PROF_LANE_CPU;
     double width =
         (double)(span->end_ns - span->begin_ns) * scene->view->width / scene->view->span_ns;
-    if (span->count == 1 && width >= SHAPE_WIDTH) {
+    if (span->count == 1 && width >= SHAPE_WIDTH && rows->band->row_height >= LABELLED_HEIGHT) {
         draw_shape(rows, span, is_dimmed);
         return;
     }
 
-    ProfCell **cells = &rows->cells[span->depth - rows->first_depth];
+    ProfCell **cells = &rows->cells[row - rows->first_row];
     if (!*cells)
         *cells = g_new0(ProfCell, prof_cells_count(scene));
     ProfSpan shown = *span;
     shown.descriptor = has_wanted ? scene->view->highlight : span->descriptor;
     prof_cells_add(scene, *cells, span, (span->longest_ns + 1) * (has_wanted ? LIT_RANK_BOOST : 1),
-                   color_of(rows, &shown, is_dimmed), TRUE);
+                   color_of(rows, &shown, is_dimmed), rows->band->lane != PROF_LANE_CPU);
 }
 
-static void draw_selection(const Rows *rows, ProfLaneKind kind)
+void prof_draw_rows(ProfScene *scene, const ProfBand *band, double top)
 {
-    const ProfScene *scene = rows->scene;
-    const ProfPick *pick = &scene->view->selection;
-    if (!pick->is_set || pick->track != rows->track ||
-        (pick->span.descriptor == PROF_DESCRIPTOR_FRAME) != (kind == PROF_LANE_FRAMES))
-        return;
-    double from_x = prof_scene_near_x(scene, pick->span.begin_ns);
-    double to_x = prof_scene_near_x(scene, pick->span.end_ns);
-    prof_set_color(scene->cr, scene->painter->theme->text, 1);
-    prof_rounded_box(scene->cr, from_x, rows->y + pick->span.depth * PROF_ROW_HEIGHT,
-                     MAX(to_x - from_x - 1, 3), PROF_ROW_HEIGHT - 1, 3);
-    cairo_set_line_width(scene->cr, 2);
-    cairo_stroke(scene->cr);
-}
-
-void prof_draw_rows(ProfScene *scene, ProfTrack *track, ProfLaneKind kind, double y, double top)
-{
-    double n_depths = kind == PROF_LANE_FRAMES ? 1 : track->n_depths;
-    const ProfStats *frames =
-        &prof_capture_get_descriptor(scene->capture, PROF_DESCRIPTOR_FRAME)->stats;
+    double n_rows = band->n_rows;
     Rows rows = {
         .scene = scene,
-        .track = track->id,
-        .y = y,
-        .first_depth = (guint)CLAMP(floor((top - y) / PROF_ROW_HEIGHT), 0, n_depths),
-        .end_depth = (guint)CLAMP(ceil((scene->view->height - y) / PROF_ROW_HEIGHT), 0, n_depths),
-        .median_frame_ns = kind == PROF_LANE_FRAMES ? (double)prof_stats_median_ns(frames) : 0,
+        .band = band,
+        .first_row = (guint)CLAMP(floor((top - band->y) / band->row_height), 0, n_rows),
+        .end_row =
+            (guint)CLAMP(ceil((scene->view->height - band->y) / band->row_height), 0, n_rows),
     };
-    if (rows.first_depth >= rows.end_depth)
+    if (rows.first_row >= rows.end_row)
         return;
+    if (band->lane == PROF_LANE_FRAMES)
+        rows.median_frame_ns =
+            (double)prof_stats_median_ns(prof_capture_get_frames(scene->capture).stats);
 
-    rows.cells = g_new0(ProfCell *, rows.end_depth - rows.first_depth);
-    prof_scene_query(scene, track, kind, add_span, &rows);
-    for (guint depth = rows.first_depth; depth < rows.end_depth; depth++) {
-        g_autofree ProfCell *cells = rows.cells[depth - rows.first_depth];
+    /* The thin row of switches keeps a little apart from what is below it. */
+    double height = band->row_height - (band->lane == PROF_LANE_CPU ? 3 : 1);
+    rows.cells = g_new0(ProfCell *, rows.end_row - rows.first_row);
+    prof_scene_query(scene, band, add_span, &rows);
+    for (guint row = rows.first_row; row < rows.end_row; row++) {
+        g_autofree ProfCell *cells = rows.cells[row - rows.first_row];
         if (cells)
-            prof_cells_paint(scene, cells, y + depth * PROF_ROW_HEIGHT, PROF_ROW_HEIGHT - 1);
+            prof_cells_paint(scene, cells, band->y + row * band->row_height, height);
     }
     g_free(rows.cells);
-    draw_selection(&rows, kind);
 }

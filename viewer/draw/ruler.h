@@ -3,10 +3,6 @@
 
 #include "draw/scene.h"
 
-enum {
-    PROF_RULER_HEIGHT = 26
-};
-
 /* The ticks and their labels, at the top of the view. */
 void prof_draw_ruler(const ProfScene *scene);
 

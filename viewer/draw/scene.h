@@ -1,6 +1,7 @@
 /* Everything that one drawing needs. The capture is locked throughout. */
 #pragma once
 
+#include "draw/layout.h"
 #include "draw/painter.h"
 #include "draw/view.h"
 
@@ -25,18 +26,22 @@ static inline double prof_scene_near_x(const ProfScene *scene, gint64 time_ns)
     return prof_painter_snap(scene->painter, CLAMP(x, -8, scene->view->width + 8));
 }
 
-/* Queries a lane for what the view shows. */
-static inline void prof_scene_query(ProfScene *scene, ProfTrack *track, ProfLaneKind kind,
-                                    ProfSpanFunc *func, gpointer data)
+/* Queries a band for what the view shows. */
+static inline void prof_scene_query(ProfScene *scene, const ProfBand *band, ProfSpanFunc *func,
+                                    gpointer data)
 {
     const ProfView *view = scene->view;
     ProfQuery query = {
         .range = prof_view_range(view, scene->capture, 0, view->width),
         .pixel_ns = view->span_ns / view->width / scene->painter->scale,
-        .wanted = kind == PROF_LANE_BLOCKS ? view->highlight : PROF_NO_DESCRIPTOR,
+        .wanted = band->series ? PROF_NO_DESCRIPTOR : view->highlight,
+        .element = prof_view_element_of(view, band->series),
         .budget_us = scene->budget_us,
     };
-    prof_capture_query(scene->capture, track, kind, &query, func, data);
+    if (band->series)
+        prof_capture_query_series(scene->capture, band->series, &query, func, data);
+    else
+        prof_capture_query(scene->capture, band->track, band->lane, &query, func, data);
     scene->budget_us = query.budget_us;
     scene->is_rough |= query.is_rough;
 }

@@ -7,7 +7,8 @@
 
 void prof_view_init(ProfView *view)
 {
-    *view = (ProfView){.span_ns = 1e9, .width = 1, .highlight = PROF_NO_DESCRIPTOR};
+    *view = (ProfView){
+        .span_ns = 1e9, .width = 1, .highlight = PROF_NO_DESCRIPTOR, .element = PROF_ALL_ELEMENTS};
 }
 
 static double duration_of(const ProfCapture *capture)

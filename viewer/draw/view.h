@@ -2,18 +2,25 @@
  * capture's lock. Positions are in the surface's user units, which are logical pixels. */
 #pragma once
 
-#include "capture/query.h"
+#include "capture/pick.h"
 
 typedef struct {
     /* Since the capture's beginning, which keeps a double exact to well under a nanosecond. */
     double from_ns, span_ns;
     double width, height;
     double scroll_y;
-    guint32 highlight; /* the descriptor whose blocks are lit, or PROF_NO_DESCRIPTOR */
+    guint32 highlight;        /* the descriptor whose blocks are lit, or PROF_NO_DESCRIPTOR */
+    const ProfSeries *series; /* the one that is chosen, or NULL */
+    int element;              /* of its arrays that is plotted, or PROF_ALL_ELEMENTS */
     ProfPick selection;
 } ProfView;
 
 void prof_view_init(ProfView *view);
+
+static inline int prof_view_element_of(const ProfView *view, const ProfSeries *series)
+{
+    return series && series == view->series ? view->element : PROF_ALL_ELEMENTS;
+}
 
 static inline double prof_view_x(const ProfView *view, const ProfCapture *capture, gint64 time_ns)
 {

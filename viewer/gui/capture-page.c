@@ -1,7 +1,8 @@
 #include "gui/capture-page.h"
 
+#include "capture/facts.h"
 #include "gui/overview.h"
-#include "gui/table.h"
+#include "gui/pane.h"
 #include "gui/timeline.h"
 
 enum {
@@ -15,12 +16,12 @@ struct _ProfCapturePage {
     GtkBox parent;
     ProfOverview *overview;
     ProfTimeline *timeline;
-    ProfSiteTable *table;
+    ProfPane *pane;
     ProfCard *card;
     GtkRevealer *warning_bar, *progress_bar;
     GtkLabel *warning, *progress_title, *selection;
     GtkProgressBar *progress;
-    GtkWidget *filter, *empty;
+    GtkWidget *empty;
     GtkToggleButton *follow;
 
     ProfSession *session;
@@ -62,23 +63,28 @@ static void on_session_changed(ProfCapturePage *self)
                            state != PROF_SESSION_LOADING && prof_capture_is_empty(capture));
     g_object_set(self->empty, "title", is_live ? "Waiting for Blocks" : "Empty Capture",
                  "description",
-                 is_live ? "They appear as soon as the program enters a marked scope"
-                         : "The program entered no marked scope while it was recorded",
+                 is_live    ? "They appear as soon as the program enters a marked scope"
+                 : *warning ? "Nothing in it could be read"
+                            : "The program entered no marked scope while it was recorded",
                  NULL);
     gtk_widget_set_visible(GTK_WIDGET(self->follow), is_live);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "view.follow", is_live);
     update_progress(self);
 }
 
-static void on_viewport_changed(ProfCapturePage *self)
+static void on_selected(ProfCapturePage *self)
 {
     const ProfPick *pick = &prof_viewport_get_view(self->viewport)->selection;
-    g_autofree char *text =
-        pick->is_set ? prof_pick_dup_description(prof_viewport_get_capture(self->viewport), pick)
-                     : g_strdup("");
+    g_autoptr(ProfFacts) facts =
+        pick->is_set ? prof_facts_new(prof_viewport_get_capture(self->viewport), pick) : NULL;
+    g_autofree char *text = facts ? prof_facts_dup_line(facts) : g_strdup("");
     if (strcmp(text, gtk_label_get_text(self->selection)) != 0)
         gtk_label_set_text(self->selection, text);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "view.fit-selection", pick->is_set);
+}
+
+static void on_viewport_changed(ProfCapturePage *self)
+{
     gtk_toggle_button_set_active(self->follow, prof_viewport_get_following(self->viewport));
 }
 
@@ -89,12 +95,15 @@ ProfCapturePage *prof_capture_page_new(ProfSession *session)
     self->viewport = prof_viewport_new(session);
     prof_overview_bind(self->overview, self->viewport, self->card);
     prof_timeline_bind(self->timeline, self->viewport, self->card);
-    prof_site_table_bind(self->table, self->viewport);
+    prof_pane_bind(self->pane, session, self->viewport);
     g_signal_connect_object(session, "changed", G_CALLBACK(on_session_changed), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(self->viewport, "changed", G_CALLBACK(on_viewport_changed), self,
                             G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->viewport, "selected", G_CALLBACK(on_selected), self,
+                            G_CONNECT_SWAPPED);
     on_session_changed(self);
+    on_selected(self);
     on_viewport_changed(self);
     return self;
 }
@@ -107,17 +116,6 @@ ProfViewport *prof_capture_page_get_viewport(ProfCapturePage *self)
 static void on_follow_toggled(ProfCapturePage *self)
 {
     prof_viewport_set_following(self->viewport, gtk_toggle_button_get_active(self->follow));
-}
-
-static void on_filter_changed(ProfCapturePage *self)
-{
-    prof_site_table_set_filter(self->table, gtk_editable_get_text(GTK_EDITABLE(self->filter)));
-}
-
-static void on_filter_stopped(ProfCapturePage *self)
-{
-    gtk_editable_set_text(GTK_EDITABLE(self->filter), "");
-    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
 }
 
 static void on_warning_dismissed(ProfCapturePage *self)
@@ -172,12 +170,17 @@ static void unselect(GtkWidget *widget, const char *name G_GNUC_UNUSED,
 {
     ProfViewport *viewport = PROF_CAPTURE_PAGE(widget)->viewport;
     prof_viewport_select(viewport, NULL);
-    prof_viewport_highlight(viewport, PROF_NO_DESCRIPTOR);
+    prof_viewport_highlight(viewport, PROF_NO_DESCRIPTOR, NULL, PROF_ALL_ELEMENTS);
 }
 
 static void filter(GtkWidget *widget, const char *name G_GNUC_UNUSED, GVariant *none G_GNUC_UNUSED)
 {
-    gtk_widget_grab_focus(PROF_CAPTURE_PAGE(widget)->filter);
+    prof_pane_focus_filter(PROF_CAPTURE_PAGE(widget)->pane);
+}
+
+static void focus(GtkWidget *widget, const char *name G_GNUC_UNUSED, GVariant *none G_GNUC_UNUSED)
+{
+    gtk_widget_grab_focus(widget);
 }
 
 static void install_actions(GtkWidgetClass *class)
@@ -198,6 +201,7 @@ static void install_actions(GtkWidgetClass *class)
         {"view.fit-selection", "f", fit_selection, 0},
         {"view.follow", "l|space", follow, 0},
         {"view.unselect", "Escape", unselect, 0},
+        {"view.focus", "F6", focus, 0},
         {"view.filter", "<Control>f|slash", filter, 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
@@ -235,12 +239,12 @@ static void prof_capture_page_class_init(ProfCapturePageClass *class)
 
     g_type_ensure(PROF_TYPE_CARD);
     g_type_ensure(PROF_TYPE_OVERVIEW);
-    g_type_ensure(PROF_TYPE_SITE_TABLE);
+    g_type_ensure(PROF_TYPE_PANE);
     g_type_ensure(PROF_TYPE_TIMELINE);
     gtk_widget_class_set_template_from_resource(widget_class, "/org/prof/Viewer/capture-page.ui");
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, overview);
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, timeline);
-    gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, table);
+    gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, pane);
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, card);
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, warning_bar);
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, warning);
@@ -248,12 +252,9 @@ static void prof_capture_page_class_init(ProfCapturePageClass *class)
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, progress_title);
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, progress);
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, selection);
-    gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, filter);
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, empty);
     gtk_widget_class_bind_template_child(widget_class, ProfCapturePage, follow);
     gtk_widget_class_bind_template_callback(widget_class, on_follow_toggled);
-    gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
-    gtk_widget_class_bind_template_callback(widget_class, on_filter_stopped);
     gtk_widget_class_bind_template_callback(widget_class, on_warning_dismissed);
     gtk_widget_class_bind_template_callback(widget_class, on_cancel);
 }

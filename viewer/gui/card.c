@@ -1,10 +1,10 @@
 #include "gui/card.h"
 
-#include "capture/words.h"
-#include "draw/rows.h"
+#include "capture/facts.h"
 
 enum {
-    POINTER_GAP = 16
+    POINTER_GAP = 16,
+    LONGEST_LINE = 90
 };
 
 struct _ProfCard {
@@ -14,75 +14,24 @@ struct _ProfCard {
 
 G_DEFINE_FINAL_TYPE(ProfCard, prof_card, GTK_TYPE_BOX)
 
-typedef struct {
-    char *title, *note;
-    int n;
-    const char *labels[4];
-    ProfWords values[4];
-} Facts;
-
-static void add_fact(Facts *facts, const char *label, ProfWords value)
+static void set_lines(GtkLabel *label, const GPtrArray *lines)
 {
-    facts->labels[facts->n] = label;
-    facts->values[facts->n++] = value;
-}
-
-static char *dup_note(ProfCapture *capture, const ProfSpan *span)
-{
-    if (span->descriptor == PROF_DESCRIPTOR_STALL)
-        return g_strdup("The thread waited for the profiler. A larger PROF_MEMORY may help.");
-    g_autofree char *location =
-        prof_descriptor_dup_location(prof_capture_get_descriptor(capture, span->descriptor), TRUE);
-    const char *cut = span->cut & PROF_CUT_END     ? "Its end is not in the capture"
-                      : span->cut & PROF_CUT_BEGIN ? "It began before the capture"
-                                                   : "";
-    return g_strconcat(cut, *cut && *location ? " · " : "", location, NULL);
-}
-
-static Facts gather(ProfCapture *capture, const ProfPick *pick)
-{
-    PROF_CAPTURE_LOCKED(capture);
-    const ProfSpan *span = &pick->span;
-    g_autofree char *title = prof_span_dup_title(capture, span, pick->name);
-    Facts facts = {.title = prof_printable(title), .note = dup_note(capture, span)};
-
-    gint64 duration_ns = span->end_ns - span->begin_ns;
-    gint64 begin_ns = span->begin_ns - capture->begin_ns;
-    add_fact(&facts, span->cut ? "At least" : "Duration", prof_words_duration((double)duration_ns));
-    if (!span->cut && span->descriptor >= PROF_DESCRIPTOR_FIRST_SITE)
-        add_fact(&facts, "Self", prof_words_duration((double)span->self_ns));
-    add_fact(&facts, "Begins", prof_words_moment(begin_ns, begin_ns, MAX(duration_ns / 100, 1)));
-    return facts;
-}
-
-char *prof_pick_dup_description(ProfCapture *capture, const ProfPick *pick)
-{
-    Facts facts = gather(capture, pick);
-    GString *text = g_string_new(facts.title);
-    for (int i = 0; i < facts.n; i++)
-        g_string_append_printf(text, " · %s %s", facts.labels[i], facts.values[i].text);
-    if (*facts.note)
-        g_string_append_printf(text, " · %s", facts.note);
-    g_free(facts.title);
-    g_free(facts.note);
-    return g_string_free(text, FALSE);
-}
-
-static void fill(ProfCard *self, Facts facts)
-{
-    g_autoptr(GString) labels = g_string_new(NULL);
-    g_autoptr(GString) values = g_string_new(NULL);
-    for (int i = 0; i < facts.n; i++) {
-        g_string_append_printf(labels, "%s%s", i ? "\n" : "", facts.labels[i]);
-        g_string_append_printf(values, "%s%s", i ? "\n" : "", facts.values[i].text);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < lines->len; i++) {
+        char line[LONGEST_LINE];
+        prof_text_copy(line, sizeof line, lines->pdata[i]);
+        g_string_append_printf(text, "%s%s", i ? "\n" : "", line);
     }
-    gtk_label_set_text(self->title, facts.title);
-    gtk_label_set_text(self->labels, labels->str);
-    gtk_label_set_text(self->values, values->str);
-    gtk_label_set_text(self->note, facts.note);
-    gtk_widget_set_visible(GTK_WIDGET(self->note), *facts.note != '\0');
-    g_free(facts.title);
-    g_free(facts.note);
+    gtk_label_set_text(label, text->str);
+}
+
+static void fill(ProfCard *self, const ProfFacts *facts)
+{
+    gtk_label_set_text(self->title, facts->title);
+    set_lines(self->labels, facts->labels);
+    set_lines(self->values, facts->values);
+    gtk_label_set_text(self->note, facts->note);
+    gtk_widget_set_visible(GTK_WIDGET(self->note), *facts->note != '\0');
 }
 
 /* After the pointer if there is room, and else before it. */
@@ -100,7 +49,8 @@ void prof_card_show(ProfCard *self, ProfCapture *capture, const ProfPick *pick, 
     gtk_widget_set_visible(card, pick && pick->is_set);
     if (!pick || !pick->is_set)
         return;
-    fill(self, gather(capture, pick));
+    g_autoptr(ProfFacts) facts = prof_facts_new(capture, pick);
+    fill(self, facts);
 
     GtkRequisition size;
     gtk_widget_get_preferred_size(card, NULL, &size);

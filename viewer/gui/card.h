@@ -1,7 +1,7 @@
 /* The card that follows the pointer and describes what is under it. It is a child of an overlay. */
 #pragma once
 
-#include "capture/query.h"
+#include "capture/pick.h"
 
 #include <gtk/gtk.h>
 
@@ -11,6 +11,3 @@ G_DECLARE_FINAL_TYPE(ProfCard, prof_card, PROF, CARD, GtkBox)
 /* Shows the card beside a point of `widget`, or hides it if the pick is NULL or not set. */
 void prof_card_show(ProfCard *self, ProfCapture *capture, const ProfPick *pick, GtkWidget *widget,
                     double x, double y);
-
-/* The same facts on one line. */
-char *prof_pick_dup_description(ProfCapture *capture, const ProfPick *pick);

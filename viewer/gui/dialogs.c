@@ -72,6 +72,34 @@ void prof_ask_about_unsaved(GtkWindow *window,
     gtk_window_present(GTK_WINDOW(dialog));
 }
 
+static void add_property(GtkWidget *group, const char *title, const char *value)
+{
+    g_autofree char *printable = prof_printable(value);
+    g_autofree char *markup = g_markup_escape_text(printable, -1);
+    if (*value)
+        adw_preferences_group_add(
+            ADW_PREFERENCES_GROUP(group),
+            g_object_new(ADW_TYPE_ACTION_ROW, "title", title, "subtitle", markup, NULL));
+}
+
+void prof_show_properties(GtkWindow *window, ProfCapture *capture)
+{
+    GtkWidget *group = adw_preferences_group_new();
+    PROF_CAPTURE_LOCKED(capture);
+    for (int fact = 0; fact < PROF_FACTS && capture->facts[fact]; fact++)
+        add_property(group, prof_fact_titles[fact], capture->facts[fact]);
+    g_autofree char *start_time = prof_capture_dup_start_time(capture, TRUE);
+    add_property(group, "Recorded", start_time);
+
+    GtkWidget *page = adw_preferences_page_new();
+    adw_preferences_page_add(ADW_PREFERENCES_PAGE(page), ADW_PREFERENCES_GROUP(group));
+    GtkWidget *dialog = g_object_new(ADW_TYPE_PREFERENCES_WINDOW, "title", "Capture Properties",
+                                     "transient-for", window, "destroy-with-parent", TRUE,
+                                     "search-enabled", FALSE, "default-width", 480, NULL);
+    adw_preferences_window_add(ADW_PREFERENCES_WINDOW(dialog), ADW_PREFERENCES_PAGE(page));
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
 void prof_show_about(GtkWindow *window)
 {
     adw_show_about_window(window, "application-name", "Prof", "application-icon", "org.prof.Viewer",

@@ -84,7 +84,7 @@ static ProfSession *start(ProfCapture *capture, ProfConnection *connection)
     ProfSession *self = g_object_new(PROF_TYPE_SESSION, NULL);
     self->capture = capture;
     self->connection = connection;
-    self->path = connection ? NULL : g_strdup(capture->path);
+    self->path = capture->is_spool ? NULL : g_strdup(capture->path);
     self->worker = g_thread_new("capture", work, self);
     start_polling(self);
     return self;
@@ -92,6 +92,10 @@ static ProfSession *start(ProfCapture *capture, ProfConnection *connection)
 
 ProfSession *prof_session_new_for_file(ProfCapture *capture)
 {
+    /* A recovered capture is as unsaved as it was when its viewer died. */
+    g_auto(GStrv) spools = prof_list_abandoned_spools();
+    capture->is_spool = g_strv_contains((const char *const *)spools, capture->path) &&
+                        prof_file_lock(&capture->file, capture->path) == 0;
     return start(capture, NULL);
 }
 
@@ -135,6 +139,13 @@ void prof_session_set_recording(ProfSession *self, gboolean recording)
     g_signal_emit(self, changed_signal, 0);
 }
 
+void prof_session_set_status(ProfSession *self, guint32 descriptor, gboolean is_for_group,
+                             enum prof_status status)
+{
+    if (prof_session_get_state(self) == PROF_SESSION_LIVE)
+        prof_connection_set_status(self->connection, descriptor, is_for_group, status);
+}
+
 const char *prof_session_get_path(ProfSession *self)
 {
     return self->path;
@@ -144,13 +155,12 @@ const char *prof_session_get_path(ProfSession *self)
 static guint64 measure_content(ProfCapture *capture)
 {
     PROF_CAPTURE_LOCKED(capture);
-    return 2 * capture->n_blocks + capture->n_unfinished +
-           prof_capture_get_descriptor(capture, PROF_DESCRIPTOR_FRAME)->stats.count;
+    return 2 * capture->n_records + capture->n_unfinished;
 }
 
 gboolean prof_session_is_unsaved(ProfSession *self)
 {
-    return self->connection && measure_content(self->capture) != self->saved_content;
+    return self->capture->is_spool && measure_content(self->capture) != self->saved_content;
 }
 
 gboolean prof_session_is_saving(ProfSession *self)
@@ -212,6 +222,8 @@ static void prof_session_finalize(GObject *object)
     g_cancellable_cancel(self->cancellable);
     GError *error = self->worker ? g_thread_join(self->worker) : NULL;
     g_clear_error(&error);
+    /* One that has not been read through must not go unasked. */
+    self->capture->is_spool &= self->connection || self->capture->ending != PROF_ENDING_UNKNOWN;
     prof_connection_free(self->connection);
     prof_capture_unref(self->capture);
     g_object_unref(self->cancellable);

@@ -27,6 +27,10 @@ double prof_session_get_progress(ProfSession *self);
 gboolean prof_session_get_recording(ProfSession *self);
 void prof_session_set_recording(ProfSession *self, gboolean recording);
 
+/* In the running program. */
+void prof_session_set_status(ProfSession *self, guint32 descriptor, gboolean is_for_group,
+                             enum prof_status status);
+
 /* Where the capture was opened from or last saved to, or NULL. */
 const char *prof_session_get_path(ProfSession *self);
 

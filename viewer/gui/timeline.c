@@ -70,7 +70,7 @@ static void update_frame(ProfTimeline *self)
     PROF_CAPTURE_LOCKED(capture);
     double height = gtk_widget_get_height(widget);
     gtk_adjustment_configure(vertical(self), gtk_adjustment_get_value(vertical(self)), 0,
-                             MAX(prof_timeline_height(capture), height), NOTCH_PIXELS, height / 2,
+                             MAX(prof_layout_height(capture), height), NOTCH_PIXELS, height / 2,
                              height);
     prof_viewport_set_frame(self->viewport, gtk_widget_get_width(widget), height,
                             gtk_adjustment_get_value(vertical(self)));
@@ -83,11 +83,22 @@ static void on_changed(ProfTimeline *self)
     update_card(self);
 }
 
+static void on_reveal(ProfTimeline *self)
+{
+    ProfCapture *capture = prof_viewport_get_capture(self->viewport);
+    PROF_CAPTURE_LOCKED(capture);
+    for (ProfLayout layout = {0}; prof_layout_next(&layout, capture);)
+        if (layout.panel.series == prof_viewport_get_view(self->viewport)->series)
+            gtk_adjustment_clamp_page(vertical(self), layout.panel.y - prof_layout_top(capture),
+                                      layout.panel.y + layout.panel.height);
+}
+
 void prof_timeline_bind(ProfTimeline *self, ProfViewport *viewport, ProfCard *card)
 {
     self->viewport = g_object_ref(viewport);
     self->card = card;
     g_signal_connect_object(viewport, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(viewport, "reveal", G_CALLBACK(on_reveal), self, G_CONNECT_SWAPPED);
 }
 
 void prof_timeline_zoom(ProfTimeline *self, double factor)

@@ -24,7 +24,7 @@ struct _ProfViewport {
 
 G_DEFINE_FINAL_TYPE(ProfViewport, prof_viewport, G_TYPE_OBJECT)
 
-static guint changed_signal;
+static guint changed_signal, selected_signal, reveal_signal;
 
 static void update(ProfViewport *self)
 {
@@ -104,8 +104,11 @@ void prof_viewport_fit_all(ProfViewport *self)
 void prof_viewport_fit_selection(ProfViewport *self)
 {
     const ProfPick *pick = &self->view.selection;
+    /* An instant has no width to fit, so it is centred, ten times closer. */
+    gint64 reach_ns = pick->lane >= PROF_LANE_POINTS ? (gint64)(self->view.span_ns / 20) : 0;
     if (pick->is_set)
-        prof_viewport_fit(self, (ProfRange){pick->span.begin_ns, pick->span.end_ns});
+        prof_viewport_fit(
+            self, (ProfRange){pick->span.begin_ns - reach_ns, pick->span.end_ns + reach_ns});
 }
 
 void prof_viewport_select(ProfViewport *self, const ProfPick *pick)
@@ -115,15 +118,23 @@ void prof_viewport_select(ProfViewport *self, const ProfPick *pick)
         self->view.selection = *pick;
         self->motion = self->motion == FOLLOWING ? STILL : self->motion;
     }
+    g_signal_emit(self, selected_signal, 0);
     update(self);
 }
 
-void prof_viewport_highlight(ProfViewport *self, guint32 descriptor)
+void prof_viewport_highlight(ProfViewport *self, guint32 descriptor, const ProfSeries *series,
+                             int element)
 {
-    if (self->view.highlight == descriptor)
+    ProfView *view = &self->view;
+    if (view->highlight == descriptor && view->series == series && view->element == element)
         return;
-    self->view.highlight = descriptor;
+    gboolean reveals = series && series != view->series;
+    view->highlight = descriptor;
+    view->series = series;
+    view->element = element;
     update(self);
+    if (reveals)
+        g_signal_emit(self, reveal_signal, 0);
 }
 
 gboolean prof_viewport_get_following(ProfViewport *self)
@@ -198,11 +209,18 @@ static void prof_viewport_finalize(GObject *object)
     G_OBJECT_CLASS(prof_viewport_parent_class)->finalize(object);
 }
 
+static guint add_signal(const char *name)
+{
+    return g_signal_new(name, PROF_TYPE_VIEWPORT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                        G_TYPE_NONE, 0);
+}
+
 static void prof_viewport_class_init(ProfViewportClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = prof_viewport_finalize;
-    changed_signal = g_signal_new("changed", PROF_TYPE_VIEWPORT, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 0);
+    changed_signal = add_signal("changed");
+    selected_signal = add_signal("selected");
+    reveal_signal = add_signal("reveal");
 }
 
 static void prof_viewport_init(ProfViewport *self)

@@ -10,7 +10,8 @@
 #define PROF_DRAG_THRESHOLD 4
 #define PROF_ZOOM_PER_NOTCH 1.4
 
-/* Signal: "changed", when the view or the capture under it has. */
+/* Signals: "changed", when the view or the capture under it has; "selected", when the selection
+ * has; "reveal", when another series has been chosen, which should come into view. */
 #define PROF_TYPE_VIEWPORT prof_viewport_get_type()
 G_DECLARE_FINAL_TYPE(ProfViewport, prof_viewport, PROF, VIEWPORT, GObject)
 
@@ -31,7 +32,10 @@ void prof_viewport_fit_selection(ProfViewport *self);
 
 /* NULL selects nothing. Selecting something stops following, or it would scroll away. */
 void prof_viewport_select(ProfViewport *self, const ProfPick *pick);
-void prof_viewport_highlight(ProfViewport *self, guint32 descriptor);
+
+/* As ProfView has them. */
+void prof_viewport_highlight(ProfViewport *self, guint32 descriptor, const ProfSeries *series,
+                             int element);
 
 gboolean prof_viewport_get_following(ProfViewport *self);
 void prof_viewport_set_following(ProfViewport *self, gboolean following);

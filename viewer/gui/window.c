@@ -40,12 +40,21 @@ static char *dup_title(ProfSession *session, const ProfCapture *capture)
 {
     const char *path = prof_session_get_path(session);
     g_autofree char *name = path ? g_path_get_basename(path) : NULL;
-    g_autofree char *title = g_strconcat(prof_session_is_unsaved(session) ? "• " : "",
-                                         name               ? name
-                                         : capture->program ? capture->program
-                                                            : "Live Capture",
-                                         NULL);
+    g_autofree char *title =
+        g_strconcat(prof_session_is_unsaved(session) ? "• " : "",
+                    name                                ? name
+                    : capture->facts[PROF_FACT_PROGRAM] ? capture->facts[PROF_FACT_PROGRAM]
+                                                        : "Live Capture",
+                    NULL);
     return prof_printable(title);
+}
+
+static guint count_threads(const ProfCapture *capture)
+{
+    guint n = 0;
+    for (guint i = 0; i < capture->tracks->len; i++)
+        n += ((ProfTrack *)capture->tracks->pdata[i])->kind == PROF_TRACK_THREAD;
+    return n;
 }
 
 static char *dup_subtitle(ProfSession *session, const ProfCapture *capture)
@@ -62,7 +71,7 @@ static char *dup_subtitle(ProfSession *session, const ProfCapture *capture)
                                : states[prof_session_get_state(session)],
                            prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text,
                            prof_words_counted(capture->n_blocks, "block").text,
-                           prof_words_counted(capture->tracks->len, "thread").text);
+                           prof_words_counted(count_threads(capture), "thread").text);
 }
 
 static void update_title(ProfWindow *self)
@@ -97,6 +106,7 @@ static void update(ProfWindow *self)
     g_object_set(self->record_content, "label", is_recording ? "Stop" : "Record", "icon-name",
                  is_recording ? "media-playback-stop-symbolic" : "media-record-symbolic", NULL);
     enable(self, "record", is_live);
+    enable(self, "properties", session != NULL);
     enable(self, "save", session && prof_session_get_progress(session) < 0);
     enable(self, "close-capture", session || self->connecting);
 }
@@ -189,7 +199,8 @@ static void ask_where_to_save(ProfWindow *self)
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *when = g_date_time_format(now, "%F-%H%M%S");
     g_rec_mutex_lock(&capture->lock);
-    g_autofree char *program = prof_printable(capture->program ? capture->program : "capture");
+    g_autofree char *program = prof_printable(
+        capture->facts[PROF_FACT_PROGRAM] ? capture->facts[PROF_FACT_PROGRAM] : "capture");
     g_rec_mutex_unlock(&capture->lock);
     g_autofree char *name = g_strdup_printf("%s-%s.prof", g_strdelimit(program, "/", '-'), when);
     prof_ask_file_to_save(GTK_WINDOW(self), name, save_to);
@@ -300,6 +311,8 @@ static void activate(GSimpleAction *action, GVariant *parameter, gpointer data)
         ask_where_to_save(self);
     else if (strcmp(name, "close-capture") == 0)
         leave(self, TO_START, NULL);
+    else if (strcmp(name, "properties") == 0)
+        prof_show_properties(GTK_WINDOW(self), prof_session_get_capture(self->session));
     else
         prof_show_about(GTK_WINDOW(self));
 }
@@ -340,6 +353,7 @@ static void prof_window_init(ProfWindow *self)
         {.name = "record", .activate = activate},
         {.name = "save", .activate = activate},
         {.name = "close-capture", .activate = activate},
+        {.name = "properties", .activate = activate},
         {.name = "about", .activate = activate},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);

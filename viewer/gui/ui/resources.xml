@@ -3,6 +3,7 @@
   <gresource prefix="/org/prof/Viewer">
     <file>capture-page.ui</file>
     <file>card.ui</file>
+    <file>pane.ui</file>
     <file>start-page.ui</file>
     <file>style.css</file>
     <file>table.ui</file>

@@ -1,4 +1,4 @@
-/* Puts into words what a capture lacks. */
+/* Puts into words what made a capture, and what it lacks. */
 #include "capture/capture.h"
 #include "capture/words.h"
 
@@ -24,13 +24,20 @@ static char *describe_loss(enum prof_loss_cause cause, guint64 count)
 {
     static const char *const reasons[] = {
         [PROF_LOSS_TOO_DEEP] = "nested more than 1,024 deep",
-        [PROF_LOSS_REENTRY] = "begun in a signal handler that had interrupted the profiler",
+        [PROF_LOSS_REENTRY] =
+            "begun in a signal handler or an allocator while the profiler was at work",
         [PROF_LOSS_NO_MEMORY] = "the program had no memory for the profiler",
         [PROF_LOSS_JOURNAL] = "the program's journal was full, or could not be written",
+        [PROF_LOSS_TOO_MANY_SPANS] = "65,536 spans were already open",
+        [PROF_LOSS_BAD_TIMES] = "their given times ran backward, or were not from prof_now_ns()",
     };
     if (cause == PROF_LOSS_STRAY_END)
-        return g_strdup_printf("%s had no block to end.", prof_words_counted(count, "end").text);
-    return g_strdup_printf("%s lost: %s.", prof_words_counted(count, "block").text, reasons[cause]);
+        return g_strdup_printf("%s had no PROF_BEGIN to end.",
+                               prof_words_counted(count, "end").text);
+    return g_strdup_printf(
+        "%s lost: %s.",
+        prof_words_counted(count, cause == PROF_LOSS_TOO_MANY_SPANS ? "span" : "block").text,
+        reasons[cause]);
 }
 
 static char *describe_cut(const ProfCapture *capture)
@@ -59,4 +66,29 @@ GStrv prof_capture_dup_warnings(const ProfCapture *capture)
             g_ptr_array_add(warnings, describe_loss(cause, capture->losses[cause]));
     g_ptr_array_add(warnings, NULL);
     return (GStrv)g_ptr_array_free(warnings, FALSE);
+}
+
+const char *prof_track_explain_switches(const ProfTrack *track)
+{
+    static const char *const reasons[PROF_SWITCHES_LACKS] = {
+        [PROF_SWITCHES_UNWANTED] = "PROF_SWITCHES=0 was set",
+        [PROF_SWITCHES_FORBIDDEN] =
+            "the kernel refused; kernel.perf_event_paranoid must be 2 or less",
+        [PROF_SWITCHES_UNSUPPORTED] = "the kernel has no perf events",
+        [PROF_SWITCHES_SANDBOXED] = "system calls are filtered; PROF_SWITCHES=1 asks all the same",
+        [PROF_SWITCHES_NO_ROOM] = "the limit on locked memory (ulimit -l) was reached",
+    };
+    return reasons[track->switches_lack];
+}
+
+const char *const prof_fact_titles[PROF_FACTS] = {"Program", "Command", "Host",
+                                                  "CPU",     "Clock",   "libprof"};
+
+char *prof_capture_dup_start_time(const ProfCapture *capture, gboolean is_local)
+{
+    if (!capture->facts[0])
+        return g_strdup("");
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(capture->wall_time_ns / 1000000000);
+    g_autoptr(GDateTime) local = g_date_time_to_local(utc);
+    return is_local ? g_date_time_format(local, "%F %T %z") : g_date_time_format_iso8601(utc);
 }

@@ -1,0 +1,121 @@
+/* What <prof/prof.h> is with PROF_DISABLE. Not for programs to include. */
+#ifndef PROF_DETAIL_DISABLED_H
+#define PROF_DETAIL_DISABLED_H
+
+#include <prof/detail/expand.h>
+
+/* Counts as a use of its operands, so no variable becomes unused, but never evaluates them. */
+#define PROF_CALL_(call)  \
+    do {                  \
+        if (0)            \
+            (void)(call); \
+    } while (0)
+#define PROF_IGNORE_(name, first, second, a, b, c)           \
+    PROF_CALL_(((void)(name), (void)(first), (void)(second), \
+                PROF_COLORS_(a, b, c) + PROF_STATUSES_(a, b, c)))
+
+#define PROF_IGNORE_0_(n, name, a, b, c, ...) PROF_IGNORE_(name, 0, 0, a, b, c)
+#define PROF_IGNORE_1_(n, name, first, a, b, c, ...) PROF_IGNORE_(name, first, 0, a, b, c)
+#define PROF_IGNORE_2_(n, name, first, second, a, b, c, ...) \
+    PROF_IGNORE_(name, first, second, a, b, c)
+
+#define PROF_BLOCK_ PROF_IGNORE_0_
+#define PROF_BLOCK_NAMED_ PROF_IGNORE_1_
+#define PROF_BEGIN_ PROF_IGNORE_0_
+#define PROF_BEGIN_NAMED_ PROF_IGNORE_1_
+#define PROF_NEXT_ PROF_IGNORE_0_
+#define PROF_BLOCK_AT_ PROF_IGNORE_2_
+#define PROF_EVENT_ PROF_IGNORE_0_
+#define PROF_EVENT_NAMED_ PROF_IGNORE_1_
+#define PROF_VALUE_ PROF_IGNORE_1_
+#define PROF_VARIABLE_ PROF_IGNORE_1_
+#define PROF_TEXT_ PROF_IGNORE_1_
+#define PROF_ARRAY_ PROF_IGNORE_2_
+#define PROF_COUNTER_ADD_ PROF_IGNORE_1_
+#define PROF_COUNTER_SET_ PROF_IGNORE_1_
+#define PROF_COUNTER_CONFIGURE_ PROF_IGNORE_2_
+#define PROF_SPAN_BEGIN_ PROF_IGNORE_1_
+#define PROF_SPAN_BEGIN_NAMED_ PROF_IGNORE_2_
+#define PROF_SPAN_END_NAMED_ PROF_CALL_
+#define PROF_SECTION_ PROF_IGNORE_0_
+#define PROF_SECTION_BEGIN_ PROF_IGNORE_0_
+#define PROF_TEXT_OF_(text) (text)
+#define prof_thread_name_(text) text
+
+/* Each function of <prof/functions.h> does nothing, and returns zero. */
+
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#endif
+#ifdef __cplusplus
+#define PROF_NULL_ nullptr
+#else
+#define PROF_NULL_ NULL
+#endif
+
+/* clang-format off */
+/* NOLINTBEGIN(misc-unused-parameters) */
+static inline int prof_start(void) { return 0; }
+static inline int prof_stop(void) { return 0; }
+static inline int prof_save(const char *path) { return 0; }
+static inline int prof_clear(void) { return 0; }
+static inline int prof_listen(const char *where) { return 0; }
+static inline int prof_set_status(const char *name_pattern, enum prof_status status) { return 0; }
+static inline int prof_set_group_status(const char *group_pattern, enum prof_status status)
+    { return 0; }
+static inline int prof_set_allocator(const struct prof_allocator *allocator) { return 0; }
+static inline struct prof_site *prof_site_new(enum prof_kind kind, const char *name,
+    size_t name_length, const char *function, size_t function_length, const char *file,
+    size_t file_length, uint32_t line, uint32_t color) { return PROF_NULL_; }
+static inline void prof_site_set_group(struct prof_site *site, const char *group, size_t length) {}
+static inline void prof_site_set_status(struct prof_site *site, enum prof_status status) {}
+static inline int prof_site_is_recording(struct prof_site *site) { return 0; }
+static inline uint32_t prof_scope_begin(struct prof_site *site) { return 0; }
+static inline uint32_t prof_scope_begin_named(struct prof_site *site, const char *name,
+    size_t length) { return 0; }
+static inline void prof_scope_end(uint32_t token) {}
+static inline void prof_begin(struct prof_site *site) {}
+static inline void prof_begin_named(struct prof_site *site, const char *name, size_t length) {}
+static inline void prof_next(struct prof_site *site) {}
+static inline void prof_end(void) {}
+static inline void prof_block_at(struct prof_site *site, const char *name, size_t length,
+    int64_t begin_ns, int64_t end_ns) {}
+static inline int64_t prof_now_ns(void) { return 0; }
+static inline void prof_event(struct prof_site *site, const char *name, size_t length) {}
+static inline void prof_value(struct prof_site *site, enum prof_type type, const void *value,
+    uint64_t key) {}
+static inline void prof_array(struct prof_site *site, enum prof_type type, const void *values,
+    size_t count, uint64_t key) {}
+static inline void prof_counter_add(struct prof_site *site, int64_t amount) {}
+static inline void prof_counter_set(struct prof_site *site, int64_t total) {}
+static inline void prof_counter_configure(struct prof_site *site, enum prof_unit unit,
+    int64_t limit) {}
+static inline uint64_t prof_span_begin(struct prof_site *site, const char *name, size_t length)
+    { return 0; }
+static inline void prof_span_end(uint64_t token) {}
+static inline void prof_span_end_named(const char *name, size_t length) {}
+static inline int prof_has_open_spans(void) { return 0; }
+static inline uint32_t prof_section_enter(struct prof_site *site) { return 0; }
+static inline void prof_section_leave(uint32_t token) {}
+static inline void prof_frame(void) {}
+static inline void prof_thread_name(const char *name, size_t length) {}
+static inline struct prof_fiber *prof_fiber_new(const char *name, size_t length)
+    { return PROF_NULL_; }
+static inline void prof_fiber_free(struct prof_fiber *fiber) {}
+static inline void prof_fiber_enter(struct prof_fiber *fiber) {}
+static inline void prof_fiber_leave(void) {}
+static inline void prof_get_frame_times(struct prof_frame_times *times, int reset)
+{
+    if (times)
+        times->last_ns = times->mean_ns = times->max_ns = times->count = 0;
+}
+static inline struct prof_text prof_format(const char *format, ...) { return prof_sized("", 0); }
+/* NOLINTEND(misc-unused-parameters) */
+/* clang-format on */
+
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+
+#endif

@@ -1,0 +1,135 @@
+/* Every function that libprof exports. The macros of <prof/prof.h> expand to these, and a language
+ * binding can call them directly. docs/api.md describes them.
+ *
+ * Text is a pointer and a length, or PROF_TERMINATED. It may be NULL, and so may a site. */
+#ifndef PROF_FUNCTIONS_H
+#define PROF_FUNCTIONS_H
+
+#include <prof/types.h>
+
+#if defined(__has_attribute)
+#if __has_attribute(noplt)
+#define PROF_API __attribute__((visibility("default"), noplt))
+#elif __has_attribute(visibility)
+#define PROF_API __attribute__((visibility("default")))
+#endif
+#endif
+#ifndef PROF_API
+#define PROF_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Control. These return 0 or a negative errno, can wait, and are not for signal handlers. */
+
+/* Starts recording, or goes on after prof_stop(). What is recorded is kept for prof_save(). */
+PROF_API int prof_start(void);
+
+/* Stops recording, unless PROF_OUTPUT or a viewer still asks for it. Open blocks get their ends. */
+PROF_API int prof_stop(void);
+
+/* Writes all that is kept to a file, which is replaced only if the whole save succeeds.
+ * Neither stops nor clears. */
+PROF_API int prof_save(const char *path);
+
+/* Forgets all that is kept. Recording goes on if it was on. */
+PROF_API int prof_clear(void);
+
+/* Waits for viewers in the background, and records while one asks. `where` is NULL for any free
+ * port on loopback, "PORT" for that port on loopback, or "ADDRESS:PORT". */
+PROF_API int prof_listen(const char *where);
+
+/* Gives a status to the sites, present and future, whose name or group matches a pattern with
+ * `*` and `?`. Of the patterns that match a site, the latest wins. */
+PROF_API int prof_set_status(const char *name_pattern, enum prof_status status);
+PROF_API int prof_set_group_status(const char *group_pattern, enum prof_status status);
+
+/* Once: the library's memory comes from here from now on. */
+PROF_API int prof_set_allocator(const struct prof_allocator *allocator);
+
+/* Sites made at run time. */
+
+/* The library owns the site, for good. The same arguments give the same site. `color` is PROF_RGB()
+ * or 0. NULL if there is no memory. */
+PROF_API struct prof_site *prof_site_new(enum prof_kind kind, const char *name, size_t name_length,
+                                         const char *function, size_t function_length,
+                                         const char *file, size_t file_length, uint32_t line,
+                                         uint32_t color);
+PROF_API void prof_site_set_group(struct prof_site *site, const char *group, size_t length);
+PROF_API void prof_site_set_status(struct prof_site *site, enum prof_status status);
+
+/* Whether what the site records now would be kept: a test to make before a costly argument. */
+PROF_API int prof_site_is_recording(struct prof_site *site);
+
+/* Blocks. A scope's begin returns a token for its end. */
+
+PROF_API uint32_t prof_scope_begin(struct prof_site *site);
+PROF_API uint32_t prof_scope_begin_named(struct prof_site *site, const char *name, size_t length);
+PROF_API void prof_scope_end(uint32_t token);
+PROF_API void prof_begin(struct prof_site *site);
+PROF_API void prof_begin_named(struct prof_site *site, const char *name, size_t length);
+PROF_API void prof_next(struct prof_site *site);
+PROF_API void prof_end(void);
+
+/* A finished block, with times from prof_now_ns(), which is CLOCK_MONOTONIC. */
+PROF_API void prof_block_at(struct prof_site *site, const char *name, size_t length,
+                            int64_t begin_ns, int64_t end_ns);
+PROF_API int64_t prof_now_ns(void);
+
+/* Events, values and counters. `key` tells apart the values of one name; 0 is fine. */
+
+PROF_API void prof_event(struct prof_site *site, const char *name, size_t length);
+PROF_API void prof_value(struct prof_site *site, enum prof_type type, const void *value,
+                         uint64_t key);
+/* With PROF_TYPE_TEXT, `count` is the text's length. */
+PROF_API void prof_array(struct prof_site *site, enum prof_type type, const void *values,
+                         size_t count, uint64_t key);
+
+PROF_API void prof_counter_add(struct prof_site *site, int64_t amount);
+PROF_API void prof_counter_set(struct prof_site *site, int64_t total);
+/* A limit of 0 is none. */
+PROF_API void prof_counter_configure(struct prof_site *site, enum prof_unit unit, int64_t limit);
+
+/* Spans. Any thread may end one, and ending it again does nothing. Not for signal handlers. */
+
+/* The token is 0 if the span is not recorded. */
+PROF_API uint64_t prof_span_begin(struct prof_site *site, const char *name, size_t length);
+PROF_API void prof_span_end(uint64_t token);
+/* Ends the oldest open span of that name. */
+PROF_API void prof_span_end_named(const char *name, size_t length);
+PROF_API int prof_has_open_spans(void);
+
+/* Sections, frames, threads and fibers. */
+
+/* Puts the thread in a section, or with NULL in none. Returns a token for going back. */
+PROF_API uint32_t prof_section_enter(struct prof_site *site);
+PROF_API void prof_section_leave(uint32_t token);
+
+PROF_API void prof_frame(void);
+/* Works with recording off. With `reset`, the mean, maximum and count start again afterwards. */
+PROF_API void prof_get_frame_times(struct prof_frame_times *times, int reset);
+
+PROF_API void prof_thread_name(const char *name, size_t length);
+
+/* A fiber is on one thread at a time, and is freed when it is on none. NULL if there is no memory,
+ * which the other calls accept. */
+PROF_API struct prof_fiber *prof_fiber_new(const char *name, size_t length);
+PROF_API void prof_fiber_free(struct prof_fiber *fiber);
+/* What the thread records belongs to the fiber from now on. It leaves any other first. */
+PROF_API void prof_fiber_enter(struct prof_fiber *fiber);
+PROF_API void prof_fiber_leave(void);
+
+/* Text as printf makes it, for use as a macro's argument. It lasts until the thread's next. */
+#ifdef __GNUC__
+__attribute__((format(printf, 1, 2)))
+#endif
+PROF_API struct prof_text
+prof_format(const char *format, ...);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,98 @@
+/* The types and constants of <prof/prof.h>. They exist with PROF_DISABLE too. The numbers are part
+ * of the ABI and of the capture format. */
+#ifndef PROF_TYPES_H
+#define PROF_TYPES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Bit 0 records, bit 1 does so even where children are silenced, and bit 2 silences them. */
+enum prof_status {
+    PROF_OFF = 0,
+    PROF_ON = 1,
+    PROF_FORCED = 3,
+    PROF_OFF_WITH_CHILDREN = 4,
+    PROF_ON_WITHOUT_CHILDREN = 5,
+    PROF_FORCED_WITHOUT_CHILDREN = 7,
+    PROF_AS_DECLARED = 8 /* back to the status in the source */
+};
+
+enum prof_kind {
+    PROF_KIND_BLOCK,
+    PROF_KIND_EVENT,
+    PROF_KIND_VALUE,
+    PROF_KIND_COUNTER,
+    PROF_KIND_SPAN,
+    PROF_KIND_SECTION
+};
+
+enum prof_type {
+    PROF_TYPE_NONE,
+    PROF_TYPE_BOOL, /* one byte */
+    PROF_TYPE_INT8,
+    PROF_TYPE_UINT8,
+    PROF_TYPE_INT16,
+    PROF_TYPE_UINT16,
+    PROF_TYPE_INT32,
+    PROF_TYPE_UINT32,
+    PROF_TYPE_INT64,
+    PROF_TYPE_UINT64,
+    PROF_TYPE_FLOAT,
+    PROF_TYPE_DOUBLE,
+    PROF_TYPE_TEXT
+};
+
+enum prof_unit {
+    PROF_UNIT_COUNT,
+    PROF_UNIT_BYTES,
+    PROF_UNIT_NANOSECONDS
+};
+
+/* As a length: the text ends at its NUL. */
+#define PROF_TERMINATED SIZE_MAX
+
+/* Text made at run time. Whatever takes one copies it. */
+struct prof_text {
+    const char *text;
+    size_t length;
+};
+
+/* Text that needs no terminator. */
+static inline struct prof_text prof_sized(const char *text, size_t length)
+{
+    struct prof_text sized = {text, length};
+    return sized;
+}
+
+struct prof_frame_times {
+    uint64_t last_ns;
+    uint64_t mean_ns, max_ns, count; /* since the last reset */
+};
+
+struct prof_allocator {
+    /* As calloc: zeroed, aligned for any type, and NULL on failure. */
+    void *(*allocate)(size_t size, void *user);
+    void (*release)(void *memory, size_t size, void *user);
+    void *user;
+};
+
+/* One marked place. The library copies what it needs and keeps no pointer to it. Its fields are for
+ * the macros alone. */
+struct prof_site {
+    /* Zero behind this pointer means "off". It points to `unbound` until the first call into the
+     * library, and to a word that the library owns from then on. */
+    const uint32_t *status;
+    uint32_t unbound;
+    uint32_t line;
+    const char *name, *function, *file, *group;
+    uint32_t color; /* PROF_RGB(), or 0 to let the viewer choose */
+    uint8_t kind;
+    uint8_t declared; /* its status, with bit 0 flipped so that 0 is PROF_ON */
+    int64_t pending;  /* added to a counter at a moment when the library could not look it up */
+};
+
+#define PROF_RGB(rgb) (0x1000000u | (0xffffffu & (rgb)))
+
+struct prof_fiber;
+
+#endif

@@ -1,0 +1,10 @@
+/* What a reader needs beside the descriptors, however late it joins. */
+#pragma once
+
+#include "format/notes.h"
+
+/* The info packet of a capture that begins at `begin_ns`. Returns its size. */
+size_t prof_state_pack_info(struct prof_packer *packer, int64_t begin_ns);
+
+/* Records every counter's total and every open span again. */
+void prof_state_repeat(void);

@@ -1,0 +1,55 @@
+#include "os/machine.h"
+
+#include "os/clock.h"
+#include "os/file.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool needs_quotes(const char *word)
+{
+    for (const char *at = word; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("%+,-./:=@_", *at))
+            return true;
+    return !*word;
+}
+
+void prof_machine_arguments(char *text, size_t size)
+{
+    char words[PROF_PATH_SIZE + 64];
+    const char *end = words + prof_file_read_text("/proc/self/cmdline", words, sizeof words);
+    char *to = text;
+    const char *last = text + size - 8;
+    for (const char *word = words; word < end && to < last; word += strlen(word) + 1) {
+        const char *quote = needs_quotes(word) ? "'" : "";
+        to = stpcpy(stpcpy(to, word > words ? " " : ""), quote);
+        for (const char *at = word; *at && to < last; at++)
+            to = stpcpy(to, *at == '\'' ? "'\\''" : (char[]){*at, '\0'});
+        to = stpcpy(to, quote);
+    }
+    *to = '\0';
+}
+
+void prof_machine_host(char *text, size_t size)
+{
+    if (gethostname(text, size) != 0)
+        text[0] = '\0';
+    text[size - 1] = '\0';
+}
+
+void prof_machine_cpu(char *text, size_t size)
+{
+    char info[512];
+    prof_file_read_text("/proc/cpuinfo", info, sizeof info);
+    const char *name = strstr(info, "model name");
+    name = name ? strstr(name, ": ") : NULL;
+    name = name ? name + 2 : "";
+    (void)snprintf(text, size, "%.*s", (int)strcspn(name, "\n"), name);
+}
+
+const char *prof_machine_clock(void)
+{
+    return prof_ticks_from_cpu ? "TSC" : "CLOCK_MONOTONIC";
+}

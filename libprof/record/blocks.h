@@ -1,0 +1,8 @@
+/* For the library's own blocks. The caller has entered the gate. */
+#pragma once
+
+#include <stdint.h>
+
+/* Returns a token for prof_blocks_close(), or 0. */
+uint32_t prof_blocks_open(uint32_t descriptor, const char *name);
+void prof_blocks_close(uint32_t token);

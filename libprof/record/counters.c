@@ -1,0 +1,97 @@
+#include "record/counters.h"
+
+#include "record/gate.h"
+#include "record/shared.h"
+
+enum {
+    FORM = PROF_TYPE_INT64 | PROF_KIND_COUNTER << PROF_FORM_KIND_SHIFT
+};
+
+static bool is_recorded(const struct prof_entry *entry)
+{
+    uint32_t status = prof_site_status(&entry->site);
+    return status && !(status & PROF_SITE_UNRECORDED);
+}
+
+static void mark_unsampled(struct prof_entry *entry)
+{
+    /* Release: the total is stored first. Read by prof_counters_sample(). */
+    atomic_store_explicit(&entry->is_unsampled, true, memory_order_release);
+}
+
+/* Totals are relaxed throughout: each is one word, and orders nothing else. */
+static __attribute__((cold, noinline)) struct prof_entry *first_reach(struct prof_site *site)
+{
+    struct prof_entry *entry = prof_gate_entry(site);
+    if (entry)
+        atomic_fetch_add_explicit(&entry->total,
+                                  __atomic_exchange_n(&site->pending, 0, __ATOMIC_RELAXED),
+                                  memory_order_relaxed);
+    return entry;
+}
+
+PROF_INLINE void update(struct prof_site *site, bool adds, int64_t number)
+{
+    if (!site)
+        return;
+    struct prof_entry *entry = prof_site_entry(site);
+    /* A program's allocator may well count bytes, and we may be the one who called it. */
+    if (!PROF_LIKELY(entry && !__atomic_load_n(&site->pending, __ATOMIC_RELAXED)) &&
+        !(entry = first_reach(site))) {
+        __atomic_fetch_add(&site->pending, adds ? number : 0, __ATOMIC_RELAXED);
+        return;
+    }
+
+    /* The clock is read first, so a sample that sees this update is later than its record. */
+    bool records = is_recorded(entry) && prof_local_busy() == PROF_IDLE && prof_gate_open();
+    uint64_t ticks = records ? prof_ticks() : 0;
+    uint64_t total = (uint64_t)number;
+    if (adds)
+        total += (uint64_t)atomic_fetch_add_explicit(&entry->total, number, memory_order_relaxed);
+    else
+        atomic_store_explicit(&entry->total, number, memory_order_relaxed);
+    mark_unsampled(entry);
+    if (records) {
+        prof_stream_put_point(&prof_local.stream, ticks, entry->descriptor.id, FORM, 0, total);
+        prof_gate_leave();
+    }
+}
+
+void prof_counter_add(struct prof_site *site, int64_t amount)
+{
+    update(site, true, amount);
+}
+
+void prof_counter_set(struct prof_site *site, int64_t total)
+{
+    update(site, false, total);
+}
+
+void prof_counter_configure(struct prof_site *site, enum prof_unit unit, int64_t limit)
+{
+    struct prof_entry *entry = prof_gate_entry(site);
+    struct prof_inside inside = prof_inside_enter();
+    if (entry && inside.before != PROF_BUSY_INSIDE && (unsigned)unit <= PROF_UNIT_NANOSECONDS) {
+        prof_entry_set_unit(entry, unit, limit);
+        mark_unsampled(entry);
+    }
+    prof_inside_leave(inside);
+}
+
+void prof_counters_sample(bool all)
+{
+    for (struct prof_entry *entry = prof_descriptors_first_counter(); entry;
+         entry = entry->next_counter) {
+        /* Acquire: the total that set the flag. Written by mark_unsampled(). */
+        if (!is_recorded(entry) ||
+            !(atomic_exchange_explicit(&entry->is_unsampled, false, memory_order_acquire) || all))
+            continue;
+        struct prof_stream *stream = prof_shared_lock();
+        if (prof_stream_make_room(stream)) {
+            uint64_t ticks = prof_ticks_in_order();
+            int64_t total = atomic_load_explicit(&entry->total, memory_order_relaxed);
+            prof_stream_put_point(stream, ticks, entry->descriptor.id, FORM, 0, (uint64_t)total);
+        }
+        prof_shared_unlock();
+    }
+}

@@ -1,0 +1,52 @@
+#include "record/gate.h"
+
+#include "record/losses.h"
+
+uint32_t prof_lose(enum prof_loss_cause cause)
+{
+    prof_loss_count(cause, 1);
+    return 0;
+}
+
+struct prof_entry *prof_gate_entry(struct prof_site *site)
+{
+    struct prof_entry *entry = site ? prof_site_entry(site) : NULL;
+    if (entry || !site || prof_local_busy() == PROF_BUSY_INSIDE)
+        return entry;
+    struct prof_inside inside = prof_inside_enter();
+    entry = prof_site_register(site);
+    prof_inside_leave(inside);
+    return entry;
+}
+
+uint32_t prof_gate_learn(struct prof_site *site)
+{
+    if (prof_site_park(site))
+        return PROF_SITE_OFF;
+    struct prof_entry *entry = prof_gate_entry(site);
+    if (entry)
+        return prof_site_status(&entry->site);
+    return prof_lose(prof_local_busy() == PROF_BUSY_INSIDE ? PROF_LOSS_REENTRY
+                                                           : PROF_LOSS_NO_MEMORY);
+}
+
+/* A signal handler that leaves by siglongjmp abandons the record that it interrupted. A handler
+ * that is still running lies well below that record on the stack, or on a stack of its own. If this
+ * call does neither, the record will never be finished, and the thread starts a new track. */
+bool prof_gate_recover(uintptr_t frame)
+{
+    if (prof_local_busy() != PROF_BUSY_WRITING ||
+        frame + PROF_SIGNAL_FRAME_BYTES < prof_local.writing_frame)
+        return false;
+    struct prof_inside inside = prof_inside_enter();
+    bool is_abandoned = !prof_thread_is_on_signal_stack();
+    if (is_abandoned)
+        prof_stream_end_track(&prof_local.stream);
+    prof_inside_leave(inside);
+    return is_abandoned;
+}
+
+int prof_site_is_recording(struct prof_site *site)
+{
+    return prof_gate_admits(prof_gate_status(site));
+}

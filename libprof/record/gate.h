@@ -1,0 +1,68 @@
+/* What every recording call does first: it learns whether its site is on, and marks the thread as
+ * busy, so that a signal handler cannot write into the middle of its record. */
+#pragma once
+
+#include "record/descriptors.h"
+#include "record/local.h"
+
+#include <prof/functions.h>
+
+#define PROF_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PROF_INLINE static inline __attribute__((always_inline))
+
+/* Counts one loss, and returns 0. */
+__attribute__((cold)) uint32_t prof_lose(enum prof_loss_cause cause);
+
+__attribute__((cold)) uint32_t prof_gate_learn(struct prof_site *site);
+
+/* The site's status word, which is never PROF_SITE_UNKNOWN. */
+PROF_INLINE uint32_t prof_gate_status(struct prof_site *site)
+{
+    uint32_t status = PROF_LIKELY(site) ? prof_site_status(site) : PROF_SITE_OFF;
+    return PROF_LIKELY(status != PROF_SITE_UNKNOWN) ? status : prof_gate_learn(site);
+}
+
+/* Whether a site with that word records on this thread now. */
+PROF_INLINE bool prof_gate_admits(uint32_t status)
+{
+    return status && !(status & PROF_SITE_UNRECORDED) &&
+           (!prof_local.stream.silenced_at || status & PROF_SITE_FORCED);
+}
+
+PROF_INLINE uint32_t prof_gate_descriptor(uint32_t status)
+{
+    return (status & PROF_SITE_CODE) - PROF_CODE_BEGIN;
+}
+
+/* The site's entry, whether or not recording is on. NULL if it cannot be had just now. */
+struct prof_entry *prof_gate_entry(struct prof_site *site);
+
+__attribute__((cold)) bool prof_gate_recover(uintptr_t frame);
+
+/* False if the library has been interrupted on this thread, or has called out. */
+PROF_INLINE bool prof_gate_enter(void)
+{
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (!PROF_LIKELY(prof_local_busy() == PROF_IDLE) && !prof_gate_recover(frame))
+        return false;
+    prof_local.writing_frame = frame;
+    prof_local_set_busy(PROF_BUSY_WRITING);
+    return true;
+}
+
+PROF_INLINE void prof_gate_leave(void)
+{
+    prof_local_set_busy(PROF_IDLE);
+}
+
+/* Enters, with room for a record. If that fails, the loss is counted and there is no need to
+ * leave. */
+PROF_INLINE bool prof_gate_open(void)
+{
+    if (!prof_gate_enter())
+        return prof_lose(PROF_LOSS_REENTRY);
+    if (PROF_LIKELY(prof_stream_make_room(&prof_local.stream)))
+        return true;
+    prof_gate_leave();
+    return prof_lose(PROF_LOSS_NO_MEMORY);
+}

@@ -1,0 +1,65 @@
+/* Events and values. */
+#include "record/gate.h"
+
+#define STREAM (&prof_local.stream)
+
+PROF_INLINE void put_and_leave(uint32_t status, enum prof_kind kind, unsigned form, uint64_t key,
+                               uint64_t scalar)
+{
+    prof_stream_put_point(STREAM, prof_ticks(), prof_gate_descriptor(status),
+                          form | kind << PROF_FORM_KIND_SHIFT, key, scalar);
+    prof_gate_leave();
+}
+
+static bool is_number(enum prof_type type)
+{
+    return type > PROF_TYPE_NONE && type < PROF_TYPE_TEXT;
+}
+
+void prof_event(struct prof_site *site, const char *name, size_t length)
+{
+    uint32_t status = prof_gate_status(site);
+    if (!prof_gate_admits(status) || !prof_gate_open())
+        return;
+    if (length > 0)
+        prof_stream_put_text(STREAM, name, length);
+    put_and_leave(status, PROF_KIND_EVENT, length > 0 ? PROF_TYPE_TEXT : PROF_TYPE_NONE, 0, 0);
+}
+
+void prof_value(struct prof_site *site, enum prof_type type, const void *value, uint64_t key)
+{
+    uint32_t status = prof_gate_status(site);
+    if (!prof_gate_admits(status) || !is_number(type) || !value)
+        return;
+    /* Each size apart, so that none is a call. */
+    uint64_t scalar = 0;
+    uint32_t size = prof_type_size(type);
+    if (size == 8)
+        memcpy(&scalar, value, 8);
+    else if (size == 4)
+        memcpy(&scalar, value, 4);
+    else if (size == 2)
+        memcpy(&scalar, value, 2);
+    else
+        memcpy(&scalar, value, 1);
+    if (prof_gate_open())
+        put_and_leave(status, PROF_KIND_VALUE, type, key, scalar);
+}
+
+void prof_array(struct prof_site *site, enum prof_type type, const void *values, size_t count,
+                uint64_t key)
+{
+    uint32_t status = prof_gate_status(site);
+    if (!prof_gate_admits(status) || (!is_number(type) && type != PROF_TYPE_TEXT) ||
+        !prof_gate_open())
+        return;
+    unsigned form = type;
+    if (type == PROF_TYPE_TEXT) {
+        prof_stream_put_text(STREAM, values, count);
+    } else {
+        size_t most = values ? PROF_ARRAY_MAX_BYTES / prof_type_size(type) : 0;
+        prof_stream_put_bytes(STREAM, values, (count < most ? count : most) * prof_type_size(type));
+        form |= PROF_FORM_ARRAY | (count > most ? PROF_FORM_CUT : 0);
+    }
+    put_and_leave(status, PROF_KIND_VALUE, form, key, 0);
+}

@@ -1,0 +1,59 @@
+/* Sites and names that are made at run time. */
+#include "record/gate.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+struct prof_site *prof_site_new(enum prof_kind kind, const char *name, size_t name_length,
+                                const char *function, size_t function_length, const char *file,
+                                size_t file_length, uint32_t line, uint32_t color)
+{
+    if ((unsigned)kind > PROF_KIND_SECTION || prof_local_busy() == PROF_BUSY_INSIDE)
+        return NULL;
+    struct prof_inside inside = prof_inside_enter();
+    struct prof_entry *entry = prof_descriptors_intern(&(struct prof_declaration){
+        .name = {name, name_length},
+        .function = {function, function_length},
+        .file = {file, file_length},
+        .line = line,
+        .color = color,
+        .kind = kind,
+        .status = PROF_ON,
+    });
+    prof_inside_leave(inside);
+    return entry ? &entry->site : NULL;
+}
+
+void prof_site_set_group(struct prof_site *site, const char *group, size_t length)
+{
+    struct prof_entry *entry = prof_gate_entry(site);
+    struct prof_inside inside = prof_inside_enter();
+    if (entry && inside.before != PROF_BUSY_INSIDE)
+        prof_entry_set_group(entry, (struct prof_text){group, length});
+    prof_inside_leave(inside);
+}
+
+void prof_site_set_status(struct prof_site *site, enum prof_status status)
+{
+    struct prof_entry *entry = prof_gate_entry(site);
+    struct prof_inside inside = prof_inside_enter();
+    if (entry && inside.before != PROF_BUSY_INSIDE && prof_status_name(status))
+        prof_entry_set_status(entry, status);
+    prof_inside_leave(inside);
+}
+
+struct prof_text prof_format(const char *format, ...)
+{
+    char *text = format && prof_local_busy() == PROF_IDLE ? prof_local_scratch() : NULL;
+    if (!text)
+        return (struct prof_text){format, PROF_TERMINATED};
+    int saved_errno = errno;
+    va_list arguments;
+    va_start(arguments, format);
+    /* A byte more than is kept, so that whoever takes the text finds it too long, and marks it. */
+    int length = vsnprintf(text, PROF_SCRATCH_BYTES, format, arguments);
+    va_end(arguments);
+    errno = saved_errno;
+    return (struct prof_text){length < 0 ? format : text, PROF_TERMINATED};
+}

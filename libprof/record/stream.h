@@ -1,0 +1,106 @@
+/* A stream: the writing end of one track. A thread has one, a fiber has one that it lends to
+ * whichever thread runs it, and there is a shared one behind a lock. One writer at a time. */
+#pragma once
+
+#include "os/clock.h"
+#include "record/sources.h"
+
+/* All zeros is a thread's stream that has written nothing. */
+struct prof_stream {
+    /* A chunk has some slack behind `limit`, so one test makes room for a few records. */
+    struct prof_record *at, *limit;
+    struct prof_chunk *chunk;
+    uint64_t ticks; /* of the last record */
+
+    /* Open blocks. Every recorded block is a level. So is one that silences its children, and a
+     * PROF_BEGIN that was not recorded, so that its PROF_END knows. Such begins outside the
+     * outermost level are only counted. */
+    uint32_t depth, outer;
+    uint32_t scope_depth; /* of the innermost scoped block, which no PROF_END may take */
+    uint32_t silenced_at; /* the depth of the outermost level that silences, or 0 */
+    uint64_t skipped[PROF_DEPTH_LIMIT / 64];
+
+    uint32_t section, written_section; /* descriptors, or 0 */
+    uint32_t frame_recording;          /* the stretch of recording that has the last frame mark */
+    enum prof_track_kind kind;
+    int64_t frame_ns;           /* of the last frame mark, recorded or not */
+    struct prof_source *source; /* NULL until the first record */
+    char *name;                 /* or NULL */
+};
+
+/* What the recording threads need from the collector. */
+enum prof_request {
+    PROF_REQUEST_WAKE,  /* there is work; never waits */
+    PROF_REQUEST_DRAIN, /* drain some of this source, here and now */
+    PROF_REQUEST_SWEEP, /* drain every source, here and now */
+};
+
+typedef void prof_request_handler(enum prof_request request, struct prof_source *source);
+
+/* Once, as the library is loaded. */
+void prof_streams_init(prof_request_handler *handler);
+
+/* The slow half of prof_stream_make_room(). It records a stall if it had to work for a chunk. */
+bool prof_stream_refill(struct prof_stream *stream);
+
+/* False only if the stream has no source yet, and there is no memory for one. */
+static inline bool prof_stream_make_room(struct prof_stream *stream)
+{
+    return __builtin_expect((uintptr_t)stream->at < (uintptr_t)stream->limit, 1) ||
+           prof_stream_refill(stream);
+}
+
+/* Writes a record with `n_words` behind it, at most three. */
+static inline void prof_stream_put_with(struct prof_stream *stream, uint32_t code, uint64_t ticks,
+                                        const uint64_t *words, size_t n_words)
+{
+    struct prof_record *at = stream->at;
+    uint64_t step = ticks - stream->ticks;
+    if (__builtin_expect(step > UINT32_MAX, 0))
+        *at++ = (struct prof_record){PROF_CODE_LEAP, (uint32_t)(step >> 32)};
+    *at++ = (struct prof_record){code, (uint32_t)step};
+    for (size_t i = 0; i < n_words; i++)
+        memcpy(at++, &words[i], sizeof *at);
+    stream->ticks = ticks;
+    stream->at = at;
+    prof_chunk_commit(stream->chunk, at);
+}
+
+static inline void prof_stream_put(struct prof_stream *stream, uint32_t code, uint64_t ticks)
+{
+    prof_stream_put_with(stream, code, ticks, NULL, 0);
+}
+
+static inline void prof_stream_put_point(struct prof_stream *stream, uint64_t ticks,
+                                         uint32_t descriptor, unsigned form, uint64_t key,
+                                         uint64_t scalar)
+{
+    const uint64_t words[] = {descriptor | (uint64_t)form << 32, key, scalar};
+    prof_stream_put_with(stream, PROF_CODE_POINT, ticks, words, PROF_POINT_WORDS);
+}
+
+/* An `end_ns` of 0 leaves it open. */
+static inline void prof_stream_put_interval(struct prof_stream *stream, enum prof_lane lane,
+                                            uint32_t descriptor, uint32_t slot, int64_t begin_ns,
+                                            int64_t end_ns)
+{
+    const uint64_t words[] = {descriptor | (uint64_t)slot << 32 | (uint64_t)lane << 56,
+                              (uint64_t)begin_ns, (uint64_t)end_ns};
+    prof_stream_put_with(stream, PROF_CODE_INTERVAL, stream->ticks, words, PROF_INTERVAL_WORDS);
+}
+
+/* These write the name or the data of the next begin, point or interval, and make room for that.
+ * The stream has a source. */
+void prof_stream_put_bytes(struct prof_stream *stream, const void *bytes, size_t size);
+void prof_stream_put_text(struct prof_stream *stream, const char *text, size_t length);
+
+/* Has the section written before the next record. */
+void prof_stream_set_section(struct prof_stream *stream, uint32_t section);
+
+/* Lets go of the source. Open blocks still have their ends to come, which now go unrecorded. */
+void prof_stream_forget(struct prof_stream *stream);
+
+/* These end the track. After the first, the next record starts another under the same name.
+ * The caller is inside. */
+void prof_stream_end_track(struct prof_stream *stream);
+void prof_stream_end(struct prof_stream *stream);

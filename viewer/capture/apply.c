@@ -1,0 +1,154 @@
+#include "capture/apply.h"
+
+void prof_digester_apply(ProfDigester *digester, ProfCapture *capture)
+{
+    for (guint i = 0; i < digester->touched->len; i++) {
+        guint32 id = g_array_index(digester->touched, guint32, i);
+        g_autofree ProfStats *stats = g_steal_pointer(&digester->stats->pdata[id]);
+        prof_stats_merge(&prof_capture_get_descriptor(capture, id)->tally.stats, stats);
+        prof_stats_clear(stats);
+    }
+    g_array_set_size(digester->touched, 0);
+}
+
+void prof_capture_reach(ProfCapture *capture, gint64 time_ns)
+{
+    time_ns = MAX(time_ns, capture->cutoff_ns);
+    capture->begin_ns = capture->end_ns ? MIN(capture->begin_ns, time_ns) : time_ns;
+    capture->end_ns = MAX(capture->end_ns, time_ns);
+}
+
+static void append(ProfCapture *capture, ProfLane *lane, ProfNode **leaf)
+{
+    if (!*leaf)
+        return;
+    /* A thread's last moments on a CPU come after the recording has stopped. */
+    if (lane->kind != PROF_LANE_CPU) {
+        prof_capture_reach(capture, (*leaf)->begin_ns);
+        prof_capture_reach(capture, (*leaf)->end_ns);
+    }
+    prof_lane_append(lane, g_steal_pointer(leaf), capture->folder, &capture->details);
+}
+
+static guint count_spans(const ProfSummary *summary)
+{
+    return summary ? summary->n_spans : 0;
+}
+
+/* A run begins with the blocks open that the one before left open, unless a stretch is missing. */
+static void carry_open_blocks(ProfCapture *capture, ProfTrack *track, ProfRunDigest *run)
+{
+    guint n_before = count_spans(track->open);
+    guint n_carried = 0;
+    while (n_carried < MIN(n_before, count_spans(run->open_before)) &&
+           track->open->spans[n_carried].begin_ns == run->open_before->spans[n_carried].begin_ns &&
+           track->open->spans[n_carried].descriptor ==
+               run->open_before->spans[n_carried].descriptor)
+        n_carried++;
+
+    if (n_carried < n_before) {
+        if (!track->abandoned)
+            track->abandoned = g_ptr_array_new_with_free_func(g_free);
+        prof_folder_begin(capture->folder, 0, PROF_NO_DESCRIPTOR);
+        prof_folder_add_blocks(capture->folder, track->open->spans + n_carried,
+                               n_before - n_carried);
+        g_ptr_array_add(track->abandoned, prof_folder_finish(capture->folder, G_MAXSIZE));
+    }
+    for (guint i = 0; i < n_carried; i++)
+        capture->n_unfinished -= track->open->spans[i].descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
+    g_free(track->open);
+    track->open = g_steal_pointer(&run->open_after);
+    for (guint i = 0; i < count_spans(track->open); i++)
+        capture->n_unfinished += track->open->spans[i].descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
+    capture->n_unfinished += run->n_cut;
+    if (track->open)
+        prof_capture_reach(capture, track->open->spans[0].begin_ns);
+}
+
+static void carry_open_intervals(ProfTrack *track, ProfRunDigest *run, guint n_pauses)
+{
+    /* What was open at a pause may have ended in it. What has not is written again. */
+    if (track->open_intervals && track->n_pauses != n_pauses)
+        g_hash_table_remove_all(track->open_intervals);
+    if (!run->slots)
+        return;
+    if (!track->open_intervals)
+        track->open_intervals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTableIter slots;
+    g_hash_table_iter_init(&slots, run->slots);
+    for (gpointer key, open; g_hash_table_iter_next(&slots, &key, &open);) {
+        g_hash_table_iter_steal(&slots);
+        if (open)
+            g_hash_table_insert(track->open_intervals, key, open);
+        else
+            g_hash_table_remove(track->open_intervals, key);
+    }
+}
+
+static void apply_series(ProfCapture *capture, guint32 track, ProfSeriesDigest *digest)
+{
+    ProfSeries *series = prof_capture_find_series(capture, digest->id, TRUE);
+    prof_series_stats_merge(&series->stats, &digest->stats);
+    ProfLane *lane = g_hash_table_lookup(series->lanes, &track);
+    if (!lane) {
+        lane = g_new(ProfLane, 1);
+        *lane = (ProfLane){track, PROF_LANE_SERIES, digest->id, NULL};
+        g_hash_table_insert(series->lanes, &lane->track, lane);
+    }
+    append(capture, lane, &digest->leaf);
+}
+
+static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDigest *run)
+{
+    if (strcmp(track->name, run->track.name) != 0) {
+        g_free(track->name);
+        track->name = g_strdup(run->track.name);
+        capture->are_tracks_sorted = FALSE;
+    }
+    track->kind = run->track.kind;
+    track->os_id = run->track.os_id;
+    track->has_ended = run->track.ended;
+    track->switches_lack = run->track.switches_lack;
+    track->last_ns = run->track.now_ns;
+    track->n_blocks += run->n_blocks;
+    track->n_frames += run->n_frames;
+    track->n_events += run->n_events;
+    for (int state = 0; state < PROF_CPU_STATES; state++)
+        track->cpu_ns[state] += run->cpu_ns[state];
+    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
+        track->n_rows[kind] = MAX(track->n_rows[kind], run->n_rows[kind]);
+
+    capture->n_blocks += run->n_blocks;
+    capture->n_records += run->n_records;
+    if (track->n_frames > (capture->frame_track ? capture->frame_track->n_frames : 0))
+        capture->frame_track = track;
+    if (track->os_id && track->os_id == capture->process_id)
+        capture->main_track = track;
+}
+
+static void apply_run(ProfCapture *capture, ProfRunDigest *run)
+{
+    /* A thread that has done nothing but sleep is not worth a track. */
+    gboolean has_content = run->n_records > 0 || run->open_after ||
+                           run->n_rows[PROF_LANE_SPANS] > 0 || run->n_rows[PROF_LANE_SECTIONS] > 0;
+    ProfTrack *track = prof_capture_get_track(capture, run->track.id, has_content);
+    if (!track)
+        return;
+    update_track(capture, track, run);
+    prof_capture_reach(capture, run->track.now_ns);
+
+    guint n_pauses = capture->pauses->len - capture->is_paused;
+    carry_open_blocks(capture, track, run);
+    carry_open_intervals(track, run, n_pauses);
+    track->n_pauses = n_pauses;
+    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
+        append(capture, &track->lanes[kind], &run->leaves[kind]);
+    for (guint i = 0; run->series && i < run->series->len; i++)
+        apply_series(capture, track->id, &g_array_index(run->series, ProfSeriesDigest, i));
+}
+
+void prof_digest_apply(ProfDigest *digest, ProfCapture *capture)
+{
+    for (guint i = 0; i < digest->runs->len; i++)
+        apply_run(capture, &g_array_index(digest->runs, ProfRunDigest, i));
+}

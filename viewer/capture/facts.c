@@ -1,0 +1,155 @@
+#include "capture/facts.h"
+
+enum {
+    MOST_VALUES = 8,
+    MOST_ELEMENTS = 6,
+    MOST_PACKETS = 300,
+};
+
+char *prof_span_dup_title(ProfCapture *capture, const ProfSpan *span, const char *name)
+{
+    if (span->descriptor == PROF_DESCRIPTOR_FRAME)
+        return g_strconcat("Frame ", prof_words_count((guint64)span->frame_number).text, NULL);
+    if (span->descriptor == PROF_DESCRIPTOR_RUNNING && span->core > 0)
+        return g_strdup_printf("running on core %" G_GINT64_FORMAT, span->core - 1);
+    return g_strdup(name && *name ? name
+                                  : prof_capture_get_descriptor(capture, span->descriptor)->name);
+}
+
+static char *dup_value_title(const ProfDescriptor *site, guint64 key)
+{
+    return key ? g_strdup_printf("%s @%#" G_GINT64_MODIFIER "x", site->name, key)
+               : g_strdup(site->name);
+}
+
+char *prof_series_dup_title(const ProfSeries *series)
+{
+    return dup_value_title(series->site, series->id.key);
+}
+
+static void add(ProfFacts *facts, const char *label, const char *value)
+{
+    g_ptr_array_add(facts->labels, prof_printable(label));
+    g_ptr_array_add(facts->values, prof_printable(value));
+}
+
+static void add_duration(ProfFacts *facts, const char *label, gint64 ns)
+{
+    add(facts, label, prof_words_duration((double)ns).text);
+}
+
+typedef struct {
+    ProfCapture *capture;
+    const ProfSpan *block;
+    ProfFacts *facts;
+    guint64 n_values;
+} Inside;
+
+static void add_value(const struct prof_placed_point *placed, gpointer data)
+{
+    Inside *inside = data;
+    if (placed->point.kind != PROF_KIND_VALUE || placed->depth != inside->block->depth + 1U ||
+        placed->block_descriptor != inside->block->descriptor ||
+        MAX(placed->block_begin_ns, inside->capture->cutoff_ns) != inside->block->begin_ns ||
+        inside->n_values++ >= MOST_VALUES)
+        return;
+    g_autofree char *words = prof_point_dup_words(&placed->point, PROF_UNIT_COUNT, MOST_ELEMENTS);
+    add(inside->facts, prof_capture_get_descriptor(inside->capture, placed->point.descriptor)->name,
+        words);
+}
+
+static void add_block_facts(ProfFacts *facts, ProfCapture *capture, const ProfPick *pick)
+{
+    ProfTrack *track = prof_capture_get_track(capture, pick->track, FALSE);
+    const ProfSpan *block = &pick->span;
+    ProfRange range = {block->begin_ns, block->end_ns};
+    if (!block->cut)
+        add_duration(facts, "Self", block->self_ns);
+
+    gint64 cpu_ns[PROF_CPU_STATES];
+    prof_capture_sum_rows(capture, track, PROF_LANE_CPU, range, cpu_ns, PROF_CPU_STATES);
+    gint64 unknown_ns = range.to_ns - range.from_ns - cpu_ns[0] - cpu_ns[1] - cpu_ns[2];
+    if (unknown_ns < range.to_ns - range.from_ns) {
+        add_duration(facts, "Running", cpu_ns[0]);
+        if (cpu_ns[1] > 0)
+            add_duration(facts, "Pre-empted", cpu_ns[1]);
+        if (cpu_ns[2] > 0)
+            add_duration(facts, "Waiting", cpu_ns[2]);
+        if (unknown_ns > 0)
+            add_duration(facts, "Not known", unknown_ns);
+    }
+
+    Inside inside = {capture, block, facts, 0};
+    gboolean has_all = prof_capture_read_points(capture, &track->lanes[PROF_LANE_POINTS], range,
+                                                MOST_PACKETS, add_value, &inside);
+    if (inside.n_values > MOST_VALUES) {
+        g_autofree char *more =
+            g_strconcat(has_all ? "" : "at least ",
+                        prof_words_counted(inside.n_values - MOST_VALUES, "more value").text, NULL);
+        add(facts, "…", more);
+    }
+}
+
+static char *dup_note(const ProfDescriptor *site, const ProfSpan *span)
+{
+    if (site->id == PROF_DESCRIPTOR_STALL)
+        return g_strdup("The thread waited for the profiler. A larger PROF_MEMORY may help.");
+    g_autofree char *location = prof_descriptor_dup_location(site, TRUE);
+    const char *cut = span->cut & PROF_CUT_END     ? "Its end is not in the capture"
+                      : span->cut & PROF_CUT_BEGIN ? "It began before the capture"
+                                                   : "";
+    g_autofree char *note = g_strconcat(cut, *cut && *location ? " · " : "", location,
+                                        *site->function ? " in " : "", site->function, NULL);
+    return prof_printable(note);
+}
+
+ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    const ProfSpan *span = &pick->span;
+    const ProfDescriptor *site = prof_capture_get_descriptor(capture, span->descriptor);
+    g_autofree char *title = pick->lane == PROF_LANE_SERIES
+                                 ? dup_value_title(site, pick->point.key)
+                                 : prof_span_dup_title(capture, span, pick->data);
+    ProfFacts *facts = g_new(ProfFacts, 1);
+    *facts = (ProfFacts){prof_printable(title), g_ptr_array_new_with_free_func(g_free),
+                         g_ptr_array_new_with_free_func(g_free), dup_note(site, span)};
+
+    gint64 duration_ns = span->end_ns - span->begin_ns;
+    gboolean is_instant = pick->lane >= PROF_LANE_POINTS;
+    if (pick->lane == PROF_LANE_SERIES) {
+        struct prof_point point = prof_pick_get_point(pick);
+        g_autofree char *words = prof_point_dup_words(&point, site->unit, MOST_ELEMENTS);
+        add(facts, "Value", words);
+    } else if (!is_instant) {
+        add_duration(facts, span->cut ? "At least" : "Duration", duration_ns);
+    }
+    if (pick->lane == PROF_LANE_BLOCKS && site->id >= PROF_DESCRIPTOR_FIRST_SITE)
+        add_block_facts(facts, capture, pick);
+    gint64 begin_ns = span->begin_ns - capture->begin_ns;
+    add(facts, is_instant ? "At" : "Begins",
+        prof_words_moment(begin_ns, begin_ns, is_instant ? 1000 : MAX(duration_ns / 100, 1)).text);
+    if (*site->group)
+        add(facts, "Group", site->group);
+    return facts;
+}
+
+void prof_facts_free(ProfFacts *facts)
+{
+    g_free(facts->title);
+    g_ptr_array_unref(facts->labels);
+    g_ptr_array_unref(facts->values);
+    g_free(facts->note);
+    g_free(facts);
+}
+
+char *prof_facts_dup_line(const ProfFacts *facts)
+{
+    GString *text = g_string_new(facts->title);
+    for (guint i = 0; i < facts->labels->len; i++)
+        g_string_append_printf(text, " · %s %s", (char *)facts->labels->pdata[i],
+                               (char *)facts->values->pdata[i]);
+    if (*facts->note)
+        g_string_append_printf(text, " · %s", facts->note);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,86 @@
+#include "capture/pick.h"
+
+typedef struct {
+    guint depth;
+    ProfRange within; /* the fold that is being opened */
+    ProfPick *pick;
+} Search;
+
+static void keep_longest(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    Search *search = data;
+    ProfPick *pick = search->pick;
+    if (span->depth != search->depth || (pick->is_set && span->longest_ns <= pick->span.longest_ns))
+        return;
+    /* Its neighbours touch a fold's edges, and are not part of it. */
+    if (span->begin_ns < search->within.from_ns || span->end_ns > search->within.to_ns)
+        return;
+    pick->is_set = TRUE;
+    pick->span = *span;
+    pick->span.name = NULL;
+    g_strlcpy(pick->data, span->count == 1 && span->name ? span->name : "", sizeof pick->data);
+}
+
+void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, guint depth,
+                       ProfRange range, ProfPick *pick)
+{
+    Search search = {depth, {G_MININT64, G_MAXINT64}, pick};
+    ProfQuery query = prof_query_exact(range);
+    query.pixel_ns = (double)(range.to_ns - range.from_ns);
+    pick->track = track->id;
+    pick->lane = kind;
+    /* Each round looks more closely at the fold that holds the longest. */
+    do {
+        query.pixel_ns = query.pixel_ns >= 64 ? query.pixel_ns / 64 : 0;
+        pick->is_set = FALSE;
+        prof_capture_query(capture, track, kind, &query, keep_longest, &search);
+        search.within = (ProfRange){pick->span.begin_ns, pick->span.end_ns};
+        query.range = search.within;
+    } while (pick->is_set && pick->span.count > 1 && query.pixel_ns > 0);
+}
+
+static void keep_latest_time(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    gint64 *latest_ns = data;
+    *latest_ns = MAX(*latest_ns, span->end_ns);
+}
+
+static void keep_value(const struct prof_placed_point *placed, gpointer data)
+{
+    ProfPick *pick = data;
+    const struct prof_point *point = &placed->point;
+    if (point->descriptor != pick->point.descriptor || point->key != pick->point.key)
+        return;
+    pick->is_set = TRUE;
+    pick->point = *point;
+    pick->span =
+        (ProfSpan){point->time_ns, point->time_ns, .descriptor = point->descriptor, .count = 1};
+    memcpy(pick->data, point->data, point->size_bytes);
+    pick->data[point->size_bytes] = '\0';
+}
+
+void prof_capture_pick_value(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
+                             ProfPick *pick)
+{
+    gint64 latest_ns = -1;
+    ProfQuery query = prof_query_exact((ProfRange){time_ns, time_ns});
+    prof_capture_query_series(capture, series, &query, keep_latest_time, &latest_ns);
+
+    pick->is_set = FALSE;
+    pick->lane = PROF_LANE_SERIES;
+    pick->point = (struct prof_point){.key = series->id.key, .descriptor = series->id.descriptor};
+    GHashTableIter lanes;
+    g_hash_table_iter_init(&lanes, series->lanes);
+    for (gpointer lane; !pick->is_set && g_hash_table_iter_next(&lanes, NULL, &lane);) {
+        pick->track = ((ProfLane *)lane)->track;
+        prof_capture_read_points(capture, lane, (ProfRange){latest_ns, latest_ns}, G_MAXINT,
+                                 keep_value, pick);
+    }
+}
+
+struct prof_point prof_pick_get_point(const ProfPick *pick)
+{
+    struct prof_point point = pick->point;
+    point.data = (const guint8 *)pick->data;
+    return point;
+}

@@ -1,0 +1,202 @@
+#include "cli/command.h"
+
+#include "capture/scan.h"
+#include "cli/output.h"
+
+#include <stdio.h>
+
+/* The first six are those of enum prof_kind. */
+enum {
+    FRAME = PROF_KIND_SECTION + 1,
+    SWITCH,
+    FIBER,
+    STALL,
+    ANY_KIND
+};
+static const char *const plurals[] = {"blocks", "events",   "values", "counters",
+                                      "spans",  "sections", "frames", "switches",
+                                      "fibers", "stalls",   NULL};
+static const char *const singulars[] = {"block",   "event", "value",  "counter", "span",
+                                        "section", "frame", "switch", "fiber",   "stall"};
+
+static gboolean as_json;
+static char *kind_word, *pattern;
+static int wanted_kind = ANY_KIND, element = PROF_ALL_ELEMENTS;
+
+static const GOptionEntry options[] = {
+    {"of", 0, 0, G_OPTION_ARG_STRING, &kind_word,
+     "Only blocks, events, values, counters, spans, sections, frames, switches, fibers or stalls",
+     "KIND"},
+    {"name", 0, 0, G_OPTION_ARG_STRING, &pattern, "Only those whose name matches, with * and ?",
+     "PATTERN"},
+    {"index", 0, 0, G_OPTION_ARG_INT, &element, "Only this element of each array", "N"},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print a line of JSON for each", NULL},
+    {0},
+};
+
+/* One line of the output. */
+typedef struct {
+    ProfCapture *capture;
+    const struct prof_track *track;
+    int kind;
+    guint32 descriptor;
+    const char *name; /* made at run time, or NULL */
+    gint64 time_ns;
+    const struct prof_block *block; /* one of these two is NULL */
+    const struct prof_placed_point *point;
+} Line;
+
+static const char *name_of(const Line *line, guint32 descriptor)
+{
+    return prof_capture_get_descriptor(line->capture, descriptor)->name;
+}
+
+static void add_value(yajl_gen json, const struct prof_point *point)
+{
+    ProfStyle style = prof_point_style(point, PROF_UNIT_COUNT);
+    prof_json_text(json, "type", prof_point_type_name(point).text);
+    if (point->key)
+        prof_json_count(json, "variable", point->key);
+    if (point->is_cut)
+        prof_json_flag(json, "cut", TRUE);
+    prof_json_key(json, "value");
+    if (point->type == PROF_TYPE_TEXT) {
+        g_autofree char *text = g_utf8_make_valid((const char *)point->data, -1);
+        prof_json_key(json, text);
+        return;
+    }
+    if (point->is_array)
+        yajl_gen_array_open(json);
+    for (guint i = 0; i < prof_point_count(point); i++)
+        prof_json_number(json, prof_point_number(point, i), style);
+    if (point->is_array)
+        yajl_gen_array_close(json);
+}
+
+static void print_json(const Line *line, const char *name, const char *track_name)
+{
+    yajl_gen json = prof_json_begin(FALSE);
+    yajl_gen_map_open(json);
+    prof_json_text(json, "kind", singulars[line->kind]);
+    prof_json_text(json, "name", name);
+    prof_json_text(json, "thread", track_name);
+    prof_json_count(json, "time_ns", (guint64)line->time_ns);
+    const struct prof_block *block = line->block;
+    if (block)
+        prof_json_count(json, "duration_ns", (guint64)(block->end_ns - block->begin_ns));
+    if (block && line->kind == PROF_KIND_BLOCK) {
+        prof_json_count(json, "self_ns", (guint64)block->self_ns);
+        prof_json_count(json, "depth", block->lane == PROF_LANE_BLOCKS ? block->depth : 0);
+    }
+    if (block && line->kind == SWITCH && block->core > 0)
+        prof_json_count(json, "core", (guint64)block->core - 1);
+    guint32 section = block ? block->section : line->point->section;
+    if (section && line->kind <= PROF_KIND_VALUE)
+        prof_json_text(json, "section", name_of(line, section));
+    if (!block && line->point->depth > 0)
+        prof_json_text(json, "block", name_of(line, line->point->block_descriptor));
+    if (!block && line->kind != PROF_KIND_EVENT)
+        add_value(json, &line->point->point);
+    yajl_gen_map_close(json);
+    prof_json_finish(json);
+    putchar('\n');
+}
+
+static void print_words(const Line *line, const char *name, const char *track_name)
+{
+    const ProfDescriptor *site = prof_capture_get_descriptor(line->capture, line->descriptor);
+    g_autofree char *what =
+        line->block
+            ? g_strdup(
+                  prof_words_duration((double)(line->block->end_ns - line->block->begin_ns)).text)
+        : line->kind == PROF_KIND_EVENT
+            ? g_strdup("")
+            : prof_point_dup_words(&line->point->point, site->unit, G_MAXUINT);
+    g_autofree char *text = g_strdup_printf("%16s  %-12s  %-8s %s  %s",
+                                            prof_words_moment(line->time_ns, 1000000000, 1).text,
+                                            track_name, singulars[line->kind], name, what);
+    g_autofree char *printable = prof_printable(g_strchomp(text));
+    puts(printable);
+}
+
+static void print_line(Line line)
+{
+    if ((wanted_kind != ANY_KIND && line.kind != wanted_kind) ||
+        line.time_ns < line.capture->cutoff_ns)
+        return;
+    const char *site_name = name_of(&line, line.descriptor);
+    g_autofree char *name = g_utf8_make_valid(line.name && *line.name ? line.name : site_name, -1);
+    if (pattern && !g_pattern_match_simple(pattern, name) &&
+        !g_pattern_match_simple(pattern, site_name))
+        return;
+    const ProfTrack *track = prof_capture_get_track(line.capture, line.track->id, FALSE);
+    line.time_ns -= line.capture->begin_ns;
+    if (track && line.time_ns >= 0)
+        (as_json ? print_json : print_words)(&line, name, track->name);
+}
+
+static int kind_of(const struct prof_block *block)
+{
+    static const int kinds[PROF_TIMED_LANES] = {
+        [PROF_LANE_FRAMES] = FRAME,
+        [PROF_LANE_SECTIONS] = PROF_KIND_SECTION,
+        [PROF_LANE_SPANS] = PROF_KIND_SPAN,
+        [PROF_LANE_CPU] = SWITCH,
+    };
+    return block->descriptor == PROF_DESCRIPTOR_STALL   ? STALL
+           : block->descriptor == PROF_DESCRIPTOR_FIBER ? FIBER
+                                                        : kinds[block->lane];
+}
+
+/* FALSE if the point has no such element. */
+static gboolean keep_element(struct prof_point *point)
+{
+    if (!point->is_array || (guint)element >= prof_point_count(point))
+        return FALSE;
+    point->size_bytes = prof_type_size(point->type);
+    point->data += (gsize)element * point->size_bytes;
+    point->is_array = point->is_cut = false;
+    return TRUE;
+}
+
+static void print_run(const struct prof_run_contents *run, gpointer capture)
+{
+    gboolean takes_all = element == PROF_ALL_ELEMENTS;
+    for (const struct prof_block *block = run->blocks;
+         takes_all && block < run->blocks + run->n_blocks; block++)
+        if (!block->is_open)
+            print_line((Line){capture, &run->track, kind_of(block), block->descriptor, block->name,
+                              block->begin_ns, block, NULL});
+    for (guint32 i = 0; i < run->n_points; i++) {
+        struct prof_placed_point placed = run->points[i];
+        struct prof_point *point = &placed.point;
+        gboolean is_named = point->kind == PROF_KIND_EVENT && point->type == PROF_TYPE_TEXT;
+        if (takes_all || keep_element(point))
+            print_line((Line){capture, &run->track, point->kind, point->descriptor,
+                              is_named ? (const char *)point->data : NULL, point->time_ns, NULL,
+                              &placed});
+    }
+}
+
+static int run(const ProfCommand *command, char **operands)
+{
+    if (kind_word && (wanted_kind = prof_choose(command, "--of", kind_word, plurals)) < 0)
+        return PROF_EXIT_USAGE;
+    if (element < PROF_ALL_ELEMENTS)
+        return prof_say_usage(command, "--index counts from 0");
+    g_autoptr(ProfCapture) capture = prof_load_aloud(operands[0]);
+    if (capture)
+        prof_capture_scan(capture, &(guint){0}, print_run, capture, NULL);
+    return capture ? PROF_EXIT_OK : PROF_EXIT_FAILED;
+}
+
+const ProfCommand prof_dump_command = {
+    .name = "dump",
+    .operands = "FILE [--of KIND] [--name PATTERN] [--index N] [--json]",
+    .summary = "Print a line for each block, event, value and so on",
+    .details = "On each thread, those of one kind are in the order in which they ended.",
+    .options = options,
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

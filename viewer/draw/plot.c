@@ -1,0 +1,144 @@
+#include "draw/plot.h"
+
+#include "draw/cells.h"
+
+#include <math.h>
+
+/* The samples in one device pixel. After the last of them, `held` is in force. */
+typedef struct {
+    double least, most;
+    double held_least, held_most;
+    gint64 time_ns; /* of the last; 0 while there is none */
+} Column;
+
+typedef struct {
+    const ProfScene *scene;
+    const ProfBand *band;
+    int n;
+    Column *columns; /* the first is for all that lies before the view */
+    double least, most;
+} Plot;
+
+static void add_sample(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    Plot *plot = data;
+    if (!span->is_sample)
+        return;
+    double x = prof_scene_x(plot->scene, span->end_ns) * plot->scene->painter->scale;
+    Column *column = &plot->columns[(int)CLAMP(floor(x) + 1, 0, plot->n)];
+    column->least = column->time_ns ? fmin(column->least, span->least) : span->least;
+    column->most = column->time_ns ? fmax(column->most, span->most) : span->most;
+    if (span->end_ns < column->time_ns)
+        return;
+    /* An array has no one value: its whole range holds. */
+    gboolean is_range = isnan(span->last) && plot->band->series->stats.last->point.is_array;
+    column->time_ns = span->end_ns;
+    column->held_least = is_range ? span->least : span->last;
+    column->held_most = is_range ? span->most : span->last;
+}
+
+/* Gives every column its range, with what holds from before it, and finds the range of them all. */
+static void carry_forward(Plot *plot)
+{
+    const ProfScene *scene = plot->scene;
+    double end = prof_scene_x(scene, scene->capture->end_ns) * scene->painter->scale + 1;
+    Column held = plot->columns[0].time_ns ? plot->columns[0] : (Column){NAN, NAN, NAN, NAN, 0};
+    plot->least = plot->most = NAN;
+    for (int i = 1; i <= plot->n; i++) {
+        Column *column = &plot->columns[i];
+        column->least = column->time_ns ? fmin(column->least, held.held_least)
+                        : i > end       ? NAN
+                                        : held.held_least;
+        column->most = column->time_ns ? fmax(column->most, held.held_most)
+                       : i > end       ? NAN
+                                       : held.held_most;
+        held = column->time_ns ? *column : held;
+        plot->least = fmin(plot->least, column->least);
+        plot->most = fmax(plot->most, column->most);
+    }
+}
+
+static double y_of(const Plot *plot, double number)
+{
+    /* Halved, since the difference of two large numbers may not be finite. */
+    double share = plot->most > plot->least
+                       ? (number / 2 - plot->least / 2) / (plot->most / 2 - plot->least / 2)
+                       : 0.5;
+    return prof_painter_snap(plot->scene->painter,
+                             plot->band->y + (1 - share) * (plot->band->row_height - 2));
+}
+
+/* Adds a box for each stretch of equal columns: down to the floor, or over their range. */
+static void add_boxes(const Plot *plot, gboolean reaches_floor)
+{
+    double scale = plot->scene->painter->scale;
+    const Column *columns = plot->columns;
+    for (int first = 1, end; first <= plot->n; first = end) {
+        for (end = first + 1; end <= plot->n && columns[end].least == columns[first].least &&
+                              columns[end].most == columns[first].most;)
+            end++;
+        if (isnan(columns[first].most))
+            continue;
+        double top = y_of(plot, columns[first].most);
+        double bottom = reaches_floor ? plot->band->y + plot->band->row_height
+                                      : y_of(plot, columns[first].least) + 1 + (scale - 1) / scale;
+        cairo_rectangle(plot->scene->cr, (first - 1) / scale, top, (end - first) / scale,
+                        bottom - top);
+    }
+}
+
+static void draw_figure(const Plot *plot, const char *prefix, double number, double x, double y)
+{
+    const ProfScene *scene = plot->scene;
+    const ProfSeries *series = plot->band->series;
+    ProfStyle style = prof_point_style(&series->stats.last->point, series->site->unit);
+    /* The plot's own numbers are doubles, which cannot hold every large integer. */
+    gboolean is_rough =
+        style == PROF_STYLE_FLOAT || style == PROF_STYLE_DOUBLE || fabs(number) > 0x1p53;
+    g_autofree char *text = g_strconcat(
+        prefix, prof_words_number(number, is_rough ? PROF_STYLE_ROUGH : style).text, NULL);
+    double width = prof_painter_measure(scene->painter, text, PROF_TEXT_PLAIN);
+    x = MIN(x, scene->view->width - width - 20);
+    prof_set_color(scene->cr, scene->painter->theme->background, 0.75);
+    prof_rounded_box(scene->cr, x - 4, y - 7, width + 8, 14, 3);
+    cairo_fill(scene->cr);
+    prof_set_color(scene->cr, scene->painter->theme->faint_text, 1);
+    prof_painter_write(scene->painter, scene->cr, text, PROF_TEXT_PLAIN, x, y, width);
+}
+
+void prof_draw_plot(ProfScene *scene, const ProfBand *band)
+{
+    const ProfTheme *theme = scene->painter->theme;
+    const ProfDescriptor *site = band->series->site;
+    g_autofree Column *columns = g_new0(Column, prof_cells_count(scene) + 1);
+    Plot plot = {scene, band, prof_cells_count(scene), columns, NAN, NAN};
+    prof_scene_query(scene, band, add_sample, &plot);
+    carry_forward(&plot);
+    if (isnan(plot.most))
+        return;
+    if (site->limit) {
+        plot.least = MIN(plot.least, MIN(0, (double)site->limit));
+        plot.most = MAX(plot.most, (double)site->limit);
+    }
+
+    gboolean is_range = band->series->stats.last->point.is_array &&
+                        prof_view_element_of(scene->view, band->series) == PROF_ALL_ELEMENTS;
+    if (!is_range) {
+        add_boxes(&plot, TRUE);
+        prof_set_color(scene->cr, site->color, 0.22);
+        cairo_fill(scene->cr);
+    }
+    add_boxes(&plot, FALSE);
+    prof_set_color(scene->cr, prof_mix(site->color, theme->text, 0.8), is_range ? 0.45 : 1);
+    cairo_fill(scene->cr);
+
+    if (site->limit) {
+        double y = y_of(&plot, (double)site->limit);
+        prof_fill_box(scene->cr, theme->very_slow_frame, 0.8, 0, y, scene->view->width, 1);
+        draw_figure(&plot, "limit ", (double)site->limit, scene->view->width,
+                    MIN(y + 9, band->y + band->row_height - 7));
+    }
+    if (plot.most > plot.least)
+        draw_figure(&plot, "", plot.most, 10, band->y + 7);
+    draw_figure(&plot, "", plot.least, 10, band->y + band->row_height - 7);
+}
