@@ -1,7 +1,9 @@
 /* The control calls, and the library's own life: load, fork and exit. */
+#include "collect/budgets.h"
 #include "collect/collector.h"
 #include "collect/journal.h"
 #include "collect/kept.h"
+#include "collect/snapshots.h"
 #include "os/memory.h"
 #include "os/process.h"
 #include "record/descriptors.h"
@@ -27,6 +29,10 @@ static bool enter(void)
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
     control_inside = inside;
+    if (prof_descriptors_are_dormant()) {
+        prof_descriptors_switch(false);
+        prof_settings_start_in_child();
+    }
     earlier_error = prof_collector_take_error();
     return true;
 }
@@ -65,6 +71,32 @@ int prof_clear(void)
 int prof_listen(const char *where)
 {
     return enter() ? leave(prof_server_start(where, prof_environment("PROF_TOKEN"))) : -EDEADLK;
+}
+
+int prof_ring(int64_t window_ns, uint64_t bytes)
+{
+    return enter() ? leave(prof_kept_start_ring(window_ns, bytes)) : -EDEADLK;
+}
+
+int prof_set_snapshots(const struct prof_snapshots *options)
+{
+    return enter() ? leave(prof_snapshots_configure(options)) : -EDEADLK;
+}
+
+static int start_snapshots_unless(int error)
+{
+    return error ? error : prof_snapshots_start();
+}
+
+int prof_snapshot_over_budget(const char *name_pattern, int64_t budget_ns)
+{
+    return enter() ? leave(start_snapshots_unless(prof_budgets_set(name_pattern, budget_ns)))
+                   : -EDEADLK;
+}
+
+int prof_snapshot_on_signal(int number)
+{
+    return enter() ? leave(start_snapshots_unless(prof_snapshots_catch_signal(number))) : -EDEADLK;
 }
 
 int prof_set_status(const char *name_pattern, enum prof_status status)
@@ -109,10 +141,21 @@ static void after_fork_in_child(void)
     prof_descriptors_unlock();
     prof_journal_unlock();
     prof_server_forget();
+    prof_snapshots_forget();
     prof_kept_forget();
     prof_collector_forget();
+    /* Most children only exec, so nothing is started until this one records. */
+    prof_descriptors_forget(prof_settings_start_anything());
     memset(&control_lock, 0, sizeof control_lock);
     prof_inside_leave(fork_inside);
+}
+
+static void serve(enum prof_request request, struct prof_source *source)
+{
+    if (request != PROF_REQUEST_RESUME)
+        prof_collector_serve(request, source);
+    else if (enter())
+        leave(0);
 }
 
 /* The priority puts these outside the program's own constructors when the link is static too. */
@@ -120,10 +163,13 @@ static __attribute__((constructor(101))) void on_load(void)
 {
     struct prof_inside inside = prof_inside_enter();
     prof_local_init();
-    prof_streams_init(prof_collector_serve);
+    prof_streams_init(serve);
     prof_process_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
+    prof_mutex_lock(&control_lock);
     prof_settings_apply();
+    prof_mutex_unlock(&control_lock);
     prof_inside_leave(inside);
+    prof_settings_wait();
 }
 
 static __attribute__((destructor(101))) void on_process_exit(void)
@@ -134,6 +180,13 @@ static __attribute__((destructor(101))) void on_process_exit(void)
         return;
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
+    if (prof_descriptors_are_dormant())
+        prof_descriptors_switch(false);
+    prof_snapshots_finish();
+    const char *path;
+    int error = prof_kept_finish(&path);
+    if (error)
+        prof_complain("cannot write to %s: %s", path, prof_error_text(error));
     prof_server_stop();
     prof_collector_close();
     prof_mutex_unlock(&control_lock);

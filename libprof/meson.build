@@ -4,6 +4,8 @@ libprof_dependencies = [dependency('libzstd', version: '>= 1.5.1'), dependency('
 # What the viewer shares with the library: the byte format, and where files go.
 libprof_common = static_library(
   'prof-common',
+  'format/chunk_reader.c',
+  'format/clock.c',
   'format/control.c',
   'format/notes.c',
   'format/packet.c',
@@ -33,6 +35,7 @@ libprof_common_dep = declare_dependency(
 
 libprof = shared_library(
   'prof',
+  'collect/budgets.c',
   'collect/collector.c',
   'collect/drain.c',
   'collect/encoder.c',
@@ -40,11 +43,15 @@ libprof = shared_library(
   'collect/journal.c',
   'collect/kept.c',
   'collect/output.c',
+  'collect/segment.c',
+  'collect/snapshots.c',
   'collect/state.c',
   'collect/switches.c',
   'control.c',
+  'quantity.c',
   'record/blocks.c',
   'record/counters.c',
+  'record/descriptor_log.c',
   'record/descriptors.c',
   'record/fibers.c',
   'record/frames.c',

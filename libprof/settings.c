@@ -1,124 +1,256 @@
 #include "settings.h"
 
+#include "collect/budgets.h"
 #include "collect/collector.h"
 #include "collect/kept.h"
+#include "collect/snapshots.h"
 #include "collect/switches.h"
 #include "format/control.h"
 #include "os/process.h"
+#include "quantity.h"
 #include "record/descriptors.h"
 #include "serve/server.h"
 
-#include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
-#define LEAST_MEMORY_BYTES ((uint64_t)256 << 10)
-#define MOST_MEMORY_BYTES ((uint64_t)64 << 30)
+/* What is to be started. It is kept, since a forked child starts it again, and by then the program
+ * may have changed its environment and its directory. */
+static struct {
+    bool has_ring, has_snapshots, waits;
+    int64_t window_ns;
+    uint64_t ring_bytes;
+    struct prof_snapshots snapshots;
+    char output[PROF_PATH_SIZE], absolute_output[PROF_PATH_SIZE];
+    char listen[PROF_SHORT_TEXT_SIZE];
+} wanted;
 
-/* "64M", "64MB" and "64MiB" are the same. 0 if the text is no size, or an absurd one. */
-static uint64_t parse_size(const char *text)
+/* Each of these takes a variable's value, or one item of its list, and is false if that is
+ * malformed. It may take the text apart in place. */
+
+static bool take_flag(const char *value, bool *flag)
 {
-    char *unit;
-    uint64_t number = strtoull(text, &unit, 10);
-    if (!isdigit((unsigned char)*text) || number > MOST_MEMORY_BYTES)
-        return 0;
-    unit += strspn(unit, " ");
-    if (!*unit)
-        return number;
-    static const char prefixes[] = "KkMmGg";
-    const char *prefix = strchr(prefixes, *unit++);
-    if (!prefix || (*unit && strcasecmp(unit, "B") != 0 && strcasecmp(unit, "iB") != 0))
-        return 0;
-    int shift = 10 * (int)(1 + (prefix - prefixes) / 2);
-    return number <= MOST_MEMORY_BYTES >> shift ? number << shift : 0;
+    *flag = strcmp(value, "1") == 0;
+    return *flag || strcmp(value, "0") == 0;
 }
 
-static void apply_memory(const char *value)
+/* Splits NAME=VALUE, and returns the value or NULL. */
+static char *split(char *item)
 {
-    uint64_t bytes = parse_size(value);
-    if (bytes >= LEAST_MEMORY_BYTES)
+    char *equals = strrchr(item, '=');
+    if (equals)
+        *equals++ = '\0';
+    return equals;
+}
+
+static bool take_memory(char *value)
+{
+    uint64_t bytes = prof_parse_size(value);
+    if (bytes >= 256 << 10)
         prof_collector_set_memory(bytes);
-    else
-        prof_complain("PROF_MEMORY=%s is ignored: give a size from 256K to 64G, such as 64M",
-                      value);
+    return bytes >= 256 << 10;
 }
 
-/* One "PATTERN=STATUS", which it takes apart in place. */
-static bool apply_rule(char *rule)
+static bool take_overflow(char *value)
 {
-    char *equals = strrchr(rule, '=');
-    if (!equals)
-        return false;
-    *equals = '\0';
-    rule += strspn(rule, " ");
-    for (enum prof_status status = 0; status <= PROF_AS_DECLARED; status++)
-        if (prof_status_name(status) && strcasecmp(equals + 1, prof_status_name(status)) == 0)
-            return prof_descriptors_add_rule(*rule == '@', rule + (*rule == '@'), status) == 0;
+    prof_streams_set_dropping(strcmp(value, "drop") == 0);
+    return prof_streams_are_dropping() || strcmp(value, "wait") == 0;
+}
+
+/* The clock reads it for itself. */
+static bool take_clock(char *value)
+{
+    return strcmp(value, "monotonic") == 0;
+}
+
+static bool take_status(char *item)
+{
+    const char *word = split(item);
+    for (enum prof_status status = 0; word && status <= PROF_AS_DECLARED; status++)
+        if (prof_status_name(status) && strcasecmp(word, prof_status_name(status)) == 0)
+            return prof_descriptors_add_rule(*item == '@', item + (*item == '@'), status) == 0;
     return false;
 }
 
-static void apply_status(const char *value)
+static bool take_switches(char *value)
+{
+    bool is_wanted;
+    if (!take_flag(value, &is_wanted))
+        return false;
+    prof_switches_set_wanted(is_wanted);
+    return true;
+}
+
+static bool take_ring(char *item)
+{
+    int64_t window_ns = prof_parse_time_ns(item);
+    uint64_t bytes = prof_parse_size(item);
+    bool is_size = bytes >= 1 << 20 && bytes <= (uint64_t)16 << 30;
+    wanted.window_ns = window_ns ? window_ns : wanted.window_ns;
+    wanted.ring_bytes = is_size ? bytes : wanted.ring_bytes;
+    wanted.has_ring |= window_ns || is_size;
+    return window_ns || is_size || strcmp(item, "0") == 0;
+}
+
+static bool take_budget(char *item)
+{
+    const char *time = split(item);
+    int64_t budget_ns = prof_parse_time_ns(time ? time : item);
+    bool is_taken = budget_ns && prof_budgets_set(time ? item : "frame", budget_ns) == 0;
+    wanted.has_snapshots |= is_taken;
+    return is_taken;
+}
+
+static bool take_snapshot_option(char *item)
+{
+    static char path[PROF_PATH_SIZE];
+    struct prof_snapshots *options = &wanted.snapshots;
+    const char *value = split(item);
+    if (!value)
+        return false;
+    if (strcmp(item, "path") == 0 && strstr(value, "%n"))
+        return (options->path = memcpy(path, value, strlen(value) + 1));
+    if (strcmp(item, "files") == 0 && !value[strspn(value, "0123456789")] && strlen(value) < 9)
+        return (options->most_files = (unsigned)strtoul(value, NULL, 10));
+    int64_t *time_ns = strcmp(item, "before") == 0  ? &options->before_ns
+                       : strcmp(item, "after") == 0 ? &options->after_ns
+                       : strcmp(item, "every") == 0 ? &options->every_ns
+                                                    : NULL;
+    return time_ns && (*time_ns = prof_parse_time_ns(value));
+}
+
+static bool take_output(char *value)
+{
+    memcpy(wanted.output, value, strlen(value) + 1);
+    prof_path_make_absolute(wanted.absolute_output, value);
+    return true;
+}
+
+static bool take_listen(char *value)
+{
+    return strcmp(value, "0") == 0 ||
+           snprintf(wanted.listen, sizeof wanted.listen, "%s", value) > 0;
+}
+
+static bool take_wait(char *value)
+{
+    return take_flag(value, &wanted.waits);
+}
+
+static const struct setting {
+    const char *name;
+    bool (*take)(char *value);
+    bool is_list;
+    const char *advice;
+} settings[] = {
+    {"PROF_MEMORY", take_memory, false, "give a size from 256K to 64G, such as 64M"},
+    {"PROF_OVERFLOW", take_overflow, false, "give wait or drop"},
+    {"PROF_CLOCK", take_clock, false, "it can only be monotonic"},
+    {"PROF_STATUS", take_status, true,
+     "write NAME=STATUS or @GROUP=STATUS, with off, on, forced, off-with-children, "
+     "on-without-children or forced-without-children"},
+    {"PROF_SWITCHES", take_switches, false, "give 0 or 1"},
+    {"PROF_RING", take_ring, true, "give a time such as 10s, a size from 1M to 16G, or both"},
+    {"PROF_BUDGET", take_budget, true, "write NAME=TIME, as in frame=20ms"},
+    {"PROF_SNAPSHOTS", take_snapshot_option, true,
+     "write path=NAME-%n.prof, before=TIME, after=TIME, every=TIME or files=N"},
+    {"PROF_OUTPUT", take_output, false, "the path is too long"},
+    {"PROF_LISTEN", take_listen, false, "it is too long"},
+    {"PROF_WAIT", take_wait, false, "give 0 or 1"},
+};
+
+static void take(const struct setting *setting, const char *value)
 {
     while (*value) {
-        int length = (int)strcspn(value, ",");
-        char rule[PROF_TEXT_KEPT_BYTES];
-        (void)snprintf(rule, sizeof rule, "%.*s", length, value);
-        if (length > 0 && !apply_rule(rule))
-            prof_complain("“%.*s” in PROF_STATUS is ignored: write NAME=STATUS or @GROUP=STATUS, "
-                          "with off, on, forced, off-with-children, on-without-children or "
-                          "forced-without-children",
-                          length, value);
+        int length = (int)strcspn(value, setting->is_list ? "," : "");
+        char item[PROF_PATH_SIZE];
+        bool fits = snprintf(item, sizeof item, "%.*s", length, value) < (int)sizeof item;
+        if (length > 0 &&
+            !(fits && setting->take(item + (setting->is_list ? strspn(item, " ") : 0))))
+            prof_complain(setting->is_list ? "“%2$.*3$s” in %1$s is ignored: %4$s"
+                                           : "%1$s=%2$.*3$s is ignored: %4$s",
+                          setting->name, value, length, setting->advice);
         value += length + (value[length] == ',');
     }
 }
 
-static void apply_switches(const char *value)
+static void start_listening(bool is_child)
 {
-    if (strcmp(value, "0") == 0 || strcmp(value, "1") == 0)
-        prof_switches_set_wanted(*value == '1');
-    else
-        prof_complain("PROF_SWITCHES=%s is ignored: give 0 or 1", value);
-}
-
-static void apply_output(const char *value)
-{
-    const char *path;
-    int error = prof_kept_start_to_file(value, &path);
-    if (error)
-        prof_complain("cannot record to %s: %s", path, prof_error_text(error));
-}
-
-static void apply_listen(const char *value)
-{
-    if (strcmp(value, "0") == 0)
-        return;
-    int error =
-        prof_server_start(strcmp(value, "1") == 0 ? NULL : value, prof_environment("PROF_TOKEN"));
+    const char *where = wanted.listen, *token = prof_environment("PROF_TOKEN");
+    int error = prof_server_start(strcmp(where, "1") == 0 ? NULL : where, token);
+    /* Unless it is a daemon whose parent has gone, a child finds the port taken. */
+    if (error == -EADDRINUSE && is_child)
+        error = prof_server_start(NULL, token);
     if (error == -EINVAL)
-        prof_complain("PROF_LISTEN=%s is ignored: give 1, PORT or ADDRESS:PORT", value);
+        prof_complain("PROF_LISTEN=%s is ignored: give 1, PORT or ADDRESS:PORT", where);
     else if (error == -E2BIG)
         prof_complain("cannot listen: PROF_TOKEN is longer than %d bytes", PROF_TOKEN_MAX_BYTES);
     else if (error == -EADDRINUSE)
-        prof_complain("cannot listen on %s: the port is already in use", value);
+        prof_complain("cannot listen on %s: the port is already in use", where);
     else if (error)
-        prof_complain("cannot listen (PROF_LISTEN=%s): %s", value, prof_error_text(error));
+        prof_complain("cannot listen (PROF_LISTEN=%s): %s", where, prof_error_text(error));
+}
+
+static void start(bool is_child)
+{
+    int error = wanted.has_ring ? prof_kept_start_ring(wanted.window_ns, wanted.ring_bytes) : 0;
+    if (!error && wanted.has_snapshots)
+        error = prof_snapshots_start();
+    if (error)
+        prof_complain("cannot start the flight recorder: %s", prof_error_text(error));
+
+    const char *path;
+    if (*wanted.output && (error = prof_kept_start_to_file(
+                               is_child ? wanted.absolute_output : wanted.output, is_child, &path)))
+        prof_complain("cannot record to %s: %s", path, prof_error_text(error));
+    if (*wanted.listen)
+        start_listening(is_child);
 }
 
 void prof_settings_apply(void)
 {
-    static const struct {
-        const char *name;
-        void (*apply)(const char *value);
-    } settings[] = {
-        {"PROF_MEMORY", apply_memory},     {"PROF_STATUS", apply_status},
-        {"PROF_SWITCHES", apply_switches}, {"PROF_OUTPUT", apply_output},
-        {"PROF_LISTEN", apply_listen},
-    };
     for (size_t i = 0; i < sizeof settings / sizeof settings[0]; i++) {
         const char *value = prof_environment(settings[i].name);
         if (value)
-            settings[i].apply(value);
+            take(&settings[i], value);
     }
+    const char *signal_name = prof_environment("PROF_SIGNAL");
+    int error = signal_name ? prof_snapshots_catch_signal(prof_signal_number(signal_name)) : 0;
+    if (error)
+        prof_complain("PROF_SIGNAL=%s is ignored: %s", signal_name,
+                      error == -EBUSY ? "it already has a handler"
+                                      : "name a signal that can be caught, such as USR1");
+    wanted.has_snapshots |= signal_name && !error;
+    if (prof_environment("PROF_SNAPSHOTS"))
+        prof_snapshots_configure(&wanted.snapshots);
+    if (wanted.waits && !*wanted.listen)
+        memcpy(wanted.listen, "1", 2);
+    start(false);
+}
+
+bool prof_settings_start_anything(void)
+{
+    return wanted.has_ring || wanted.has_snapshots || *wanted.output || *wanted.listen;
+}
+
+void prof_settings_start_in_child(void)
+{
+    start(true);
+}
+
+void prof_settings_wait(void)
+{
+    if (!wanted.waits || !prof_server_awaits_viewer())
+        return;
+    struct prof_inside inside = prof_inside_enter();
+    prof_complain("%s is waiting for a viewer: prof-viewer %" PRIu64, prof_process_name(),
+                  prof_process_id());
+    prof_inside_leave(inside);
+    int saved_errno = errno;
+    while (prof_server_awaits_viewer())
+        prof_sleep_ms(10);
+    errno = saved_errno;
 }

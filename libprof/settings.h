@@ -1,5 +1,15 @@
-/* The environment variables. */
+/* The environment variables. What cannot be done is reported on standard error. */
 #pragma once
 
-/* Acts on them, as the library is loaded. What cannot be done is reported on standard error. */
+#include <stdbool.h>
+
+/* Reads them and acts on them, as the library is loaded. */
 void prof_settings_apply(void);
+
+/* Whether they started anything that a forked child should start again for itself, and that. */
+bool prof_settings_start_anything(void);
+void prof_settings_start_in_child(void);
+
+/* With PROF_WAIT, returns only once a viewer has come. The caller is not inside, so that Ctrl-C
+ * works. */
+void prof_settings_wait(void);

@@ -22,6 +22,8 @@ capture_dep = declare_dependency(
     'capture/pick.c',
     'capture/programs.c',
     'capture/query.c',
+    'capture/recovery.c',
+    'capture/remains.c',
     'capture/sample.c',
     'capture/scan.c',
     'capture/sheet.c',

@@ -41,6 +41,16 @@ PROF_API int prof_clear(void);
  * port on loopback, "PORT" for that port on loopback, or "ADDRESS:PORT". */
 PROF_API int prof_listen(const char *where);
 
+/* Starts the flight recorder: recording is always on, and only the latest is kept, which is at most
+ * `window_ns` (0 for any) and `bytes` (0 for 64 MiB). Before prof_start(). */
+PROF_API int prof_ring(int64_t window_ns, uint64_t bytes);
+
+/* The last two have the flight recorder saved in the background, and start one if there is none.
+ * The first comes before them. The pattern "frame" is for frames. */
+PROF_API int prof_set_snapshots(const struct prof_snapshots *options);
+PROF_API int prof_snapshot_over_budget(const char *name_pattern, int64_t budget_ns);
+PROF_API int prof_snapshot_on_signal(int number);
+
 /* Gives a status to the sites, present and future, whose name or group matches a pattern with
  * `*` and `?`. Of the patterns that match a site, the latest wins. */
 PROF_API int prof_set_status(const char *name_pattern, enum prof_status status);
@@ -121,7 +131,8 @@ PROF_API void prof_fiber_free(struct prof_fiber *fiber);
 PROF_API void prof_fiber_enter(struct prof_fiber *fiber);
 PROF_API void prof_fiber_leave(void);
 
-/* Text as printf makes it, for use as a macro's argument. It lasts until the thread's next. */
+/* Text as printf makes it, for use as a macro's argument. It lasts through the thread's next
+ * three. */
 #ifdef __GNUC__
 __attribute__((format(printf, 1, 2)))
 #endif

@@ -69,6 +69,14 @@ struct prof_frame_times {
     uint64_t mean_ns, max_ns, count; /* since the last reset */
 };
 
+/* Where and how often the flight recorder saves by itself. 0 or NULL is the default. */
+struct prof_snapshots {
+    const char *path;            /* has %n for a number, and may have %p for the process id */
+    int64_t before_ns, after_ns; /* how much is saved around what went over its budget */
+    int64_t every_ns;    /* the least time from one such overrun to the next that is saved */
+    unsigned most_files; /* for overruns, in the life of the process */
+};
+
 struct prof_allocator {
     /* As calloc: zeroed, aligned for any type, and NULL on failure. */
     void *(*allocate)(size_t size, void *user);

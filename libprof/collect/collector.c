@@ -9,7 +9,6 @@
 #include "record/descriptors.h"
 #include "record/fibers.h"
 #include "record/frames.h"
-#include "record/losses.h"
 #include "record/mapping.h"
 #include "record/pool.h"
 #include "record/shared.h"
@@ -94,6 +93,9 @@ static void run(void)
          */
         if (prof_monotonic_ns() - began_ns > SWITCHES_DELAY_NS)
             prof_switches_follow(prof_descriptors_recording());
+        /* Each segment of a flight recorder must be able to be the first. */
+        if (prof_journal_tick())
+            prof_state_repeat();
         prof_drain_all(false);
     }
     /* The process exits on its last thread, which may be this one. */
@@ -107,10 +109,15 @@ static int set_up(void)
         error = prof_journal_open();
     if (!error)
         error = prof_drain_open();
+    if (!error)
+        error = prof_mapping_open();
     if (error)
         return error;
     prof_timebase_open();
-    prof_mapping_open();
+    prof_descriptors_start_log();
+    /* A thread that never waits cannot grow the pool either. */
+    if (prof_streams_are_dropping())
+        prof_pool_fill();
     prof_semaphore_init(&collector.wake, 0);
     collector.era = 1;
     error = prof_worker_start(&collector.worker, "prof-collector", run);
@@ -205,17 +212,12 @@ int prof_collector_take_error(void)
 
 void prof_collector_serve(enum prof_request request, struct prof_source *source)
 {
-    switch (request) {
-    case PROF_REQUEST_WAKE:
+    if (request == PROF_REQUEST_WAKE)
         prof_semaphore_post(&collector.wake);
-        break;
-    case PROF_REQUEST_DRAIN:
+    else if (request == PROF_REQUEST_DRAIN)
         prof_drain_self(source);
-        break;
-    case PROF_REQUEST_SWEEP:
+    else
         prof_drain_all(false);
-        break;
-    }
 }
 
 void prof_collector_close(void)
@@ -244,7 +246,6 @@ void prof_collector_forget(void)
     prof_spans_forget();
     prof_frames_forget();
     prof_switches_forget();
-    prof_descriptors_switch(false);
     prof_mapping_forget();
     prof_pool_forget();
     prof_sources_forget();
@@ -252,7 +253,5 @@ void prof_collector_forget(void)
     prof_journal_forget();
     prof_drain_forget();
     prof_workers_forget();
-    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++)
-        prof_loss_take(cause);
     memset(&collector, 0, sizeof collector);
 }

@@ -29,7 +29,7 @@ bool prof_collector_is_granted(const struct prof_wish *wish);
 int prof_collector_last_error(void);
 int prof_collector_take_error(void);
 
-/* For prof_streams_init(). */
+/* Any request but PROF_REQUEST_RESUME. */
 void prof_collector_serve(enum prof_request request, struct prof_source *source);
 
 /* At exit: stops recording for good, drains, and closes the output file. */

@@ -11,6 +11,7 @@
 #include "os/clock.h"
 #include "record/counters.h"
 #include "record/losses.h"
+#include "record/mapping.h"
 
 #include <errno.h>
 
@@ -29,7 +30,7 @@ struct station {
 static struct {
     struct station sweep;
     struct station helpers[HELPERS];
-    _Atomic int64_t horizon_ns;
+    _Atomic bool repeats; /* relaxed: the next sweep or the one after acts on it */
 } stations;
 
 int prof_drain_open(void)
@@ -44,7 +45,7 @@ int prof_drain_open(void)
 static void finish_turn(struct prof_source *source)
 {
     struct prof_drain_state *drain = &source->drain;
-    while (drain->oldest != drain->chunk) {
+    while (drain->oldest != drain->reader.chunk) {
         struct prof_chunk *drained = drain->oldest;
         drain->oldest = prof_chunk_next(drained);
         prof_chunk_release(drained);
@@ -73,7 +74,7 @@ static void add_run(struct station *station, struct prof_source *source, uint64_
     station->held = source;
 }
 
-static void sweep_source(struct prof_source *source, bool thorough, int64_t now_ns)
+static void sweep_source(struct prof_source *source, bool thorough, bool repeats, int64_t now_ns)
 {
     struct station *station = &stations.sweep;
     struct prof_drain_state *drain = &source->drain;
@@ -84,15 +85,15 @@ static void sweep_source(struct prof_source *source, bool thorough, int64_t now_
     }
 
     bool is_last = prof_source_has_ended(source);
-    uint64_t goal = prof_drain_published(drain);
-    bool has_records = goal > prof_drain_position(drain);
+    uint64_t goal = prof_chunk_reader_published(&drain->reader);
+    bool has_records = goal > prof_chunk_reader_position(&drain->reader);
     if (thorough || (has_records && now_ns - drain->named_at_ns > NAME_CHECK_NS)) {
         prof_source_follow_os_name(source);
         drain->named_at_ns = now_ns;
     }
     bool has_switches = prof_switches_prepare(source, is_last);
     if (!prof_source_take_name(source, drain->track_name) && !has_records && !has_switches &&
-        !is_last) {
+        !is_last && !repeats) {
         finish_turn(source);
         return;
     }
@@ -103,7 +104,7 @@ static void sweep_source(struct prof_source *source, bool thorough, int64_t now_
     /* The turn is given up between packets, so the thread can help itself. */
     for (;;) {
         add_run(station, source, goal, is_last);
-        bool is_done = prof_drain_position(drain) >= goal;
+        bool is_done = prof_chunk_reader_position(&drain->reader) >= goal;
         if (!is_done || prof_encoder_is_full(station->encoder))
             commit(station);
         if (is_done)
@@ -117,8 +118,9 @@ void prof_drain_all(bool thorough)
     prof_counters_sample(false);
     prof_mutex_lock(&stations.sweep.lock);
     int64_t now_ns = prof_monotonic_ns();
+    bool repeats = atomic_exchange_explicit(&stations.repeats, false, memory_order_relaxed);
     for (struct prof_source *source = prof_sources_first(); source; source = source->next)
-        sweep_source(source, thorough, now_ns);
+        sweep_source(source, thorough, repeats, now_ns);
     commit(&stations.sweep);
     prof_sources_recycle();
     prof_journal_add_descriptors();
@@ -129,14 +131,19 @@ void prof_drain_all(bool thorough)
             prof_journal_add_loss((struct prof_loss){cause, count});
     }
     /* Release: the journal has it all. Read by prof_drain_horizon_ns(). */
-    atomic_store_explicit(&stations.horizon_ns, now_ns, memory_order_release);
+    atomic_store_explicit(&prof_mapping_head()->horizon_ns, now_ns, memory_order_release);
     prof_mutex_unlock(&stations.sweep.lock);
 }
 
 int64_t prof_drain_horizon_ns(void)
 {
     /* Acquire: a look at the journal after this sees all up to it. Written by prof_drain_all(). */
-    return atomic_load_explicit(&stations.horizon_ns, memory_order_acquire);
+    return atomic_load_explicit(&prof_mapping_head()->horizon_ns, memory_order_acquire);
+}
+
+void prof_drain_repeat(void)
+{
+    atomic_store_explicit(&stations.repeats, true, memory_order_relaxed);
 }
 
 static struct station *lock_helper(uint32_t preferred)
@@ -158,7 +165,7 @@ void prof_drain_self(struct prof_source *source)
     }
     struct station *station = lock_helper(source->id);
     prof_source_take_name(source, source->drain.track_name);
-    add_run(station, source, prof_drain_published(&source->drain), false);
+    add_run(station, source, prof_chunk_reader_published(&source->drain.reader), false);
     commit(station);
     prof_mutex_unlock(&station->lock);
 }

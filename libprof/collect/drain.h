@@ -13,6 +13,9 @@ void prof_drain_all(bool thorough);
 /* Drains one packet's worth of the calling thread, which has run out of chunks. */
 void prof_drain_self(struct prof_source *source);
 
+/* Has the next sweep write a run for every source, so that idle ones show what they have open. */
+void prof_drain_repeat(void);
+
 /* The time up to which every thread has been drained. */
 int64_t prof_drain_horizon_ns(void);
 

@@ -15,10 +15,6 @@ void prof_encoder_free(struct prof_encoder *encoder);
 
 bool prof_encoder_is_full(const struct prof_encoder *encoder);
 
-/* How many records the thread has published, and how many have been encoded. */
-uint64_t prof_drain_published(const struct prof_drain_state *drain);
-uint64_t prof_drain_position(const struct prof_drain_state *drain);
-
 /* Adds one run to a packet that is not full: the records up to position `goal`, or as many as fit.
  * With `is_last`, a run that reaches the goal ends the track. */
 void prof_encoder_add_run(struct prof_encoder *encoder, struct prof_source *source, uint64_t goal,

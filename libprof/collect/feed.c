@@ -6,6 +6,7 @@
 #include "os/memory.h"
 #include "os/process.h"
 #include "record/descriptors.h"
+#include "record/mapping.h"
 
 /* While a program is silent, its viewers are told this often that time passes. */
 enum {
@@ -21,6 +22,7 @@ struct prof_feed {
     } state;
     bool has_preamble, has_info, is_closing;
     int error;
+    const char *reason;
 
     int64_t begin_ns, pause_ns; /* of the present stretch */
     int64_t marked_ns;          /* the last mark sent in it, or 0 */
@@ -51,14 +53,29 @@ void prof_feed_free(struct prof_feed *feed)
     prof_memory_free(feed);
 }
 
-void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *from,
-                     int64_t time_ns, uint64_t most_lag_bytes)
+static void begin(struct prof_feed *feed, int64_t time_ns)
 {
-    prof_journal_attach(&feed->cursor, from, most_lag_bytes);
     feed->state = FOLLOWING;
     feed->begin_ns = time_ns;
     feed->marked_ns = 0;
     feed->next_descriptor = PROF_DESCRIPTOR_FIRST_SITE;
+}
+
+void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *from,
+                     int64_t time_ns, uint64_t most_lag_bytes)
+{
+    prof_journal_attach(&feed->cursor, from, most_lag_bytes);
+    begin(feed, time_ns);
+}
+
+void prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const char *reason)
+{
+    /* Relaxed: a clear that races with us may as well have come afterwards. */
+    int64_t kept_from_ns =
+        atomic_load_explicit(&prof_mapping_head()->kept_from_ns, memory_order_relaxed);
+    begin(feed,
+          prof_journal_attach_at(&feed->cursor, time_ns > kept_from_ns ? time_ns : kept_from_ns));
+    feed->reason = reason;
 }
 
 void prof_feed_pause(struct prof_feed *feed, int64_t time_ns)
@@ -95,8 +112,8 @@ static long pack_mark(struct prof_feed *feed, int64_t time_ns, bool recording)
 static long pack_info(struct prof_feed *feed)
 {
     feed->has_info = true;
-    return (long)prof_state_pack_info(&feed->packer,
-                                      feed->begin_ns ? feed->begin_ns : prof_monotonic_ns());
+    return (long)prof_state_pack_info(
+        &feed->packer, feed->begin_ns ? feed->begin_ns : prof_monotonic_ns(), feed->reason);
 }
 
 static long catch_up(struct prof_feed *feed, int64_t horizon_ns)
@@ -153,5 +170,17 @@ long prof_feed_next(struct prof_feed *feed, const uint8_t **bytes)
 
     feed->state = CLOSED;
     return (long)(feed->error ? prof_failure_pack(&feed->packer, prof_error_text(feed->error))
-                              : prof_packer_seal(&feed->packer, PROF_PACKET_END, 0));
+                              : prof_end_pack(&feed->packer, false));
+}
+
+int prof_feed_write(struct prof_feed *feed, const struct prof_file *file, uint64_t *offset)
+{
+    for (;;) {
+        const uint8_t *bytes;
+        long size = prof_feed_next(feed, &bytes);
+        int error = size <= 0 ? (int)size : prof_file_write(file, *offset, bytes, (size_t)size);
+        if (size <= 0 || error)
+            return error;
+        *offset += (uint64_t)size;
+    }
 }

@@ -18,6 +18,10 @@ void prof_feed_free(struct prof_feed *feed);
 void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *from,
                      int64_t time_ns, uint64_t most_lag_bytes);
 
+/* The same, from the flight recorder's window, or from `time_ns` if that is later. The `reason` is
+ * lent until the feed is freed. */
+void prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const char *reason);
+
 /* Goes no further than the journal's present end. */
 void prof_feed_pause(struct prof_feed *feed, int64_t time_ns);
 
@@ -30,3 +34,7 @@ bool prof_feed_is_closed(const struct prof_feed *feed);
 /* Lends the next bytes of the capture. Returns their size, 0 if there are none for now, or a
  * negative errno. */
 long prof_feed_next(struct prof_feed *feed, const uint8_t **bytes);
+
+/* Writes all that there is for now at `*offset`, and moves that on. Returns 0 or a negative errno.
+ */
+int prof_feed_write(struct prof_feed *feed, const struct prof_file *file, uint64_t *offset);

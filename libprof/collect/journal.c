@@ -1,12 +1,14 @@
 #include "collect/journal.h"
 
-#include "collect/state.h"
+#include "collect/output.h"
+#include "collect/segment.h"
+#include "os/clock.h"
 #include "os/directory.h"
 #include "os/memory.h"
-#include "os/process.h"
 #include "os/thread.h"
 #include "record/descriptors.h"
 #include "record/losses.h"
+#include "record/mapping.h"
 
 #include <errno.h>
 
@@ -14,13 +16,8 @@ enum {
     MOST_SEGMENTS = 40,
     SMALL_SEGMENT_BYTES = 16 << 20,
     SEGMENTS_IN_CAP = 16,
-};
-
-struct segment {
-    struct prof_file file;
-    struct prof_journal_place begin;
-    uint64_t head_bytes; /* what the file has before its first packet from the journal */
-    bool is_output;
+    /* A window's worth, and one at each end that is partly outside it. */
+    RING_SLOTS = SEGMENTS_IN_CAP + 2,
 };
 
 static struct {
@@ -28,7 +25,7 @@ static struct {
     struct prof_packer *packer;
     char directory[PROF_PATH_SIZE];
 
-    struct segment segments[MOST_SEGMENTS]; /* oldest first; each ends where the next begins */
+    struct prof_segment segments[MOST_SEGMENTS]; /* oldest first; each ends where the next begins */
     uint32_t n_segments;
     bool is_writable; /* the last segment takes more */
     struct prof_journal_place end;
@@ -37,6 +34,13 @@ static struct {
     bool is_broken; /* from a failed write until the next prof_journal_prepare() */
 
     struct prof_journal_cursor *cursors;
+
+    struct {
+        uint64_t bytes; /* 0 if there is no flight recorder */
+        int64_t window_ns;
+        uint64_t first_slot;
+        uint32_t slot_bytes, n_begun, n_told;
+    } ring;
 } journal;
 
 int prof_journal_open(void)
@@ -49,14 +53,14 @@ int prof_journal_open(void)
     return 0;
 }
 
-static struct segment *last_segment(void)
+static struct prof_segment *last_segment(void)
 {
     return &journal.segments[journal.n_segments - 1];
 }
 
 static bool has_output(void)
 {
-    return journal.is_writable && last_segment()->is_output;
+    return journal.is_writable && last_segment()->store == PROF_STORE_OUTPUT;
 }
 
 static struct prof_journal_place segment_begin(uint32_t index)
@@ -64,24 +68,30 @@ static struct prof_journal_place segment_begin(uint32_t index)
     return index < journal.n_segments ? journal.segments[index].begin : journal.end;
 }
 
-static uint64_t file_offset(const struct segment *segment, uint64_t offset)
-{
-    return segment->head_bytes + offset - segment->begin.offset;
-}
-
 static void drop_oldest_segment(void)
 {
-    prof_file_close(&journal.segments[0].file);
+    prof_segment_drop(&journal.segments[0]);
     memmove(journal.segments, journal.segments + 1,
             --journal.n_segments * sizeof journal.segments[0]);
     journal.is_writable &= journal.n_segments > 0;
 }
 
+static bool has_reader(void)
+{
+    return journal.cursors || has_output() || journal.ring.bytes;
+}
+
 static bool is_oldest_segment_wanted(void)
 {
     if (journal.n_segments == 1 && journal.is_writable)
-        return journal.cursors || has_output();
+        return has_reader();
     uint64_t kept_bytes = journal.end.offset - segment_begin(0).offset;
+    if (journal.ring.bytes && kept_bytes > journal.ring.bytes)
+        return false;
+    if (journal.ring.bytes &&
+        (!journal.ring.window_ns || journal.n_segments == 1 ||
+         prof_monotonic_ns() - journal.segments[1].begin_ns < journal.ring.window_ns))
+        return true;
     for (struct prof_journal_cursor *cursor = journal.cursors; cursor; cursor = cursor->next)
         if (cursor->place.offset < segment_begin(1).offset && kept_bytes <= cursor->most_lag_bytes)
             return true;
@@ -98,13 +108,18 @@ static void trim(void)
  * file descriptors. */
 static bool is_last_segment_full(void)
 {
+    uint64_t size = journal.end.offset - last_segment()->begin.offset;
+    if (journal.ring.bytes)
+        return last_segment()->store != PROF_STORE_RING ||
+               size >= journal.ring.bytes / SEGMENTS_IN_CAP ||
+               (journal.ring.window_ns && prof_monotonic_ns() - last_segment()->begin_ns >
+                                              journal.ring.window_ns / SEGMENTS_IN_CAP);
     uint64_t cap_bytes = 0;
     for (struct prof_journal_cursor *cursor = journal.cursors; cursor; cursor = cursor->next)
         if (cursor->most_lag_bytes > cap_bytes)
             cap_bytes = cursor->most_lag_bytes;
-    uint64_t size = journal.end.offset - last_segment()->begin.offset;
     uint64_t before = last_segment()->begin.offset - segment_begin(0).offset;
-    return !last_segment()->is_output &&
+    return !has_output() &&
            (size >= cap_bytes / SEGMENTS_IN_CAP || (size >= SMALL_SEGMENT_BYTES && size >= before));
 }
 
@@ -112,12 +127,19 @@ static int prepare(void)
 {
     if (journal.is_writable && !is_last_segment_full())
         return 0;
-    struct segment segment = {.begin = journal.end};
-    int error = prof_file_open_nameless(&segment.file, journal.directory);
+    struct prof_segment segment = {.begin = journal.end, .begin_ns = prof_monotonic_ns()};
+    while (journal.n_segments >= (journal.ring.bytes ? RING_SLOTS : MOST_SEGMENTS))
+        drop_oldest_segment();
+    if (journal.ring.bytes) {
+        segment.store = PROF_STORE_RING;
+        segment.slot_bytes = journal.ring.slot_bytes;
+        segment.first_byte = journal.ring.first_slot + sizeof(struct prof_segment_piece) +
+                             (uint64_t)(journal.ring.n_begun % RING_SLOTS) * segment.slot_bytes;
+    }
+    int error = prof_segment_open(&segment, journal.directory);
     if (error)
         return error;
-    if (journal.n_segments == MOST_SEGMENTS)
-        drop_oldest_segment();
+    journal.ring.n_begun += segment.store == PROF_STORE_RING;
     journal.segments[journal.n_segments++] = segment;
     journal.is_writable = true;
     return 0;
@@ -126,14 +148,12 @@ static int prepare(void)
 int prof_journal_prepare(void)
 {
     prof_mutex_lock(&journal.lock);
-    bool is_ready = has_output();
+    bool needs_cache = !has_output() && !journal.ring.bytes;
     prof_mutex_unlock(&journal.lock);
-    if (is_ready)
-        return 0;
 
     /* The search reads the environment, which the collector must not do behind the program. */
-    char directory[PROF_PATH_SIZE];
-    int error = prof_directory_find(PROF_DIRECTORY_CACHE, directory);
+    char directory[PROF_PATH_SIZE] = "";
+    int error = needs_cache ? prof_directory_find(PROF_DIRECTORY_CACHE, directory) : 0;
     if (error)
         return error;
     prof_mutex_lock(&journal.lock);
@@ -149,19 +169,14 @@ static int write_packet(const uint8_t *packet, size_t size)
     int error = prepare();
     if (error)
         return error;
-    struct segment *segment = last_segment();
-    uint64_t offset = file_offset(segment, journal.end.offset);
-    error = prof_file_write(&segment->file, offset, packet, size);
-    if (error) {
-        prof_file_truncate(&segment->file, offset);
-        journal.is_writable = false;
-    }
+    error = prof_segment_write(last_segment(), journal.end.offset, packet, size);
+    journal.is_writable = !error;
     return error;
 }
 
 static bool append(const uint8_t *packet, size_t size)
 {
-    if (!journal.cursors && !has_output())
+    if (!has_reader())
         return true;
     struct prof_header header;
     prof_header_read(packet, &header);
@@ -217,21 +232,16 @@ void prof_journal_add_loss(struct prof_loss loss)
     prof_mutex_unlock(&journal.lock);
 }
 
-int prof_journal_set_output(struct prof_file file, int64_t begin_ns)
+int prof_journal_set_output(struct prof_file file, const char *path, int64_t begin_ns)
 {
-    uint8_t preamble[PROF_PREAMBLE_BYTES];
-    prof_preamble_write(preamble, prof_process_tag());
-
     prof_mutex_lock(&journal.lock);
-    size_t size = prof_state_pack_info(journal.packer, begin_ns);
-    int error = prof_file_write(&file, 0, preamble, sizeof preamble);
-    if (!error)
-        error = prof_file_write(&file, sizeof preamble, journal.packer->packet, size);
+    uint64_t size;
+    int error = prof_output_start(&file, journal.packer, begin_ns, &size);
     if (error) {
         prof_file_close(&file);
     } else {
         journal.segments[journal.n_segments++] =
-            (struct segment){file, journal.end, sizeof preamble + size, true};
+            (struct prof_segment){PROF_STORE_OUTPUT, file, path, size, 0, journal.end, begin_ns};
         journal.is_writable = true;
         journal.next_descriptor = PROF_DESCRIPTOR_FIRST_SITE;
     }
@@ -239,12 +249,42 @@ int prof_journal_set_output(struct prof_file file, int64_t begin_ns)
     return error;
 }
 
+int prof_journal_set_ring(uint64_t bytes, int64_t window_ns)
+{
+    /* A slot is sparse, so the room for one more packet costs nothing until it is used. */
+    uint64_t steps =
+        (bytes / SEGMENTS_IN_CAP + PROF_PACKET_MAX_BYTES) / PROF_MAPPING_STEP_BYTES + 2;
+    uint32_t slot_bytes = (uint32_t)steps * PROF_MAPPING_STEP_BYTES;
+    uint64_t first_slot;
+    int error = prof_mapping_add_unmapped(PROF_PIECE_SEGMENT, RING_SLOTS, slot_bytes, &first_slot);
+    if (error)
+        return error;
+    prof_mutex_lock(&journal.lock);
+    journal.ring.bytes = bytes;
+    journal.ring.window_ns = window_ns;
+    journal.ring.first_slot = first_slot;
+    journal.ring.slot_bytes = slot_bytes;
+    prof_mutex_unlock(&journal.lock);
+    return prof_journal_prepare();
+}
+
+bool prof_journal_tick(void)
+{
+    prof_mutex_lock(&journal.lock);
+    if (journal.ring.bytes && !journal.is_broken && prepare() == 0)
+        trim();
+    bool has_begun = journal.ring.n_told != journal.ring.n_begun;
+    journal.ring.n_told = journal.ring.n_begun;
+    prof_mutex_unlock(&journal.lock);
+    return has_begun;
+}
+
 void prof_journal_close(void)
 {
     prof_mutex_lock(&journal.lock);
     /* The closing packet is the file's alone: no cursor must meet it. */
     if (has_output()) {
-        size_t size = prof_packer_seal(journal.packer, PROF_PACKET_END, 0);
+        size_t size = prof_end_pack(journal.packer, false);
         journal.error = write_packet(journal.packer->packet, size);
     }
     journal.is_writable = false;
@@ -277,6 +317,29 @@ void prof_journal_attach(struct prof_journal_cursor *cursor, const struct prof_j
                                            journal.cursors};
     journal.cursors = cursor;
     prof_mutex_unlock(&journal.lock);
+}
+
+int64_t prof_journal_attach_at(struct prof_journal_cursor *cursor, int64_t time_ns)
+{
+    prof_mutex_lock(&journal.lock);
+    int64_t earliest_ns = journal.ring.window_ns ? prof_monotonic_ns() - journal.ring.window_ns : 0;
+    time_ns = time_ns > earliest_ns ? time_ns : earliest_ns;
+    uint32_t index = 0;
+    while (index + 1 < journal.n_segments && journal.segments[index + 1].begin_ns <= time_ns)
+        index++;
+    /* Where a full ring is about to drop its oldest segment, a reader would lose the race for it.
+     */
+    uint64_t share_bytes = journal.ring.bytes / SEGMENTS_IN_CAP;
+    if (index == 0 && journal.n_segments > 2 &&
+        journal.end.offset - segment_begin(0).offset > journal.ring.bytes - share_bytes)
+        index++;
+    if (journal.n_segments > 0 && journal.segments[index].begin_ns > time_ns)
+        time_ns = journal.segments[index].begin_ns;
+    *cursor =
+        (struct prof_journal_cursor){segment_begin(index), PROF_JOURNAL_LAG_BYTES, journal.cursors};
+    journal.cursors = cursor;
+    prof_mutex_unlock(&journal.lock);
+    return time_ns;
 }
 
 void prof_journal_detach(struct prof_journal_cursor *cursor)
@@ -322,21 +385,14 @@ static long read_packets(struct prof_journal_place *place, uint64_t until, uint8
         until = segment_begin(index + 1).offset;
     size_t size = until - place->offset < PROF_PACKET_MAX_BYTES ? (size_t)(until - place->offset)
                                                                 : PROF_PACKET_MAX_BYTES;
-    const struct segment *segment = &journal.segments[index];
-    int error = prof_file_read(&segment->file, file_offset(segment, place->offset), bytes, size);
+    int error = prof_segment_read(&journal.segments[index], place->offset, bytes, size);
     /* The program has closed our file. What was in it is a gap, and the rest can still be read. */
     for (uint32_t i = 0; error == -EBADF && i <= index; i++)
         drop_oldest_segment();
     if (error)
         return error == -EBADF ? 0 : error;
 
-    size_t whole = 0;
-    struct prof_header header;
-    while (size - whole >= PROF_HEADER_BYTES && prof_header_read(bytes + whole, &header) &&
-           header.stored_bytes <= size - whole - PROF_HEADER_BYTES) {
-        whole += PROF_HEADER_BYTES + header.stored_bytes;
-        place->blocks += header.blocks;
-    }
+    size_t whole = prof_packets_measure(bytes, size, &place->blocks);
     place->offset += whole;
     return whole > 0 ? (long)whole : -EIO;
 }
@@ -362,8 +418,8 @@ void prof_journal_unlock(void)
 
 void prof_journal_forget(void)
 {
-    while (journal.n_segments > 0)
-        drop_oldest_segment();
+    for (uint32_t i = 0; i < journal.n_segments; i++)
+        prof_file_close(&journal.segments[i].file);
     prof_memory_free(journal.packer);
     memset(&journal, 0, sizeof journal);
 }

@@ -1,6 +1,6 @@
-/* The journal: every packet, in order, on disk. It is the output file if there is one, and else a
- * ring of nameless segments in the cache directory. Saves and viewers tail it with cursors, so
- * none of them can hold up the program. What no cursor still needs is dropped.
+/* The journal: every packet, in order. It is the flight recorder or the output file if
+ * there is one, and else a ring of nameless segments in the cache directory. Saves and viewers tail
+ * it with cursors, so none of them can hold up the program. What no cursor still needs is dropped.
  *
  * Every call takes the journal's lock, and may wait for the disk. */
 #pragma once
@@ -27,9 +27,17 @@ struct prof_journal_cursor {
 /* Returns 0 or -ENOMEM. */
 int prof_journal_open(void);
 
-/* Makes `file` the journal, starting it with a preamble and the info. Takes over the file. Only
+/* Makes `file` the journal, starting it with a preamble and the info. Takes over the file, and
+ * keeps `path`. Only
  * before the first cursor. Returns 0 or a negative errno. */
-int prof_journal_set_output(struct prof_file file, int64_t begin_ns);
+int prof_journal_set_output(struct prof_file file, const char *path, int64_t begin_ns);
+
+/* Makes the journal a flight recorder, which keeps at most `bytes`, and with a `window_ns` no more
+ * than that needs. Returns 0 or a negative errno. */
+int prof_journal_set_ring(uint64_t bytes, int64_t window_ns);
+
+/* Ages the flight recorder. True if it has begun a segment since the last call. */
+bool prof_journal_tick(void);
 
 /* Makes sure that the next packet has a segment to go to. Returns 0 or a negative errno. */
 int prof_journal_prepare(void);
@@ -51,6 +59,11 @@ struct prof_journal_place prof_journal_end(void);
 /* The cursor starts where `like` is, or at the end if that is NULL. */
 void prof_journal_attach(struct prof_journal_cursor *cursor, const struct prof_journal_cursor *like,
                          uint64_t most_lag_bytes);
+
+/* The cursor starts where the flight recorder has all from `time_ns` on. Returns that time, or the
+ * beginning of its window if that is later. */
+int64_t prof_journal_attach_at(struct prof_journal_cursor *cursor, int64_t time_ns);
+
 void prof_journal_detach(struct prof_journal_cursor *cursor);
 
 /* If what the cursor was to read next has been dropped, or could not be written, moves it past

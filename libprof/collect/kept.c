@@ -5,15 +5,23 @@
 #include "collect/feed.h"
 #include "collect/output.h"
 #include "collect/state.h"
+#include "os/memory.h"
 #include "os/replace.h"
+#include "record/mapping.h"
 
 #include <errno.h>
 
+#define DEFAULT_RING_BYTES ((uint64_t)64 << 20)
+#define LEAST_RING_BYTES ((uint64_t)1 << 20)
+#define MOST_RING_BYTES ((uint64_t)16 << 30)
+
 static struct {
-    struct prof_wish wish, output_wish;
-    int64_t begin_ns; /* 0 while nothing is kept */
+    struct prof_wish wish, lasting_wish; /* prof_stop() ends only the first */
+    int64_t begin_ns;                    /* 0 while nothing is kept */
     struct prof_journal_cursor cursor;
-    char output_path[PROF_PATH_SIZE];
+    char output_name[PROF_PATH_SIZE], output_path[PROF_PATH_SIZE];
+    _Atomic bool has_ring;
+    struct prof_file ring_output;
 } kept;
 
 static int keep_from_now(void)
@@ -34,7 +42,7 @@ static int start(struct prof_wish *wish)
     int error = prof_collector_open();
     if (error)
         return error;
-    if (kept.begin_ns) {
+    if (kept.begin_ns || prof_kept_has_ring()) {
         error = prof_journal_prepare();
     } else if ((error = keep_from_now())) {
         keep_nothing();
@@ -49,21 +57,72 @@ int prof_kept_start(void)
     return start(&kept.wish);
 }
 
-int prof_kept_start_to_file(const char *pattern, const char **path)
+bool prof_kept_has_ring(void)
 {
-    struct prof_file file;
-    *path = kept.output_path;
-    int error = prof_output_open(pattern, kept.output_path, &file);
+    /* Acquire: the journal is a ring. Written by prof_kept_start_ring(). */
+    return atomic_load_explicit(&kept.has_ring, memory_order_acquire);
+}
+
+static void keep_window_from_now(void)
+{
+    atomic_store_explicit(&prof_mapping_head()->kept_from_ns, prof_timebase_now_ns(),
+                          memory_order_relaxed);
+}
+
+int prof_kept_start_ring(int64_t window_ns, uint64_t bytes)
+{
+    bytes = bytes ? bytes : DEFAULT_RING_BYTES;
+    if (window_ns < 0 || bytes < LEAST_RING_BYTES || bytes > MOST_RING_BYTES)
+        return -EINVAL;
+    if (prof_kept_has_ring() || kept.begin_ns)
+        return -EALREADY;
+    int error = prof_collector_open();
+    if (!error)
+        error = prof_journal_set_ring(bytes, window_ns);
     if (error)
         return error;
-    prof_collector_set_output_name(kept.output_path);
+    keep_window_from_now();
+    prof_state_store_info();
+    prof_mapping_head()->window_ns = window_ns;
+    prof_mapping_head()->has_ring = true;
+    /* Release: read by prof_kept_has_ring(). */
+    atomic_store_explicit(&kept.has_ring, true, memory_order_release);
+    return start(&kept.lasting_wish);
+}
+
+/* Until the exit, the file holds only what leads a reader to the mapping. */
+static int hold_for_ring(struct prof_file file)
+{
+    struct prof_packer *packer = prof_memory_new(prof_packer_size());
+    kept.ring_output = file;
+    if (!packer)
+        return -ENOMEM;
+    prof_packer_init(packer);
+    uint64_t size;
+    int error = prof_output_start(&file, packer, prof_timebase_now_ns(), &size);
+    prof_memory_free(packer);
+    return error;
+}
+
+int prof_kept_start_to_file(const char *pattern, bool is_inherited, const char **path)
+{
+    struct prof_file file;
+    *path = kept.output_name;
+    int error = prof_output_open(pattern, is_inherited, kept.output_name, &file);
+    if (error)
+        return error;
+    prof_path_make_absolute(kept.output_path, kept.output_name);
+    if (prof_kept_has_ring())
+        return hold_for_ring(file);
+
+    prof_collector_set_output_name(kept.output_name);
     error = prof_collector_open();
     if (error) {
         prof_file_close(&file);
         return error;
     }
-    error = prof_journal_set_output(file, prof_timebase_now_ns());
-    return error ? error : start(&kept.output_wish);
+    error = prof_journal_set_output(file, kept.output_path, prof_timebase_now_ns());
+    return error ? error : start(&kept.lasting_wish);
 }
 
 int prof_kept_stop(void)
@@ -74,11 +133,15 @@ int prof_kept_stop(void)
 
 int prof_kept_clear(void)
 {
+    if (prof_kept_has_ring()) {
+        keep_window_from_now();
+        prof_state_repeat();
+    }
     if (!kept.begin_ns)
         return 0;
     prof_drain_all(false);
     keep_nothing();
-    if (!prof_collector_is_granted(&kept.wish) && !prof_collector_is_granted(&kept.output_wish))
+    if (!prof_collector_is_granted(&kept.wish) && !prof_collector_is_granted(&kept.lasting_wish))
         return 0;
     int error = keep_from_now();
     prof_state_repeat();
@@ -87,48 +150,44 @@ int prof_kept_clear(void)
 
 static int write_feed(struct prof_feed *feed, const struct prof_file *file)
 {
-    if (kept.begin_ns) {
+    if (kept.begin_ns || prof_kept_has_ring()) {
         int64_t now_ns = prof_timebase_now_ns();
         prof_drain_all(true);
-        prof_feed_begin(feed, &kept.cursor, kept.begin_ns, PROF_JOURNAL_KEPT_BYTES);
+        if (kept.begin_ns)
+            prof_feed_begin(feed, &kept.cursor, kept.begin_ns, PROF_JOURNAL_KEPT_BYTES);
+        else
+            prof_feed_begin_in_window(feed, 0, "");
         prof_feed_pause(feed, now_ns);
     }
     prof_feed_close(feed, 0);
-
-    int error = 0;
-    for (uint64_t offset = 0; !error && !prof_feed_is_closed(feed);) {
-        const uint8_t *bytes;
-        long size = prof_feed_next(feed, &bytes);
-        error = size < 0 ? (int)size : prof_file_write(file, offset, bytes, (size_t)size);
-        offset += (uint64_t)size;
-    }
-    return error;
+    return prof_feed_write(feed, file, &(uint64_t){0});
 }
 
-int prof_kept_save(const char *path)
+static int save(const char *path)
 {
-    if (!path)
-        return -EINVAL;
-    if (prof_file_is_locked(path))
-        return -EBUSY;
     struct prof_replacement replacement;
     int error = prof_replace_begin(&replacement, path);
     if (error)
         return error;
-
     struct prof_feed *feed = prof_feed_new();
     error = feed ? write_feed(feed, &replacement.file) : -ENOMEM;
     prof_feed_free(feed);
-    if (error) {
-        prof_replace_cancel(&replacement);
-        return error;
-    }
-    error = prof_replace_commit(&replacement, true);
-    prof_file_close(&replacement.file);
-    return error;
+    return prof_replace_finish(&replacement, error);
+}
+
+int prof_kept_save(const char *path)
+{
+    return !path ? -EINVAL : prof_file_is_locked(path) ? -EBUSY : save(path);
+}
+
+int prof_kept_finish(const char **path)
+{
+    *path = kept.output_name;
+    return kept.ring_output.is_open ? save(kept.output_path) : 0;
 }
 
 void prof_kept_forget(void)
 {
+    prof_file_close(&kept.ring_output);
     memset(&kept, 0, sizeof kept);
 }

@@ -1,8 +1,9 @@
 #include "collect/output.h"
 
-#include "format/packet.h"
+#include "collect/state.h"
 #include "os/process.h"
 #include "os/replace.h"
+#include "record/mapping.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,7 +13,7 @@ enum {
     MOST_TRIES = 1000
 };
 
-static int expand(const char *pattern, char *path)
+int prof_output_expand(const char *pattern, unsigned number, char path[PROF_PATH_SIZE])
 {
     size_t length = 0;
     for (const char *at = pattern; *at; at++) {
@@ -20,8 +21,9 @@ static int expand(const char *pattern, char *path)
             path[length] = '\0';
             return -ENAMETOOLONG;
         }
-        if (at[0] == '%' && at[1] == 'p') {
-            length += (size_t)sprintf(path + length, "%" PRIu64, prof_process_id());
+        if (at[0] == '%' && (at[1] == 'p' || at[1] == 'n')) {
+            length += (size_t)sprintf(path + length, "%" PRIu64,
+                                      at[1] == 'p' ? prof_process_id() : number);
             at++;
         } else {
             path[length++] = *at;
@@ -82,19 +84,34 @@ static int claim(const char *path, struct prof_file *file)
     return error;
 }
 
-int prof_output_open(const char *pattern, char path[PROF_PATH_SIZE], struct prof_file *file)
+int prof_output_open(const char *pattern, bool is_inherited, char path[PROF_PATH_SIZE],
+                     struct prof_file *file)
 {
     char wanted[PROF_PATH_SIZE];
-    int error = expand(pattern, wanted);
+    int error = prof_output_expand(pattern, 1, wanted);
     if (error) {
         memcpy(path, wanted, sizeof wanted);
         return error;
     }
     error = -EBUSY;
-    for (int try = 0; error == -EBUSY && try < MOST_TRIES; try++) {
+    for (int try = is_inherited && !strstr(pattern, "%p"); error == -EBUSY && try < MOST_TRIES;
+         try++) {
         error = name_beside(wanted, try, path);
         if (!error)
             error = claim(path, file);
     }
     return error;
+}
+
+int prof_output_start(const struct prof_file *file, struct prof_packer *packer, int64_t begin_ns,
+                      uint64_t *size)
+{
+    uint8_t preamble[PROF_PREAMBLE_BYTES];
+    prof_preamble_write(preamble, prof_process_tag());
+    prof_mapping_head()->output_device = file->device;
+    prof_mapping_head()->output_inode = file->inode;
+    *size = sizeof preamble + prof_state_pack_info(packer, begin_ns, "");
+    int error = prof_file_write(file, 0, preamble, sizeof preamble);
+    return error ? error
+                 : prof_file_write(file, sizeof preamble, packer->packet, *size - sizeof preamble);
 }

@@ -1,5 +1,6 @@
 #include "collect/state.h"
 
+#include "collect/drain.h"
 #include "format/text.h"
 #include "os/clock.h"
 #include "os/machine.h"
@@ -8,7 +9,7 @@
 #include "record/mapping.h"
 #include "record/spans.h"
 
-size_t prof_state_pack_info(struct prof_packer *packer, int64_t begin_ns)
+static uint8_t *put_info(uint8_t *at, int64_t begin_ns, const char *reason)
 {
     /* More than is kept, so that a long one is marked as cut. */
     char arguments[PROF_TEXT_KEPT_BYTES + 32];
@@ -21,13 +22,26 @@ size_t prof_state_pack_info(struct prof_packer *packer, int64_t begin_ns)
         .wall_time_ns = prof_wall_time_ns() - (prof_monotonic_ns() - begin_ns),
         .process_id = prof_process_id(),
         .mapping_id = prof_mapping_id(),
-        .facts = {prof_process_name(), arguments, host, cpu, prof_machine_clock(), PROF_VERSION},
+        .facts = {prof_process_name(), arguments, host, cpu, prof_machine_clock(), PROF_VERSION,
+                  reason},
     };
-    return prof_info_pack(packer, &info);
+    return prof_info_put(at, &info);
+}
+
+size_t prof_state_pack_info(struct prof_packer *packer, int64_t begin_ns, const char *reason)
+{
+    packer->at = put_info(packer->at, begin_ns, reason);
+    return prof_packer_seal(packer, PROF_PACKET_INFO, 0);
+}
+
+void prof_state_store_info(void)
+{
+    put_info(prof_mapping_head()->info, prof_monotonic_ns(), "");
 }
 
 void prof_state_repeat(void)
 {
     prof_counters_sample(true);
     prof_spans_repeat();
+    prof_drain_repeat();
 }

@@ -4,7 +4,10 @@
 #include "format/notes.h"
 
 /* The info packet of a capture that begins at `begin_ns`. Returns its size. */
-size_t prof_state_pack_info(struct prof_packer *packer, int64_t begin_ns);
+size_t prof_state_pack_info(struct prof_packer *packer, int64_t begin_ns, const char *reason);
 
-/* Records every counter's total and every open span again. */
+/* Puts the info in the mapping, which is open. */
+void prof_state_store_info(void);
+
+/* Records every counter's total, every open span and every thread's open blocks again. */
 void prof_state_repeat(void);

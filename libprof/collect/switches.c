@@ -5,6 +5,11 @@
 
 #include <errno.h>
 
+/* Each costs 68 KiB, and root has no limit on locked memory to stop at. */
+enum {
+    MOST_RINGS = 64
+};
+
 static enum {
     IF_SAFE,
     WANTED,
@@ -15,6 +20,7 @@ static struct {
     /* Relaxed: each sweep acts on whatever it finds. */
     _Atomic bool is_following;
     _Atomic int lack;
+    _Atomic int n_rings;
 
     /* The collector's own ring. While it is open, the kernel opens others quickly. */
     struct prof_switch_ring first;
@@ -63,10 +69,20 @@ static bool is_following(void)
            prof_descriptors_recording();
 }
 
+static int open_ring(struct prof_source *source)
+{
+    if (atomic_load_explicit(&switches.n_rings, memory_order_relaxed) >= MOST_RINGS)
+        return -ENOMEM;
+    int error =
+        prof_switch_ring_open(&source->drain.switches, source->os_id, &source->drain.last_switch);
+    atomic_fetch_add_explicit(&switches.n_rings, !error, memory_order_relaxed);
+    return error;
+}
+
 bool prof_switches_prepare(struct prof_source *source, bool is_last)
 {
     struct prof_drain_state *drain = &source->drain;
-    struct prof_track *track = &drain->writer.track;
+    struct prof_track *track = &drain->reader.writer.track;
     if (track->kind != PROF_TRACK_THREAD)
         return false;
     if (drain->switches.memory)
@@ -76,8 +92,7 @@ bool prof_switches_prepare(struct prof_source *source, bool is_last)
     if (!is_following())
         track->switches_lack = atomic_load_explicit(&switches.lack, memory_order_relaxed);
     else if (!is_last && !before)
-        track->switches_lack =
-            lack_for(prof_switch_ring_open(&drain->switches, source->os_id, &drain->last_switch));
+        track->switches_lack = lack_for(open_ring(source));
     return drain->switches.memory || track->switches_lack != before;
 }
 
@@ -120,8 +135,10 @@ void prof_switches_write(struct prof_source *source, struct prof_run_writer *run
 
     bool closes = is_last || !is_following();
     put_state(run, *last, is_last ? source->ended_ns : closes ? prof_monotonic_ns() : 0);
-    if (closes)
+    if (closes) {
         prof_switch_ring_close(&drain->switches);
+        atomic_fetch_sub_explicit(&switches.n_rings, 1, memory_order_relaxed);
+    }
 }
 
 void prof_switches_forget(void)

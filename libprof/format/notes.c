@@ -2,17 +2,29 @@
 
 #include "format/text.h"
 
-size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info)
+uint8_t *prof_info_put(uint8_t *at, const struct prof_info *info)
 {
-    uint8_t *at = prof_put_varint(packer->at, (uint64_t)info->begin_ns);
+    at = prof_put_varint(at, (uint64_t)info->begin_ns);
     at = prof_put_varint(at, (uint64_t)info->wall_time_ns);
     at = prof_put_varint(at, info->process_id);
     at = prof_put_varint(at, info->mapping_id);
     for (int fact = 0; fact < PROF_FACTS; fact++)
         at = (uint8_t *)prof_text_put(
             (char *)at, prof_text_fit(info->facts[fact], SIZE_MAX, PROF_TEXT_KEPT_BYTES));
-    packer->at = at;
+    return at;
+}
+
+size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info)
+{
+    packer->at = prof_info_put(packer->at, info);
     return prof_packer_seal(packer, PROF_PACKET_INFO, 0);
+}
+
+void prof_info_move_begin(struct prof_info *info, int64_t begin_ns)
+{
+    uint64_t wall_time_ns = (uint64_t)info->wall_time_ns + (uint64_t)(begin_ns - info->begin_ns);
+    info->wall_time_ns = (int64_t)(wall_time_ns & INT64_MAX);
+    info->begin_ns = begin_ns;
 }
 
 bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info)
@@ -40,11 +52,11 @@ const char *prof_status_name(uint64_t status)
     return status <= PROF_AS_DECLARED ? names[status] : NULL;
 }
 
-void prof_descriptor_put(struct prof_packer *packer, const struct prof_descriptor *descriptor)
+uint8_t *prof_descriptor_put(uint8_t *at, const struct prof_descriptor *descriptor)
 {
     /* The length comes first and is known last, so it is a varint padded to two bytes. */
-    uint8_t *body = packer->at + 2;
-    uint8_t *at = prof_put_varint(body, descriptor->id);
+    uint8_t *body = at + 2;
+    at = prof_put_varint(body, descriptor->id);
     at = prof_put_varint(at, descriptor->line);
     at = prof_put_text(at, descriptor->name);
     at = prof_put_text(at, descriptor->function);
@@ -58,7 +70,7 @@ void prof_descriptor_put(struct prof_packer *packer, const struct prof_descripto
     size_t size = (size_t)(at - body);
     body[-2] = (uint8_t)(size | 0x80);
     body[-1] = (uint8_t)(size >> 7);
-    packer->at = at;
+    return at;
 }
 
 bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *descriptor)
@@ -116,5 +128,17 @@ size_t prof_failure_pack(struct prof_packer *packer, const char *cause)
 bool prof_failure_read(struct prof_cursor *cursor, const char **cause)
 {
     *cause = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
+    return !cursor->failed;
+}
+
+size_t prof_end_pack(struct prof_packer *packer, bool has_died)
+{
+    packer->at = prof_put_varint(packer->at, has_died);
+    return prof_packer_seal(packer, PROF_PACKET_END, 0);
+}
+
+bool prof_end_read(struct prof_cursor *cursor, bool *has_died)
+{
+    *has_died = prof_get_at_most(cursor, 1);
     return !cursor->failed;
 }

@@ -16,6 +16,7 @@ enum prof_fact {
     PROF_FACT_CPU,
     PROF_FACT_CLOCK,
     PROF_FACT_LIBRARY, /* its version */
+    PROF_FACT_REASON,  /* why a flight recorder's window was saved */
     PROF_FACTS,
 };
 
@@ -28,7 +29,13 @@ struct prof_info {
     const char *facts[PROF_FACTS];
 };
 
+/* The first writes just the payload, of less than 32 KiB. */
+uint8_t *prof_info_put(uint8_t *at, const struct prof_info *info);
 size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info);
+
+/* Moves both its times. */
+void prof_info_move_begin(struct prof_info *info, int64_t begin_ns);
+
 bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info);
 
 enum {
@@ -39,8 +46,10 @@ enum {
     PROF_DESCRIPTOR_RUNNING,
     PROF_DESCRIPTOR_PREEMPTED,
     PROF_DESCRIPTOR_WAITING,
+    PROF_DESCRIPTOR_GAP, /* a time in which records were dropped */
     PROF_DESCRIPTOR_FIRST_SITE = 16,
     PROF_DESCRIPTOR_LIMIT = 1 << 22,
+    PROF_DESCRIPTOR_MAX_BYTES = 13 << 10, /* as it is written */
 };
 
 struct prof_descriptor {
@@ -59,7 +68,7 @@ struct prof_descriptor {
 const char *prof_status_name(uint64_t status);
 
 /* Appends to a PROF_PACKET_DESCRIPTORS payload, which holds any number. */
-void prof_descriptor_put(struct prof_packer *packer, const struct prof_descriptor *descriptor);
+uint8_t *prof_descriptor_put(uint8_t *at, const struct prof_descriptor *descriptor);
 bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *descriptor);
 
 /* Whether recording was on at some moment. A capture begins with it on. */
@@ -79,6 +88,8 @@ enum prof_loss_cause {
     PROF_LOSS_STRAY_END, /* an end with no begin: no block is missing */
     PROF_LOSS_TOO_MANY_SPANS,
     PROF_LOSS_BAD_TIMES,
+    PROF_LOSS_DROPPED,
+    PROF_LOSS_DROPPED_POINT, /* an event, a value or a frame mark: no block is missing */
     PROF_LOSS_CAUSES,
 };
 
@@ -93,3 +104,7 @@ bool prof_loss_read(struct prof_cursor *cursor, struct prof_loss *loss);
 /* Why the program could not go on recording, in words. */
 size_t prof_failure_pack(struct prof_packer *packer, const char *cause);
 bool prof_failure_read(struct prof_cursor *cursor, const char **cause);
+
+/* The last packet. A capture that was completed after its program's death says so. */
+size_t prof_end_pack(struct prof_packer *packer, bool has_died);
+bool prof_end_read(struct prof_cursor *cursor, bool *has_died);

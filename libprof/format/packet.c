@@ -140,3 +140,15 @@ size_t prof_packer_seal(struct prof_packer *packer, enum prof_packet_kind kind, 
     packer->n_parts = 0;
     return (size_t)(at - packer->packet);
 }
+
+size_t prof_packets_measure(const uint8_t *bytes, size_t size, uint64_t *blocks)
+{
+    size_t whole = 0;
+    struct prof_header header;
+    while (size - whole >= PROF_HEADER_BYTES && prof_header_read(bytes + whole, &header) &&
+           header.stored_bytes <= size - whole - PROF_HEADER_BYTES) {
+        whole += PROF_HEADER_BYTES + header.stored_bytes;
+        *blocks += header.blocks;
+    }
+    return whole;
+}

@@ -82,3 +82,6 @@ void prof_packer_put_column(struct prof_packer *packer, const uint8_t *bytes, si
 
 /* Turns the payload into a packet in `packer->packet`, returns its size, and starts the next. */
 size_t prof_packer_seal(struct prof_packer *packer, enum prof_packet_kind kind, uint32_t blocks);
+
+/* How many of the bytes are whole packets, one after another. Adds their blocks to `*blocks`. */
+size_t prof_packets_measure(const uint8_t *bytes, size_t size, uint64_t *blocks);

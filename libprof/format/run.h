@@ -22,6 +22,7 @@ enum prof_column {
     PROF_COLUMN_CODES,
     PROF_COLUMN_TIME_LOW,
     PROF_COLUMN_TIME_HIGH,
+    PROF_COLUMN_RESUME,
     PROF_COLUMNS,
 };
 
@@ -125,4 +126,11 @@ struct prof_open_block {
     const char *name; /* made at run time, or NULL */
     uint32_t descriptor;
     uint32_t section; /* that it began in */
+};
+
+/* Where in its track's chunks a run ends, so that a dead program's can be taken up from there. */
+struct prof_resume {
+    uint64_t position;
+    const uint8_t *bytes; /* of a name or an array whose record is still to come */
+    uint32_t n_bytes;
 };

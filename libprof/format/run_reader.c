@@ -244,3 +244,12 @@ bool prof_run_decode(const struct prof_run *run, struct prof_run_contents *conte
     contents->n_open = depth;
     return !codes.failed && !high.failed && !data.failed;
 }
+
+bool prof_run_read_resume(const struct prof_run *run, struct prof_resume *resume)
+{
+    struct prof_cursor column = run->columns[PROF_COLUMN_RESUME];
+    resume->position = prof_get_varint(&column);
+    resume->bytes = column.at;
+    resume->n_bytes = (uint32_t)prof_cursor_left(&column);
+    return !column.failed && resume->n_bytes <= PROF_ARRAY_MAX_BYTES;
+}

@@ -48,3 +48,6 @@ bool prof_run_decode_open(const struct prof_run *run, struct prof_run_contents *
 
 /* False if the records are malformed. */
 bool prof_run_decode(const struct prof_run *run, struct prof_run_contents *contents);
+
+/* False if the run does not say, or is malformed. */
+bool prof_run_read_resume(const struct prof_run *run, struct prof_resume *resume);

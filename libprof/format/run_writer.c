@@ -7,7 +7,7 @@ enum {
 };
 
 static_assert(PROF_PAYLOAD_FULL_BYTES + sizeof(struct prof_run_columns) + TRACK_COLUMN_MAX_BYTES +
-                      64 <=
+                      PROF_ARRAY_MAX_BYTES + 64 <=
                   PROF_PAYLOAD_MAX_BYTES,
               "the largest run fits in a payload that is not yet full");
 
@@ -76,6 +76,15 @@ static void put_track(struct prof_packer *packer, const struct prof_track *track
     put_text_column(packer, PROF_COLUMN_TRACK, bytes, at);
 }
 
+static void put_resume(struct prof_packer *packer, const struct prof_resume *resume)
+{
+    uint8_t position[10];
+    size_t size = (size_t)(prof_put_varint(position, resume->position) - position);
+    uint8_t *at = prof_put_varint(packer->at, PROF_COLUMN_RESUME);
+    at = prof_put_varint(at, size + resume->n_bytes);
+    packer->at = prof_put_bytes(prof_put_bytes(at, position, size), resume->bytes, resume->n_bytes);
+}
+
 /* Moves the names of blocks that are still open out of the scratch columns. Those of outer blocks
  * are already in place, and are copied onto themselves. */
 static void keep_open_names(struct prof_track_writer *state)
@@ -95,7 +104,17 @@ static void keep_open_names(struct prof_track_writer *state)
     }
 }
 
-void prof_run_close(struct prof_run_writer run, struct prof_packer *packer)
+void prof_track_writer_restore(struct prof_track_writer *state, const struct prof_track *track,
+                               const struct prof_open_block *open, uint32_t depth)
+{
+    state->track = *track;
+    state->depth = depth;
+    memcpy(state->open, open, depth * sizeof *open);
+    keep_open_names(state);
+}
+
+void prof_run_close(struct prof_run_writer run, struct prof_packer *packer,
+                    const struct prof_resume *resume)
 {
     struct prof_track_writer *state = run.state;
     const struct prof_run_columns *columns = run.columns;
@@ -103,6 +122,8 @@ void prof_run_close(struct prof_run_writer run, struct prof_packer *packer)
     put_track(packer, &columns->track, state->track.ended);
     put_text_column(packer, PROF_COLUMN_OPEN, columns->open, columns->open + columns->open_bytes);
     put_text_column(packer, PROF_COLUMN_DATA, columns->data, run.data);
+    if (resume)
+        put_resume(packer, resume);
     put_number_column(packer, PROF_COLUMN_CODES, columns->codes, run.codes);
     put_number_column(packer, PROF_COLUMN_TIME_LOW, columns->low, run.low);
     put_number_column(packer, PROF_COLUMN_TIME_HIGH, columns->high, run.high);

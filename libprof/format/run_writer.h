@@ -17,6 +17,10 @@ struct prof_track_writer {
     char open_names[PROF_OPEN_NAMES_BYTES];
 };
 
+/* Sets the writer as a run that has been decoded left it. The track's name is lent. */
+void prof_track_writer_restore(struct prof_track_writer *state, const struct prof_track *track,
+                               const struct prof_open_block *open, uint32_t depth);
+
 /* Scratch space for the run being written, sized for the worst case. */
 struct prof_run_columns {
     uint8_t low[PROF_RUN_MAX_RECORDS];
@@ -41,8 +45,9 @@ struct prof_run_writer {
 struct prof_run_writer prof_run_open(struct prof_track_writer *state,
                                      struct prof_run_columns *columns, int64_t first_ns);
 
-/* Appends the run to a payload of less than PROF_PAYLOAD_FULL_BYTES. */
-void prof_run_close(struct prof_run_writer run, struct prof_packer *packer);
+/* Appends the run to a payload of less than PROF_PAYLOAD_FULL_BYTES. `resume` may be NULL. */
+void prof_run_close(struct prof_run_writer run, struct prof_packer *packer,
+                    const struct prof_resume *resume);
 
 static inline uint32_t prof_run_records(const struct prof_run_writer *run)
 {

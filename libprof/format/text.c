@@ -36,3 +36,24 @@ uint32_t prof_text_hash(const char *text, uint32_t seed)
     while (*text++);
     return hash ^ hash >> 16;
 }
+
+bool prof_text_matches(const char *pattern, const char *text)
+{
+    const char *after_star = NULL, *retry = NULL;
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = text;
+        } else if (*pattern == *text || *pattern == '?') {
+            for (text++; *pattern == '?' && (*text & 0xc0) == 0x80;)
+                text++;
+            pattern++;
+        } else if (after_star) {
+            pattern = after_star;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}

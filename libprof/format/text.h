@@ -35,3 +35,6 @@ void prof_text_copy(char *to, size_t size, const char *text);
 
 /* FNV-1a, for the library's own tables. */
 uint32_t prof_text_hash(const char *text, uint32_t seed);
+
+/* Whether the text matches a pattern with `*` and `?`. Unlike fnmatch(), it never allocates. */
+bool prof_text_matches(const char *pattern, const char *text);

@@ -1,6 +1,7 @@
 #include "os/clock.h"
 
 #include "os/file.h"
+#include "os/process.h"
 
 #include <string.h>
 #include <time.h>
@@ -11,6 +12,22 @@
 
 bool prof_ticks_from_cpu;
 
+bool prof_ticks_are_listed(const char *sources)
+{
+    for (const char *word = sources; *word; word += strspn(word, " \n")) {
+        size_t length = strcspn(word, " \n");
+        if (length == 3 && strncmp(word, "tsc", 3) == 0)
+            return true;
+        word += length;
+    }
+    return false;
+}
+
+void prof_sleep_ms(int ms)
+{
+    nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000L}, NULL);
+}
+
 void prof_ticks_choose(void)
 {
 #ifdef __x86_64__
@@ -18,11 +35,12 @@ void prof_ticks_choose(void)
     unsigned eax, ebx, ecx, edx;
     if (!__get_cpuid(power_leaf, &eax, &ebx, &ecx, &edx) || !(edx & invariant_tsc))
         return;
-    /* The kernel takes a counter that it distrusts off this list. */
-    char sources[256] = " ";
+    char sources[256];
     prof_file_read_text("/sys/devices/system/clocksource/clocksource0/available_clocksource",
-                        sources + 1, sizeof sources - 1);
-    prof_ticks_from_cpu = strstr(sources, " tsc ") != NULL;
+                        sources, sizeof sources);
+    const char *wish = prof_environment("PROF_CLOCK");
+    prof_ticks_from_cpu =
+        prof_ticks_are_listed(sources) && !(wish && strcmp(wish, "monotonic") == 0);
 #endif
 }
 

@@ -102,7 +102,7 @@ void prof_directory_prune(const char *path, const char *suffix, unsigned most_fi
         if (is_abandoned(path, entry->d_name, suffix, &status)) {
             stpcpy(found[n].name, entry->d_name);
             found[n].time = status.st_mtim;
-            found[n++].bytes = (uint64_t)status.st_size;
+            found[n++].bytes = (uint64_t)status.st_blocks * 512;
         }
     }
     qsort(found, n, sizeof *found, newest_first);
@@ -110,7 +110,7 @@ void prof_directory_prune(const char *path, const char *suffix, unsigned most_fi
     uint64_t bytes = 0;
     for (size_t i = 0; i < n; i++) {
         bytes += found[i].bytes;
-        if (i >= most_files || bytes > most_bytes)
+        if (i >= most_files || (i > 0 && bytes > most_bytes))
             unlinkat(dirfd(directory), found[i].name, 0);
     }
     closedir(directory);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,22 +22,12 @@ static bool is_ours(const struct prof_file *file)
     return file->is_open && fstat(file->fd, &status) == 0 && has_identity(file, &status);
 }
 
-int prof_file_open(struct prof_file *file, const char *path, enum prof_file_mode mode)
+static int adopt(struct prof_file *file, int fd)
 {
-    static const int flags[] = {
-        [PROF_FILE_READ] = O_RDONLY,
-        [PROF_FILE_UPDATE] = O_RDWR,
-        [PROF_FILE_UPDATE_OR_CREATE] = O_RDWR | O_CREAT,
-        [PROF_FILE_CREATE] = O_RDWR | O_CREAT | O_EXCL,
-        [PROF_FILE_CREATE_PRIVATE] = O_RDWR | O_CREAT | O_EXCL,
-    };
     *file = (struct prof_file){0};
-    /* Without O_NONBLOCK, a named pipe would hold us here. */
-    int fd = prof_descriptor_lift(open(path, flags[mode] | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
-                                       mode == PROF_FILE_CREATE_PRIVATE ? 0600 : 0666));
+    fd = prof_descriptor_lift(fd);
     if (fd < 0)
         return -errno;
-
     struct stat status;
     int error = fstat(fd, &status) != 0   ? -errno
                 : S_ISREG(status.st_mode) ? 0
@@ -47,6 +38,38 @@ int prof_file_open(struct prof_file *file, const char *path, enum prof_file_mode
     else
         *file = (struct prof_file){true, fd, status.st_dev, status.st_ino};
     return error;
+}
+
+int prof_file_open(struct prof_file *file, const char *path, enum prof_file_mode mode)
+{
+    static const int flags[] = {
+        [PROF_FILE_READ] = O_RDONLY,
+        [PROF_FILE_UPDATE] = O_RDWR,
+        [PROF_FILE_UPDATE_OR_CREATE] = O_RDWR | O_CREAT,
+        [PROF_FILE_CREATE] = O_RDWR | O_CREAT | O_EXCL,
+        [PROF_FILE_CREATE_PRIVATE] = O_RDWR | O_CREAT | O_EXCL,
+    };
+    /* Without O_NONBLOCK, a named pipe would hold us here. */
+    return adopt(file, open(path, flags[mode] | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
+                            mode == PROF_FILE_CREATE_PRIVATE ? 0600 : 0666));
+}
+
+int prof_file_open_memory(struct prof_file *file)
+{
+    return adopt(file, memfd_create("prof", MFD_CLOEXEC));
+}
+
+void prof_file_revive(struct prof_file *file, const char *path)
+{
+    struct prof_file again;
+    if (!file->is_open || is_ours(file) || prof_file_open(&again, path, PROF_FILE_UPDATE) != 0)
+        return;
+    if (again.device == file->device && again.inode == file->inode) {
+        prof_file_lock(&again, path);
+        *file = again;
+    } else {
+        prof_file_close(&again);
+    }
 }
 
 void prof_file_close(struct prof_file *file)
@@ -125,6 +148,16 @@ int prof_file_reserve(const struct prof_file *file, uint64_t offset, size_t size
     return error ? error : -posix_fallocate(file->fd, (off_t)offset, (off_t)size);
 }
 
+int prof_file_erase(const struct prof_file *file, uint64_t offset, uint64_t size)
+{
+    if (!is_ours(file))
+        return -EBADF;
+    return fallocate(file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+                     (off_t)size) == 0
+               ? 0
+               : -errno;
+}
+
 int prof_file_lock(const struct prof_file *file, const char *path)
 {
     /* A file system without locks cannot tell us, and is no reason to refuse. */
@@ -132,6 +165,11 @@ int prof_file_lock(const struct prof_file *file, const char *path)
         return -EBUSY;
     struct stat status;
     return stat(path, &status) == 0 && has_identity(file, &status) ? 0 : -EBUSY;
+}
+
+void prof_file_unlock(const struct prof_file *file)
+{
+    flock(file->fd, LOCK_UN);
 }
 
 bool prof_file_is_locked(const char *path)
@@ -169,4 +207,12 @@ int prof_path_join(char *path, const char *directory, const char *name)
     *at++ = '/';
     stpcpy(at, name);
     return 0;
+}
+
+int prof_path_make_absolute(char *absolute, const char *path)
+{
+    char directory[PROF_PATH_SIZE] = "";
+    if (path[0] != '/' && !getcwd(directory, sizeof directory))
+        return -errno;
+    return prof_path_join(absolute, directory, path + (path[0] == '/'));
 }

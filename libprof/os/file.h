@@ -33,6 +33,13 @@ void prof_file_close(struct prof_file *file);
 /* A private file in `directory` with no name, so nothing is left of it after any kind of exit. */
 int prof_file_open_nameless(struct prof_file *file, const char *directory);
 
+/* The same in memory, for where no directory can be had. */
+int prof_file_open_memory(struct prof_file *file);
+
+/* If the program has closed our descriptor, and `path` still names the file, opens and locks it
+ * again. */
+void prof_file_revive(struct prof_file *file, const char *path);
+
 /* All or nothing: a file that is too short is -EIO. */
 int prof_file_read(const struct prof_file *file, uint64_t offset, void *bytes, size_t size);
 int prof_file_write(const struct prof_file *file, uint64_t offset, const void *bytes, size_t size);
@@ -42,9 +49,13 @@ uint64_t prof_file_size(const struct prof_file *file);
 /* Claims the space, so that a full file system is an error now and not a SIGBUS later. */
 int prof_file_reserve(const struct prof_file *file, uint64_t offset, size_t size);
 
+/* Gives the space back. It reads as zeros. */
+int prof_file_erase(const struct prof_file *file, uint64_t offset, uint64_t size);
+
 /* Says "in use" until the file is closed and unmapped, or the process dies. -EBUSY if another has
  * said so, or if `path` no longer names this file. */
 int prof_file_lock(const struct prof_file *file, const char *path);
+void prof_file_unlock(const struct prof_file *file);
 bool prof_file_is_locked(const char *path);
 
 void prof_file_remove(const char *path);
@@ -55,3 +66,6 @@ size_t prof_file_read_text(const char *path, char *text, size_t size);
 
 /* Writes `directory`/`name` to a buffer of PROF_PATH_SIZE. */
 int prof_path_join(char *path, const char *directory, const char *name);
+
+/* The same for a path that may be relative, and the present directory. */
+int prof_path_make_absolute(char *absolute, const char *path);

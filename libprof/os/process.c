@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,4 +88,32 @@ int prof_descriptor_lift(int fd)
 void prof_process_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
 {
     pthread_atfork(before, in_parent, in_child);
+}
+
+int prof_signal_number(const char *name)
+{
+    char *end;
+    long given = strtol(name, &end, 10);
+    name += strncasecmp(name, "SIG", 3) == 0 ? 3 : 0;
+    for (int number = 1; number < NSIG; number++)
+        if ((number == given && !*end) ||
+            (sigabbrev_np(number) && strcasecmp(name, sigabbrev_np(number)) == 0))
+            return number;
+    return 0;
+}
+
+int prof_signal_catch(int number, void (*handler)(int number))
+{
+    /* After a fault, a handler that returns only meets the fault again. */
+    struct sigaction before;
+    if (number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+        sigaction(number, NULL, &before) != 0)
+        return -EINVAL;
+    if (before.sa_handler != SIG_DFL && before.sa_handler != SIG_IGN &&
+        before.sa_handler != handler)
+        return -EBUSY;
+    return sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART},
+                     NULL) == 0
+               ? 0
+               : -errno;
 }

@@ -32,3 +32,10 @@ int prof_random_name(char name[PROF_RANDOM_NAME_SIZE]);
 int prof_descriptor_lift(int fd);
 
 void prof_process_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+
+/* The number of a signal given as "USR1", "SIGUSR1" or "10". 0 if there is none. */
+int prof_signal_number(const char *name);
+
+/* Installs a handler that restarts system calls. Returns 0, -EBUSY if the program has one of its
+ * own there, or -EINVAL. */
+int prof_signal_catch(int number, void (*handler)(int number));

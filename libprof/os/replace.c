@@ -68,3 +68,13 @@ void prof_replace_cancel(struct prof_replacement *replacement)
     prof_file_remove(replacement->draft_path);
     prof_file_close(&replacement->file);
 }
+
+int prof_replace_finish(struct prof_replacement *replacement, int error)
+{
+    if (error)
+        prof_replace_cancel(replacement);
+    else
+        error = prof_replace_commit(replacement, true);
+    prof_file_close(&replacement->file);
+    return error;
+}

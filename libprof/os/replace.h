@@ -19,3 +19,6 @@ int prof_replace_commit(struct prof_replacement *replacement, bool durable);
 
 /* Closes and removes the draft. */
 void prof_replace_cancel(struct prof_replacement *replacement);
+
+/* Commits durably and closes or, if the writing ended in an `error`, cancels and returns that. */
+int prof_replace_finish(struct prof_replacement *replacement, int error);

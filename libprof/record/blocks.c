@@ -6,12 +6,16 @@
 
 #define STREAM (&prof_local.stream)
 
-/* Whether a block can open at the present depth. If not, it is counted. */
-PROF_INLINE bool can_open(void)
+/* Writes the block's name, if it has one, and says whether there is room for its begin. If not,
+ * it is counted. */
+PROF_INLINE bool can_open(const struct prof_text *name)
 {
     if (!PROF_LIKELY(STREAM->depth < PROF_DEPTH_LIMIT))
         return prof_lose(PROF_LOSS_TOO_DEEP);
-    return prof_stream_make_room(STREAM) || prof_lose(PROF_LOSS_NO_MEMORY);
+    bool has_room = PROF_LIKELY(STREAM->depth < STREAM->depth_limit) ? prof_stream_make_room(STREAM)
+                                                                     : prof_stream_refill(STREAM);
+    return (has_room && (!name || prof_stream_put_text(STREAM, name->text, name->length))) ||
+           prof_lose_for_room(true);
 }
 
 PROF_INLINE void push_skipped_level(void)
@@ -33,6 +37,8 @@ PROF_INLINE bool pop_level(void)
     if (PROF_LIKELY(!(STREAM->skipped[level / 64] & bit)))
         return true;
     STREAM->skipped[level / 64] &= ~bit;
+    if (STREAM->source && STREAM->source->dropped_at > level)
+        STREAM->source->dropped_at = 0;
     return false;
 }
 
@@ -59,9 +65,8 @@ PROF_INLINE void put_end(void)
  * before it ends on the same clock read. */
 PROF_INLINE uint32_t open_block(uint32_t status, const struct prof_text *name, bool ends)
 {
-    if (PROF_LIKELY(prof_gate_admits(status)) && can_open()) {
-        if (name)
-            prof_stream_put_text(STREAM, name->text, name->length);
+    bool is_admitted = prof_gate_admits(status);
+    if (PROF_LIKELY(is_admitted) && can_open(name)) {
         uint64_t ticks = prof_ticks();
         if (ends)
             prof_stream_put(STREAM, PROF_CODE_END, ticks);
@@ -70,9 +75,13 @@ PROF_INLINE uint32_t open_block(uint32_t status, const struct prof_text *name, b
     } else {
         if (ends)
             put_end();
-        if (!(status & PROF_SITE_SILENCES))
+        /* All that is inside a dropped block is dropped too, so that none gets the wrong parent. */
+        bool is_dropped = is_admitted && STREAM->source && STREAM->depth < PROF_DEPTH_LIMIT;
+        if (!is_dropped && !(status & PROF_SITE_SILENCES))
             return 0;
         push_skipped_level();
+        if (is_dropped && !STREAM->source->dropped_at)
+            STREAM->source->dropped_at = STREAM->depth;
     }
     if (!PROF_LIKELY(!(status & PROF_SITE_SILENCES)) && !STREAM->silenced_at)
         STREAM->silenced_at = STREAM->depth;
@@ -87,8 +96,8 @@ PROF_INLINE uint32_t open_scope(uint32_t status, const struct prof_text *name)
     uint32_t depth = open_block(status, name, false);
     if (!PROF_LIKELY(depth))
         return 0;
-    uint32_t token = depth | STREAM->scope_depth << 16;
-    STREAM->scope_depth = depth;
+    uint32_t token = depth | (uint32_t)STREAM->scope_depth << 16;
+    STREAM->scope_depth = (uint16_t)depth;
     return token;
 }
 
@@ -97,7 +106,7 @@ PROF_INLINE void close_scope(uint32_t token)
     uint32_t depth = token & 0xffff;
     if (!PROF_LIKELY(depth > 0 && depth <= STREAM->depth))
         return;
-    STREAM->scope_depth = token >> 16;
+    STREAM->scope_depth = (uint16_t)(token >> 16);
     /* More than one level goes if a PROF_END was missed, or a longjmp passed over inner scopes. */
     while (STREAM->depth >= depth)
         if (pop_level())
@@ -126,9 +135,29 @@ PROF_INLINE uint32_t begin_scope(struct prof_site *site, const struct prof_text 
     return token;
 }
 
-uint32_t prof_scope_begin(struct prof_site *site)
+static __attribute__((noinline)) uint32_t begin_scope_slowly(struct prof_site *site)
 {
     return begin_scope(site, NULL);
+}
+
+/* The common case of begin_scope(), as a function that calls nothing and so saves no register. */
+uint32_t prof_scope_begin(struct prof_site *site)
+{
+    uint32_t status = PROF_LIKELY(site) ? prof_site_status(site) : PROF_SITE_OFF;
+    if (!PROF_LIKELY(status - PROF_CODE_BEGIN <= PROF_SITE_CODE - PROF_CODE_BEGIN &&
+                     prof_ticks_from_cpu && prof_gate_try_enter()))
+        return begin_scope_slowly(site);
+    uint32_t depth = STREAM->depth;
+    if (!PROF_LIKELY(depth < STREAM->depth_limit && !STREAM->silenced_at &&
+                     (uintptr_t)STREAM->at < (uintptr_t)STREAM->limit)) {
+        prof_gate_leave();
+        return begin_scope_slowly(site);
+    }
+    uint32_t token = (depth + 1) | (uint32_t)STREAM->scope_depth << 16;
+    STREAM->scope_depth = (uint16_t)(STREAM->depth = depth + 1);
+    prof_stream_put(STREAM, status, prof_cpu_ticks());
+    prof_gate_leave();
+    return token;
 }
 
 uint32_t prof_scope_begin_named(struct prof_site *site, const char *name, size_t length)
@@ -136,12 +165,32 @@ uint32_t prof_scope_begin_named(struct prof_site *site, const char *name, size_t
     return begin_scope(site, &(struct prof_text){name, length});
 }
 
-void prof_scope_end(uint32_t token)
+static __attribute__((noinline)) void end_scope_slowly(uint32_t token)
 {
     if (!prof_gate_enter())
         return;
     close_scope(token);
     prof_gate_leave();
+}
+
+/* Likewise for close_scope(): the scope is the innermost level, and was recorded. */
+void prof_scope_end(uint32_t token)
+{
+    uint32_t level = (token & 0xffff) - 1;
+    if (PROF_LIKELY(level < PROF_DEPTH_LIMIT && prof_ticks_from_cpu && prof_gate_try_enter())) {
+        bool is_common = level + 1 == STREAM->depth && !STREAM->silenced_at &&
+                         !STREAM->skipped[level / 64] &&
+                         (uintptr_t)STREAM->at < (uintptr_t)STREAM->limit;
+        if (PROF_LIKELY(is_common)) {
+            prof_stream_put(STREAM, PROF_CODE_END, prof_cpu_ticks());
+            STREAM->depth = level;
+            STREAM->scope_depth = (uint16_t)(token >> 16);
+        }
+        prof_gate_leave();
+        if (PROF_LIKELY(is_common))
+            return;
+    }
+    end_scope_slowly(token);
 }
 
 PROF_INLINE void begin_by_hand(struct prof_site *site, const struct prof_text *name, bool is_next)
@@ -200,10 +249,12 @@ void prof_block_at(struct prof_site *site, const char *name, size_t length, int6
         return;
     if (begin_ns <= 0 || end_ns < begin_ns || end_ns > prof_monotonic_ns() + farthest_ahead_ns) {
         prof_lose(PROF_LOSS_BAD_TIMES);
-    } else if (prof_gate_open()) {
-        prof_stream_put_text(STREAM, name, length);
-        prof_stream_put_interval(STREAM, PROF_LANE_GIVEN, prof_gate_descriptor(status), 0, begin_ns,
-                                 end_ns);
+    } else if (prof_gate_open(true)) {
+        if (prof_stream_put_text(STREAM, name, length))
+            prof_stream_put_interval(STREAM, PROF_LANE_GIVEN, prof_gate_descriptor(status), 0,
+                                     begin_ns, end_ns);
+        else
+            prof_lose_for_room(true);
         prof_gate_leave();
     }
 }

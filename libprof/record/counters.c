@@ -4,13 +4,14 @@
 #include "record/shared.h"
 
 enum {
-    FORM = PROF_TYPE_INT64 | PROF_KIND_COUNTER << PROF_FORM_KIND_SHIFT
+    FORM = PROF_TYPE_INT64 | PROF_KIND_COUNTER << PROF_FORM_KIND_SHIFT,
+    MOST_WAITING = 64,
 };
 
 static bool is_recorded(const struct prof_entry *entry)
 {
     uint32_t status = prof_site_status(&entry->site);
-    return status && !(status & PROF_SITE_UNRECORDED);
+    return status > PROF_SITE_UNKNOWN && !(status & PROF_SITE_UNRECORDED);
 }
 
 static void mark_unsampled(struct prof_entry *entry)
@@ -19,15 +20,44 @@ static void mark_unsampled(struct prof_entry *entry)
     atomic_store_explicit(&entry->is_unsampled, true, memory_order_release);
 }
 
-/* Totals are relaxed throughout: each is one word, and orders nothing else. */
-static __attribute__((cold, noinline)) struct prof_entry *first_reach(struct prof_site *site)
+/* Totals are relaxed throughout: each is one word, and orders nothing else.
+ *
+ * A program's allocator may well count bytes, and we may be the one who called it, with the
+ * table's lock held. A site that is first reached like that keeps its amounts, and is put on this
+ * list for the collector to look up. */
+static struct prof_site *_Atomic waiting[MOST_WAITING];
+
+static void settle(struct prof_site *site, struct prof_entry *entry)
 {
-    struct prof_entry *entry = prof_gate_entry(site);
-    if (entry)
-        atomic_fetch_add_explicit(&entry->total,
-                                  __atomic_exchange_n(&site->pending, 0, __ATOMIC_RELAXED),
-                                  memory_order_relaxed);
-    return entry;
+    atomic_fetch_add_explicit(&entry->total,
+                              __atomic_exchange_n(&site->pending, 0, __ATOMIC_SEQ_CST),
+                              memory_order_relaxed);
+    mark_unsampled(entry);
+}
+
+static __attribute__((cold, noinline)) void put_off(struct prof_site *site, bool adds,
+                                                    int64_t number)
+{
+    if (adds)
+        __atomic_fetch_add(&site->pending, number, __ATOMIC_SEQ_CST);
+    else
+        __atomic_store_n(&site->pending, number, __ATOMIC_SEQ_CST);
+    for (int i = 0; i < MOST_WAITING; i++) {
+        struct prof_site *found = NULL;
+        if (atomic_compare_exchange_strong(&waiting[i], &found, site) || found == site)
+            return;
+    }
+}
+
+static void look_up_waiting_sites(void)
+{
+    for (int i = 0; i < MOST_WAITING; i++) {
+        struct prof_site *site =
+            atomic_load(&waiting[i]) ? atomic_exchange(&waiting[i], NULL) : NULL;
+        struct prof_entry *entry = site ? prof_site_register(site) : NULL;
+        if (entry)
+            settle(site, entry);
+    }
 }
 
 PROF_INLINE void update(struct prof_site *site, bool adds, int64_t number)
@@ -35,15 +65,15 @@ PROF_INLINE void update(struct prof_site *site, bool adds, int64_t number)
     if (!site)
         return;
     struct prof_entry *entry = prof_site_entry(site);
-    /* A program's allocator may well count bytes, and we may be the one who called it. */
-    if (!PROF_LIKELY(entry && !__atomic_load_n(&site->pending, __ATOMIC_RELAXED)) &&
-        !(entry = first_reach(site))) {
-        __atomic_fetch_add(&site->pending, adds ? number : 0, __ATOMIC_RELAXED);
+    if (!PROF_LIKELY(entry) && !(entry = prof_gate_entry(site))) {
+        put_off(site, adds, number);
         return;
     }
+    if (!PROF_LIKELY(entry->descriptor.kind == PROF_KIND_COUNTER))
+        return;
 
     /* The clock is read first, so a sample that sees this update is later than its record. */
-    bool records = is_recorded(entry) && prof_local_busy() == PROF_IDLE && prof_gate_open();
+    bool records = is_recorded(entry) && prof_local_busy() == PROF_IDLE && prof_gate_open(false);
     uint64_t ticks = records ? prof_ticks() : 0;
     uint64_t total = (uint64_t)number;
     if (adds)
@@ -80,6 +110,7 @@ void prof_counter_configure(struct prof_site *site, enum prof_unit unit, int64_t
 
 void prof_counters_sample(bool all)
 {
+    look_up_waiting_sites();
     for (struct prof_entry *entry = prof_descriptors_first_counter(); entry;
          entry = entry->next_counter) {
         /* Acquire: the total that set the flag. Written by mark_unsampled(). */

@@ -3,22 +3,27 @@
 #include "format/run.h"
 #include "os/memory.h"
 #include "os/thread.h"
+#include "record/descriptor_log.h"
 #include "record/rules.h"
 
 enum {
     SLAB_BYTES = 256 << 10,
     LARGEST_ENTRY_BYTES = sizeof(struct prof_entry) + 4 * (PROF_TEXT_MAX_BYTES + 8),
     FIRST_BUCKETS = 1024,
+    /* Enough for a group and a unit, but a status that goes to and fro must not fill the log. */
+    MOST_TIMES_LOGGED = 4,
 };
 
 uint32_t prof_unknown_status;
 
 static struct {
     uint32_t recording;
+    _Atomic bool is_dormant; /* relaxed: whoever acts on it takes a lock, and looks again */
     struct prof_entry *_Atomic counters;
 
     struct prof_mutex lock;
     uint32_t recordings;
+    bool has_log;
     uint32_t n_entries, capacity;
     struct prof_entry **entries; /* `capacity` by id, then as many buckets */
     struct prof_entry *changed;
@@ -65,12 +70,14 @@ static void switch_entry(struct prof_entry *entry)
     uint32_t word = (PROF_CODE_BEGIN + entry->descriptor.id) |
                     (status & 1 ? 0 : PROF_SITE_UNRECORDED) | (status & 2 ? PROF_SITE_FORCED : 0) |
                     (status & 4 ? PROF_SITE_SILENCES : 0);
-    set_word(&entry->status, table.recording && status != PROF_OFF ? word : PROF_SITE_OFF);
+    word = table.recording && status != PROF_OFF ? word : PROF_SITE_OFF;
+    set_word(&entry->status, prof_descriptors_are_dormant() ? PROF_SITE_UNKNOWN : word);
 }
 
 void prof_descriptors_switch(bool on)
 {
     prof_mutex_lock(&table.lock);
+    atomic_store_explicit(&table.is_dormant, false, memory_order_relaxed);
     set_word(&table.recording, on ? ++table.recordings : 0);
     set_word(&prof_unknown_status, on ? PROF_SITE_UNKNOWN : PROF_SITE_OFF);
     for (uint32_t i = 0; i < table.n_entries; i++)
@@ -78,8 +85,47 @@ void prof_descriptors_switch(bool on)
     prof_mutex_unlock(&table.lock);
 }
 
+void prof_descriptors_forget(bool is_dormant)
+{
+    table.has_log = false;
+    prof_descriptor_log_forget();
+    if (prof_descriptors_recording() || prof_descriptors_are_dormant())
+        prof_descriptors_switch(false);
+    if (!is_dormant)
+        return;
+    atomic_store_explicit(&table.is_dormant, true, memory_order_relaxed);
+    set_word(&prof_unknown_status, PROF_SITE_UNKNOWN);
+    for (uint32_t i = 0; i < table.n_entries; i++)
+        set_word(&table.entries[i]->status, PROF_SITE_UNKNOWN);
+}
+
+bool prof_descriptors_are_dormant(void)
+{
+    return atomic_load_explicit(&table.is_dormant, memory_order_relaxed);
+}
+
+static void log_entry(struct prof_entry *entry)
+{
+    if (table.has_log && entry->times_logged < MOST_TIMES_LOGGED) {
+        entry->times_logged++;
+        prof_descriptor_log_add(&entry->descriptor);
+    }
+}
+
+void prof_descriptors_start_log(void)
+{
+    prof_mutex_lock(&table.lock);
+    table.has_log = true;
+    for (uint32_t i = 0; i < table.n_entries; i++) {
+        table.entries[i]->times_logged = 0;
+        log_entry(table.entries[i]);
+    }
+    prof_mutex_unlock(&table.lock);
+}
+
 static void note_change(struct prof_entry *entry)
 {
+    log_entry(entry);
     if (entry->has_changed)
         return;
     entry->has_changed = true;
@@ -96,7 +142,8 @@ static void set_status(struct prof_entry *entry, enum prof_status status)
 {
     if (entry->descriptor.status == resolve(entry, status))
         return;
-    entry->descriptor.status = resolve(entry, status);
+    /* Relaxed, for prof_entry_is_on(): it stands alone. */
+    __atomic_store_n(&entry->descriptor.status, resolve(entry, status), __ATOMIC_RELAXED);
     switch_entry(entry);
     note_change(entry);
 }
@@ -171,11 +218,16 @@ static uint32_t hash_of(const struct prof_descriptor *descriptor)
                                 prof_text_hash(descriptor->file, hash + descriptor->line));
 }
 
-static bool is_same(const struct prof_descriptor *a, const struct prof_descriptor *b)
+/* One line can have several sites, by way of a macro. A draft with no group may be a run-time site
+ * that has been given one since. */
+static bool is_same(const struct prof_entry *entry, const struct prof_entry *draft)
 {
+    const struct prof_descriptor *a = &entry->descriptor, *b = &draft->descriptor;
     return a->kind == b->kind && strcmp(a->name, b->name) == 0 &&
            (is_known_by_name(a) || (a->line == b->line && strcmp(a->file, b->file) == 0 &&
-                                    strcmp(a->function, b->function) == 0));
+                                    strcmp(a->function, b->function) == 0 &&
+                                    (!*b->group || strcmp(a->group, b->group) == 0) &&
+                                    entry->declared_status == draft->declared_status));
 }
 
 static void add_entry(struct prof_entry *entry)
@@ -185,6 +237,7 @@ static void add_entry(struct prof_entry *entry)
     entry->descriptor.status =
         resolve(entry, prof_rules_apply(&entry->descriptor, PROF_AS_DECLARED));
     switch_entry(entry);
+    log_entry(entry);
     entry->site.status = &entry->status;
     if (entry->descriptor.kind == PROF_KIND_COUNTER) {
         entry->next_counter = atomic_load_explicit(&table.counters, memory_order_relaxed);
@@ -212,7 +265,7 @@ static struct prof_entry *intern(const struct prof_declaration *declaration)
     draft->hash = hash_of(descriptor);
 
     for (struct prof_entry *entry = *bucket(draft->hash); entry; entry = entry->same_bucket)
-        if (entry->hash == draft->hash && is_same(&entry->descriptor, descriptor))
+        if (entry->hash == draft->hash && is_same(entry, draft))
             return entry;
     if (descriptor->id == PROF_DESCRIPTOR_LIMIT)
         return NULL;
@@ -283,10 +336,11 @@ void prof_entry_set_group(struct prof_entry *entry, struct prof_text group)
 void prof_entry_set_unit(struct prof_entry *entry, enum prof_unit unit, int64_t limit)
 {
     prof_mutex_lock(&table.lock);
-    if (entry->descriptor.unit != unit || entry->descriptor.limit != limit)
-        note_change(entry);
+    bool differs = entry->descriptor.unit != unit || entry->descriptor.limit != limit;
     entry->descriptor.unit = (uint8_t)unit;
     entry->descriptor.limit = limit;
+    if (differs)
+        note_change(entry);
     prof_mutex_unlock(&table.lock);
 }
 
@@ -329,7 +383,7 @@ size_t prof_descriptors_pack(struct prof_packer *packer, uint32_t *next_id, bool
         } else {
             break;
         }
-        prof_descriptor_put(packer, &entry->descriptor);
+        packer->at = prof_descriptor_put(packer->at, &entry->descriptor);
     }
     prof_mutex_unlock(&table.lock);
     return prof_packer_used(packer) ? prof_packer_seal(packer, PROF_PACKET_DESCRIPTORS, 0) : 0;

@@ -24,6 +24,7 @@ struct prof_entry {
     struct prof_entry *same_bucket;
     struct prof_descriptor descriptor; /* its group, status, unit and limit change under the lock */
     uint8_t declared_status;
+    uint8_t times_logged;
     bool has_changed;
     struct prof_entry *next_changed;
     struct prof_site site; /* what prof_site_new() hands out */
@@ -61,6 +62,12 @@ static inline struct prof_entry *prof_site_entry(const struct prof_site *site)
  * Lock-free, and allocates nothing. */
 bool prof_site_park(struct prof_site *site);
 
+/* Whether its status records, whether or not recording is on. */
+static inline bool prof_entry_is_on(const struct prof_entry *entry)
+{
+    return __atomic_load_n(&entry->descriptor.status, __ATOMIC_RELAXED) & PROF_ON;
+}
+
 /* 0 while recording is off; else a number that no earlier stretch of recording had. */
 uint32_t prof_descriptors_recording(void);
 
@@ -91,6 +98,14 @@ void prof_entry_set_unit(struct prof_entry *entry, enum prof_unit unit, int64_t 
  * in. They return 0 or a negative errno. */
 int prof_descriptors_add_rule(bool is_for_group, const char *pattern, enum prof_status status);
 int prof_entry_set_group_status(const struct prof_entry *entry, enum prof_status status);
+
+/* Once the mapping is open: from now on, every descriptor is copied there. */
+void prof_descriptors_start_log(void);
+
+/* In a forked child: recording is off, and there is no mapping. With `is_dormant`, every site leads
+ * into the library when it is next reached, until prof_descriptors_switch(). */
+void prof_descriptors_forget(bool is_dormant);
+bool prof_descriptors_are_dormant(void);
 
 /* Switches every site. */
 void prof_descriptors_switch(bool on);

@@ -8,6 +8,22 @@ uint32_t prof_lose(enum prof_loss_cause cause)
     return 0;
 }
 
+uint32_t prof_lose_for_room(bool is_block)
+{
+    struct prof_source *source = prof_local.stream.source;
+    if (!source)
+        return prof_lose(PROF_LOSS_NO_MEMORY);
+    if (!source->gap_ticks)
+        source->gap_ticks = prof_ticks();
+    return prof_lose(is_block ? PROF_LOSS_DROPPED : PROF_LOSS_DROPPED_POINT);
+}
+
+void prof_gate_resume(void)
+{
+    if (prof_descriptors_are_dormant() && prof_local_busy() == PROF_IDLE)
+        prof_streams_request(PROF_REQUEST_RESUME, NULL);
+}
+
 struct prof_entry *prof_gate_entry(struct prof_site *site)
 {
     struct prof_entry *entry = site ? prof_site_entry(site) : NULL;
@@ -21,11 +37,14 @@ struct prof_entry *prof_gate_entry(struct prof_site *site)
 
 uint32_t prof_gate_learn(struct prof_site *site)
 {
-    if (prof_site_park(site))
+    prof_gate_resume();
+    if (!prof_site_entry(site) && prof_site_park(site))
         return PROF_SITE_OFF;
     struct prof_entry *entry = prof_gate_entry(site);
-    if (entry)
-        return prof_site_status(&entry->site);
+    if (entry) {
+        uint32_t status = prof_site_status(&entry->site);
+        return status == PROF_SITE_UNKNOWN ? PROF_SITE_OFF : status;
+    }
     return prof_lose(prof_local_busy() == PROF_BUSY_INSIDE ? PROF_LOSS_REENTRY
                                                            : PROF_LOSS_NO_MEMORY);
 }

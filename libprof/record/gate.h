@@ -13,6 +13,12 @@
 /* Counts one loss, and returns 0. */
 __attribute__((cold)) uint32_t prof_lose(enum prof_loss_cause cause);
 
+/* The same, for a record that the thread's stream had no room for. */
+__attribute__((cold)) uint32_t prof_lose_for_room(bool is_block);
+
+/* In a forked child, starts what the environment had started in its parent. */
+void prof_gate_resume(void);
+
 __attribute__((cold)) uint32_t prof_gate_learn(struct prof_site *site);
 
 /* The site's status word, which is never PROF_SITE_UNKNOWN. */
@@ -39,14 +45,28 @@ struct prof_entry *prof_gate_entry(struct prof_site *site);
 
 __attribute__((cold)) bool prof_gate_recover(uintptr_t frame);
 
-/* False if the library has been interrupted on this thread, or has called out. */
+PROF_INLINE void prof_gate_mark(void)
+{
+    prof_local.writing_frame = (uintptr_t)__builtin_frame_address(0);
+    prof_local_set_busy(PROF_BUSY_WRITING);
+}
+
+/* These are false if the library has been interrupted on this thread, or has called out. Only the
+ * second looks into whether that is still so. */
+PROF_INLINE bool prof_gate_try_enter(void)
+{
+    if (!PROF_LIKELY(prof_local_busy() == PROF_IDLE))
+        return false;
+    prof_gate_mark();
+    return true;
+}
+
 PROF_INLINE bool prof_gate_enter(void)
 {
-    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-    if (!PROF_LIKELY(prof_local_busy() == PROF_IDLE) && !prof_gate_recover(frame))
+    if (!PROF_LIKELY(prof_local_busy() == PROF_IDLE) &&
+        !prof_gate_recover((uintptr_t)__builtin_frame_address(0)))
         return false;
-    prof_local.writing_frame = frame;
-    prof_local_set_busy(PROF_BUSY_WRITING);
+    prof_gate_mark();
     return true;
 }
 
@@ -57,12 +77,13 @@ PROF_INLINE void prof_gate_leave(void)
 
 /* Enters, with room for a record. If that fails, the loss is counted and there is no need to
  * leave. */
-PROF_INLINE bool prof_gate_open(void)
+PROF_INLINE bool prof_gate_open(bool is_block)
 {
     if (!prof_gate_enter())
         return prof_lose(PROF_LOSS_REENTRY);
     if (PROF_LIKELY(prof_stream_make_room(&prof_local.stream)))
         return true;
+    prof_lose_for_room(is_block);
     prof_gate_leave();
-    return prof_lose(PROF_LOSS_NO_MEMORY);
+    return 0;
 }

@@ -5,6 +5,10 @@
 
 #include <prof/functions.h>
 
+enum {
+    SCRATCHES = 4
+};
+
 PROF_THREAD_LOCAL struct prof_local prof_local;
 
 struct prof_inside prof_inside_enter(void)
@@ -39,11 +43,15 @@ char *prof_local_scratch(void)
 {
     if (!prof_local.scratch) {
         struct prof_inside inside = prof_inside_enter();
-        prof_local.scratch = prof_memory_new_small(PROF_SCRATCH_BYTES);
+        prof_local.scratch = prof_memory_new_small(1 + SCRATCHES * PROF_SCRATCH_BYTES);
         prof_thread_exit_arm();
         prof_inside_leave(inside);
     }
-    return prof_local.scratch;
+    if (!prof_local.scratch)
+        return NULL;
+    int turn = (prof_local.scratch[0] + 1) % SCRATCHES;
+    prof_local.scratch[0] = (char)turn;
+    return prof_local.scratch + 1 + turn * PROF_SCRATCH_BYTES;
 }
 
 void prof_thread_name(const char *name, size_t length)

@@ -12,7 +12,7 @@ enum prof_busy {
 struct prof_local {
     struct prof_stream stream; /* the fiber's, while the thread runs one */
     struct prof_fiber *fiber;
-    char *scratch;
+    char *scratch;           /* begins with whose turn it is */
     uintptr_t writing_frame; /* where on the stack the last record was begun */
     _Atomic uint8_t busy;    /* an enum prof_busy, for a signal handler on this same thread */
 };
@@ -28,7 +28,8 @@ enum {
     PROF_SCRATCH_BYTES = PROF_TEXT_KEPT_BYTES + 2
 };
 
-/* The thread's room for a formatted text. NULL if there is no memory. */
+/* The thread's room for a formatted text: a few take turns, so that one can be made of others.
+ * NULL if there is no memory. */
 char *prof_local_scratch(void);
 
 static inline enum prof_busy prof_local_busy(void)

@@ -1,16 +1,18 @@
 #include "record/losses.h"
 
-#include <stdatomic.h>
+#include "record/mapping.h"
 
-/* Relaxed: each count stands alone, and is exact in any order. */
-static _Atomic uint64_t counts[PROF_LOSS_CAUSES];
+/* They are in the mapping, so that they outlive a death. Relaxed: each count stands alone, and is
+ * exact in any order. */
 
 void prof_loss_count(enum prof_loss_cause cause, uint64_t count)
 {
-    atomic_fetch_add_explicit(&counts[cause], count, memory_order_relaxed);
+    struct prof_head_piece *head = prof_mapping_head();
+    if (head)
+        atomic_fetch_add_explicit(&head->losses[cause], count, memory_order_relaxed);
 }
 
 uint64_t prof_loss_take(enum prof_loss_cause cause)
 {
-    return atomic_exchange_explicit(&counts[cause], 0, memory_order_relaxed);
+    return atomic_exchange_explicit(&prof_mapping_head()->losses[cause], 0, memory_order_relaxed);
 }

@@ -5,6 +5,7 @@
 #include "os/process.h"
 #include "os/thread.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -16,12 +17,13 @@ enum {
 static struct {
     struct prof_mutex lock;
     struct prof_file file;
+    struct prof_head_piece *_Atomic head;
     uint64_t id;
     uint64_t size_bytes;
     char path[PROF_PATH_SIZE];
 } mapping;
 
-void prof_mapping_open(void)
+static void create_file(void)
 {
     char directory[PROF_PATH_SIZE];
     uint64_t id;
@@ -44,22 +46,76 @@ uint64_t prof_mapping_id(void)
     return mapping.id;
 }
 
-uint8_t *prof_mapping_add_chunks(size_t n, uint32_t chunk_bytes)
+int prof_mapping_open(void)
 {
-    size_t size = n * chunk_bytes;
+    create_file();
+    if (!mapping.id)
+        prof_file_open_memory(&mapping.file);
+    struct prof_head_piece *head =
+        (struct prof_head_piece *)prof_mapping_add(PROF_PIECE_HEAD, 1, PROF_MAPPING_STEP_BYTES);
+    if (!head) {
+        prof_mapping_remove();
+        return -ENOMEM;
+    }
+    head->version = PROF_FORMAT_VERSION;
+    /* Release: the head is mapped. Read by prof_mapping_head(). */
+    atomic_store_explicit(&mapping.head, head, memory_order_release);
+    return 0;
+}
+
+struct prof_head_piece *prof_mapping_head(void)
+{
+    /* Acquire: written by prof_mapping_open(). */
+    return atomic_load_explicit(&mapping.head, memory_order_acquire);
+}
+
+struct prof_file prof_mapping_file(void)
+{
+    prof_mutex_lock(&mapping.lock);
+    prof_file_revive(&mapping.file, mapping.path);
+    struct prof_file file = mapping.file;
+    prof_mutex_unlock(&mapping.lock);
+    return file;
+}
+
+uint8_t *prof_mapping_add(enum prof_piece_kind kind, size_t n, uint32_t piece_bytes)
+{
+    size_t size = n * piece_bytes;
     uint8_t *memory = NULL;
 
     prof_mutex_lock(&mapping.lock);
+    prof_file_revive(&mapping.file, mapping.path);
     if (prof_file_reserve(&mapping.file, mapping.size_bytes, size) == 0)
         memory = prof_memory_map(&mapping.file, mapping.size_bytes, size);
-    if (memory)
+    if (memory) {
         mapping.size_bytes += size;
-    else
+    } else {
+        /* Remains that lack a piece would pass for whole. */
+        prof_mapping_remove();
         memory = prof_memory_map(NULL, 0, size);
+    }
     for (size_t i = 0; memory && i < n; i++)
-        ((struct prof_chunk *)(memory + i * chunk_bytes))->size_bytes = chunk_bytes;
+        *(struct prof_piece *)(memory + i * piece_bytes) = (struct prof_piece){piece_bytes, kind};
     prof_mutex_unlock(&mapping.lock);
     return memory;
+}
+
+int prof_mapping_add_unmapped(enum prof_piece_kind kind, size_t n, uint32_t piece_bytes,
+                              uint64_t *offset)
+{
+    const struct prof_piece piece = {piece_bytes, kind};
+    prof_mutex_lock(&mapping.lock);
+    prof_file_revive(&mapping.file, mapping.path);
+    *offset = mapping.size_bytes;
+    int error = prof_file_truncate(&mapping.file, *offset + n * piece_bytes);
+    for (size_t i = 0; !error && i < n; i++)
+        error = prof_file_write(&mapping.file, *offset + i * piece_bytes, &piece, sizeof piece);
+    if (error)
+        prof_file_truncate(&mapping.file, *offset);
+    else
+        mapping.size_bytes += n * piece_bytes;
+    prof_mutex_unlock(&mapping.lock);
+    return error;
 }
 
 void prof_mapping_remove(void)

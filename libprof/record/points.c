@@ -11,6 +11,12 @@ PROF_INLINE void put_and_leave(uint32_t status, enum prof_kind kind, unsigned fo
     prof_gate_leave();
 }
 
+static void drop_and_leave(void)
+{
+    prof_lose_for_room(false);
+    prof_gate_leave();
+}
+
 static bool is_number(enum prof_type type)
 {
     return type > PROF_TYPE_NONE && type < PROF_TYPE_TEXT;
@@ -19,11 +25,12 @@ static bool is_number(enum prof_type type)
 void prof_event(struct prof_site *site, const char *name, size_t length)
 {
     uint32_t status = prof_gate_status(site);
-    if (!prof_gate_admits(status) || !prof_gate_open())
+    if (!prof_gate_admits(status) || !prof_gate_open(false))
         return;
-    if (length > 0)
-        prof_stream_put_text(STREAM, name, length);
-    put_and_leave(status, PROF_KIND_EVENT, length > 0 ? PROF_TYPE_TEXT : PROF_TYPE_NONE, 0, 0);
+    if (length > 0 && !prof_stream_put_text(STREAM, name, length))
+        drop_and_leave();
+    else
+        put_and_leave(status, PROF_KIND_EVENT, length > 0 ? PROF_TYPE_TEXT : PROF_TYPE_NONE, 0, 0);
 }
 
 void prof_value(struct prof_site *site, enum prof_type type, const void *value, uint64_t key)
@@ -42,7 +49,7 @@ void prof_value(struct prof_site *site, enum prof_type type, const void *value, 
         memcpy(&scalar, value, 2);
     else
         memcpy(&scalar, value, 1);
-    if (prof_gate_open())
+    if (prof_gate_open(false))
         put_and_leave(status, PROF_KIND_VALUE, type, key, scalar);
 }
 
@@ -51,15 +58,18 @@ void prof_array(struct prof_site *site, enum prof_type type, const void *values,
 {
     uint32_t status = prof_gate_status(site);
     if (!prof_gate_admits(status) || (!is_number(type) && type != PROF_TYPE_TEXT) ||
-        !prof_gate_open())
+        !prof_gate_open(false))
         return;
-    unsigned form = type;
-    if (type == PROF_TYPE_TEXT) {
-        prof_stream_put_text(STREAM, values, count);
-    } else {
-        size_t most = values ? PROF_ARRAY_MAX_BYTES / prof_type_size(type) : 0;
-        prof_stream_put_bytes(STREAM, values, (count < most ? count : most) * prof_type_size(type));
-        form |= PROF_FORM_ARRAY | (count > most ? PROF_FORM_CUT : 0);
-    }
-    put_and_leave(status, PROF_KIND_VALUE, form, key, 0);
+    size_t most = values ? PROF_ARRAY_MAX_BYTES / prof_type_size(type) : 0;
+    bool is_put = type == PROF_TYPE_TEXT
+                      ? prof_stream_put_text(STREAM, values, count)
+                      : prof_stream_put_bytes(STREAM, values,
+                                              (count < most ? count : most) * prof_type_size(type));
+    unsigned form = type == PROF_TYPE_TEXT
+                        ? type
+                        : type | PROF_FORM_ARRAY | (values && count > most ? PROF_FORM_CUT : 0);
+    if (is_put)
+        put_and_leave(status, PROF_KIND_VALUE, form, key, 0);
+    else
+        drop_and_leave();
 }

@@ -81,7 +81,7 @@ static bool grow(void)
     uint32_t n = pool.n_chunks / 8 > FIRST_GROWTH_CHUNKS ? pool.n_chunks / 8 : FIRST_GROWTH_CHUNKS;
     if (n > pool.most_chunks - pool.n_chunks)
         n = pool.most_chunks - pool.n_chunks;
-    uint8_t *memory = n ? prof_mapping_add_chunks(n, PROF_POOL_CHUNK_BYTES) : NULL;
+    uint8_t *memory = n ? prof_mapping_add(PROF_PIECE_CHUNK, n, PROF_POOL_CHUNK_BYTES) : NULL;
     for (size_t i = 0; memory && i < n; i++) {
         struct prof_chunk *chunk = (struct prof_chunk *)(memory + i * PROF_POOL_CHUNK_BYTES);
         chunk->pool_index = ++pool.n_chunks;
@@ -97,6 +97,14 @@ bool prof_pool_top_up(void)
     bool enough = prof_pool_borrowed() < pool.n_chunks - pool.n_chunks / 4 || grow();
     prof_mutex_unlock(&pool.growth_lock);
     return enough;
+}
+
+void prof_pool_fill(void)
+{
+    prof_mutex_lock(&pool.growth_lock);
+    while (grow()) {
+    }
+    prof_mutex_unlock(&pool.growth_lock);
 }
 
 void prof_pool_forget(void)

@@ -1,10 +1,10 @@
 /* The large chunks that busy threads borrow. Their total never passes the limit. */
 #pragma once
 
-#include "record/chunk.h"
+#include "format/chunk.h"
 
 enum {
-    PROF_POOL_CHUNK_BYTES = 64 << 10
+    PROF_POOL_CHUNK_BYTES = PROF_CHUNK_MAX_BYTES
 };
 
 /* Starts empty. Returns 0 or -ENOMEM. */
@@ -21,5 +21,8 @@ uint32_t prof_pool_borrowed(void);
 
 /* Adds chunks, unless a good share is free. False if the pool cannot grow. Takes a lock. */
 bool prof_pool_top_up(void);
+
+/* Grows it to its limit. */
+void prof_pool_fill(void);
 
 void prof_pool_forget(void);

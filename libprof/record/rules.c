@@ -1,5 +1,6 @@
 #include "record/rules.h"
 
+#include "format/text.h"
 #include "os/memory.h"
 
 #include <errno.h>
@@ -36,32 +37,11 @@ int prof_rules_add(const struct prof_rule *rule)
     return 0;
 }
 
-/* Not fnmatch(), which may allocate: a site can be first reached in a signal handler. */
-static bool glob(const char *pattern, const char *text)
-{
-    const char *after_star = NULL, *retry = NULL;
-    while (*text) {
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            retry = text;
-        } else if (*pattern == *text || *pattern == '?') {
-            for (text++; *pattern == '?' && (*text & 0xc0) == 0x80;)
-                text++;
-            pattern++;
-        } else if (after_star) {
-            pattern = after_star;
-            text = ++retry;
-        } else {
-            return false;
-        }
-    }
-    return !pattern[strspn(pattern, "*")];
-}
-
 bool prof_rule_matches(const struct prof_rule *rule, const struct prof_descriptor *descriptor)
 {
     const char *text = rule->is_for_group ? descriptor->group : descriptor->name;
-    return rule->is_literal ? strcmp(rule->pattern, text) == 0 : glob(rule->pattern, text);
+    return rule->is_literal ? strcmp(rule->pattern, text) == 0
+                            : prof_text_matches(rule->pattern, text);
 }
 
 enum prof_status prof_rules_apply(const struct prof_descriptor *descriptor,

@@ -8,9 +8,14 @@ static uint32_t change(uint32_t section)
     uint32_t before = stream->section;
     if (section == before || !prof_gate_enter())
         return before;
+    /* As with a block, what has begun gets its end, though with recording off the next does not
+     * begin. */
+    if (!prof_descriptors_recording() && stream->written_section) {
+        prof_stream_set_section(stream, 0);
+        prof_stream_make_room(stream);
+    }
     prof_stream_set_section(stream, section);
-    /* As with a block, what has begun gets its end. */
-    if (prof_descriptors_recording() || (stream->written_section && !section))
+    if (prof_descriptors_recording())
         prof_stream_make_room(stream);
     prof_gate_leave();
     return before;
@@ -18,11 +23,13 @@ static uint32_t change(uint32_t section)
 
 uint32_t prof_section_enter(struct prof_site *site)
 {
-    if (!site)
-        return change(0);
+    prof_gate_resume();
     struct prof_entry *entry = prof_gate_entry(site);
-    bool is_on = entry && (!prof_descriptors_recording() || prof_site_is_recording(site));
-    return change(is_on ? entry->descriptor.id : prof_local.stream.section);
+    bool is_on =
+        entry && entry->descriptor.kind == PROF_KIND_SECTION &&
+        (prof_descriptors_recording() ? prof_site_is_recording(site) : prof_entry_is_on(entry));
+    /* What happens in a section that is switched off is no part of the one before it. */
+    return change(is_on ? entry->descriptor.id : 0);
 }
 
 void prof_section_leave(uint32_t token)

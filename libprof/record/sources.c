@@ -6,34 +6,50 @@
 #include "record/pool.h"
 
 enum {
-    OWN_CHUNK_BYTES = 2048,
-    OWN_CHUNKS_AT_ONCE = 32,
+    OWN_CHUNK_BYTES = 2048
+};
+
+/* Pieces of one kind that have been added to the mapping and not yet handed out. */
+struct stock {
+    uint8_t *next;
+    uint32_t n;
 };
 
 static struct {
     struct prof_mutex lock;
     struct prof_source *listed, *spare;
     uint32_t last_id, n_ended;
-    uint8_t *unused_chunks;
-    uint32_t n_unused_chunks;
+    struct stock chunks, tracks;
 } sources;
+
+/* A step holds an even number of each kind. */
+static bool restock(struct stock *stock, enum prof_piece_kind kind, uint32_t piece_bytes)
+{
+    if (stock->n == 0 &&
+        (stock->next = prof_mapping_add(kind, PROF_MAPPING_STEP_BYTES / piece_bytes, piece_bytes)))
+        stock->n = PROF_MAPPING_STEP_BYTES / piece_bytes;
+    return stock->n > 0;
+}
+
+static void *take(struct stock *stock)
+{
+    struct prof_piece *piece = (struct prof_piece *)stock->next;
+    stock->next += piece->size_bytes;
+    stock->n--;
+    return piece;
+}
 
 static struct prof_source *make_source(void)
 {
-    if (sources.n_unused_chunks == 0) {
-        sources.unused_chunks = prof_mapping_add_chunks(OWN_CHUNKS_AT_ONCE, OWN_CHUNK_BYTES);
-        if (!sources.unused_chunks)
-            return NULL;
-        sources.n_unused_chunks = OWN_CHUNKS_AT_ONCE;
-    }
-    struct prof_source *source = prof_memory_new(sizeof *source);
+    struct prof_source *source = NULL;
+    if (restock(&sources.chunks, PROF_PIECE_CHUNK, OWN_CHUNK_BYTES) &&
+        restock(&sources.tracks, PROF_PIECE_TRACK, PROF_TRACK_PIECE_BYTES))
+        source = prof_memory_new(sizeof *source);
     if (!source)
         return NULL;
-    for (int i = 0; i < 2; i++) {
-        source->own[i] = (struct prof_chunk *)sources.unused_chunks;
-        sources.unused_chunks += OWN_CHUNK_BYTES;
-        sources.n_unused_chunks--;
-    }
+    source->own[0] = take(&sources.chunks);
+    source->own[1] = take(&sources.chunks);
+    source->piece = take(&sources.tracks);
     prof_semaphore_init(&source->drain_turn, 1);
     return source;
 }
@@ -45,19 +61,24 @@ static void start_source(struct prof_source *source, enum prof_track_kind kind, 
     source->os_id = kind == PROF_TRACK_THREAD ? prof_thread_os_id() : 0;
     source->has_own_name = name != NULL;
     if (name)
-        prof_text_copy(source->name, sizeof source->name, name);
+        prof_text_copy(source->piece->name, sizeof source->piece->name, name);
     else
-        prof_thread_os_name(source->os_id, source->name, sizeof source->name);
+        prof_thread_os_name(source->os_id, source->piece->name, sizeof source->piece->name);
     /* Relaxed: the list's lock publishes all of this. */
     atomic_store_explicit(&source->renamed, true, memory_order_relaxed);
     atomic_store_explicit(&source->ended, false, memory_order_relaxed);
+    source->gap_ticks = source->dropped_at = 0;
+    source->piece->kind = kind;
+    source->piece->os_id = source->os_id;
+    /* Release: if we die here, the piece is either spare or whole. */
+    atomic_store_explicit(&source->piece->id, source->id, memory_order_release);
     prof_chunk_start(source->own[0], source->id, 0, ticks);
 
     struct prof_drain_state *drain = &source->drain;
-    memset(drain, 0, offsetof(struct prof_drain_state, writer.open));
-    drain->oldest = drain->chunk = source->own[0];
-    drain->ticks = ticks;
-    drain->writer.track = (struct prof_track){
+    memset(drain, 0, offsetof(struct prof_drain_state, reader.writer.open));
+    drain->oldest = drain->reader.chunk = source->own[0];
+    drain->reader.ticks = ticks;
+    drain->reader.writer.track = (struct prof_track){
         .id = source->id, .kind = kind, .os_id = source->os_id, .name = drain->track_name};
 }
 
@@ -81,8 +102,8 @@ struct prof_source *prof_sources_add(enum prof_track_kind kind, const char *name
 void prof_source_rename(struct prof_source *source, const char *name, bool own)
 {
     prof_mutex_lock(&sources.lock);
-    if ((own || !source->has_own_name) && strcmp(name, source->name) != 0) {
-        prof_text_copy(source->name, sizeof source->name, name);
+    if ((own || !source->has_own_name) && strcmp(name, source->piece->name) != 0) {
+        prof_text_copy(source->piece->name, sizeof source->piece->name, name);
         /* Relaxed: a hint to take the lock, which orders the name itself. */
         atomic_store_explicit(&source->renamed, true, memory_order_relaxed);
     }
@@ -109,7 +130,7 @@ bool prof_source_take_name(struct prof_source *source, char name[PROF_SHORT_TEXT
         return false;
     prof_mutex_lock(&sources.lock);
     atomic_store_explicit(&source->renamed, false, memory_order_relaxed);
-    memcpy(name, source->name, sizeof source->name);
+    memcpy(name, source->piece->name, sizeof source->piece->name);
     prof_mutex_unlock(&sources.lock);
     return true;
 }
@@ -146,11 +167,12 @@ void prof_sources_recycle(void)
     for (struct prof_source **link = &sources.listed; sources.n_ended > 0 && *link;) {
         struct prof_source *source = *link;
         /* An ended thread is drained by sweeps alone, so its drain state is ours to read. */
-        if (!prof_source_has_ended(source) || !source->drain.writer.track.ended) {
+        if (!prof_source_has_ended(source) || !source->drain.reader.writer.track.ended) {
             link = &source->next;
             continue;
         }
-        prof_chunk_release(source->drain.chunk);
+        prof_chunk_release(source->drain.reader.chunk);
+        atomic_store_explicit(&source->piece->id, 0, memory_order_release);
         *link = source->next;
         source->next = sources.spare;
         sources.spare = source;

@@ -4,32 +4,20 @@
  */
 #pragma once
 
-#include "format/run_writer.h"
+#include "format/chunk_reader.h"
 #include "os/switches.h"
 #include "os/thread.h"
-#include "record/chunk.h"
 #include "record/timebase.h"
 
-enum {
-    PROF_GIVEN_ROWS = 32
-};
-
-/* Where draining stands. Belongs to whoever has taken the thread's `drain_turn`. */
+/* Where draining stands. Belongs to whoever has taken the source's `drain_turn`. */
 struct prof_drain_state {
-    struct prof_chunk *oldest; /* the first chunk that has not been given back */
-    struct prof_chunk *chunk;  /* holds the next record */
-    uint32_t index;
-    uint64_t ticks;
-    struct prof_timebase timebase;
-    struct prof_source *same_packet; /* the next thread with a run in the unsealed packet */
+    struct prof_chunk *oldest;       /* the first chunk that has not been given back */
+    struct prof_source *same_packet; /* the next source with a run in the unsealed packet */
     int64_t named_at_ns;             /* when the system was last asked for the thread's name */
     char track_name[PROF_SHORT_TEXT_SIZE];
     struct prof_switch_ring switches;
     struct prof_switch last_switch;
-    int64_t given_until_ns[PROF_GIVEN_ROWS]; /* where each row of blocks with given times is free */
-    uint32_t n_bytes;
-    struct prof_track_writer writer;
-    char bytes[PROF_ARRAY_MAX_BYTES + 1]; /* the name or the data for the next record */
+    struct prof_chunk_reader reader;
 };
 
 /* Most of this is never touched, and so costs nothing. */
@@ -41,8 +29,12 @@ struct prof_source {
 
     /* Under the list's lock. */
     struct prof_source *next;
-    bool has_own_name; /* else it follows the system's */
-    char name[PROF_SHORT_TEXT_SIZE];
+    bool has_own_name;              /* else it follows the system's */
+    struct prof_track_piece *piece; /* has the name */
+
+    /* The writer's, when it drops rather than waits. */
+    uint64_t gap_ticks;  /* when it began to, or 0 */
+    uint32_t dropped_at; /* the depth of the outermost level that was dropped, or 0 */
 
     int64_t ended_ns;
     _Atomic bool renamed, ended;

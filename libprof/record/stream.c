@@ -5,8 +5,10 @@
 #include "record/pool.h"
 
 enum {
-    /* The most that is written between two tests for room: a point, a leap, and then an end. */
+    /* The most that is written between two tests for room: a point and an end, each with a leap. */
     SLACK_RECORDS = 8,
+    /* When dropping, room is kept for the ends of this many more blocks than are open. */
+    SPARE_DEPTH = 16,
     /* Waking the collector is a system call, so it is spread over this many chunks. */
     WAKE_EVERY_CHUNKS = 4,
     WAKE_AT_ENDED_SOURCES = 64,
@@ -14,15 +16,46 @@ enum {
 };
 
 static prof_request_handler *request;
+static bool is_dropping;
 
 void prof_streams_init(prof_request_handler *handler)
 {
     request = handler;
 }
 
-static struct prof_record *limit_of(struct prof_chunk *chunk)
+void prof_streams_request(enum prof_request what, struct prof_source *source)
 {
-    return chunk->records + prof_chunk_capacity(chunk) - SLACK_RECORDS;
+    request(what, source);
+}
+
+void prof_streams_set_dropping(bool drops)
+{
+    is_dropping = drops;
+}
+
+bool prof_streams_are_dropping(void)
+{
+    return is_dropping;
+}
+
+static bool drops(const struct prof_stream *stream)
+{
+    return is_dropping && stream->kind != PROF_TRACK_SHARED;
+}
+
+static uint32_t depth_limit_for(const struct prof_stream *stream)
+{
+    return drops(stream) && stream->depth + SPARE_DEPTH < PROF_DEPTH_LIMIT
+               ? stream->depth + SPARE_DEPTH
+               : PROF_DEPTH_LIMIT;
+}
+
+/* How many slots can be used before the next refill. Each end that has room kept may need a leap.
+ */
+static long usable_slots(const struct prof_stream *stream, const struct prof_chunk *chunk)
+{
+    return (long)prof_chunk_capacity(chunk) - SLACK_RECORDS -
+           (drops(stream) ? 2L * depth_limit_for(stream) : 0);
 }
 
 static void write_to(struct prof_stream *stream, struct prof_chunk *chunk)
@@ -47,10 +80,12 @@ static bool start_source(struct prof_stream *stream)
     return stream->source != NULL;
 }
 
-static struct prof_chunk *take_chunk(struct prof_source *source)
+static struct prof_chunk *take_chunk(const struct prof_stream *stream)
 {
+    const struct prof_source *source = stream->source;
     for (int i = 0; i < 2; i++)
-        if (prof_chunk_is_free(source->own[i]))
+        if (prof_chunk_is_free(source->own[i]) &&
+            usable_slots(stream, source->own[i]) > 2 * SLACK_RECORDS)
             return source->own[i];
     struct prof_chunk *chunk = prof_pool_take();
     if (chunk && prof_pool_borrowed() % WAKE_EVERY_CHUNKS == 0)
@@ -59,14 +94,14 @@ static struct prof_chunk *take_chunk(struct prof_source *source)
 }
 
 /* Draining always frees one of the source's own chunks in the end, whoever has the pool's. */
-static struct prof_chunk *wait_for_chunk(struct prof_source *source)
+static struct prof_chunk *wait_for_chunk(const struct prof_stream *stream)
 {
     struct prof_inside inside = prof_inside_enter();
     struct prof_chunk *chunk;
     do {
         if (!prof_pool_top_up())
-            request(PROF_REQUEST_DRAIN, source);
-        chunk = take_chunk(source);
+            request(PROF_REQUEST_DRAIN, stream->source);
+        chunk = take_chunk(stream);
     } while (!chunk);
     prof_inside_leave(inside);
     return chunk;
@@ -81,33 +116,55 @@ static void move_to(struct prof_stream *stream, struct prof_chunk *chunk)
     write_to(stream, chunk);
 }
 
-static void change_chunk(struct prof_stream *stream)
+static void put_own_block(struct prof_stream *stream, uint32_t descriptor, uint64_t since_ticks)
 {
-    struct prof_chunk *chunk = take_chunk(stream->source);
+    prof_stream_put(stream, PROF_CODE_BEGIN + descriptor, since_ticks);
+    prof_stream_put(stream, PROF_CODE_END, prof_ticks());
+}
+
+static bool change_chunk(struct prof_stream *stream)
+{
+    struct prof_chunk *chunk = take_chunk(stream);
     if (chunk) {
         move_to(stream, chunk);
-        return;
+    } else if (!drops(stream)) {
+        uint64_t stalled_at = prof_ticks();
+        move_to(stream, wait_for_chunk(stream));
+        put_own_block(stream, PROF_DESCRIPTOR_STALL, stalled_at);
     }
-    uint64_t stalled_at = prof_ticks();
-    move_to(stream, wait_for_chunk(stream->source));
-    prof_stream_put(stream, PROF_CODE_BEGIN + PROF_DESCRIPTOR_STALL, stalled_at);
-    prof_stream_put(stream, PROF_CODE_END, prof_ticks());
+    return chunk || !drops(stream);
+}
+
+static void close_gap(struct prof_stream *stream)
+{
+    /* Takes back the part of a name that was written before the room ran out. */
+    *stream->at++ = (struct prof_record){PROF_CODE_BYTES, 0};
+    put_own_block(stream, PROF_DESCRIPTOR_GAP, stream->source->gap_ticks);
+    stream->source->gap_ticks = 0;
 }
 
 bool prof_stream_refill(struct prof_stream *stream)
 {
     if (!stream->source && !start_source(stream))
         return false;
+    struct prof_source *source = stream->source;
+    stream->limit = NULL;
     for (;;) {
-        if (stream->at >= limit_of(stream->chunk))
-            change_chunk(stream);
-        if (stream->section == stream->written_section)
+        bool is_full = stream->at - stream->chunk->records >= usable_slots(stream, stream->chunk);
+        if (source->dropped_at || (is_full && !change_chunk(stream)))
+            return false;
+        if (source->gap_ticks) {
+            close_gap(stream);
+        } else if (stream->section != stream->written_section) {
+            stream->written_section = stream->section;
+            prof_stream_put_with(stream, PROF_CODE_SECTION, prof_ticks(),
+                                 &(uint64_t){stream->section}, 1);
+        } else if (!is_full) {
             break;
-        stream->written_section = stream->section;
-        prof_stream_put_with(stream, PROF_CODE_SECTION, prof_ticks(), &(uint64_t){stream->section},
-                             1);
+        }
     }
-    stream->limit = limit_of(stream->chunk);
+    stream->depth_limit = (uint16_t)depth_limit_for(stream);
+    stream->limit = stream->chunk->records + usable_slots(stream, stream->chunk);
     return true;
 }
 
@@ -118,9 +175,11 @@ void prof_stream_set_section(struct prof_stream *stream, uint32_t section)
     stream->limit = NULL;
 }
 
-void prof_stream_put_bytes(struct prof_stream *stream, const void *bytes, size_t size)
+bool prof_stream_put_bytes(struct prof_stream *stream, const void *bytes, size_t size)
 {
-    for (size_t done = 0; prof_stream_make_room(stream) && done < size;) {
+    for (size_t done = 0; prof_stream_make_room(stream);) {
+        if (done == size)
+            return true;
         struct prof_record *at = stream->at;
         size_t room = (size_t)(stream->limit - at) * sizeof *at;
         uint32_t piece = (uint32_t)(size - done < room ? size - done : room);
@@ -130,14 +189,15 @@ void prof_stream_put_bytes(struct prof_stream *stream, const void *bytes, size_t
         prof_chunk_commit(stream->chunk, stream->at);
         done += piece;
     }
+    return false;
 }
 
-void prof_stream_put_text(struct prof_stream *stream, const char *text, size_t length)
+bool prof_stream_put_text(struct prof_stream *stream, const char *text, size_t length)
 {
     struct prof_fitted fitted = prof_text_fit(text, length, PROF_TEXT_KEPT_BYTES);
-    prof_stream_put_bytes(stream, fitted.text, fitted.length);
-    if (fitted.is_cut)
-        prof_stream_put_bytes(stream, PROF_TEXT_CUT_MARK, strlen(PROF_TEXT_CUT_MARK));
+    return prof_stream_put_bytes(stream, fitted.text, fitted.length) &&
+           (!fitted.is_cut ||
+            prof_stream_put_bytes(stream, PROF_TEXT_CUT_MARK, strlen(PROF_TEXT_CUT_MARK)));
 }
 
 void prof_stream_forget(struct prof_stream *stream)

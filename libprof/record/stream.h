@@ -16,23 +16,24 @@ struct prof_stream {
      * PROF_BEGIN that was not recorded, so that its PROF_END knows. Such begins outside the
      * outermost level are only counted. */
     uint32_t depth, outer;
-    uint32_t scope_depth; /* of the innermost scoped block, which no PROF_END may take */
+    uint16_t depth_limit; /* a begin at this depth or deeper goes through prof_stream_refill() */
+    uint16_t scope_depth; /* of the innermost scoped block, which no PROF_END may take */
     uint32_t silenced_at; /* the depth of the outermost level that silences, or 0 */
     uint64_t skipped[PROF_DEPTH_LIMIT / 64];
 
     uint32_t section, written_section; /* descriptors, or 0 */
     uint32_t frame_recording;          /* the stretch of recording that has the last frame mark */
     enum prof_track_kind kind;
-    int64_t frame_ns;           /* of the last frame mark, recorded or not */
     struct prof_source *source; /* NULL until the first record */
     char *name;                 /* or NULL */
 };
 
 /* What the recording threads need from the collector. */
 enum prof_request {
-    PROF_REQUEST_WAKE,  /* there is work; never waits */
-    PROF_REQUEST_DRAIN, /* drain some of this source, here and now */
-    PROF_REQUEST_SWEEP, /* drain every source, here and now */
+    PROF_REQUEST_WAKE,   /* there is work; never waits */
+    PROF_REQUEST_DRAIN,  /* drain some of this source, here and now */
+    PROF_REQUEST_SWEEP,  /* drain every source, here and now */
+    PROF_REQUEST_RESUME, /* a forked child has reached its first site */
 };
 
 typedef void prof_request_handler(enum prof_request request, struct prof_source *source);
@@ -40,10 +41,17 @@ typedef void prof_request_handler(enum prof_request request, struct prof_source 
 /* Once, as the library is loaded. */
 void prof_streams_init(prof_request_handler *handler);
 
+void prof_streams_request(enum prof_request request, struct prof_source *source);
+
+/* Before the first record: with no chunk to be had, threads drop records rather than wait. */
+void prof_streams_set_dropping(bool drops);
+bool prof_streams_are_dropping(void);
+
 /* The slow half of prof_stream_make_room(). It records a stall if it had to work for a chunk. */
 bool prof_stream_refill(struct prof_stream *stream);
 
-/* False only if the stream has no source yet, and there is no memory for one. */
+/* False if the record is to be dropped, or if the stream has no source and there is no memory for
+ * one. There is always room for the ends of the open blocks. */
 static inline bool prof_stream_make_room(struct prof_stream *stream)
 {
     return __builtin_expect((uintptr_t)stream->at < (uintptr_t)stream->limit, 1) ||
@@ -90,9 +98,9 @@ static inline void prof_stream_put_interval(struct prof_stream *stream, enum pro
 }
 
 /* These write the name or the data of the next begin, point or interval, and make room for that.
- * The stream has a source. */
-void prof_stream_put_bytes(struct prof_stream *stream, const void *bytes, size_t size);
-void prof_stream_put_text(struct prof_stream *stream, const char *text, size_t length);
+ * They fail as prof_stream_make_room() does. */
+bool prof_stream_put_bytes(struct prof_stream *stream, const void *bytes, size_t size);
+bool prof_stream_put_text(struct prof_stream *stream, const char *text, size_t length);
 
 /* Has the section written before the next record. */
 void prof_stream_set_section(struct prof_stream *stream, uint32_t section);

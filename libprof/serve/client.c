@@ -1,6 +1,7 @@
 #include "serve/client.h"
 
 #include "collect/drain.h"
+#include "collect/kept.h"
 #include "record/descriptors.h"
 
 #include <errno.h>
@@ -43,9 +44,14 @@ static int start_following(struct prof_client *client)
     int error = prof_collector_open();
     if (error)
         return error;
-    /* What was recorded for others before now is not part of this viewer's capture. */
+    /* What was recorded for others before now is not part of this viewer's capture, unless a
+     * flight recorder has kept it for just that. */
     prof_drain_all(false);
-    prof_feed_begin(client->feed, NULL, prof_timebase_now_ns(), PROF_JOURNAL_LAG_BYTES);
+    if (prof_kept_has_ring() && !client->has_followed)
+        prof_feed_begin_in_window(client->feed, 0, "");
+    else
+        prof_feed_begin(client->feed, NULL, prof_timebase_now_ns(), PROF_JOURNAL_LAG_BYTES);
+    client->has_followed = true;
     client->is_following = true;
     error = prof_journal_prepare();
     if (!error)

@@ -15,7 +15,7 @@ struct prof_client {
 
     struct prof_feed *feed; /* NULL until the token has been shown */
     struct prof_wish wish;
-    bool wants_recording, is_following, is_leaving;
+    bool wants_recording, is_following, has_followed, is_leaving;
     const uint8_t *unsent;
     size_t unsent_bytes;
 };

@@ -26,6 +26,8 @@ static struct {
     _Atomic bool is_stopping; /* relaxed: it carries no data */
     struct prof_socket listener, interrupt[2];
     char token[PROF_TOKEN_MAX_BYTES + 1];
+    char host[PROF_SHORT_TEXT_SIZE], port[8];
+    _Atomic bool has_viewer;
     struct prof_client clients[MOST_CLIENTS];
 } server;
 
@@ -45,11 +47,22 @@ static struct prof_client *find_place(void)
     return oldest;
 }
 
+/* A daemon closes every descriptor, ours too. */
+static void listen_again(void)
+{
+    if (prof_socket_listen(&server.listener, server.host, server.port) != 0)
+        return;
+    prof_listing_remove();
+    prof_listing_publish(&server.listener, server.token);
+}
+
 /* False if the listener is ready but cannot be served, as when descriptors have run out. */
 static bool accept_client(void)
 {
     struct prof_socket socket;
     int error = prof_socket_accept(&server.listener, &socket);
+    if (error == -EBADF)
+        listen_again();
     if (error)
         return error == -EAGAIN;
     struct prof_client *client = find_place();
@@ -88,6 +101,9 @@ static bool serve_round(bool listens)
                 (struct prof_socket_interest){&client->socket, client->unsent_bytes > 0};
         if (client->wants_recording)
             period_ms = FOLLOWING_PERIOD_MS;
+        /* Release: recording is on. Read by prof_server_awaits_viewer(). */
+        if (client->is_following)
+            atomic_store_explicit(&server.has_viewer, true, memory_order_release);
     }
     prof_socket_wait(interests, n, has_sent ? 0 : period_ms);
     return has_sent;
@@ -158,15 +174,16 @@ int prof_server_start(const char *where, const char *token)
     if (token && strlen(token) > PROF_TOKEN_MAX_BYTES)
         return -E2BIG;
 
-    char host[PROF_SHORT_TEXT_SIZE];
     const char *port;
-    int error = parse_address(where ? where : "0", host, &port);
+    int error = parse_address(where ? where : "0", server.host, &port);
+    if (!error)
+        memcpy(server.port, port, strlen(port) + 1);
     if (token)
         memcpy(server.token, token, strlen(token) + 1);
     else if (!error)
         error = prof_random_name(server.token);
     if (!error)
-        error = prof_socket_listen(&server.listener, host, port);
+        error = prof_socket_listen(&server.listener, server.host, server.port);
     if (!error)
         error = prof_socket_pair(server.interrupt);
     if (!error) {
@@ -182,6 +199,11 @@ int prof_server_start(const char *where, const char *token)
     }
     server.is_running = !error;
     return error;
+}
+
+bool prof_server_awaits_viewer(void)
+{
+    return server.is_running && !atomic_load_explicit(&server.has_viewer, memory_order_acquire);
 }
 
 void prof_server_stop(void)

@@ -1,9 +1,14 @@
 /* The listener, and the thread that serves every viewer. One caller at a time. */
 #pragma once
 
+#include <stdbool.h>
+
 /* `where` is as for prof_listen(). `token` is NULL for a random one. Returns 0 or a negative errno:
  * -EALREADY if the server runs and another address is asked for. */
 int prof_server_start(const char *where, const char *token);
+
+/* Whether it listens, and no viewer has yet asked for recording. */
+bool prof_server_awaits_viewer(void);
 
 /* At exit: gives the viewers the rest of their captures, for a bounded time. */
 void prof_server_stop(void);

@@ -108,7 +108,7 @@ record_exits_as_its_command_did() {
     exits 3 "$PROF" record -o out.prof -- sh -c "cd / && '$SUBJECT' macros; exit 3"
     "$PROF" info out.prof --json | jq -e '.blocks == 7'
     exits 137 "$PROF" record -o killed.prof "$SUBJECT" killed
-    [ -s killed.prof ]
+    "$PROF" info killed.prof --json | jq -e '.complete and .died and .blocks == 1'
     exits 127 "$PROF" record -o out.prof -- ./absent
     grep 'cannot run ./absent' err
     exits 0 "$PROF" record -o out.prof -- true
@@ -133,7 +133,7 @@ capture_records_for_a_time_or_for_frames() {
     "$PROF" info timed.prof --json | jq -e '.complete and .blocks > 0'
     address=$("$PROF" list --json | jq -r '.[0].address')
     exits 0 "$PROF" capture "$address" -o framed.prof --frames 20
-    "$PROF" info framed.prof --json | jq -e '.complete and .frames >= 20'
+    "$PROF" info framed.prof --json | jq -e '.complete and .frames == 20'
 
     exits 1 env PROF_TOKEN=wrong "$PROF" capture "$address" -o framed.prof
     grep 'did not accept the token' err

@@ -3,8 +3,8 @@
 
 #include "capture/counters.h"
 #include "capture/facts.h"
-#include "capture/grouping.h"
 #include "capture/scan.h"
+#include "capture/sheet.h"
 #include "support/live.h"
 
 #include <math.h>
@@ -81,7 +81,7 @@ static void check_values(ProfCapture *capture)
         "shorts int16[3] [1, -2, 3]; none int16[0] []; null float[0] []; "
         "many double[2048] [0, 0, 0, …]; sized text abc; no text text ; "
         "health int32 10; health int32 20; health int32 10; health int32 20; "
-        "plain none ; tile %d text tile 7; {no_name} text ; {prof_sized(\"nothing\", 0)} none ; ");
+        "plain none ; tile %s text tile 7; {no_name} text ; {prof_sized(\"nothing\", 0)} none ; ");
     assert_true(find_series(capture, "u64")->stats.most == G_MAXUINT64);
     assert_true(find_series(capture, "many")->stats.last->point.is_cut);
     assert_int_equal(find_series(capture, "nan")->stats.n_numbers, 0);
@@ -152,7 +152,7 @@ TEST(a_plot_keeps_every_spike_at_a_cost_by_the_pixel_and_for_any_index)
 
 static void assert_counters(ProfCapture *capture, const char *expected)
 {
-    g_autoptr(GPtrArray) tree = prof_capture_dup_counter_tree(capture);
+    g_autoptr(GPtrArray) tree = prof_sheet_dup_rows(capture, PROF_KIND_COUNTER, FALSE);
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < tree->len; i++) {
         const ProfCounterNode *node = tree->pdata[i];
@@ -268,10 +268,10 @@ TEST(a_fiber_keeps_its_blocks_whichever_thread_resumes_it)
 
 static void check_given_times(ProfCapture *capture)
 {
-    assert_lane(capture, find_track(capture, "main"), PROF_LANE_GIVEN, "early@1 late@0");
+    assert_lane(capture, find_track(capture, "main"), PROF_LANE_GIVEN, "earliest@0 early@1 late@0");
     assert_int_equal(stats_named(capture, "late")->total_ns, 40000);
     assert_int_equal(stats_named(capture, "early")->self_ns, 50000);
-    assert_int_equal(capture->n_blocks, 2);
+    assert_int_equal(capture->n_blocks, 3);
     assert_int_equal(capture->losses[PROF_LOSS_BAD_TIMES], 2);
 
     assert_string_equal(capture->facts[PROF_FACT_PROGRAM], "subject");

@@ -2,7 +2,7 @@
 #include "support/testing.h"
 
 #include "capture/programs.h"
-#include "record/mapping.h"
+#include "format/mapping.h"
 #include "support/child.h"
 
 #include <glib/gstdio.h>

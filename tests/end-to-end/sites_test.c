@@ -46,7 +46,7 @@ static void check_statuses(ProfCapture *capture)
 {
     assert_outline(capture, find_track(capture, "main"),
                    "on(child(forced(grandchild))) child(forced(grandchild)) forced alone(forced) "
-                   "forced alone(forced) heard");
+                   "forced alone(forced) heard twin");
     assert_int_equal(find_track(capture, "main")->n_events, 2);
     assert_int_equal(find_site(capture, "off")->status, PROF_OFF);
     assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 0);

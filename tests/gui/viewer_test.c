@@ -273,7 +273,7 @@ TEST(the_table_shows_counters_events_and_groups_by_name_or_section)
     RUN_UNTIL(strstr(read_table(), "tile 7 1 "));
     open_recorded("counters");
     choose_in_list("Blocks", PROF_KIND_COUNTER);
-    RUN_UNTIL(strstr(read_table(), "\nmemory 3072 \n    audio 2048 "));
+    RUN_UNTIL(strstr(read_table(), "\nmemory 3072 ") && strstr(read_table(), "\n    audio 2048 "));
 }
 
 TEST(a_site_is_switched_off_and_on_from_the_table)

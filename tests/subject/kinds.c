@@ -49,7 +49,7 @@ SCENARIO(values)
         PROF_VARIABLE("health", health[i % 2]);
 
     PROF_EVENT("plain");
-    PROF_EVENT_FORMAT("tile %d", 7);
+    PROF_EVENT_FORMAT("tile %s", prof_format("%d", 7).text);
     const char *no_name = NULL;
     PROF_EVENT_NAMED(no_name);
     PROF_EVENT_NAMED(prof_sized("nothing", 0));
@@ -66,7 +66,7 @@ static void count_up(int number)
 SCENARIO(counters)
 {
     PROF_COUNTER_CONFIGURE("memory/main", PROF_UNIT_BYTES, 4096);
-    PROF_COUNTER_CONFIGURE("memory/audio", PROF_UNIT_BYTES, 0);
+    PROF_COUNTER_CONFIGURE("memory", PROF_UNIT_BYTES, 0);
     PROF_COUNTER_ADD("memory/audio", 2048);
     PROF_COUNTER_ADD("memory/main", 1000);
     PROF_COUNTER_SET("memory.old", -5);
@@ -144,7 +144,7 @@ SCENARIO(sections)
         work();
     }
     work();
-    PROF_SECTION_END();
+    PROF_SECTION_BEGIN("switched off", PROF_STATUS(PROF_OFF));
     for (int i = 0; i < 6; i++) {
         PROF_BLOCK_FORMAT("tile %d", i % 2 ? 1 : i);
     }
@@ -200,6 +200,7 @@ SCENARIO(given_times)
     spin(100000);
     PROF_BLOCK_AT("late", start_ns + 50000, start_ns + 90000);
     PROF_BLOCK_AT("early", start_ns + 10000, start_ns + 60000);
+    PROF_BLOCK_AT("earliest", start_ns + 1000, start_ns + 2000);
     PROF_BLOCK_AT("backward", start_ns + 2, start_ns + 1);
     PROF_BLOCK_AT("from another clock", INT64_MAX - 1, INT64_MAX);
 }

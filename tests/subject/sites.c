@@ -64,6 +64,10 @@ static const char *must_not_run(void)
     return NULL;
 }
 
+#define TWO_ON_A_LINE()            \
+    LEAF("twin", PROF_GROUP("a")); \
+    LEAF("twin", PROF_GROUP("b"), PROF_STATUS(PROF_OFF))
+
 SCENARIO(statuses)
 {
     PROF_THREAD("main");
@@ -79,6 +83,7 @@ SCENARIO(statuses)
     LEAF("still silent");
     PROF_NEXT("heard");
     PROF_END();
+    TWO_ON_A_LINE();
 }
 
 static void every_group(void)
@@ -139,9 +144,6 @@ SCENARIO(own_allocator)
 
     CHECK(prof_start() == 0 && bytes_out > 1000000);
     LEAF("recorded");
-    CHECK(prof_stop() == 0 && prof_start() == 0);
-    /* What was counted from inside the library is added when the site is next reached outside. */
-    free(allocate(1, &pieces));
     PROF_VALUE("expected", (long)pieces);
     CHECK(prof_stop() == 0 && prof_save("out.prof") == 0);
 }

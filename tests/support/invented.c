@@ -78,13 +78,14 @@ static void add_state(Invented *invented, struct prof_packer *packer, guint n_si
     add_packet(invented, packer, prof_info_pack(packer, &info), 0);
     for (guint i = 0; i < n_sites; i++) {
         g_autofree char *name = g_strdup_printf("site %u", i);
-        prof_descriptor_put(packer, &(struct prof_descriptor){.id = PROF_DESCRIPTOR_FIRST_SITE + i,
-                                                              .line = i,
-                                                              .name = name,
-                                                              .function = "",
-                                                              .file = "invented.c",
-                                                              .group = "",
-                                                              .status = PROF_ON});
+        packer->at = prof_descriptor_put(
+            packer->at, &(struct prof_descriptor){.id = PROF_DESCRIPTOR_FIRST_SITE + i,
+                                                  .line = i,
+                                                  .name = name,
+                                                  .function = "",
+                                                  .file = "invented.c",
+                                                  .group = "",
+                                                  .status = PROF_ON});
     }
     add_packet(invented, packer, prof_packer_seal(packer, PROF_PACKET_DESCRIPTORS, 0), 0);
 }
@@ -116,12 +117,12 @@ Invented *invented_new(InventedShape shape)
             for (int n = g_rand_int_range(random, 0, (int)shape.most_run_records); n > 0; n--)
                 add_record(&run, &tracks[i], invented->tracks->pdata[i], random, shape.n_sites);
             n_blocks += run.blocks;
-            prof_run_close(run, packer);
+            prof_run_close(run, packer, NULL);
         }
         add_packet(invented, packer, prof_packer_seal(packer, PROF_PACKET_RECORDS, n_blocks),
                    n_blocks);
     }
-    add_packet(invented, packer, prof_packer_seal(packer, PROF_PACKET_END, 0), 0);
+    add_packet(invented, packer, prof_end_pack(packer, false), 0);
     write_file("invented.prof", invented->bytes->data, invented->bytes->len);
     return invented;
 }

@@ -174,7 +174,7 @@ TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else)
     getrlimit(RLIMIT_FSIZE, &before);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, before.rlim_max});
     g_autoptr(GError) error = NULL;
-    gboolean is_saved = prof_capture_save(capture, "saves/earlier.prof", NULL, &error);
+    gboolean is_saved = prof_capture_save(capture, "saves/earlier.prof", 0, NULL, &error);
     setrlimit(RLIMIT_FSIZE, &before);
 
     assert_false(is_saved);
@@ -191,7 +191,7 @@ TEST(a_save_follows_links_and_keeps_permissions)
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
     write_file("real.prof", "earlier", 7);
     assert_int_equal(g_chmod("real.prof", 0640) | symlink("real.prof", "link.prof"), 0);
-    assert_true(prof_capture_save(capture, "link.prof", NULL, NULL));
+    assert_true(prof_capture_save(capture, "link.prof", 0, NULL, NULL));
 
     GStatBuf status;
     g_stat("real.prof", &status);

@@ -2,6 +2,8 @@
 #include "support/testing.h"
 
 #include "collect/feed.h"
+#include "record/mapping.h"
+#include "record/shared.h"
 #include "support/invented.h"
 
 enum {
@@ -24,7 +26,7 @@ static void read_on(struct prof_feed *feed, GByteArray *bytes)
 static ProfCapture *tail(const Invented *invented, guint read_every)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    assert_int_equal(prof_journal_open(), 0);
+    assert_int_equal(prof_journal_open() | prof_mapping_open(), 0);
     struct prof_feed *feed = prof_feed_new();
     prof_feed_begin(feed, NULL, INVENTED_BEGIN_NS, CAP_BYTES);
     assert_int_equal(prof_journal_prepare(), 0);
@@ -40,6 +42,8 @@ static ProfCapture *tail(const Invented *invented, guint read_every)
     assert_true(prof_feed_is_closed(feed));
     prof_feed_free(feed);
     prof_journal_forget();
+    prof_mapping_forget();
+    prof_shared_forget();
     write_file("tailed.prof", bytes->data, bytes->len);
     return load_capture("tailed.prof");
 }

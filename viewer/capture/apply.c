@@ -1,10 +1,14 @@
 #include "capture/apply.h"
 
+enum {
+    MOST_ABANDONED = 1 << 18
+};
+
 void prof_digester_apply(ProfDigester *digester, ProfCapture *capture)
 {
     for (guint i = 0; i < digester->touched->len; i++) {
         guint32 id = g_array_index(digester->touched, guint32, i);
-        g_autofree ProfStats *stats = g_steal_pointer(&digester->stats->pdata[id]);
+        g_autofree ProfStats *stats = g_steal_pointer(&digester->stats[id]);
         prof_stats_merge(&prof_capture_get_descriptor(capture, id)->tally.stats, stats);
         prof_stats_clear(stats);
     }
@@ -46,7 +50,8 @@ static void carry_open_blocks(ProfCapture *capture, ProfTrack *track, ProfRunDig
                run->open_before->spans[n_carried].descriptor)
         n_carried++;
 
-    if (n_carried < n_before) {
+    /* Past the limit they are still counted, but not drawn. */
+    if (n_carried < n_before && (capture->n_abandoned += n_before - n_carried) < MOST_ABANDONED) {
         if (!track->abandoned)
             track->abandoned = g_ptr_array_new_with_free_func(g_free);
         prof_folder_begin(capture->folder, 0, PROF_NO_DESCRIPTOR);
@@ -107,10 +112,13 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
     }
     track->kind = run->track.kind;
     track->os_id = run->track.os_id;
+    capture->are_tracks_sorted &= track->has_ended == run->track.ended;
     track->has_ended = run->track.ended;
     track->switches_lack = run->track.switches_lack;
     track->last_ns = run->track.now_ns;
     track->n_blocks += run->n_blocks;
+    if (track->n_frames == 0)
+        track->frames_before = (gint64)(run->track.frames - run->n_frames);
     track->n_frames += run->n_frames;
     track->n_events += run->n_events;
     for (int state = 0; state < PROF_CPU_STATES; state++)
@@ -147,8 +155,24 @@ static void apply_run(ProfCapture *capture, ProfRunDigest *run)
         apply_series(capture, track->id, &g_array_index(run->series, ProfSeriesDigest, i));
 }
 
-void prof_digest_apply(ProfDigest *digest, ProfCapture *capture)
+static gboolean is_within_limits(ProfCapture *capture, const ProfRunDigest *run)
 {
-    for (guint i = 0; i < digest->runs->len; i++)
-        apply_run(capture, &g_array_index(digest->runs, ProfRunDigest, i));
+    return (g_hash_table_size(capture->last_packets) < PROF_MOST_TRACKS ||
+            g_hash_table_contains(capture->last_packets, GUINT_TO_POINTER(run->track.id))) &&
+           (!run->series || capture->series->len < PROF_MOST_SERIES);
+}
+
+void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset)
+{
+    g_array_append_val(capture->packets, offset);
+    for (guint i = 0; i < digest->runs->len; i++) {
+        ProfRunDigest *run = &g_array_index(digest->runs, ProfRunDigest, i);
+        if (!is_within_limits(capture, run)) {
+            digest->is_damaged = TRUE;
+            continue;
+        }
+        g_hash_table_insert(capture->last_packets, GUINT_TO_POINTER(run->track.id),
+                            g_memdup2(&offset, sizeof offset));
+        apply_run(capture, run);
+    }
 }

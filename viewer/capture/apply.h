@@ -5,7 +5,7 @@
 #include "capture/digest.h"
 
 /* These hand their contents over. The digest must still be cleared. */
-void prof_digest_apply(ProfDigest *digest, ProfCapture *capture);
+void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset);
 void prof_digester_apply(ProfDigester *digester, ProfCapture *capture);
 
 /* Widens the capture's time range to take in a moment. */

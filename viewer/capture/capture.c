@@ -15,6 +15,9 @@ ProfCapture *prof_capture_new(const char *path, struct prof_file file, gboolean 
     g_rec_mutex_init(&capture->lock);
     capture->path = g_strdup(path);
     capture->file = file;
+    capture->opened_device = file.device;
+    capture->opened_inode = file.inode;
+    capture->last_packets = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     capture->is_spool = is_spool;
     capture->size_bytes = prof_file_size(&file);
     capture->pauses = g_array_new(FALSE, FALSE, sizeof(ProfRange));
@@ -39,6 +42,7 @@ ProfCapture *prof_capture_new(const char *path, struct prof_file file, gboolean 
         [PROF_DESCRIPTOR_RUNNING] = {"running", 0x2ec27e},
         [PROF_DESCRIPTOR_PREEMPTED] = {"pre-empted", 0xed5b3b},
         [PROF_DESCRIPTOR_WAITING] = {"waiting", 0x9a9996},
+        [PROF_DESCRIPTOR_GAP] = {"dropped", 0xc01c28},
     };
     for (guint32 id = 0; id < G_N_ELEMENTS(own); id++)
         define_own(capture, id, own[id].name, PROF_RGB(own[id].color));
@@ -56,6 +60,7 @@ static void free_descriptor(gpointer data, gpointer unused G_GNUC_UNUSED)
     if (!descriptor)
         return;
     prof_stats_clear(&descriptor->tally.stats);
+    g_free(descriptor->blank_series);
     g_free(descriptor->name);
     g_free(descriptor);
 }
@@ -101,6 +106,7 @@ static void clear(gpointer data)
     g_clear_pointer(&capture->counter_nodes, g_hash_table_unref);
     g_string_chunk_free(capture->texts);
     g_array_unref(capture->packets);
+    g_hash_table_unref(capture->last_packets);
     g_array_unref(capture->pauses);
     prof_decoder_free(capture->decoder);
     prof_folder_free(capture->folder);
@@ -176,6 +182,14 @@ ProfFrames prof_capture_get_frames(ProfCapture *capture)
     return (ProfFrames){stats->count > 0 ? capture->main_track : NULL, PROF_LANE_BLOCKS, stats};
 }
 
+ProfSeries *prof_descriptor_get_blank_series(ProfDescriptor *descriptor)
+{
+    if (!descriptor->blank_series)
+        descriptor->blank_series = g_memdup2(
+            &(ProfSeries){.id = {0, descriptor->id}, .site = descriptor}, sizeof(ProfSeries));
+    return descriptor->blank_series;
+}
+
 guint prof_series_key_hash(gconstpointer key)
 {
     const ProfSeriesKey *id = key;
@@ -213,6 +227,7 @@ ProfSeries *prof_capture_find_series(ProfCapture *capture, ProfSeriesKey id, gbo
     series = g_new0(ProfSeries, 1);
     series->id = id;
     series->site = prof_capture_get_descriptor(capture, id.descriptor);
+    series->site->has_series = TRUE;
     series->lanes = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, g_free);
     g_hash_table_insert(capture->series_by_id, &series->id, series);
     g_ptr_array_add(capture->series, series);
@@ -239,14 +254,31 @@ static int compare_tracks(gconstpointer left, gconstpointer right, gpointer data
         order = (b->os_id == capture->process_id) - (a->os_id == capture->process_id);
     if (!order)
         order = strverscmp(a->name, b->name);
+    if (!order)
+        order = a->has_ended - b->has_ended;
     return order ? order : (a->id > b->id) - (a->id < b->id);
+}
+
+static gboolean can_fold(const ProfTrack *a, const ProfTrack *b)
+{
+    return a->has_ended && b->has_ended && a->kind == b->kind && strcmp(a->name, b->name) == 0;
 }
 
 GPtrArray *prof_capture_get_tracks(ProfCapture *capture)
 {
-    if (!capture->are_tracks_sorted)
-        g_ptr_array_sort_with_data(capture->tracks, compare_tracks, capture);
+    enum {
+        MOST_UNFOLDED = 8
+    };
+    if (capture->are_tracks_sorted)
+        return capture->tracks;
+    g_ptr_array_sort_with_data(capture->tracks, compare_tracks, capture);
     capture->are_tracks_sorted = TRUE;
+    ProfTrack **tracks = (ProfTrack **)capture->tracks->pdata;
+    for (guint first = 0, end; first < capture->tracks->len; first = end) {
+        for (end = first + 1; end < capture->tracks->len && can_fold(tracks[first], tracks[end]);)
+            tracks[end++]->n_folded = 1;
+        tracks[first]->n_folded = end - first > MOST_UNFOLDED ? end - first : 1;
+    }
     return capture->tracks;
 }
 
@@ -270,7 +302,9 @@ guint64 prof_capture_count_lost(const ProfCapture *capture)
 {
     guint64 lost = capture->damaged_blocks;
     for (int cause = 0; cause < PROF_LOSS_CAUSES; cause++)
-        lost += cause == PROF_LOSS_STRAY_END ? 0 : capture->losses[cause];
+        lost += cause == PROF_LOSS_STRAY_END || cause == PROF_LOSS_DROPPED_POINT
+                    ? 0
+                    : capture->losses[cause];
     return lost;
 }
 

@@ -35,6 +35,8 @@ struct ProfDescriptor {
     guint8 kind, status, unit;
     gint64 limit;
     ProfTally tally;
+    gboolean has_series;
+    struct ProfSeries *blank_series; /* or NULL */
 };
 
 typedef struct {
@@ -43,6 +45,8 @@ typedef struct {
     guint64 os_id;
     char *name; /* valid UTF-8 */
     gboolean has_ended;
+    guint n_folded;       /* how many, from this one on in order, are drawn as one; see below */
+    gint64 frames_before; /* that it had recorded before this capture began */
     guint64 n_blocks, n_frames, n_events;
     guint64 cpu_ns[PROF_CPU_STATES]; /* running, pre-empted, waiting */
     enum prof_switches_lack switches_lack;
@@ -63,11 +67,12 @@ typedef struct {
 typedef struct {
     guint64 count, n_numbers;
     long double least, most, sum; /* of every number but NaN, in arrays too */
+    guint32 types;                /* a bit for each enum prof_type that it has had */
     ProfSample *last;
 } ProfSeriesStats;
 
 /* One value, as far as it came from one variable, or one counter. */
-typedef struct {
+typedef struct ProfSeries {
     ProfSeriesKey id;
     ProfDescriptor *site;
     ProfSeriesStats stats;
@@ -85,14 +90,19 @@ typedef enum {
 } ProfEnding;
 
 enum {
-    PROF_DAMAGES_KEPT = 8
+    PROF_DAMAGES_KEPT = 8,
+    /* A run that would pass one of these counts as damaged. */
+    PROF_MOST_TRACKS = 2000000,
+    PROF_MOST_SERIES = 1000000,
 };
 
 typedef struct {
     GRecMutex lock;
     char *path;
-    gboolean is_spool; /* the file is ours, and goes with the capture */
+    gboolean is_spool;  /* the file is ours, and goes with the capture */
+    gboolean is_output; /* a program streamed into it */
     struct prof_file file;
+    guint64 opened_device, opened_inode; /* a recovery may put a copy in its place */
     guint64 size_bytes, indexed_bytes;
     guint64 generation; /* changes whenever anything else does */
 
@@ -114,14 +124,16 @@ typedef struct {
     gboolean are_series_sorted;
     GHashTable *counter_nodes; /* for counters.h */
     GStringChunk *texts;
-    GArray *packets; /* the offsets of the records packets */
+    GHashTable *last_packets; /* by track id: the offset of its last run, for a recovery */
+    GArray *packets;          /* the offsets of the records packets */
 
     guint64 n_blocks, n_unfinished, n_records;
     guint64 losses[PROF_LOSS_CAUSES];
     guint64 n_damages, damaged_blocks, damage_offsets[PROF_DAMAGES_KEPT];
     char *failure; /* why the program stopped recording, or NULL */
     ProfEnding ending;
-    gboolean is_being_written;
+    gboolean is_being_written, has_died;
+    guint64 n_abandoned;
 
     /* For queries. */
     ProfDetails details;
@@ -161,10 +173,15 @@ GPtrArray *prof_capture_get_series(ProfCapture *capture);
 
 /* NULL if there is none, unless `create`. */
 ProfSeries *prof_capture_find_series(ProfCapture *capture, ProfSeriesKey id, gboolean create);
+
+/* A row for a value or counter that has recorded nothing. It has no `last`, and no lanes. */
+ProfSeries *prof_descriptor_get_blank_series(ProfDescriptor *descriptor);
+
 guint prof_series_key_hash(gconstpointer key);
 gboolean prof_series_key_equal(gconstpointer a, gconstpointer b);
 
-/* The main thread, the other threads and the fibers, each by name, and then the shared track. */
+/* The main thread, the other threads and the fibers, each by name, and then the shared track.
+ * Where more than a few of one name have ended, those come together, to be drawn as one. */
 GPtrArray *prof_capture_get_tracks(ProfCapture *capture);
 
 /* NULL if there is none, unless `create`. */

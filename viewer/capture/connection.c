@@ -1,20 +1,16 @@
 #include "capture/connection.h"
 
+#include "capture/file.h"
 #include "capture/indexer.h"
 #include "capture/programs.h"
 #include "capture/words.h"
 #include "format/control.h"
 #include "os/process.h"
 
-#define SPOOL_SUFFIX ".live.prof"
-
 enum {
     ANSWER_TIMEOUT_S = 10,
     BUFFER_BYTES = 4 << 20,
-    ABANDONED_SPOOLS_KEPT = 4,
 };
-
-#define ABANDONED_SPOOLS_MOST_BYTES ((guint64)16 << 30)
 
 struct ProfConnection {
     GSocketConnection *stream;
@@ -121,34 +117,6 @@ static gboolean spool(ProfConnection *connection, const void *bytes, gsize size,
     return !code || prof_fail_on_file(error, "write", capture->path, code);
 }
 
-static ProfCapture *create_spool(GError **error)
-{
-    char directory[PROF_PATH_SIZE];
-    int code = prof_directory_find(PROF_DIRECTORY_CACHE, directory);
-    if (code) {
-        prof_fail_on_file(error, "use", "a cache directory", code);
-        return NULL;
-    }
-    prof_directory_prune(directory, SPOOL_SUFFIX, ABANDONED_SPOOLS_KEPT,
-                         ABANDONED_SPOOLS_MOST_BYTES);
-
-    g_autofree char *name = g_uuid_string_random();
-    g_autofree char *path = g_strconcat(directory, "/", name, SPOOL_SUFFIX, NULL);
-    struct prof_file file;
-    code = prof_file_open(&file, path, PROF_FILE_CREATE_PRIVATE);
-    if (code) {
-        prof_fail_on_file(error, "write", path, code);
-        return NULL;
-    }
-    prof_file_lock(&file, path);
-    return prof_capture_new(path, file, TRUE);
-}
-
-GStrv prof_list_abandoned_spools(void)
-{
-    return prof_list_own_files(PROF_DIRECTORY_CACHE, SPOOL_SUFFIX, FALSE);
-}
-
 static const char *find_address(const char *target, GPtrArray *programs, GError **error)
 {
     if (!prof_is_target(target)) {
@@ -159,7 +127,7 @@ static const char *find_address(const char *target, GPtrArray *programs, GError 
         return target;
     for (guint i = 0; i < programs->len; i++) {
         const ProfProgram *program = programs->pdata[i];
-        if (program->process_id == g_ascii_strtoull(target, NULL, 10))
+        if (program->address && program->process_id == g_ascii_strtoull(target, NULL, 10))
             return program->address;
     }
     fail(error,
@@ -184,7 +152,7 @@ ProfConnection *prof_connection_open(const char *target, const char *token,
         token = find_own_token(programs, connection->socket);
     guint8 preamble[PROF_PREAMBLE_BYTES];
     if (greet(connection, address, token, preamble, cancellable, error))
-        connection->capture = create_spool(error);
+        connection->capture = prof_capture_new_spool(error);
     if (!connection->capture || !spool(connection, preamble, sizeof preamble, error))
         return NULL;
     connection->indexer = prof_indexer_new(connection->capture);

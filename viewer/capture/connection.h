@@ -31,6 +31,3 @@ int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError *
 
 /* Gives up on the program. Unless it had closed the capture, that is now cut. */
 void prof_connection_close(ProfConnection *connection);
-
-/* Spools that a viewer left behind when it died. Each opens as a capture. */
-GStrv prof_list_abandoned_spools(void);

@@ -44,28 +44,41 @@ struct prof_cursor prof_decoder_read(ProfDecoder *decoder, const struct prof_fil
     return prof_decoder_unpack(decoder, &header, decoder->stored);
 }
 
-static inline ProfSpan span_of_block(const struct prof_block *block, gint64 cutoff_ns)
+gboolean prof_decoder_find_run(ProfDecoder *decoder, const struct prof_file *file, guint64 offset,
+                               guint32 track, struct prof_run *run)
+{
+    struct prof_cursor payload = prof_decoder_read(decoder, file, offset);
+    while (prof_cursor_left(&payload) > 0 && prof_run_read(&payload, run))
+        if (run->track.id == track)
+            return TRUE;
+    return FALSE;
+}
+
+/* Field by field: a compound literal with unions is built on the stack and copied, which is slow.
+ */
+static inline void fill_span(ProfSpan *span, const struct prof_block *block, gint64 cutoff_ns)
 {
     gint64 begin_ns = MAX(block->begin_ns, cutoff_ns), end_ns = MAX(block->end_ns, cutoff_ns);
     guint32 row =
         block->lane == PROF_LANE_CPU ? block->descriptor - PROF_DESCRIPTOR_RUNNING : block->depth;
-    return (ProfSpan){
-        .begin_ns = begin_ns,
-        .end_ns = end_ns,
-        .self_ns = block->self_ns,
-        .name = block->name,
-        .longest_ns = (float)(end_ns - begin_ns),
-        .descriptor = block->descriptor,
-        .count = 1,
-        .depth = (guint16)MIN(row, PROF_DEPTH_LIMIT),
-        .cut = (block->begin_ns < cutoff_ns ? PROF_CUT_BEGIN : 0) |
-               (block->is_open ? PROF_CUT_END : 0),
-    };
+    span->begin_ns = begin_ns;
+    span->end_ns = end_ns;
+    span->self_ns = block->self_ns;
+    span->name = block->name;
+    span->longest_ns = (float)(end_ns - begin_ns);
+    span->descriptor = block->descriptor;
+    span->count = 1;
+    span->depth = (guint16)MIN(row, PROF_DEPTH_LIMIT);
+    span->cut =
+        (block->begin_ns < cutoff_ns ? PROF_CUT_BEGIN : 0) | (block->is_open ? PROF_CUT_END : 0);
+    span->is_sample = FALSE;
 }
 
 ProfSpan prof_span_of_block(const struct prof_block *block, gint64 cutoff_ns)
 {
-    return span_of_block(block, cutoff_ns);
+    ProfSpan span;
+    fill_span(&span, block, cutoff_ns);
+    return span;
 }
 
 static ProfSpan span_of_instant(const struct prof_point *point, guint32 depth)
@@ -112,7 +125,7 @@ gboolean prof_decoder_decode(ProfDecoder *decoder, const struct prof_run *run, g
     for (const struct prof_block *block = contents->blocks;
          block < contents->blocks + contents->n_blocks; block++)
         if (block->end_ns >= begin_ns && !block->is_open)
-            *ends[block->lane]++ = span_of_block(block, begin_ns);
+            fill_span(ends[block->lane]++, block, begin_ns);
     for (guint32 i = 0; i < contents->n_points; i++) {
         const struct prof_point *point = &contents->points[i].point;
         guint32 depth = point->kind == PROF_KIND_EVENT ? 0 : contents->points[i].depth;

@@ -37,12 +37,17 @@ typedef struct {
 
 ProfDecoder *prof_decoder_new(void);
 void prof_decoder_free(ProfDecoder *decoder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfDecoder, prof_decoder_free)
 
 /* These give a packet's payload. The cursor has failed if the packet is damaged or unreadable. */
 struct prof_cursor prof_decoder_unpack(ProfDecoder *decoder, const struct prof_header *header,
                                        const guint8 *stored);
 struct prof_cursor prof_decoder_read(ProfDecoder *decoder, const struct prof_file *file,
                                      guint64 offset);
+
+/* Reads a packet, and finds a track's run in it, of which it has at most one. */
+gboolean prof_decoder_find_run(ProfDecoder *decoder, const struct prof_file *file, guint64 offset,
+                               guint32 track, struct prof_run *run);
 
 /* Fills in the spans. What ended before `begin_ns` is left out, and what began before it is cut.
  * FALSE if the run is malformed. */

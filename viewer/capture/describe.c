@@ -30,7 +30,11 @@ static char *describe_loss(enum prof_loss_cause cause, guint64 count)
         [PROF_LOSS_JOURNAL] = "the program's journal was full, or could not be written",
         [PROF_LOSS_TOO_MANY_SPANS] = "65,536 spans were already open",
         [PROF_LOSS_BAD_TIMES] = "their given times ran backward, or were not from prof_now_ns()",
+        [PROF_LOSS_DROPPED] = "the pool was empty, and PROF_OVERFLOW=drop was set",
     };
+    if (cause == PROF_LOSS_DROPPED_POINT)
+        return g_strdup_printf("%s events, values or frame marks were dropped.",
+                               prof_words_count(count).text);
     if (cause == PROF_LOSS_STRAY_END)
         return g_strdup_printf("%s had no PROF_BEGIN to end.",
                                prof_words_counted(count, "end").text);
@@ -59,6 +63,9 @@ GStrv prof_capture_dup_warnings(const ProfCapture *capture)
     GPtrArray *warnings = g_ptr_array_new();
     if (capture->ending == PROF_ENDING_CUT)
         g_ptr_array_add(warnings, describe_cut(capture));
+    if (capture->has_died)
+        g_ptr_array_add(warnings, g_strdup("The program died. Its last records were recovered, and "
+                                           "the blocks that were open then are drawn as cut."));
     if (capture->n_damages > 0)
         g_ptr_array_add(warnings, describe_damage(capture));
     for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++)
@@ -76,13 +83,13 @@ const char *prof_track_explain_switches(const ProfTrack *track)
             "the kernel refused; kernel.perf_event_paranoid must be 2 or less",
         [PROF_SWITCHES_UNSUPPORTED] = "the kernel has no perf events",
         [PROF_SWITCHES_SANDBOXED] = "system calls are filtered; PROF_SWITCHES=1 asks all the same",
-        [PROF_SWITCHES_NO_ROOM] = "the limit on locked memory (ulimit -l) was reached",
+        [PROF_SWITCHES_NO_ROOM] = "64 threads are followed already, or ulimit -l was reached",
     };
     return reasons[track->switches_lack];
 }
 
-const char *const prof_fact_titles[PROF_FACTS] = {"Program", "Command", "Host",
-                                                  "CPU",     "Clock",   "libprof"};
+const char *const prof_fact_titles[PROF_FACTS] = {"Program", "Command", "Host",  "CPU",
+                                                  "Clock",   "libprof", "Reason"};
 
 char *prof_capture_dup_start_time(const ProfCapture *capture, gboolean is_local)
 {

@@ -1,5 +1,7 @@
 #include "capture/digest.h"
 
+#include "os/memory.h"
+
 #include <math.h>
 
 /* What every step of digesting one run needs. */
@@ -13,27 +15,28 @@ typedef struct {
 
 void prof_digester_init(ProfDigester *digester)
 {
-    *digester = (ProfDigester){prof_decoder_new(), prof_folder_new(), g_ptr_array_new(),
+    *digester = (ProfDigester){prof_decoder_new(), prof_folder_new(),
+                               prof_memory_new(PROF_DESCRIPTOR_LIMIT * sizeof(ProfStats *)),
                                g_array_new(FALSE, FALSE, sizeof(guint32))};
+    if (!digester->stats)
+        g_error("there is no memory for the index");
 }
 
 void prof_digester_clear(ProfDigester *digester)
 {
     prof_decoder_free(digester->decoder);
     prof_folder_free(digester->folder);
-    g_ptr_array_unref(digester->stats);
+    prof_memory_free(digester->stats);
     g_array_unref(digester->touched);
 }
 
 static inline ProfStats *stats_for(ProfDigester *digester, guint32 id)
 {
-    if (G_UNLIKELY(id >= digester->stats->len))
-        g_ptr_array_set_size(digester->stats, (gint)id + 1);
-    if (G_UNLIKELY(!digester->stats->pdata[id])) {
-        digester->stats->pdata[id] = g_new0(ProfStats, 1);
+    if (G_UNLIKELY(!digester->stats[id])) {
+        digester->stats[id] = g_new0(ProfStats, 1);
         g_array_append_val(digester->touched, id);
     }
-    return digester->stats->pdata[id];
+    return digester->stats[id];
 }
 
 static void tally_blocks(const Job *job, ProfLaneKind kind, const ProfSpan *spans, guint n)
@@ -146,6 +149,7 @@ void prof_series_stats_merge(ProfSeriesStats *stats, ProfSeriesStats *other)
         stats->most = stats->n_numbers ? MAX(stats->most, other->most) : other->most;
     }
     stats->count += other->count;
+    stats->types |= other->types;
     stats->n_numbers += other->n_numbers;
     stats->sum += other->sum;
     if (other->last && (!stats->last || other->last->point.time_ns >= stats->last->point.time_ns)) {
@@ -166,8 +170,9 @@ static ProfSeriesDigest digest_one_series(const Job *job, const GPtrArray *point
         for (guint element = 0, n = prof_point_count(point); element < n; element++) {
             long double number = prof_point_number(point, element);
             if (!isnan(number))
-                prof_series_stats_merge(&series.stats,
-                                        &(ProfSeriesStats){0, 1, number, number, number, NULL});
+                prof_series_stats_merge(
+                    &series.stats,
+                    &(ProfSeriesStats){0, 1, number, number, number, 1U << point->type, NULL});
         }
     }
     /* The collector's samples of a counter are not updates. */

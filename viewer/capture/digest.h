@@ -8,8 +8,8 @@
 typedef struct {
     ProfDecoder *decoder;
     ProfFolder *folder;
-    GPtrArray *stats; /* by descriptor id, or NULL */
-    GArray *touched;  /* the ids that have stats */
+    ProfStats **stats; /* for every possible id, in pages that cost nothing until they are used */
+    GArray *touched;   /* the ids that have stats */
 } ProfDigester;
 
 void prof_digester_init(ProfDigester *digester);

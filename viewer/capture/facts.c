@@ -9,7 +9,14 @@ enum {
 char *prof_span_dup_title(ProfCapture *capture, const ProfSpan *span, const char *name)
 {
     if (span->descriptor == PROF_DESCRIPTOR_FRAME)
-        return g_strconcat("Frame ", prof_words_count((guint64)span->frame_number).text, NULL);
+        return g_strconcat(
+            "Frame ",
+            prof_words_count(
+                (guint64)MAX(span->frame_number -
+                                 (capture->frame_track ? capture->frame_track->frames_before : 0),
+                             0))
+                .text,
+            NULL);
     if (span->descriptor == PROF_DESCRIPTOR_RUNNING && span->core > 0)
         return g_strdup_printf("running on core %" G_GINT64_FORMAT, span->core - 1);
     return g_strdup(name && *name ? name
@@ -94,6 +101,8 @@ static char *dup_note(const ProfDescriptor *site, const ProfSpan *span)
 {
     if (site->id == PROF_DESCRIPTOR_STALL)
         return g_strdup("The thread waited for the profiler. A larger PROF_MEMORY may help.");
+    if (site->id == PROF_DESCRIPTOR_GAP)
+        return g_strdup("The pool was empty, and what the thread recorded here was dropped.");
     g_autofree char *location = prof_descriptor_dup_location(site, TRUE);
     const char *cut = span->cut & PROF_CUT_END     ? "Its end is not in the capture"
                       : span->cut & PROF_CUT_BEGIN ? "It began before the capture"

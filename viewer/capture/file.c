@@ -1,13 +1,23 @@
 #include "capture/file.h"
 
 #include "capture/indexer.h"
+#include "capture/programs.h"
+#include "capture/recovery.h"
 #include "capture/words.h"
 #include "os/replace.h"
 
 #include <errno.h>
 
-static gboolean check_preamble(const struct prof_file *file, const char *path, GError **error)
+#define SPOOL_SUFFIX ".live.prof"
+#define ABANDONED_SPOOLS_MOST_BYTES ((guint64)16 << 30)
+enum {
+    ABANDONED_SPOOLS_KEPT = 4
+};
+
+static gboolean check_preamble(ProfCapture *capture, GError **error)
 {
+    const struct prof_file *file = &capture->file;
+    const char *path = capture->path;
     guint8 bytes[PROF_PREAMBLE_BYTES];
     gsize size = (gsize)MIN(prof_file_size(file), sizeof bytes);
     int code = prof_file_read(file, 0, bytes, size);
@@ -16,6 +26,7 @@ static gboolean check_preamble(const struct prof_file *file, const char *path, G
 
     struct prof_preamble preamble;
     enum prof_preamble_status status = prof_preamble_read(bytes, size, &preamble);
+    capture->is_output = status == PROF_PREAMBLE_WHOLE && preamble.writer != 0;
     if (status != PROF_PREAMBLE_FOREIGN)
         return status == PROF_PREAMBLE_CUT || prof_check_version(preamble.version, path, error);
 
@@ -37,7 +48,59 @@ ProfCapture *prof_capture_open(const char *path, GError **error)
     }
     g_autoptr(ProfCapture) capture = prof_capture_new(path, file, FALSE);
     capture->is_being_written = prof_file_is_locked(path);
-    return check_preamble(&file, path, error) ? g_steal_pointer(&capture) : NULL;
+    return check_preamble(capture, error) ? g_steal_pointer(&capture) : NULL;
+}
+
+ProfCapture *prof_capture_new_spool(GError **error)
+{
+    char directory[PROF_PATH_SIZE];
+    int code = prof_directory_find(PROF_DIRECTORY_CACHE, directory);
+    if (code) {
+        prof_fail_on_file(error, "use", "a cache directory", code);
+        return NULL;
+    }
+    prof_directory_prune(directory, SPOOL_SUFFIX, ABANDONED_SPOOLS_KEPT,
+                         ABANDONED_SPOOLS_MOST_BYTES);
+
+    g_autofree char *name = g_uuid_string_random();
+    g_autofree char *path = g_strconcat(directory, "/", name, SPOOL_SUFFIX, NULL);
+    struct prof_file file;
+    code = prof_file_open(&file, path, PROF_FILE_CREATE_PRIVATE);
+    if (code) {
+        prof_fail_on_file(error, "write", path, code);
+        return NULL;
+    }
+    prof_file_lock(&file, path);
+    return prof_capture_new(path, file, TRUE);
+}
+
+GStrv prof_list_abandoned_spools(void)
+{
+    return prof_list_own_files(PROF_DIRECTORY_CACHE, SPOOL_SUFFIX, FALSE);
+}
+
+gboolean prof_capture_read_info(ProfCapture *capture, ProfDecoder *decoder, struct prof_info *info,
+                                guint64 *end)
+{
+    guint8 bytes[PROF_HEADER_BYTES];
+    struct prof_header header;
+    if (prof_file_read(&capture->file, PROF_PREAMBLE_BYTES, bytes, sizeof bytes) != 0 ||
+        !prof_header_read(bytes, &header) || header.kind != PROF_PACKET_INFO)
+        return FALSE;
+    *end = PROF_PREAMBLE_BYTES + PROF_HEADER_BYTES + header.stored_bytes;
+    struct prof_cursor payload = prof_decoder_read(decoder, &capture->file, PROF_PREAMBLE_BYTES);
+    return prof_info_read(&payload, info);
+}
+
+int prof_write_start(const struct prof_file *file, struct prof_packer *packer,
+                     const struct prof_info *info, guint64 *size)
+{
+    guint8 preamble[PROF_PREAMBLE_BYTES];
+    prof_preamble_write(preamble, 0);
+    *size = sizeof preamble + prof_info_pack(packer, info);
+    int code = prof_file_write(file, 0, preamble, sizeof preamble);
+    return code ? code
+                : prof_file_write(file, sizeof preamble, packer->packet, *size - sizeof preamble);
 }
 
 gboolean prof_progress_go_on(const ProfProgress *progress, guint64 done, guint64 all,
@@ -48,13 +111,25 @@ gboolean prof_progress_go_on(const ProfProgress *progress, guint64 done, guint64
     return !progress || !g_cancellable_set_error_if_cancelled(progress->cancellable, error);
 }
 
-gboolean prof_capture_load(ProfCapture *capture, const ProfProgress *progress, GError **error)
+static gboolean index_all(ProfIndexer *indexer, ProfCapture *capture, const ProfProgress *progress,
+                          GError **error)
 {
-    g_autoptr(ProfIndexer) indexer = prof_indexer_new(capture);
     for (int step; (step = prof_indexer_step(indexer, capture->size_bytes, error)) != 0;)
         if (step < 0 ||
             !prof_progress_go_on(progress, capture->indexed_bytes, capture->size_bytes, error))
             return FALSE;
+    return TRUE;
+}
+
+gboolean prof_capture_load(ProfCapture *capture, const ProfProgress *progress, GError **error)
+{
+    g_autoptr(ProfRecovery) recovery = prof_recovery_begin(capture);
+    g_autoptr(ProfIndexer) indexer = prof_indexer_new(capture);
+    if (!index_all(indexer, capture, progress, error))
+        return FALSE;
+    if (recovery && capture->ending == PROF_ENDING_UNKNOWN && prof_recovery_finish(recovery) &&
+        !index_all(indexer, capture, progress, error))
+        return FALSE;
     prof_indexer_finish(indexer);
     return TRUE;
 }
@@ -77,7 +152,7 @@ gboolean prof_check_writable(const char *path, GError **error)
 }
 
 static gboolean copy(ProfCapture *capture, const struct prof_file *to, const char *path,
-                     const ProfProgress *progress, GError **error)
+                     gint64 begin_ns, const ProfProgress *progress, GError **error)
 {
     g_rec_mutex_lock(&capture->lock);
     gboolean needs_end = capture->ending == PROF_ENDING_UNKNOWN;
@@ -87,32 +162,37 @@ static gboolean copy(ProfCapture *capture, const struct prof_file *to, const cha
 
     g_autofree struct prof_packer *packer = g_malloc(prof_packer_size());
     prof_packer_init(packer);
+    g_autoptr(ProfDecoder) decoder = prof_decoder_new();
+    struct prof_info info;
+    guint64 done = 0, written = 0;
     int code = 0;
-    for (guint64 done = 0, n; !code && done < size; done += n) {
+    if (begin_ns > 0 && prof_capture_read_info(capture, decoder, &info, &done)) {
+        prof_info_move_begin(&info, begin_ns);
+        code = prof_write_start(to, packer, &info, &written);
+    }
+    for (guint64 n; !code && done < size; done += n, written += n) {
         n = MIN(size - done, sizeof packer->packet);
         if (!prof_progress_go_on(progress, done, size, error))
             return FALSE;
         if ((code = prof_file_read(&capture->file, done, packer->packet, n)))
             return prof_fail_on_file(error, "read", capture->path, code);
-        code = prof_file_write(to, done, packer->packet, n);
+        code = prof_file_write(to, written, packer->packet, n);
     }
     if (!code && needs_end)
-        code =
-            prof_file_write(to, size, packer->packet, prof_packer_seal(packer, PROF_PACKET_END, 0));
+        code = prof_file_write(to, written, packer->packet, prof_end_pack(packer, false));
     return !code || prof_fail_on_file(error, "write", path, code);
 }
 
-gboolean prof_capture_save(ProfCapture *capture, const char *path, const ProfProgress *progress,
-                           GError **error)
+gboolean prof_capture_save(ProfCapture *capture, const char *path, gint64 begin_ns,
+                           const ProfProgress *progress, GError **error)
 {
     struct prof_replacement replacement;
     if (!begin_saving(&replacement, path, error))
         return FALSE;
-    if (!copy(capture, &replacement.file, path, progress, error)) {
+    if (!copy(capture, &replacement.file, path, begin_ns, progress, error)) {
         prof_replace_cancel(&replacement);
         return FALSE;
     }
-    int code = prof_replace_commit(&replacement, true);
-    prof_file_close(&replacement.file);
+    int code = prof_replace_finish(&replacement, 0);
     return !code || prof_fail_on_file(error, "write", path, code);
 }

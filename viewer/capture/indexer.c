@@ -5,8 +5,10 @@
 #include "os/thread.h"
 
 enum {
-    WINDOW_BYTES = 4 << 20,
+    WINDOW_BYTES = 2 << 20,
     BATCH_PACKETS = 256,
+    /* Digests wait in memory until their batch is done, and grow with the payloads. */
+    BATCH_PAYLOAD_BYTES = 4 << 20,
     MOST_WORKERS = 16,
     /* Below this, waking the other workers costs more than it saves. */
     PARALLEL_BYTES = 128 << 10,
@@ -112,9 +114,10 @@ void prof_indexer_free(ProfIndexer *indexer)
 /* Lists the packets at the start of the window, and returns how many bytes that covers. */
 static gsize find_packets(ProfIndexer *indexer, gsize size)
 {
-    gsize at = 0;
+    gsize at = 0, payload_bytes = 0;
     indexer->n_packets = 0;
-    while (size - at >= PROF_HEADER_BYTES && indexer->n_packets < BATCH_PACKETS) {
+    while (size - at >= PROF_HEADER_BYTES && indexer->n_packets < BATCH_PACKETS &&
+           payload_bytes < BATCH_PAYLOAD_BYTES) {
         struct prof_header header;
         if (!prof_header_read(indexer->window + at, &header) || header.kind == 0) {
             if (!indexer->is_searching)
@@ -132,6 +135,7 @@ static gsize find_packets(ProfIndexer *indexer, gsize size)
             .stored = indexer->window + at + PROF_HEADER_BYTES,
         };
         at += PROF_HEADER_BYTES + header.stored_bytes;
+        payload_bytes += header.payload_bytes;
         /* What follows either of these is read in its light. */
         if (header.kind == PROF_PACKET_INFO || header.kind == PROF_PACKET_END)
             break;
@@ -208,9 +212,13 @@ static gboolean apply_failure(ProfCapture *capture, struct prof_cursor *payload)
     return TRUE;
 }
 
-static gboolean apply_end(ProfCapture *capture, struct prof_cursor *payload G_GNUC_UNUSED)
+static gboolean apply_end(ProfCapture *capture, struct prof_cursor *payload)
 {
+    bool has_died;
+    if (!prof_end_read(payload, &has_died))
+        return FALSE;
     capture->ending = PROF_ENDING_WHOLE;
+    capture->has_died = has_died;
     return TRUE;
 }
 
@@ -226,8 +234,7 @@ static void apply(ProfIndexer *indexer, Packet *packet)
     if (header->kind == 0) {
         note_damage(capture, packet->offset, 0);
     } else if (header->kind == PROF_PACKET_RECORDS) {
-        g_array_append_val(capture->packets, packet->offset);
-        prof_digest_apply(&packet->digest, capture);
+        prof_digest_apply(&packet->digest, capture, packet->offset);
         if (packet->digest.is_damaged)
             note_damage(capture, packet->offset,
                         header->blocks - MIN(header->blocks, packet->digest.n_blocks));

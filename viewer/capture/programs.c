@@ -1,5 +1,6 @@
 #include "capture/programs.h"
 
+#include "capture/remains.h"
 #include "capture/words.h"
 #include "format/control.h"
 
@@ -23,6 +24,7 @@ static void free_program(gpointer data)
     g_free(program->name);
     g_free(program->address);
     g_free(program->token);
+    g_free(program->remains);
     g_free(program);
 }
 
@@ -31,6 +33,21 @@ static int compare_programs(gconstpointer left, gconstpointer right)
     const ProfProgram *a = *(ProfProgram *const *)left;
     const ProfProgram *b = *(ProfProgram *const *)right;
     return (a->process_id > b->process_id) - (a->process_id < b->process_id);
+}
+
+static void add_dead_programs(GPtrArray *programs)
+{
+    g_auto(GStrv) paths = prof_list_own_files(PROF_DIRECTORY_MEMORY, PROF_MAPPING_SUFFIX, FALSE);
+    for (char **path = paths; *path; path++) {
+        g_autoptr(ProfRemains) remains = prof_remains_open(*path);
+        struct prof_info info;
+        if (!remains || !prof_remains_get_info(remains, &info))
+            continue;
+        ProfProgram program = {.process_id = info.process_id,
+                               .name = prof_printable(info.facts[PROF_FACT_PROGRAM]),
+                               .remains = g_strdup(*path)};
+        g_ptr_array_add(programs, g_memdup2(&program, sizeof program));
+    }
 }
 
 GPtrArray *prof_programs_list(void)
@@ -55,6 +72,20 @@ GPtrArray *prof_programs_list(void)
         };
         g_ptr_array_add(programs, program);
     }
+    add_dead_programs(programs);
     g_ptr_array_sort(programs, compare_programs);
     return programs;
+}
+
+char *prof_dup_remains_path(const char *target)
+{
+    guint64 id;
+    g_autoptr(GPtrArray) programs = prof_programs_list();
+    /* The sort is stable, so a living one comes first. */
+    for (guint i = 0;
+         i < programs->len && g_ascii_string_to_unsigned(target, 10, 1, G_MAXUINT64, &id, NULL);
+         i++)
+        if (((ProfProgram *)programs->pdata[i])->process_id == id)
+            return g_strdup(((ProfProgram *)programs->pdata[i])->remains);
+    return NULL;
 }

@@ -41,14 +41,11 @@ static gboolean is_fine_enough(const ProfSummary *summary, int element, const Pr
            prof_summary_find_member(summary, query->wanted, &bit);
 }
 
-/* Decodes a track's run, of which a packet has at most one. */
 static gboolean decode_run(ProfCapture *capture, guint64 offset, guint32 track)
 {
-    struct prof_cursor payload = prof_decoder_read(capture->decoder, &capture->file, offset);
-    for (struct prof_run run; prof_cursor_left(&payload) > 0 && prof_run_read(&payload, &run);)
-        if (run.track.id == track)
-            return prof_decoder_decode(capture->decoder, &run, capture->cutoff_ns);
-    return FALSE;
+    struct prof_run run;
+    return prof_decoder_find_run(capture->decoder, &capture->file, offset, track, &run) &&
+           prof_decoder_decode(capture->decoder, &run, capture->cutoff_ns);
 }
 
 static void fold_series(const Walk *walk)
@@ -325,4 +322,27 @@ gboolean prof_capture_read_points(ProfCapture *capture, const ProfLane *lane, Pr
         }
     }
     return packets->len <= most_packets;
+}
+
+static void add_frame_begin(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED,
+                            gpointer begins)
+{
+    if (span->depth == 0 && !span->cut && span->descriptor != PROF_DESCRIPTOR_STALL)
+        g_array_append_val(begins, span->begin_ns);
+}
+
+gint64 prof_capture_find_last_frames(ProfCapture *capture, guint64 n)
+{
+    ProfFrames frames = prof_capture_get_frames(capture);
+    g_autoptr(GArray) begins = g_array_new(FALSE, FALSE, sizeof(gint64));
+    /* Further and further back, so that the cost follows `n` and not the capture. */
+    for (gint64 back_ns = 1000; frames.stats->count > n && back_ns < PROF_TIME_LIMIT_NS;
+         back_ns *= 2) {
+        ProfQuery query = prof_query_exact((ProfRange){capture->end_ns - back_ns, capture->end_ns});
+        g_array_set_size(begins, 0);
+        prof_capture_query(capture, frames.track, frames.lane, &query, add_frame_begin, begins);
+        if (begins->len >= n)
+            return g_array_index(begins, gint64, begins->len - n);
+    }
+    return 0;
 }

@@ -45,3 +45,6 @@ typedef void ProfPointFunc(const struct prof_placed_point *point, gpointer data)
  * order. FALSE if it stopped after `most_packets`. */
 gboolean prof_capture_read_points(ProfCapture *capture, const ProfLane *lane, ProfRange range,
                                   guint most_packets, ProfPointFunc *func, gpointer data);
+
+/* When the last `n` frames began, or 0 if there are no more than that. */
+gint64 prof_capture_find_last_frames(ProfCapture *capture, guint64 n);

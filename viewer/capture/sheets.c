@@ -118,15 +118,25 @@ static void get_of_tally(gconstpointer row, int field, ProfDatum *datum)
         set_number(datum, figure_of(tally, field), PROF_STYLE_DURATION);
 }
 
+/* Values of one name may have had several types. */
+static ProfStyle style_of_range(const ProfSeriesStats *stats, ProfStyle last)
+{
+    if ((stats->types & (stats->types - 1)) == 0)
+        return last;
+    return stats->types >= 1U << PROF_TYPE_FLOAT ? PROF_STYLE_DOUBLE : PROF_STYLE_INTEGER;
+}
+
 static void get_of_series(gconstpointer row, int field, ProfDatum *datum)
 {
     const ProfSeries *series = row;
     const ProfSeriesStats *stats = &series->stats;
+    if (field < SECTION || !stats->last) {
+        get_of_site(series->site, field, datum);
+        return;
+    }
     const struct prof_point *last = &stats->last->point;
     ProfStyle style = prof_point_style(last, series->site->unit);
-    if (field < SECTION) {
-        get_of_site(series->site, field, datum);
-    } else if (field == VARIABLE && series->id.key) {
+    if (field == VARIABLE && series->id.key) {
         set_text(datum, "%#" G_GINT64_MODIFIER "x", series->id.key);
     } else if (field == TYPE) {
         set_text(datum, "%s", prof_point_type_name(last).text);
@@ -138,7 +148,8 @@ static void get_of_series(gconstpointer row, int field, ProfDatum *datum)
         g_autofree char *words = prof_point_dup_words(last, series->site->unit, ELEMENTS_IN_A_CELL);
         set_text(datum, "%s", words);
     } else if (stats->n_numbers > 0 && (field == LEAST || field == MOST)) {
-        set_number(datum, field == LEAST ? stats->least : stats->most, style);
+        set_number(datum, field == LEAST ? stats->least : stats->most,
+                   style_of_range(stats, style));
     } else if (stats->n_numbers > 0 && field == MEAN) {
         set_number(datum, stats->sum / stats->n_numbers, PROF_STYLE_ROUGH);
     }
@@ -158,11 +169,14 @@ static void get_of_counter(gconstpointer row, int field, ProfDatum *datum)
     else if (field == UNIT && node->has_sum)
         datum->text = units[node->unit];
     else if (field == LIMIT && limit)
-        set_number(datum, limit, prof_style_of_unit(node->series->site->unit));
+        set_number(datum, limit, prof_style_of_unit(node->unit));
     else if (field == LIMIT_SHARE && limit && node->has_sum)
         set_number(datum, node->sum / limit, PROF_STYLE_PERCENT);
     else if (node->series)
         get_of_series(node->series, field, datum);
+    /* Its unit may be its parent's. */
+    if (field >= LEAST && field != COUNT && field != LIMIT_SHARE && datum->has_number)
+        datum->style = prof_style_of_unit(node->unit);
 }
 
 static void get_of_element(gconstpointer row, int field, ProfDatum *datum)
@@ -299,14 +313,22 @@ ProfSheet prof_sheet_for_elements(void)
 
 GPtrArray *prof_sheet_dup_rows(ProfCapture *capture, enum prof_kind kind, gboolean all)
 {
-    if (kind == PROF_KIND_COUNTER)
-        return prof_capture_dup_counter_tree(capture);
-    if (kind != PROF_KIND_VALUE)
+    if (kind != PROF_KIND_VALUE && kind != PROF_KIND_COUNTER)
         return prof_capture_dup_tallies(capture, kind, all);
     GPtrArray *rows = g_ptr_array_new();
     const GPtrArray *series = prof_capture_get_series(capture);
     for (guint i = 0; i < series->len; i++)
-        if (((ProfSeries *)series->pdata[i])->stats.last->point.kind == PROF_KIND_VALUE)
+        if (((ProfSeries *)series->pdata[i])->stats.last->point.kind == kind)
             g_ptr_array_add(rows, series->pdata[i]);
-    return rows;
+
+    g_autoptr(GPtrArray) tallies = prof_capture_dup_tallies(capture, kind, all);
+    for (guint i = 0; i < tallies->len; i++) {
+        ProfDescriptor *site = ((ProfTally *)tallies->pdata[i])->site;
+        if (!site->has_series)
+            g_ptr_array_add(rows, prof_descriptor_get_blank_series(site));
+    }
+    if (kind == PROF_KIND_VALUE)
+        return rows;
+    g_autoptr(GPtrArray) counters = rows;
+    return prof_capture_dup_counter_tree(capture, counters);
 }

@@ -1,6 +1,11 @@
 #include "capture/stats.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum {
+    FEW = 256
+};
 
 void prof_stats_clear(ProfStats *stats)
 {
@@ -8,7 +13,7 @@ void prof_stats_clear(ProfStats *stats)
     *stats = (ProfStats){0};
 }
 
-void prof_stats_reach(ProfStats *stats, guint32 bucket)
+static void reach(ProfStats *stats, guint32 bucket)
 {
     guint32 old_first = stats->n_buckets ? stats->first_bucket : bucket;
     guint32 first = MIN(old_first, bucket);
@@ -24,12 +29,42 @@ void prof_stats_reach(ProfStats *stats, guint32 bucket)
     stats->n_buckets = n;
 }
 
+static void count_in(ProfStats *stats, guint32 bucket, guint64 count)
+{
+    reach(stats, bucket);
+    stats->buckets[bucket - stats->first_bucket] += count;
+}
+
+static void turn_into_histogram(ProfStats *stats)
+{
+    g_autofree guint64 *durations = stats->n_buckets ? NULL : g_steal_pointer(&stats->buckets);
+    for (guint64 i = 0; durations && i < stats->count; i++)
+        count_in(stats, prof_stats_bucket(durations[i]), 1);
+}
+
+void prof_stats_put(ProfStats *stats, guint64 duration_ns)
+{
+    if (stats->n_buckets == 0 && stats->count < FEW) {
+        if ((stats->count & (stats->count - 1)) == 0)
+            stats->buckets = g_renew(guint64, stats->buckets, MAX(2 * stats->count, 1));
+        stats->buckets[stats->count] = duration_ns;
+        return;
+    }
+    turn_into_histogram(stats);
+    count_in(stats, prof_stats_bucket(duration_ns), 1);
+}
+
 void prof_stats_merge(ProfStats *stats, const ProfStats *other)
 {
-    if (other->count == 0)
+    if (other->n_buckets == 0) {
+        for (guint64 i = 0; i < other->count; i++)
+            prof_stats_add(stats, other->buckets[i], 0);
+        stats->self_ns += other->self_ns;
         return;
-    prof_stats_reach(stats, other->first_bucket);
-    prof_stats_reach(stats, other->first_bucket + other->n_buckets - 1);
+    }
+    turn_into_histogram(stats);
+    reach(stats, other->first_bucket);
+    reach(stats, other->first_bucket + other->n_buckets - 1);
     for (guint32 i = 0; i < other->n_buckets; i++)
         stats->buckets[other->first_bucket - stats->first_bucket + i] += other->buckets[i];
     stats->min_ns = stats->count ? MIN(stats->min_ns, other->min_ns) : other->min_ns;
@@ -44,6 +79,12 @@ guint64 prof_stats_mean_ns(const ProfStats *stats)
     return stats->count ? (stats->total_ns + stats->count / 2) / stats->count : 0;
 }
 
+static int compare_durations(const void *a, const void *b)
+{
+    return (*(const guint64 *)a > *(const guint64 *)b) -
+           (*(const guint64 *)a < *(const guint64 *)b);
+}
+
 /* The duration that has `rank` others below it. */
 static guint64 duration_at(const ProfStats *stats, guint64 rank)
 {
@@ -51,6 +92,12 @@ static guint64 duration_at(const ProfStats *stats, guint64 rank)
         return stats->min_ns;
     if (rank + 1 == stats->count)
         return stats->max_ns;
+    if (stats->n_buckets == 0) {
+        guint64 sorted[FEW];
+        qsort(memcpy(sorted, stats->buckets, stats->count * sizeof *sorted), stats->count,
+              sizeof *sorted, compare_durations);
+        return sorted[rank];
+    }
     guint32 i = 0;
     for (guint64 below = 0; (below += stats->buckets[i]) <= rank;)
         i++;

@@ -6,7 +6,8 @@
 /* All zeros is the empty set. */
 typedef struct {
     guint64 count, total_ns, self_ns, min_ns, max_ns;
-    /* A histogram with 64 buckets to each doubling, of which only the span in use is held. */
+    /* A histogram with 64 buckets to each doubling, of which only the span in use is held. While
+     * `n_buckets` is 0, `buckets` has the few durations themselves, which take less room. */
     guint32 first_bucket, n_buckets;
     guint64 *buckets;
 } ProfStats;
@@ -17,15 +18,21 @@ guint64 prof_stats_mean_ns(const ProfStats *stats);
 guint64 prof_stats_median_ns(const ProfStats *stats);
 
 /* For prof_stats_add(). */
-void prof_stats_reach(ProfStats *stats, guint32 bucket);
+void prof_stats_put(ProfStats *stats, guint64 duration_ns);
+
+static inline guint32 prof_stats_bucket(guint64 duration_ns)
+{
+    guint32 shift = 57 - (guint32)__builtin_clzll(duration_ns | 64);
+    return shift * 64 + (guint32)(duration_ns >> shift);
+}
 
 static inline void prof_stats_add(ProfStats *stats, guint64 duration_ns, guint64 self_ns)
 {
-    guint32 shift = 57 - (guint32)__builtin_clzll(duration_ns | 64);
-    guint32 bucket = shift * 64 + (guint32)(duration_ns >> shift);
-    if (G_UNLIKELY(bucket - stats->first_bucket >= stats->n_buckets))
-        prof_stats_reach(stats, bucket);
-    stats->buckets[bucket - stats->first_bucket]++;
+    guint32 index = prof_stats_bucket(duration_ns) - stats->first_bucket;
+    if (G_LIKELY(index < stats->n_buckets))
+        stats->buckets[index]++;
+    else
+        prof_stats_put(stats, duration_ns);
     stats->min_ns = stats->count++ ? MIN(stats->min_ns, duration_ns) : duration_ns;
     stats->max_ns = MAX(stats->max_ns, duration_ns);
     stats->total_ns += duration_ns;

@@ -1,6 +1,9 @@
 #include "cli/command.h"
 
 #include "capture/connection.h"
+#include "capture/programs.h"
+#include "capture/query.h"
+#include "capture/recovery.h"
 #include "capture/words.h"
 
 #include <signal.h>
@@ -17,7 +20,8 @@ static volatile sig_atomic_t interruptions;
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The capture to write", "FILE"},
     {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Stop after this long", "N"},
-    {"frames", 0, 0, G_OPTION_ARG_INT64, &frames, "Stop once this many frames have come", "N"},
+    {"frames", 0, 0, G_OPTION_ARG_INT64, &frames,
+     "Keep the latest N frames, once there are that many", "N"},
     {0},
 };
 
@@ -71,6 +75,32 @@ static int record(ProfConnection *connection, GError **error)
     return state;
 }
 
+static int save(ProfCapture *capture)
+{
+    g_autoptr(GError) error = NULL;
+    ProfProgress progress = prof_progress_on_terminal("Saving");
+    gint64 begin_ns = prof_capture_find_last_frames(capture, (guint64)frames);
+    if (!prof_capture_save(capture, output, begin_ns, &progress, &error)) {
+        prof_say_error(error);
+        prof_say("what was recorded is in %s", capture->path);
+        capture->is_spool = FALSE;
+        return PROF_EXIT_FAILED;
+    }
+    prof_say_warnings(capture, output);
+    g_autofree char *all =
+        begin_ns ? g_strdup(prof_words_counted((guint64)frames, "frame").text) : describe(capture);
+    prof_say("wrote %s: %s", output, all);
+    return PROF_EXIT_OK;
+}
+
+static int save_remains(const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ProfCapture) capture = prof_capture_open_remains(path, &error);
+    return capture && prof_capture_load(capture, NULL, &error) ? save(capture)
+                                                               : prof_say_error(error);
+}
+
 static int run(const ProfCommand *command, char **operands)
 {
     if (!output)
@@ -83,6 +113,9 @@ static int run(const ProfCommand *command, char **operands)
     g_autoptr(GError) error = NULL;
     if (!prof_check_writable(output, &error))
         return prof_say_error(error);
+    g_autofree char *remains = prof_dup_remains_path(operands[0]);
+    if (remains)
+        return save_remains(remains);
     g_autoptr(ProfConnection) connection = prof_connection_open(operands[0], NULL, NULL, &error);
     if (!connection)
         return prof_say_error(error);
@@ -99,17 +132,7 @@ static int run(const ProfCommand *command, char **operands)
         prof_say("%s cannot record: %s", operands[0], capture->failure);
         return PROF_EXIT_FAILED;
     }
-    ProfProgress progress = prof_progress_on_terminal("Saving");
-    if (!prof_capture_save(capture, output, &progress, &error)) {
-        prof_say_error(error);
-        prof_say("what was recorded is in %s", capture->path);
-        capture->is_spool = FALSE;
-        return PROF_EXIT_FAILED;
-    }
-    prof_say_warnings(capture, output);
-    g_autofree char *all = describe(capture);
-    prof_say("wrote %s: %s", output, all);
-    return status;
+    return save(capture) == PROF_EXIT_OK ? status : PROF_EXIT_FAILED;
 }
 
 const ProfCommand prof_capture_command = {
@@ -117,6 +140,7 @@ const ProfCommand prof_capture_command = {
     .operands = "PID|HOST:PORT -o FILE [--seconds N | --frames N]",
     .summary = "Record from a program that is already running",
     .details = "With no limit, it records until Ctrl-C or until the program exits.\n"
+               "What a flight recorder has kept comes first, even if its program has died.\n"
                "For a program on another machine, set PROF_TOKEN to the same value at both ends.",
     .options = options,
     .fewest_operands = 1,

@@ -143,7 +143,8 @@ static int kind_of(const struct prof_block *block)
         [PROF_LANE_SPANS] = PROF_KIND_SPAN,
         [PROF_LANE_CPU] = SWITCH,
     };
-    return block->descriptor == PROF_DESCRIPTOR_STALL   ? STALL
+    return block->descriptor == PROF_DESCRIPTOR_STALL || block->descriptor == PROF_DESCRIPTOR_GAP
+               ? STALL
            : block->descriptor == PROF_DESCRIPTOR_FIBER ? FIBER
                                                         : kinds[block->lane];
 }

@@ -17,8 +17,8 @@ static const ProfStats *stats_of(ProfCapture *capture, guint32 id)
     return &prof_capture_get_descriptor(capture, id)->tally.stats;
 }
 
-static const char *const fact_keys[PROF_FACTS] = {"program", "arguments", "host",
-                                                  "cpu",     "clock",     "library"};
+static const char *const fact_keys[PROF_FACTS] = {"program", "arguments", "host",  "cpu",
+                                                  "clock",   "library",   "reason"};
 
 static const struct {
     const char *title, *key;
@@ -69,6 +69,7 @@ static void print_json(ProfCapture *capture)
     prof_json_text(json, "start_time", start_time);
     prof_json_count(json, "pid", capture->process_id);
     prof_json_flag(json, "complete", prof_capture_is_complete(capture));
+    prof_json_flag(json, "died", capture->has_died);
     prof_json_count(json, "duration_ns", (guint64)(capture->end_ns - capture->begin_ns));
     prof_json_count(json, "blocks", capture->n_blocks);
     prof_json_count(json, "unfinished", capture->n_unfinished);

@@ -19,7 +19,9 @@ static void print_json(const GPtrArray *programs)
         yajl_gen_map_open(json);
         prof_json_count(json, "pid", program->process_id);
         prof_json_text(json, "program", program->name);
-        prof_json_text(json, "address", program->address);
+        prof_json_flag(json, "died", program->remains != NULL);
+        if (program->address)
+            prof_json_text(json, "address", program->address);
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);
@@ -33,7 +35,11 @@ static void print_table(const GPtrArray *programs)
     for (guint i = 0; i < programs->len; i++) {
         const ProfProgram *program = programs->pdata[i];
         g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, program->process_id);
-        prof_table_add(table, (const char *[]){id, program->name, program->address});
+        prof_table_add(table,
+                       (const char *[]){id, program->name,
+                                        program->address
+                                            ? program->address
+                                            : "(died; prof capture saves its flight recorder)"});
     }
     prof_table_finish(table);
 }
@@ -53,7 +59,7 @@ static int run(const ProfCommand *command G_GNUC_UNUSED, char **operands G_GNUC_
 const ProfCommand prof_list_command = {
     .name = "list",
     .operands = "[--json]",
-    .summary = "List your running programs that wait for a viewer",
+    .summary = "List your programs that wait for a viewer, or died with a flight recorder",
     .details = "A program waits if it was started with PROF_LISTEN=1, or calls prof_listen().",
     .options = options,
     .run = run,

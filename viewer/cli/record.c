@@ -16,10 +16,13 @@ enum {
 };
 
 static char *output;
+static gboolean waits;
 static volatile sig_atomic_t child_id;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The capture to write", "FILE"},
+    {"wait", 0, 0, G_OPTION_ARG_NONE, &waits,
+     "Hold the program at its start until a viewer connects", NULL},
     {0},
 };
 
@@ -53,6 +56,8 @@ static int run_command(char **arguments, const char *folder)
     g_string_append(pattern, "/%p.prof");
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "PROF_OUTPUT", pattern->str, TRUE);
+    if (waits)
+        environment = g_environ_setenv(environment, "PROF_WAIT", "1", TRUE);
     outlive_signals();
     pid_t id;
     int code = posix_spawnp(&id, arguments[0], NULL, NULL, arguments, environment);
@@ -92,11 +97,11 @@ static gboolean place_captures(const char *folder, const char *target)
     gboolean has_placed_all = TRUE;
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        g_autofree char *size = g_format_size((guint64)size_of(path));
         g_autofree char *beside = g_strdup_printf("%.*s.%s", stem, output, strrchr(path, '/') + 1);
         if (g_rename(path, i ? beside : target) == 0) {
-            /* Reading it is what brings out a cut or a loss. */
+            /* Reading it completes it after a death, and brings out a cut or a loss. */
             G_GNUC_UNUSED g_autoptr(ProfCapture) capture = prof_load_aloud(i ? beside : output);
+            g_autofree char *size = g_format_size((guint64)size_of(i ? beside : target));
             prof_say("wrote %s (%s)%s", i ? beside : output, size,
                      i ? ", from another process" : "");
         } else {
@@ -139,7 +144,7 @@ static int run(const ProfCommand *command, char **operands)
 
 const ProfCommand prof_record_command = {
     .name = "record",
-    .operands = "-o FILE -- COMMAND...",
+    .operands = "-o FILE [--wait] -- COMMAND...",
     .summary = "Run a command and record it from start to exit",
     .details = "The program must link libprof. prof exits with the command's status.",
     .options = options,

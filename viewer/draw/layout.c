@@ -13,8 +13,14 @@ enum {
 
 ProfBand prof_layout_frames(const ProfCapture *capture)
 {
-    return (ProfBand){capture->frame_track, NULL, PROF_LANE_FRAMES, PROF_RULER_HEIGHT + GAP,
-                      PROF_ROW_HEIGHT,      1};
+    return (ProfBand){capture->frame_track,
+                      NULL,
+                      PROF_LANE_FRAMES,
+                      PROF_RULER_HEIGHT + GAP,
+                      PROF_ROW_HEIGHT,
+                      1,
+                      NULL,
+                      0};
 }
 
 double prof_layout_top(const ProfCapture *capture)
@@ -27,16 +33,24 @@ static void add_band(ProfPanel *panel, ProfLaneKind lane, guint n_rows, double r
     if (n_rows == 0)
         return;
     panel->bands[panel->n_bands++] =
-        (ProfBand){panel->track, panel->series, lane, panel->y + panel->height, row_height, n_rows};
+        (ProfBand){panel->track, panel->series, lane,          panel->y + panel->height,
+                   row_height,   n_rows,        panel->folded, panel->n_folded};
     panel->height += n_rows * row_height;
 }
 
 static void add_track_bands(ProfPanel *panel)
 {
-    const guint *n_rows = panel->track->n_rows;
-    add_band(panel, PROF_LANE_CPU, n_rows[PROF_LANE_CPU] > 0, CPU_HEIGHT);
+    guint n_rows[PROF_LANE_KINDS];
+    gboolean has_events = panel->track->n_events > 0;
+    memcpy(n_rows, panel->track->n_rows, sizeof n_rows);
+    for (guint i = 0; i < panel->n_folded; i++) {
+        has_events |= panel->folded[i]->n_events > 0;
+        for (int lane = 0; lane < PROF_LANE_KINDS; lane++)
+            n_rows[lane] = MAX(n_rows[lane], panel->folded[i]->n_rows[lane]);
+    }
+    add_band(panel, PROF_LANE_CPU, n_rows[PROF_LANE_CPU] > 0 && panel->n_folded == 0, CPU_HEIGHT);
     add_band(panel, PROF_LANE_SECTIONS, n_rows[PROF_LANE_SECTIONS], PROF_ROW_HEIGHT);
-    add_band(panel, PROF_LANE_POINTS, panel->track->n_events > 0, MARKER_HEIGHT);
+    add_band(panel, PROF_LANE_POINTS, has_events, MARKER_HEIGHT);
     /* The shared track's only blocks are stalls. */
     add_band(panel, PROF_LANE_BLOCKS, n_rows[PROF_LANE_BLOCKS], PROF_ROW_HEIGHT);
     add_band(panel, PROF_LANE_GIVEN, n_rows[PROF_LANE_GIVEN], PROF_ROW_HEIGHT);
@@ -56,6 +70,9 @@ gboolean prof_layout_next(ProfLayout *layout, ProfCapture *capture)
         *panel = (ProfPanel){.y = y, .height = PROF_HEADER_HEIGHT + GAP};
         if (index < tracks->len) {
             panel->track = tracks->pdata[index];
+            panel->folded = (ProfTrack **)tracks->pdata + index + 1;
+            panel->n_folded = panel->track->n_folded - 1;
+            layout->index += panel->n_folded;
             add_track_bands(panel);
         } else {
             panel->series = series->pdata[index - tracks->len];

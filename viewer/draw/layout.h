@@ -16,11 +16,15 @@ typedef struct {
     ProfLaneKind lane;
     double y, row_height;
     guint n_rows;
+    ProfTrack *const *folded; /* more tracks that are drawn over the first */
+    guint n_folded;
 } ProfBand;
 
 /* A header, and the bands below it. */
 typedef struct {
     ProfTrack *track; /* or else NULL, for a series */
+    ProfTrack *const *folded;
+    guint n_folded;
     ProfSeries *series;
     double y, height;
     guint n_bands;

@@ -115,10 +115,10 @@ static void add_notch(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, g
     double x = prof_scene_near_x(notches->scene, span->begin_ns);
     double y = notches->band->y + span->depth * notches->band->row_height - 1;
     /* Closer together, they would only be noise. */
-    gboolean is_clear = span->count == 1 && x - notches->last_x[span->depth] > 4 * NOTCH_SIZE;
-    notches->last_x[span->depth] = x;
+    gboolean is_clear = x - notches->last_x[span->depth] > 4 * NOTCH_SIZE;
     if (span->depth == 0 || !is_clear || y < 0 || y > notches->scene->view->height)
         return;
+    notches->last_x[span->depth] = x;
     cairo_move_to(notches->scene->cr, x, y - NOTCH_SIZE - 1);
     cairo_rel_line_to(notches->scene->cr, NOTCH_SIZE, NOTCH_SIZE + 1);
     cairo_rel_line_to(notches->scene->cr, -2 * NOTCH_SIZE, 0);

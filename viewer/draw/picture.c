@@ -39,15 +39,9 @@ static int replace_file(const char *path, const GByteArray *bytes)
 {
     struct prof_replacement replacement;
     int code = prof_replace_begin(&replacement, path);
-    if (code)
-        return code;
-    code = prof_file_write(&replacement.file, 0, bytes->data, bytes->len);
-    if (code)
-        prof_replace_cancel(&replacement);
-    else
-        code = prof_replace_commit(&replacement, true);
-    prof_file_close(&replacement.file);
-    return code;
+    return code ? code
+                : prof_replace_finish(
+                      &replacement, prof_file_write(&replacement.file, 0, bytes->data, bytes->len));
 }
 
 gboolean prof_picture_save(ProfCapture *capture, const ProfView *view, gboolean is_dark, int scale,

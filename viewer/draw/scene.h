@@ -42,6 +42,8 @@ static inline void prof_scene_query(ProfScene *scene, const ProfBand *band, Prof
         prof_capture_query_series(scene->capture, band->series, &query, func, data);
     else
         prof_capture_query(scene->capture, band->track, band->lane, &query, func, data);
+    for (guint i = 0; i < band->n_folded; i++)
+        prof_capture_query(scene->capture, band->folded[i], band->lane, &query, func, data);
     scene->budget_us = query.budget_us;
     scene->is_rough |= query.is_rough;
 }

@@ -11,6 +11,19 @@ enum {
     PICK_REACH = 4
 };
 
+static char *dup_folded_facts(const ProfPanel *panel)
+{
+    guint64 n_blocks = panel->track->n_blocks;
+    for (guint i = 0; i < panel->n_folded; i++)
+        n_blocks += panel->folded[i]->n_blocks;
+    return g_strdup_printf(
+        "%s that have ended, drawn together · %s",
+        prof_words_counted(panel->n_folded + 1,
+                           panel->track->kind == PROF_TRACK_FIBER ? "fiber" : "thread")
+            .text,
+        prof_words_counted(n_blocks, "block").text);
+}
+
 static char *dup_track_facts(const ProfTrack *track)
 {
     if (track->kind == PROF_TRACK_SHARED)
@@ -52,8 +65,9 @@ static void draw_header(const ProfScene *scene, const ProfPanel *panel, double y
         panel->series
             ? prof_series_dup_title(panel->series)
             : g_strdup(panel->track->kind == PROF_TRACK_SHARED ? "Spans" : panel->track->name);
-    g_autofree char *facts = panel->series ? dup_series_facts(scene->view, panel->series)
-                                           : dup_track_facts(panel->track);
+    g_autofree char *facts = panel->series     ? dup_series_facts(scene->view, panel->series)
+                             : panel->n_folded ? dup_folded_facts(panel)
+                                               : dup_track_facts(panel->track);
     gboolean is_chosen = panel->series && panel->series == scene->view->series;
 
     prof_fill_box(scene->cr, prof_mix(theme->accent, theme->band, is_chosen ? 0.2 : 0), 1, 0, y,
@@ -72,6 +86,8 @@ static void draw_selection(const ProfScene *scene, const ProfBand *band)
     gboolean is_here = band->series ? band->series->id.descriptor == pick->point.descriptor &&
                                           band->series->id.key == pick->point.key
                                     : band->track->id == pick->track;
+    for (guint i = 0; pick->is_set && i < band->n_folded; i++)
+        is_here |= band->folded[i]->id == pick->track;
     if (!pick->is_set || pick->lane != band->lane || !is_here)
         return;
     double from_x = prof_scene_near_x(scene, pick->span.begin_ns);
@@ -170,6 +186,9 @@ static void pick_in_band(ProfCapture *capture, const ProfView *view, const ProfB
             pick_in_row(capture, view, band, state, x, pick);
     } else {
         pick_in_row(capture, view, band, (guint)row, x, pick);
+        for (guint i = 0; i < band->n_folded && !pick->is_set; i++)
+            pick_in_row(capture, view, &(ProfBand){.track = band->folded[i], .lane = band->lane},
+                        (guint)row, x, pick);
     }
 }
 

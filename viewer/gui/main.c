@@ -1,5 +1,7 @@
 /* prof-viewer. */
 #include "capture/file.h"
+#include "capture/programs.h"
+#include "capture/recovery.h"
 #include "gui/application.h"
 #include "gui/window.h"
 
@@ -12,11 +14,14 @@ enum {
 /* A file that exists wins over a process id or an address that is spelt the same. */
 static ProfSession *open_argument(const char *argument, GError **error)
 {
-    if (prof_is_target(argument) && !g_file_test(argument, G_FILE_TEST_EXISTS)) {
+    gboolean is_target = prof_is_target(argument) && !g_file_test(argument, G_FILE_TEST_EXISTS);
+    g_autofree char *remains = is_target ? prof_dup_remains_path(argument) : NULL;
+    if (is_target && !remains) {
         ProfConnection *connection = prof_connection_open(argument, NULL, NULL, error);
         return connection ? prof_session_new_for_connection(connection) : NULL;
     }
-    ProfCapture *capture = prof_capture_open(argument, error);
+    ProfCapture *capture =
+        remains ? prof_capture_open_remains(remains, error) : prof_capture_open(argument, error);
     return capture ? prof_session_new_for_file(capture) : NULL;
 }
 

@@ -42,7 +42,8 @@ static const ProfSeries *get_chosen_series(ProfPane *self)
     const ProfDescriptor *site = get_chosen_site(self);
     if (site && self->kind == PROF_KIND_COUNTER)
         return prof_capture_find_series(self->capture, (ProfSeriesKey){0, site->id}, FALSE);
-    return self->kind == PROF_KIND_VALUE ? row : NULL;
+    return self->kind == PROF_KIND_VALUE && row && ((const ProfSeries *)row)->stats.last ? row
+                                                                                         : NULL;
 }
 
 /* The array that is selected on the chosen value's plot, or else its latest. */

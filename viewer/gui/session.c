@@ -94,8 +94,8 @@ ProfSession *prof_session_new_for_file(ProfCapture *capture)
 {
     /* A recovered capture is as unsaved as it was when its viewer died. */
     g_auto(GStrv) spools = prof_list_abandoned_spools();
-    capture->is_spool = g_strv_contains((const char *const *)spools, capture->path) &&
-                        prof_file_lock(&capture->file, capture->path) == 0;
+    capture->is_spool |= g_strv_contains((const char *const *)spools, capture->path) &&
+                         prof_file_lock(&capture->file, capture->path) == 0;
     return start(capture, NULL);
 }
 
@@ -173,7 +173,7 @@ static void save_in_thread(GTask *task, gpointer source, gpointer data G_GNUC_UN
 {
     ProfSession *self = source;
     GError *error = NULL;
-    if (prof_capture_save(self->capture, self->saving_path,
+    if (prof_capture_save(self->capture, self->saving_path, 0,
                           &(ProfProgress){cancellable, report, self}, &error))
         g_task_return_boolean(task, TRUE);
     else

@@ -1,6 +1,8 @@
 #include "gui/window.h"
 
 #include "capture/file.h"
+#include "capture/programs.h"
+#include "capture/recovery.h"
 #include "capture/words.h"
 #include "gui/capture-page.h"
 #include "gui/dialogs.h"
@@ -240,14 +242,21 @@ static gboolean prof_window_close_request(GtkWindow *window)
 
 /* Opening and connecting. */
 
-static void open_path(GtkWindow *window, const char *path)
+static void open_with(ProfWindow *self, ProfCapture *(*open)(const char *, GError **),
+                      const char *path)
 {
     g_autoptr(GError) error = NULL;
-    ProfCapture *capture = path ? prof_capture_open(path, &error) : NULL;
+    ProfCapture *capture = open(path, &error);
     if (capture)
-        leave(PROF_WINDOW(window), TO_FILE, capture);
-    else if (error)
-        prof_tell_failure(window, "Could Not Open", error->message);
+        leave(self, TO_FILE, capture);
+    else
+        prof_tell_failure(GTK_WINDOW(self), "Could Not Open", error->message);
+}
+
+static void open_path(GtkWindow *window, const char *path)
+{
+    if (path)
+        open_with(PROF_WINDOW(window), prof_capture_open, path);
 }
 
 static gboolean on_drop(ProfWindow *self, const GValue *value)
@@ -288,6 +297,13 @@ static void connect_to(ProfWindow *self, GVariant *request)
 {
     if (self->session || self->connecting)
         return;
+    const char *target;
+    g_variant_get_child(request, 0, "&s", &target);
+    g_autofree char *remains = prof_dup_remains_path(target);
+    if (remains) {
+        open_with(self, prof_capture_open_remains, remains);
+        return;
+    }
     self->connecting = g_cancellable_new();
     g_autoptr(GTask) task = g_task_new(self, self->connecting, on_connected, NULL);
     g_task_set_task_data(task, g_variant_ref(request), (GDestroyNotify)g_variant_unref);

@@ -5,14 +5,15 @@
 #include <prof/detail/expand.h>
 
 /* Counts as a use of its operands, so no variable becomes unused, but never evaluates them. */
-#define PROF_CALL_(call)  \
-    do {                  \
-        if (0)            \
-            (void)(call); \
+#define PROF_CALL_(call) \
+    do {                 \
+        if (0) {         \
+            call;        \
+        }                \
     } while (0)
-#define PROF_IGNORE_(name, first, second, a, b, c)           \
-    PROF_CALL_(((void)(name), (void)(first), (void)(second), \
-                PROF_COLORS_(a, b, c) + PROF_STATUSES_(a, b, c)))
+#define PROF_IGNORE_(name, first, second, a, b, c)          \
+    PROF_CALL_((void)(name); (void)(first); (void)(second); \
+               (void)(PROF_COLORS_(a, b, c) + PROF_STATUSES_(a, b, c)))
 
 #define PROF_IGNORE_0_(n, name, a, b, c, ...) PROF_IGNORE_(name, 0, 0, a, b, c)
 #define PROF_IGNORE_1_(n, name, first, a, b, c, ...) PROF_IGNORE_(name, first, 0, a, b, c)
@@ -36,11 +37,11 @@
 #define PROF_COUNTER_CONFIGURE_ PROF_IGNORE_2_
 #define PROF_SPAN_BEGIN_ PROF_IGNORE_1_
 #define PROF_SPAN_BEGIN_NAMED_ PROF_IGNORE_2_
-#define PROF_SPAN_END_NAMED_ PROF_CALL_
+#define PROF_SPAN_END_NAMED_(text) PROF_CALL_((void)(text))
 #define PROF_SECTION_ PROF_IGNORE_0_
 #define PROF_SECTION_BEGIN_ PROF_IGNORE_0_
 #define PROF_TEXT_OF_(text) (text)
-#define prof_thread_name_(text) text
+#define prof_thread_name_(text) (void)(text)
 
 /* Each function of <prof/functions.h> does nothing, and returns zero. */
 
@@ -61,6 +62,11 @@ static inline int prof_stop(void) { return 0; }
 static inline int prof_save(const char *path) { return 0; }
 static inline int prof_clear(void) { return 0; }
 static inline int prof_listen(const char *where) { return 0; }
+static inline int prof_ring(int64_t window_ns, uint64_t bytes) { return 0; }
+static inline int prof_set_snapshots(const struct prof_snapshots *options) { return 0; }
+static inline int prof_snapshot_over_budget(const char *name_pattern, int64_t budget_ns)
+    { return 0; }
+static inline int prof_snapshot_on_signal(int number) { return 0; }
 static inline int prof_set_status(const char *name_pattern, enum prof_status status) { return 0; }
 static inline int prof_set_group_status(const char *group_pattern, enum prof_status status)
     { return 0; }
@@ -110,6 +116,9 @@ static inline void prof_get_frame_times(struct prof_frame_times *times, int rese
     if (times)
         times->last_ns = times->mean_ns = times->max_ns = times->count = 0;
 }
+#ifdef __GNUC__
+__attribute__((format(printf, 1, 2)))
+#endif
 static inline struct prof_text prof_format(const char *format, ...) { return prof_sized("", 0); }
 /* NOLINTEND(misc-unused-parameters) */
 /* clang-format on */

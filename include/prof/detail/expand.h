@@ -20,14 +20,17 @@
 
 #define PROF_DROP_(color, group, status)
 #define PROF_COLOR_OF_(color, group, status) (color)
-#define PROF_GROUP_OF_(color, group, status) group
+/* This one picks the group. Its name is what the compiler shows if an extra is something else. */
+#define PROF_EXPECTED_PROF_COLOR_GROUP_OR_STATUS_(color, group, status) group
 #define PROF_STATUS_OF_(color, group, status) (status)
 
 /* clang-format off */
 #define PROF_COLORS_(a, b, c) \
     (PROF_COLOR_OF_ a (0, "", 0) | PROF_COLOR_OF_ b (0, "", 0) | PROF_COLOR_OF_ c (0, "", 0))
 #define PROF_GROUPS_(a, b, c) \
-    PROF_GROUP_OF_ a (0, "", 0) PROF_GROUP_OF_ b (0, "", 0) PROF_GROUP_OF_ c (0, "", 0)
+    PROF_EXPECTED_PROF_COLOR_GROUP_OR_STATUS_ a (0, "", 0) \
+    PROF_EXPECTED_PROF_COLOR_GROUP_OR_STATUS_ b (0, "", 0) \
+    PROF_EXPECTED_PROF_COLOR_GROUP_OR_STATUS_ c (0, "", 0)
 #define PROF_STATUSES_(a, b, c) \
     (PROF_STATUS_OF_ a (0, "", 0) | PROF_STATUS_OF_ b (0, "", 0) | PROF_STATUS_OF_ c (0, "", 0))
 /* clang-format on */

@@ -5,21 +5,18 @@
  *       `-------(whoever drains it, once its last record is in the journal)------'
  *
  * One thread writes and one drains, at the same time, and neither waits for the other.
- * Chunks lie end to end in the mapping and describe themselves, so they can be read without the
+ * Chunks are pieces of the mapping and describe themselves, so they can be read without the
  * program: the pointer in the header is only a short cut for the living. */
 #pragma once
 
-#include "format/run.h"
-
-#include <assert.h>
-#include <stdatomic.h>
+#include "format/mapping.h"
 
 /* Beside the codes of enum prof_code, these two exist only in chunks. */
 enum {
     /* Its value is the upper half of the next record's step. */
     PROF_CODE_LEAP = PROF_CODE_BEGIN - 1,
-    /* Its value is a length. That many bytes fill the slots behind it: part of the name or the data
-     * of the next begin, point or interval. */
+    /* Its value is a length; 0 takes back all since the last other record. That many bytes fill the
+     * slots behind it: part of the name or the data of the next begin, point or interval. */
     PROF_CODE_BYTES = PROF_CODE_BEGIN - 2,
 };
 
@@ -35,7 +32,7 @@ struct prof_record {
 };
 
 struct prof_chunk {
-    uint32_t size_bytes;    /* with this header */
+    struct prof_piece piece;
     uint32_t pool_index;    /* from 1; 0 for one that belongs to a thread */
     _Atomic uint32_t track; /* 0 while free */
     _Atomic uint32_t used;  /* records */
@@ -46,16 +43,17 @@ struct prof_chunk {
 };
 
 static_assert(sizeof(struct prof_record) == 8, "a record is one word");
-static_assert(offsetof(struct prof_chunk, records) == 40, "chunk layout");
+static_assert(offsetof(struct prof_chunk, records) == 48, "chunk layout");
 
 static inline uint32_t prof_chunk_capacity(const struct prof_chunk *chunk)
 {
-    return (chunk->size_bytes - sizeof *chunk) / sizeof(struct prof_record);
+    return (chunk->piece.size_bytes - sizeof *chunk) / sizeof(struct prof_record);
 }
 
 static inline uint32_t prof_slots_for(uint32_t length)
 {
-    return (length + sizeof(struct prof_record) - 1) / sizeof(struct prof_record);
+    return (uint32_t)(((uint64_t)length + sizeof(struct prof_record) - 1) /
+                      sizeof(struct prof_record));
 }
 
 static inline void prof_chunk_start(struct prof_chunk *chunk, uint32_t track, uint64_t position,

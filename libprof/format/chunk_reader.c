@@ -1,0 +1,277 @@
+#include "format/chunk_reader.h"
+
+uint64_t prof_chunk_reader_published(const struct prof_chunk_reader *reader)
+{
+    struct prof_chunk *chunk = reader->chunk;
+    for (struct prof_chunk *next; (next = prof_chunk_next(chunk));)
+        chunk = next;
+    return chunk->position + prof_chunk_readable(chunk);
+}
+
+uint64_t prof_chunk_reader_position(const struct prof_chunk_reader *reader)
+{
+    return reader->chunk->position + reader->index;
+}
+
+/* Steps over chunks that have been read to their end, so that they can be given back. */
+static void skip_finished_chunks(struct prof_chunk_reader *reader)
+{
+    for (struct prof_chunk *next; (next = prof_chunk_next(reader->chunk)) &&
+                                  reader->index >= prof_chunk_readable(reader->chunk);) {
+        reader->chunk = next;
+        reader->index = 0;
+        reader->ticks = next->base_ticks;
+    }
+}
+
+static inline int64_t time_of(struct prof_clock_line *line, uint64_t ticks,
+                              const struct prof_chunk_hooks *hooks)
+{
+    if (__builtin_expect(ticks - line->from_ticks >= line->span_ticks, 0))
+        *line = hooks->find_line(ticks, hooks->data);
+    return prof_clock_ns(line, ticks);
+}
+
+static void add_bytes(struct prof_chunk_reader *reader, const struct prof_record *record)
+{
+    if (record->value == 0 || record->value > PROF_ARRAY_MAX_BYTES - reader->n_bytes) {
+        reader->n_bytes = 0;
+        return;
+    }
+    memcpy(reader->bytes + reader->n_bytes, record + 1, record->value);
+    reader->n_bytes += record->value;
+}
+
+/* NULL if no bytes have come since the last take. */
+static const char *take_name(struct prof_chunk_reader *reader)
+{
+    uint32_t length = reader->n_bytes < PROF_TEXT_MAX_BYTES ? reader->n_bytes : PROF_TEXT_MAX_BYTES;
+    reader->n_bytes = 0;
+    reader->bytes[length] = '\0';
+    return length > 0 ? reader->bytes : NULL;
+}
+
+static inline void encode_point(struct prof_run_writer *run, struct prof_chunk_reader *reader,
+                                const uint64_t *words, int64_t time_ns)
+{
+    unsigned form = (unsigned)(words[0] >> 32);
+    struct prof_point point = {
+        .time_ns = time_ns,
+        .key = words[1],
+        .data = (const uint8_t *)&words[2],
+        .descriptor = (uint32_t)words[0],
+        .kind = form >> PROF_FORM_KIND_SHIFT & 3,
+        .type = form & PROF_FORM_TYPE,
+        .is_array = form & PROF_FORM_ARRAY,
+        .is_cut = form & PROF_FORM_CUT,
+    };
+    if (point.type == PROF_TYPE_TEXT) {
+        take_name(reader);
+        point.data = (const uint8_t *)reader->bytes;
+        point.size_bytes = (uint32_t)strlen(reader->bytes);
+    } else if (point.is_array) {
+        point.data = (const uint8_t *)reader->bytes;
+        point.size_bytes = reader->n_bytes;
+        reader->n_bytes = 0;
+    } else if (point.type < PROF_TYPE_TEXT) {
+        point.size_bytes = prof_type_size(point.type);
+    }
+    prof_run_point(run, &point);
+}
+
+/* The first row that is free for it. Blocks share the last if there is none. */
+static uint32_t find_given_row(struct prof_chunk_reader *reader, const struct prof_interval *block)
+{
+    uint32_t row = 0;
+    while (row + 1 < PROF_GIVEN_ROWS && reader->given_rows[row].to_ns > block->begin_ns &&
+           reader->given_rows[row].from_ns < block->end_ns)
+        row++;
+    if (!reader->given_rows[row].to_ns || block->begin_ns < reader->given_rows[row].from_ns)
+        reader->given_rows[row].from_ns = block->begin_ns;
+    if (block->end_ns > reader->given_rows[row].to_ns)
+        reader->given_rows[row].to_ns = block->end_ns;
+    return row;
+}
+
+static inline void encode_interval(struct prof_run_writer *run, struct prof_chunk_reader *reader,
+                                   const uint64_t *words)
+{
+    struct prof_interval interval = {
+        .lane = (enum prof_lane)(words[0] >> 56),
+        .descriptor = (uint32_t)words[0],
+        .slot = (words[0] >> 32) % PROF_SLOT_LIMIT,
+        .is_open = words[2] == 0,
+        .begin_ns = (int64_t)words[1],
+        .end_ns = (int64_t)words[2],
+        .name = take_name(reader),
+    };
+    if (interval.lane == PROF_LANE_GIVEN)
+        interval.slot = find_given_row(reader, &interval);
+    if (words[1] < (uint64_t)PROF_TIME_LIMIT_NS && words[2] < (uint64_t)PROF_TIME_LIMIT_NS)
+        prof_run_interval(run, &interval);
+}
+
+static uint32_t count_words(struct prof_record record)
+{
+    switch (record.code) {
+    case PROF_CODE_POINT:
+        return PROF_POINT_WORDS;
+    case PROF_CODE_INTERVAL:
+        return PROF_INTERVAL_WORDS;
+    case PROF_CODE_SECTION:
+        return 1;
+    case PROF_CODE_BYTES:
+        return prof_slots_for(record.value);
+    default:
+        return 0;
+    }
+}
+
+void prof_chunk_reader_seek(struct prof_chunk_reader *reader, struct prof_chunk *chunk,
+                            uint64_t position)
+{
+    uint64_t index = 0, used = prof_chunk_readable(chunk);
+    reader->ticks = chunk->base_ticks;
+    while (index < used && chunk->position + index < position) {
+        struct prof_record record = chunk->records[index];
+        if (record.code != PROF_CODE_BYTES)
+            reader->ticks += (uint64_t)record.value << (record.code == PROF_CODE_LEAP ? 32 : 0);
+        index += 1 + (uint64_t)count_words(record);
+    }
+    reader->chunk = chunk;
+    reader->index = (uint32_t)(index < used ? index : used);
+}
+
+static inline void check_length(const struct prof_chunk_hooks *hooks, int64_t long_ns,
+                                uint32_t descriptor, const char *name, int64_t begin_ns,
+                                int64_t end_ns)
+{
+    if (__builtin_expect(end_ns - begin_ns > long_ns, 0))
+        hooks->on_long(descriptor, name, begin_ns, end_ns);
+}
+
+static int64_t long_ns_of(const struct prof_chunk_hooks *hooks)
+{
+    return hooks->long_ns ? hooks->long_ns : INT64_MAX;
+}
+
+/* Any timed record but a begin or an end. Its words are all there. */
+static inline void encode_other(struct prof_run_writer *run, struct prof_chunk_reader *reader,
+                                const struct prof_record *record, int64_t time_ns,
+                                const struct prof_chunk_hooks *hooks)
+{
+    uint64_t words[3];
+    int64_t frame_begin_ns = run->state->track.frame_begin_ns;
+    switch (record->code) {
+    case PROF_CODE_POINT:
+        encode_point(run, reader, memcpy(words, record + 1, sizeof words), time_ns);
+        break;
+    case PROF_CODE_INTERVAL:
+        encode_interval(run, reader, memcpy(words, record + 1, sizeof words));
+        break;
+    case PROF_CODE_SECTION:
+        memcpy(words, record + 1, sizeof words[0]);
+        prof_run_section(run, words[0] % PROF_DESCRIPTOR_LIMIT, time_ns);
+        break;
+    case PROF_CODE_FRAME:
+    case PROF_CODE_FIRST_FRAME:
+        prof_run_frame(run, record->code == PROF_CODE_FIRST_FRAME || !frame_begin_ns, time_ns);
+        if (record->code == PROF_CODE_FRAME)
+            check_length(hooks, long_ns_of(hooks), PROF_DESCRIPTOR_FRAME, NULL, frame_begin_ns,
+                         run->now_ns);
+        break;
+    default:
+        break;
+    }
+}
+
+/* Encodes up to `n` slots of the present chunk. False if the run has no room for more data. */
+static bool encode_slots(struct prof_chunk_reader *reader, struct prof_run_writer *shared_run,
+                         const struct prof_chunk_hooks *hooks, uint32_t n)
+{
+    /* Copies, which can stay in registers while bytes are stored. */
+    struct prof_run_writer copy = *shared_run, *run = &copy;
+    struct prof_clock_line line = reader->line;
+    uint64_t ticks = reader->ticks;
+    const int64_t long_ns = long_ns_of(hooks);
+    const struct prof_open_block *const outermost = reader->writer.open;
+    const struct prof_record *at = reader->chunk->records + reader->index;
+    const struct prof_record *const end = at + n;
+    bool has_room = true;
+
+    while (at < end) {
+        struct prof_record record = *at++;
+        uint32_t descriptor = record.code - PROF_CODE_BEGIN;
+        if (record.code == PROF_CODE_END) {
+            ticks += record.value;
+            if (__builtin_expect(run->top == outermost, 0))
+                continue;
+            prof_run_end(run, time_of(&line, ticks, hooks));
+            check_length(hooks, long_ns, run->top->descriptor, run->top->name, run->top->begin_ns,
+                         run->now_ns);
+        } else if (__builtin_expect(descriptor < PROF_DESCRIPTOR_LIMIT, 1)) {
+            ticks += record.value;
+            if (__builtin_expect(run->top == outermost + PROF_RUN_MAX_DEPTH, 0))
+                continue;
+            /* A stall can come between a name and its block. */
+            const char *name = reader->n_bytes > 0 && descriptor != PROF_DESCRIPTOR_STALL
+                                   ? take_name(reader)
+                                   : NULL;
+            prof_run_begin(run, descriptor, name, time_of(&line, ticks, hooks));
+            if (name && !(has_room = prof_run_has_room(run)))
+                break;
+        } else if (record.code == PROF_CODE_LEAP) {
+            ticks += (uint64_t)record.value << 32;
+        } else if (count_words(record) <=
+                   reader->chunk->records + prof_chunk_readable(reader->chunk) - at) {
+            if (record.code == PROF_CODE_BYTES)
+                add_bytes(reader, at - 1);
+            else
+                encode_other(run, reader, at - 1, time_of(&line, ticks += record.value, hooks),
+                             hooks);
+            at += count_words(record);
+            if (!(has_room = prof_run_has_room(run)))
+                break;
+        }
+    }
+
+    reader->index = (uint32_t)(at - reader->chunk->records);
+    reader->line = line;
+    reader->ticks = ticks;
+    *shared_run = copy;
+    return has_room;
+}
+
+struct prof_run_writer prof_chunk_reader_open_run(struct prof_chunk_reader *reader,
+                                                  struct prof_run_columns *columns,
+                                                  const struct prof_chunk_hooks *hooks)
+{
+    /* Later runs go on from the last record of the one before. */
+    bool is_first = reader->writer.track.now_ns == 0;
+    return prof_run_open(&reader->writer, columns,
+                         is_first ? time_of(&reader->line, reader->ticks, hooks) : 0);
+}
+
+void prof_chunk_reader_fill_run(struct prof_chunk_reader *reader, struct prof_run_writer *run,
+                                const struct prof_chunk_hooks *hooks, uint64_t goal,
+                                uint32_t most_records)
+{
+    for (bool has_room = prof_run_has_room(run); has_room;) {
+        skip_finished_chunks(reader);
+        uint64_t position = prof_chunk_reader_position(reader);
+        uint64_t n = prof_chunk_readable(reader->chunk) - reader->index;
+        uint64_t wanted = goal > position ? goal - position : 0;
+        uint64_t room = most_records - prof_run_records(run);
+        n = n < wanted ? n : wanted;
+        n = n < room ? n : room;
+        has_room = n > 0 && encode_slots(reader, run, hooks, (uint32_t)n);
+    }
+}
+
+void prof_chunk_reader_close_run(struct prof_chunk_reader *reader, struct prof_run_writer run,
+                                 struct prof_packer *packer)
+{
+    prof_run_close(run, packer,
+                   &(struct prof_resume){prof_chunk_reader_position(reader),
+                                         (const uint8_t *)reader->bytes, reader->n_bytes});
+}

@@ -1,0 +1,76 @@
+/* The layout of the file that a recording program maps, and that outlives it if it dies.
+ *
+ * The file is pieces, end to end, each of which begins with its size and kind. A size of 0 ends it.
+ * It is only ever read on the machine that wrote it, so words are in that machine's order. */
+#pragma once
+
+#include "format/clock.h"
+#include "format/run.h"
+
+#include <assert.h>
+#include <stdatomic.h>
+
+/* After the id, as 16 hexadecimal digits. */
+#define PROF_MAPPING_SUFFIX ".chunks"
+
+enum prof_piece_kind {
+    PROF_PIECE_HEAD = 1, /* the first */
+    PROF_PIECE_CHUNK,
+    PROF_PIECE_TRACK,
+    PROF_PIECE_DESCRIPTORS,
+    PROF_PIECE_SEGMENT,
+};
+
+enum {
+    /* Pieces are added in groups whose size is a multiple of this, which is a multiple of a page.
+     */
+    PROF_MAPPING_STEP_BYTES = 64 << 10,
+    PROF_CHUNK_MAX_BYTES = 64 << 10,
+    PROF_TRACK_PIECE_BYTES = 512,
+};
+
+struct prof_piece {
+    uint32_t size_bytes;
+    uint32_t kind;
+};
+
+struct prof_head_piece {
+    struct prof_piece piece;
+    uint32_t version;        /* of the format */
+    uint32_t ticks_from_cpu; /* else they are nanoseconds */
+    uint64_t output_device, output_inode;
+    uint64_t output_bytes; /* that are known to be in it; UINT64_MAX after a failed write */
+    _Atomic uint64_t losses[PROF_LOSS_CAUSES]; /* that are not in the journal yet */
+
+    /* For a flight recorder. Its window begins no earlier than `kept_from_ns`. */
+    uint32_t has_ring;
+    int64_t window_ns; /* or 0 */
+    _Atomic int64_t kept_from_ns, horizon_ns;
+
+    struct prof_clock_pairs clock;
+    uint8_t info[32 << 10]; /* the payload of an info packet */
+};
+
+struct prof_track_piece {
+    struct prof_piece piece;
+    _Atomic uint32_t id; /* 0 while it is spare */
+    uint32_t kind;
+    uint64_t os_id;
+    char name[PROF_SHORT_TEXT_SIZE];
+};
+
+/* Part of a payload of descriptors. */
+struct prof_descriptors_piece {
+    struct prof_piece piece;
+    _Atomic uint32_t used_bytes;
+    uint8_t bytes[];
+};
+
+/* A slot of the flight recorder. Packets follow, and then zeros. */
+struct prof_segment_piece {
+    struct prof_piece piece;
+    int64_t begin_ns; /* every later record is here or in a later segment; 0 while it is free */
+};
+
+static_assert(sizeof(struct prof_head_piece) <= PROF_MAPPING_STEP_BYTES, "the head is one step");
+static_assert(sizeof(struct prof_track_piece) <= PROF_TRACK_PIECE_BYTES, "a track fits");
