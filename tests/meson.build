@@ -19,17 +19,22 @@ subject = executable(
   'subject',
   'subject/blocks.c',
   'subject/control.c',
+  'subject/crowds.c',
+  'subject/flights.c',
   'subject/kinds.c',
+  'subject/lives.c',
   'subject/main.c',
   'subject/scopes.cpp',
   'subject/sites.c',
   dependencies: [prof_dep, dependency('threads')],
 )
 
+subdir('plug-in')
+
 test_options = {
   'protocol': 'tap',
   'timeout': 240,
-  'depends': [subject, prof_cli, flock, fibers, squeeze, script],
+  'depends': [subject, plug_ins, prof_cli, flock, fibers, squeeze, script],
   'env': {
     'CMOCKA_MESSAGE_OUTPUT': 'TAP',
     'G_SLICE': 'always-malloc', # so that the sanitizers see GLib's small allocations
@@ -51,6 +56,9 @@ foreach name, source : {
   'kinds': 'end-to-end/kinds_test.c',
   'sites': 'end-to-end/sites_test.c',
   'live': 'end-to-end/live_test.c',
+  'crowd': 'end-to-end/crowd_test.c',
+  'life': 'end-to-end/life_test.c',
+  'ring': 'end-to-end/ring_test.c',
 }
   program = executable(name + '_test', source, dependencies: support_dep)
   test(name, program, suite: 'core', kwargs: test_options)
@@ -84,3 +92,4 @@ if has_gui
 endif
 
 subdir('bench')
+subdir('fuzz')

@@ -1,3 +1,5 @@
 executable('cost', 'cost.c', 'bench.c', dependencies: [prof_dep, libprof_common_dep])
 executable('write', 'write.c', 'jitter.c', 'bench.c', dependencies: prof_dep)
 executable('open', 'open.c', 'bench.c', dependencies: draw_dep)
+executable('start', 'start.c', 'bench.c', dependencies: [prof_dep, dependency('glib-2.0')])
+executable('soak', 'soak.c', 'bench.c', dependencies: [prof_dep, capture_dep])

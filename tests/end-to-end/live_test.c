@@ -63,9 +63,9 @@ static void check_workload(ProfCapture *capture, char **time_lines)
     }
 }
 
-TEST(four_threads_reach_a_file_and_a_viewer_alike_with_true_times)
+static void record_workload(const char *settings)
 {
-    Child *child = start_waiting("workload", LISTENING " PROF_OUTPUT=out.prof");
+    Child *child = start_waiting("workload", settings);
     g_autoptr(ProfConnection) connection = watch(child->target);
     child_go(child);
     ProfCapture *live = receive_to_the_end(connection);
@@ -78,6 +78,18 @@ TEST(four_threads_reach_a_file_and_a_viewer_alike_with_true_times)
     check_workload(file, time_lines);
     check_workload(live, time_lines);
     assert_int_equal(stats_named(live, "job")->self_ns, stats_named(file, "job")->self_ns);
+}
+
+TEST(four_threads_reach_a_file_and_a_viewer_alike_with_true_times)
+{
+    record_workload(LISTENING " " TO_FILE);
+}
+
+TEST(the_system_s_clock_gives_the_same_results)
+{
+    record_workload(LISTENING " " TO_FILE " PROF_CLOCK=monotonic");
+    g_autoptr(ProfCapture) capture = load_capture("out.prof");
+    assert_contains(capture->facts[PROF_FACT_CLOCK], "CLOCK_MONOTONIC");
 }
 
 TEST(a_block_too_long_for_one_record_has_true_times)
@@ -254,6 +266,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(four_threads_reach_a_file_and_a_viewer_alike_with_true_times),
+        SANDBOXED(the_system_s_clock_gives_the_same_results),
         SANDBOXED(a_block_too_long_for_one_record_has_true_times),
         SANDBOXED(blocks_arrive_while_the_program_idles_and_a_live_save_is_whole),
         SANDBOXED(viewers_join_pause_leave_and_come_back_each_with_its_own_stretch),

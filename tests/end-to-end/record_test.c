@@ -7,10 +7,6 @@
 
 #include <glib/gstdio.h>
 
-#define TO_FILE "PROF_OUTPUT=out.prof"
-/* In a forked child, LeakSanitizer misses the threads that stayed behind, and says so. */
-#define NO_LEAK_CHECK " ASAN_OPTIONS=detect_leaks=0"
-
 TEST(every_macro_records_its_block_where_it_belongs)
 {
     g_autoptr(ProfCapture) capture = child_record("macros", TO_FILE);

@@ -28,6 +28,12 @@ int wait_for_test(void)
     return getchar() != EOF;
 }
 
+long given_number(void)
+{
+    const char *text = getenv("GIVEN");
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
 int64_t now_ns(void)
 {
     struct timespec now;

@@ -34,6 +34,9 @@ __attribute__((noreturn)) void subject_fail(const char *file, int line, const ch
 /* Prints "waiting", and goes on when the test says so. False once the test has said all. */
 int wait_for_test(void);
 
+/* The value of GIVEN in the environment, or 0. */
+long given_number(void);
+
 int64_t now_ns(void);
 void spin(int64_t ns);
 

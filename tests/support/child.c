@@ -64,12 +64,16 @@ const char *child_errors(Child *child)
     return text;
 }
 
-ProfCapture *child_record(const char *scenario, const char *settings)
+void child_succeed(Child *child)
 {
-    Child *child = child_start(scenario, settings);
     int status = child_finish(child);
     assert_string_equal(child_errors(child), "");
     assert_int_equal(status, 0);
+}
+
+ProfCapture *child_record(const char *scenario, const char *settings)
+{
+    child_succeed(child_start(scenario, settings));
     return load_capture("out.prof");
 }
 

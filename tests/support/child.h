@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+#define TO_FILE "PROF_OUTPUT=out.prof"
+/* In a forked child, LeakSanitizer misses the threads that stayed behind, and says so. */
+#define NO_LEAK_CHECK " ASAN_OPTIONS=detect_leaks=0"
+
 typedef struct {
     GPid id;
     char target[16]; /* the id, for prof_connection_open() */
@@ -24,10 +28,13 @@ void child_go(Child *child);
 /* Lets it past all its waits, and returns its status as waitpid() gives it. */
 int child_finish(Child *child);
 
+/* The same for one that must succeed, and print no errors. */
+void child_succeed(Child *child);
+
 /* What it has printed on standard error. Lent until the next call. */
 const char *child_errors(Child *child);
 
-/* Runs a scenario, which must succeed and print no errors, and loads out.prof. */
+/* Runs a scenario, which must succeed, and loads out.prof. */
 ProfCapture *child_record(const char *scenario, const char *settings);
 
 void child_kill_all(void);

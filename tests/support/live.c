@@ -59,9 +59,7 @@ void check_file_and_socket(const char *scenario, const char *settings,
     g_autoptr(ProfConnection) connection = watch(child->target);
     child_go(child);
     ProfCapture *live = receive_to_the_end(connection);
-    int status = child_finish(child);
-    assert_string_equal(child_errors(child), "");
-    assert_int_equal(status, 0);
+    child_succeed(child);
     g_autoptr(ProfCapture) file = load_capture("out.prof");
     assert_true(prof_capture_is_complete(file) && prof_capture_is_complete(live));
     check(file);

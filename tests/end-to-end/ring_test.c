@@ -1,0 +1,139 @@
+/* The flight recorder, and each way in which its window is saved. */
+#include "support/testing.h"
+
+#include "capture/programs.h"
+#include "capture/query.h"
+#include "capture/recovery.h"
+#include "support/live.h"
+
+#define SMALL_RING "PROF_RING=1M"
+
+/* Of round_and_round: the latest numbers without a hole, and the same window for both threads. */
+static void check_window(ProfCapture *capture)
+{
+    assert_true(prof_capture_is_complete(capture));
+    assert_int_equal(prof_capture_count_lost(capture), 0);
+    assert_outline(capture, find_track(capture, "quiet"), "<since the start>(latest)");
+
+    g_autoptr(GArray) blocks = dup_blocks(capture, find_track(capture, "busy"));
+    const ProfSpan *outer = &g_array_index(blocks, ProfSpan, 0);
+    assert_true(outer->cut & PROF_CUT_BEGIN && outer->begin_ns == capture->begin_ns);
+    gint64 next = 3000000;
+    for (guint i = blocks->len; i-- > 0;) {
+        const char *name = g_array_index(blocks, ProfSpan, i).name;
+        if (name)
+            assert_int_equal(g_ascii_strtoll(name, NULL, 10), --next);
+    }
+    assert_in_range(next, 1, 3000000 - 10000);
+}
+
+TEST(a_full_ring_saves_its_latest_window_and_cuts_what_began_before)
+{
+    child_succeed(child_start("round_and_round", SMALL_RING));
+    g_autoptr(ProfCapture) capture = load_capture("saved.prof");
+    check_window(capture);
+    assert_in_range(capture->size_bytes, 1 << 19, (1 << 20) + 4096);
+}
+
+TEST(a_ring_by_time_saves_exactly_that_long)
+{
+    g_autoptr(ProfCapture) capture = child_record("ring_by_time", "");
+    assert_outline(capture, find_track(capture, "main"), "<since the start>(latest)");
+    assert_in_range(capture->end_ns - capture->begin_ns, 500000000, 1000000000);
+}
+
+TEST(a_dead_program_s_ring_is_found_by_its_process_id)
+{
+    Child *child = child_start("round_and_round", SMALL_RING " GIVEN=1");
+    assert_int_equal(child_finish(child), SIGKILL);
+    g_autofree char *path = prof_dup_remains_path(child->target);
+    assert_non_null(path);
+    g_autoptr(ProfCapture) capture = prof_capture_open_remains(path, NULL);
+    assert_true(prof_capture_load(capture, NULL, NULL) && capture->has_died);
+    check_window(capture);
+}
+
+TEST(with_an_output_file_the_window_goes_there_at_death_or_exit)
+{
+    assert_int_equal(child_finish(child_start("round_and_round", SMALL_RING " GIVEN=1 " TO_FILE)),
+                     SIGKILL);
+    g_autoptr(ProfCapture) dead = load_capture("out.prof");
+    check_window(dead);
+    g_autoptr(ProfCapture) exited = child_record("steps", SMALL_RING " " TO_FILE);
+    assert_true(prof_capture_is_complete(exited) && !exited->has_died);
+}
+
+TEST(a_viewer_that_connects_afterwards_gets_the_window_and_what_follows)
+{
+    Child *child = start_waiting("steps", "PROF_RING=100s PROF_LISTEN=1");
+    step(child);
+    g_autoptr(ProfConnection) connection = watch(child->target);
+    step(child);
+    child_succeed(child);
+    assert_int_equal(receive_to_the_end(connection)->n_blocks, 200);
+}
+
+TEST(the_named_signal_saves_the_window)
+{
+    Child *child = start_waiting("steps", "PROF_RING=100s PROF_SIGNAL=USR1 PROF_SNAPSHOTS=path=%n");
+    for (guint64 n = 1; n <= 2; n++) {
+        const char *path = n == 1 ? "1" : "2";
+        step(child);
+        kill(child->id, SIGUSR1);
+#ifdef __SANITIZE_THREAD__ /* which puts a handler off until the read is over */
+        step(child);
+        guint64 least = 200 * n - 100, most = 200 * n;
+#else
+        guint64 least = 100 * n, most = least;
+#endif
+        WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS), g_usleep(1000));
+        g_autoptr(ProfCapture) capture = load_capture(path);
+        assert_in_range(capture->n_blocks, least, most);
+        assert_contains(capture->facts[PROF_FACT_REASON], "signal");
+    }
+    child_succeed(child);
+}
+
+TEST(a_block_over_its_budget_is_saved_with_its_surroundings_up_to_a_number_of_files)
+{
+    child_succeed(child_start("hitches", "GIVEN=1"));
+    g_autoptr(ProfCapture) capture = load_capture("1.prof");
+    assert_outline(capture, find_track(capture, "main"), "just before load level just after");
+    assert_contains(capture->facts[PROF_FACT_REASON], "load level took ");
+    assert_contains(capture->facts[PROF_FACT_REASON], "over its budget of 1.000 ms");
+    assert_true(g_file_test("2.prof", G_FILE_TEST_EXISTS));
+    assert_false(g_file_test("3.prof", G_FILE_TEST_EXISTS));
+}
+
+TEST(overruns_too_soon_after_a_snapshot_are_not_saved)
+{
+    child_succeed(child_start("hitches", "GIVEN=1000000"));
+    assert_true(g_file_test("1.prof", G_FILE_TEST_EXISTS));
+    assert_false(g_file_test("2.prof", G_FILE_TEST_EXISTS));
+}
+
+TEST(only_a_frame_over_its_budget_is_saved_even_just_before_the_exit)
+{
+    child_succeed(child_start("one_slow_frame", "PROF_BUDGET=100s PROF_SNAPSHOTS=path=%n.prof"));
+    assert_false(g_file_test("1.prof", G_FILE_TEST_EXISTS));
+    child_succeed(child_start("one_slow_frame", "PROF_BUDGET=20ms PROF_SNAPSHOTS=path=%n.prof"));
+    g_autoptr(ProfCapture) capture = load_capture("1.prof");
+    assert_contains(capture->facts[PROF_FACT_REASON], "frame took ");
+    assert_int_equal(prof_capture_get_frames(capture).stats->count, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOXED(a_full_ring_saves_its_latest_window_and_cuts_what_began_before),
+        SANDBOXED(a_ring_by_time_saves_exactly_that_long),
+        SANDBOXED(a_dead_program_s_ring_is_found_by_its_process_id),
+        SANDBOXED(with_an_output_file_the_window_goes_there_at_death_or_exit),
+        SANDBOXED(a_viewer_that_connects_afterwards_gets_the_window_and_what_follows),
+        SANDBOXED(the_named_signal_saves_the_window),
+        SANDBOXED(a_block_over_its_budget_is_saved_with_its_surroundings_up_to_a_number_of_files),
+        SANDBOXED(overruns_too_soon_after_a_snapshot_are_not_saved),
+        SANDBOXED(only_a_frame_over_its_budget_is_saved_even_just_before_the_exit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,156 @@
+/* Scenarios with very many threads, blocks or calls. */
+#include "subject.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A sanitizer's own memory for each thread would hide ours, and its threads are slow to start. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define CHECK_GROWTH(before_kib, most_kib) (void)(before_kib)
+#else
+#define CHECK_GROWTH(before_kib, most_kib) CHECK(resident_kib() - (before_kib) < (most_kib))
+#endif
+
+static long resident_kib(void)
+{
+    char line[128];
+    long kib = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    CHECK(status);
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, "VmRSS:", 6) == 0)
+            kib = strtol(line + 6, NULL, 10);
+    (void)fclose(status);
+    return kib;
+}
+
+static void do_a_job(int number)
+{
+    (void)number;
+    PROF_THREAD("worker");
+    PROF_BLOCK("job");
+    LEAF("step");
+}
+
+SCENARIO(passing_threads)
+{
+    long n = given_number(), before_kib = 0;
+    for (long i = 0; i < n; i += 10) {
+        if (i == 1000)
+            before_kib = resident_kib();
+        run_threads(10, do_a_job);
+    }
+    CHECK_GROWTH(before_kib, getenv("PROF_OUTPUT") ? 16384 : 512);
+}
+
+static pthread_barrier_t together;
+
+static void stay(int number)
+{
+    for (int turn = 0; turn < 2; turn++) {
+        if (turn == 1)
+            do_a_job(number);
+        pthread_barrier_wait(&together);
+        static long before_kib;
+        if (number == 0 && turn == 0)
+            before_kib = resident_kib();
+        if (number == 0 && turn == 1)
+            CHECK_GROWTH(before_kib, given_number() * 10);
+        pthread_barrier_wait(&together);
+    }
+}
+
+SCENARIO(live_threads)
+{
+    LEAF("first");
+    pthread_barrier_init(&together, NULL, (unsigned)given_number());
+    run_threads((int)given_number(), stay);
+}
+
+SCENARIO(deep)
+{
+    PROF_THREAD("main");
+    for (int i = 0; i < 100000; i++)
+        PROF_BEGIN("level");
+    for (int i = 0; i < 100000; i++)
+        PROF_END();
+    PROF_BLOCK("later");
+    LEAF("child");
+}
+
+static volatile sig_atomic_t n_handled;
+
+static void record_in_handler(int number)
+{
+    (void)number;
+    PROF_BLOCK("handler");
+    n_handled++;
+}
+
+/* Prints how many blocks it has made. */
+SCENARIO(blocks_in_handlers)
+{
+    PROF_THREAD("main");
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = record_in_handler}, NULL);
+    long n = 0;
+    for (ualarm(100, 100); n_handled < 1000; n += 2) {
+        PROF_BLOCK("outer");
+        PROF_BLOCK_NAMED("inner");
+    }
+    (void)signal(SIGALRM, SIG_IGN);
+    printf("%ld\n", n + n_handled);
+}
+
+static void control_everything(int number)
+{
+    for (int round = 0; round < 10; round++) {
+        PROF_BLOCK("outer");
+        CHECK(prof_start() == 0);
+        for (int i = 0; i < 2000; i++) {
+            PROF_BLOCK("middle");
+            PROF_BLOCK_NAMED("inner");
+        }
+        CHECK(prof_set_status("middle", (round + number) % 3 ? PROF_ON : PROF_OFF) == 0);
+        char path[32];
+        (void)snprintf(path, sizeof path, "%d.prof", number * 10 + round);
+        CHECK(prof_save(path) == 0);
+        CHECK(((round + number) % 4 ? prof_stop() : prof_clear()) == 0);
+    }
+}
+
+SCENARIO(everyone_controls)
+{
+    run_threads(4, control_everything);
+}
+
+/* Each letter of the input is one call. Blocks are named, and files numbered, by their place. */
+SCENARIO(obeying)
+{
+    PROF_THREAD("main");
+    for (int place = 0, letter; (letter = getchar()) != EOF; place++) {
+        if (letter == '(')
+            PROF_BEGIN_NAMED(prof_format("%d", place));
+        if (letter == ')')
+            PROF_END();
+        char path[32];
+        (void)snprintf(path, sizeof path, "%d.prof", place);
+        CHECK((letter == '+'   ? prof_start()
+               : letter == '-' ? prof_stop()
+               : letter == 's' ? prof_save(path)
+                               : 0) == 0);
+    }
+}
+
+/* Each burst is more than a socket's buffers hold. */
+SCENARIO(bursts)
+{
+    struct prof_site *site = prof_site_new(PROF_KIND_BLOCK, "probe", 5, NULL, 0, NULL, 0, 0, 0);
+    while (wait_for_test()) {
+        if (!prof_site_is_recording(site))
+            puts("not recording");
+        for (unsigned i = 0; i < 2000000; i++) {
+            PROF_BLOCK_FORMAT("%x", i * i * 2654435761U);
+        }
+    }
+}

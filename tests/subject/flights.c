@@ -1,0 +1,94 @@
+/* Scenarios for the flight recorder. */
+#include "subject.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#define MS ((int64_t)1000000)
+
+static void nap(int ms)
+{
+    for (int64_t until_ns = now_ns() + ms * MS; now_ns() < until_ns;)
+        usleep(1000);
+}
+
+static pthread_barrier_t both_done;
+
+static void fly(int number)
+{
+    PROF_THREAD(number ? "quiet" : "busy");
+    PROF_BLOCK("since the start");
+    LEAF("forgotten");
+    pthread_barrier_wait(&both_done);
+    for (int i = 0; number == 0 && i < 3000000; i++) {
+        PROF_BLOCK_FORMAT("%d", i);
+    }
+    pthread_barrier_wait(&both_done);
+    LEAF("latest");
+    pthread_barrier_wait(&both_done);
+    if (number == 0 && given_number())
+        (void)raise(SIGKILL);
+    if (number == 0)
+        CHECK(prof_save("saved.prof") == 0);
+    pthread_barrier_wait(&both_done);
+}
+
+/* With GIVEN, it dies in place of saving. */
+SCENARIO(round_and_round)
+{
+    pthread_barrier_init(&both_done, NULL, 2);
+    run_threads(2, fly);
+}
+
+SCENARIO(ring_by_time)
+{
+    PROF_THREAD("main");
+    CHECK(prof_ring(0, 1) == -EINVAL);
+    CHECK(prof_ring(1000 * MS, 0) == 0 && prof_ring(1000 * MS, 0) == -EALREADY);
+    PROF_BLOCK("since the start");
+    LEAF("forgotten");
+    nap(1200);
+    LEAF("latest");
+    CHECK(prof_save("out.prof") == 0);
+}
+
+static void hitch(void)
+{
+    PROF_BLOCK("load level");
+    nap(5);
+}
+
+static void wait_for_file(const char *path)
+{
+    while (access(path, F_OK) != 0)
+        nap(1);
+}
+
+SCENARIO(hitches)
+{
+    PROF_THREAD("main");
+    CHECK(prof_set_snapshots(&(struct prof_snapshots){.path = "same.prof"}) == -EINVAL);
+    CHECK(prof_set_snapshots(&(struct prof_snapshots){.path = "%n.prof",
+                                                      .before_ns = 500 * MS,
+                                                      .after_ns = 500 * MS,
+                                                      .every_ns = given_number() * MS,
+                                                      .most_files = 2}) == 0);
+    CHECK(prof_snapshot_over_budget("load*", MS) == 0);
+    LEAF("long before");
+    nap(600);
+    LEAF("just before");
+    hitch();
+    LEAF("just after");
+    wait_for_file("1.prof");
+    hitch();
+    nap(600);
+    hitch();
+}
+
+SCENARIO(one_slow_frame)
+{
+    PROF_FRAME();
+    nap(30);
+    PROF_FRAME();
+}
