@@ -83,20 +83,20 @@ int prof_set_snapshots(const struct prof_snapshots *options)
     return enter() ? leave(prof_snapshots_configure(options)) : -EDEADLK;
 }
 
-static int start_snapshots_unless(int error)
-{
-    return error ? error : prof_snapshots_start();
-}
-
 int prof_snapshot_over_budget(const char *name_pattern, int64_t budget_ns)
 {
-    return enter() ? leave(start_snapshots_unless(prof_budgets_set(name_pattern, budget_ns)))
-                   : -EDEADLK;
+    if (!enter())
+        return -EDEADLK;
+    int error = prof_budgets_set(name_pattern, budget_ns);
+    return leave(error ? error : prof_snapshots_start());
 }
 
 int prof_snapshot_on_signal(int number)
 {
-    return enter() ? leave(start_snapshots_unless(prof_snapshots_catch_signal(number))) : -EDEADLK;
+    if (!enter())
+        return -EDEADLK;
+    int error = prof_snapshots_start();
+    return leave(error ? error : prof_snapshots_catch_signal(number));
 }
 
 int prof_set_status(const char *name_pattern, enum prof_status status)

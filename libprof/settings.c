@@ -88,7 +88,8 @@ static bool take_ring(char *item)
 {
     int64_t window_ns = prof_parse_time_ns(item);
     uint64_t bytes = prof_parse_size(item);
-    bool is_size = bytes >= 1 << 20 && bytes <= (uint64_t)16 << 30;
+    /* "5m" may mean minutes. */
+    bool is_size = !strchr(item, 'm') && bytes >= 1 << 20 && bytes <= (uint64_t)16 << 30;
     wanted.window_ns = window_ns ? window_ns : wanted.window_ns;
     wanted.ring_bytes = is_size ? bytes : wanted.ring_bytes;
     wanted.has_ring |= window_ns || is_size;
@@ -224,6 +225,12 @@ void prof_settings_apply(void)
                       error == -EBUSY ? "it already has a handler"
                                       : "name a signal that can be caught, such as USR1");
     wanted.has_snapshots |= signal_name && !error;
+    /* The ring that snapshots bring would cut the file down to its last seconds. */
+    if (wanted.has_snapshots && *wanted.output && !wanted.has_ring) {
+        prof_complain("no snapshots are saved: with no PROF_RING, everything goes to %s",
+                      wanted.output);
+        wanted.has_snapshots = false;
+    }
     if (prof_environment("PROF_SNAPSHOTS"))
         prof_snapshots_configure(&wanted.snapshots);
     if (wanted.waits && !*wanted.listen)

@@ -18,13 +18,14 @@
 
 enum {
     DEFAULT_MEMORY_BYTES = 64 << 20,
+    LEAST_DEFAULT_MEMORY_BYTES = 256 << 10,
     RECORDING_PERIOD_MS = 30,
     SWITCHES_DELAY_NS = 10000000,
     /* With recording off, only the ends of blocks that were open are left to come. */
     RESTING_PERIOD_MS = 1000,
 };
 
-static uint64_t memory_bytes = DEFAULT_MEMORY_BYTES;
+static uint64_t memory_bytes; /* 0 for the default */
 
 static struct {
     struct prof_mutex lock;
@@ -51,7 +52,9 @@ void prof_collector_set_memory(uint64_t bytes)
 
 void prof_collector_set_output_name(const char *name)
 {
+    prof_mutex_lock(&collector.lock);
     collector.output_name = name;
+    prof_mutex_unlock(&collector.lock);
 }
 
 /* Under the lock. */
@@ -75,6 +78,9 @@ static void run(void)
 {
     prof_local_set_busy(PROF_BUSY_INSIDE);
     int64_t began_ns = prof_monotonic_ns();
+    /* A thread that never waits cannot grow the pool either. */
+    if (prof_streams_are_dropping())
+        prof_pool_fill();
     for (int64_t looked_ns = 0; !prof_workers_are_alone(&looked_ns);) {
         prof_pool_top_up();
         prof_mutex_lock(&collector.lock);
@@ -104,20 +110,23 @@ static void run(void)
 
 static int set_up(void)
 {
-    int error = prof_pool_open(memory_bytes);
-    if (!error)
-        error = prof_journal_open();
+    int error = prof_journal_open();
     if (!error)
         error = prof_drain_open();
     if (!error)
         error = prof_mapping_open();
-    if (error)
+    if (!error)
+        error = prof_pool_open(
+            memory_bytes ? memory_bytes
+                         : prof_mapping_fit(DEFAULT_MEMORY_BYTES, LEAST_DEFAULT_MEMORY_BYTES));
+    if (error) {
+        prof_mapping_remove();
         return error;
+    }
     prof_timebase_open();
     prof_descriptors_start_log();
-    /* A thread that never waits cannot grow the pool either. */
     if (prof_streams_are_dropping())
-        prof_pool_fill();
+        prof_pool_top_up();
     prof_semaphore_init(&collector.wake, 0);
     collector.era = 1;
     error = prof_worker_start(&collector.worker, "prof-collector", run);

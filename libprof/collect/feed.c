@@ -76,6 +76,7 @@ void prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const ch
     begin(feed,
           prof_journal_attach_at(&feed->cursor, time_ns > kept_from_ns ? time_ns : kept_from_ns));
     feed->reason = reason;
+    prof_state_repeat();
 }
 
 void prof_feed_pause(struct prof_feed *feed, int64_t time_ns)

@@ -39,8 +39,16 @@ static struct {
         uint64_t bytes; /* 0 if there is no flight recorder */
         int64_t window_ns;
         uint64_t first_slot;
-        uint32_t slot_bytes, n_begun, n_told;
+        uint32_t slot_bytes, n_begun;
     } ring;
+
+    /* The last repeat of the state. Its size is known at the next tick. */
+    struct {
+        uint32_t n_begun;
+        int64_t time_ns;
+        uint64_t offset, size;
+        bool is_under_way;
+    } repeat;
 } journal;
 
 int prof_journal_open(void)
@@ -169,7 +177,11 @@ static int write_packet(const uint8_t *packet, size_t size)
     int error = prepare();
     if (error)
         return error;
-    error = prof_segment_write(last_segment(), journal.end.offset, packet, size);
+    /* Where memory has run short, a flight recorder keeps less. */
+    while ((error = prof_segment_write(last_segment(), journal.end.offset, packet, size)) ==
+               -ENOSPC &&
+           journal.ring.bytes && journal.n_segments > 1)
+        drop_oldest_segment();
     journal.is_writable = !error;
     return error;
 }
@@ -182,6 +194,9 @@ static bool append(const uint8_t *packet, size_t size)
     prof_header_read(packet, &header);
     if (!journal.is_broken) {
         int error = write_packet(packet, size);
+        /* The program has closed a file that had no name. The next segment gets a new one. */
+        if (error == -EBADF && last_segment()->store == PROF_STORE_CACHE)
+            error = write_packet(packet, size);
         journal.is_broken = error != 0;
         journal.error = error ? error : journal.error;
     }
@@ -268,15 +283,40 @@ int prof_journal_set_ring(uint64_t bytes, int64_t window_ns)
     return prof_journal_prepare();
 }
 
+/* A large state fills a segment by itself, and must not be the cause of its own next repeat. */
+static bool is_repeat_due(int64_t now_ns)
+{
+    return journal.repeat.n_begun != journal.ring.n_begun &&
+           (journal.end.offset - journal.repeat.offset >= 2 * journal.repeat.size ||
+            (journal.ring.window_ns &&
+             now_ns - journal.repeat.time_ns > journal.ring.window_ns / SEGMENTS_IN_CAP));
+}
+
 bool prof_journal_tick(void)
 {
     prof_mutex_lock(&journal.lock);
     if (journal.ring.bytes && !journal.is_broken && prepare() == 0)
         trim();
-    bool has_begun = journal.ring.n_told != journal.ring.n_begun;
-    journal.ring.n_told = journal.ring.n_begun;
+    if (journal.repeat.is_under_way)
+        journal.repeat.size = journal.end.offset - journal.repeat.offset;
+    int64_t now_ns = prof_monotonic_ns();
+    bool is_due = journal.repeat.is_under_way = is_repeat_due(now_ns);
+    if (is_due) {
+        journal.repeat.n_begun = journal.ring.n_begun;
+        journal.repeat.time_ns = now_ns;
+        journal.repeat.offset = journal.end.offset;
+    }
     prof_mutex_unlock(&journal.lock);
-    return has_begun;
+    return is_due;
+}
+
+int prof_journal_begin_segment(void)
+{
+    prof_mutex_lock(&journal.lock);
+    journal.is_writable = false;
+    int error = prepare();
+    prof_mutex_unlock(&journal.lock);
+    return error;
 }
 
 void prof_journal_close(void)

@@ -36,8 +36,11 @@ int prof_journal_set_output(struct prof_file file, const char *path, int64_t beg
  * than that needs. Returns 0 or a negative errno. */
 int prof_journal_set_ring(uint64_t bytes, int64_t window_ns);
 
-/* Ages the flight recorder. True if it has begun a segment since the last call. */
+/* Ages the flight recorder. True if the state is to be repeated, since a segment has begun. */
 bool prof_journal_tick(void);
+
+/* For a flight recorder: a window that begins after this has nothing from before it. */
+int prof_journal_begin_segment(void);
 
 /* Makes sure that the next packet has a segment to go to. Returns 0 or a negative errno. */
 int prof_journal_prepare(void);

@@ -71,16 +71,17 @@ static void keep_window_from_now(void)
 
 int prof_kept_start_ring(int64_t window_ns, uint64_t bytes)
 {
-    bytes = bytes ? bytes : DEFAULT_RING_BYTES;
-    if (window_ns < 0 || bytes < LEAST_RING_BYTES || bytes > MOST_RING_BYTES)
+    if (window_ns < 0 || (bytes && bytes < LEAST_RING_BYTES) || bytes > MOST_RING_BYTES)
         return -EINVAL;
     if (prof_kept_has_ring() || kept.begin_ns)
         return -EALREADY;
     int error = prof_collector_open();
     if (!error)
-        error = prof_journal_set_ring(bytes, window_ns);
+        error = prof_journal_set_ring(
+            bytes ? bytes : prof_mapping_fit(DEFAULT_RING_BYTES, LEAST_RING_BYTES), window_ns);
     if (error)
         return error;
+    prof_collector_set_output_name("the flight recorder");
     keep_window_from_now();
     prof_state_store_info();
     prof_mapping_head()->window_ns = window_ns;
@@ -134,8 +135,10 @@ int prof_kept_stop(void)
 int prof_kept_clear(void)
 {
     if (prof_kept_has_ring()) {
+        prof_drain_all(false);
+        int error = prof_journal_begin_segment();
         keep_window_from_now();
-        prof_state_repeat();
+        return error;
     }
     if (!kept.begin_ns)
         return 0;

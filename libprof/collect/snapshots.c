@@ -6,7 +6,6 @@
 #include "collect/kept.h"
 #include "collect/output.h"
 #include "os/process.h"
-#include "os/replace.h"
 #include "record/local.h"
 
 #include <errno.h>
@@ -71,33 +70,33 @@ static int write_window(struct prof_feed *feed, const struct prof_file *file, in
     return error ? error : prof_feed_write(feed, file, &offset);
 }
 
-/* The next number under which there is no file yet, from an earlier run or another process. */
-static int find_path(char path[PROF_PATH_SIZE])
+/* Takes the next number that no earlier run or other process has. The file is written in place, so
+ * that a crash soon after an overrun leaves a cut capture of it. */
+static int create_file(struct prof_file *file, char path[PROF_PATH_SIZE])
 {
     int error = -EEXIST;
     for (int i = 0; error == -EEXIST && i < MOST_NAMES_TRIED; i++) {
-        struct prof_file file = {0};
         error = prof_output_expand(pattern, ++snapshots.number, path);
         if (!error)
-            error = prof_file_open(&file, path, PROF_FILE_READ);
-        error = error == -ENOENT ? 0 : error ? error : -EEXIST;
-        prof_file_close(&file);
+            error = prof_file_open(file, path, PROF_FILE_CREATE);
     }
+    if (!error)
+        prof_file_lock(file, path);
     return error;
 }
 
 static void save(int64_t from_ns, int64_t until_ns, const char *reason)
 {
-    char path[PROF_PATH_SIZE];
-    struct prof_replacement replacement;
+    char path[PROF_PATH_SIZE] = "";
+    struct prof_file file = {0};
     struct prof_feed *feed = prof_feed_new();
     if (feed)
         prof_feed_begin_in_window(feed, from_ns, reason);
-    int error = find_path(path);
+    int error = feed ? create_file(&file, path) : -ENOMEM;
     if (!error)
-        error = feed ? prof_replace_begin(&replacement, path) : -ENOMEM;
-    if (!error)
-        error = prof_replace_finish(&replacement, write_window(feed, &replacement.file, until_ns));
+        error = write_window(feed, &file, until_ns);
+    prof_file_unlock(&file);
+    prof_file_close(&file);
     prof_feed_free(feed);
 
     /* There is no call to return this from. */

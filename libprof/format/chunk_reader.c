@@ -93,8 +93,21 @@ static uint32_t find_given_row(struct prof_chunk_reader *reader, const struct pr
     return row;
 }
 
+static int64_t long_ns_of(const struct prof_chunk_hooks *hooks)
+{
+    return hooks->long_ns ? hooks->long_ns : INT64_MAX;
+}
+
+static inline void check_length(const struct prof_chunk_hooks *hooks, int64_t long_ns,
+                                uint32_t descriptor, const char *name, int64_t begin_ns,
+                                int64_t end_ns)
+{
+    if (__builtin_expect(end_ns - begin_ns > long_ns, 0))
+        hooks->on_long(descriptor, name, begin_ns, end_ns);
+}
+
 static inline void encode_interval(struct prof_run_writer *run, struct prof_chunk_reader *reader,
-                                   const uint64_t *words)
+                                   const struct prof_chunk_hooks *hooks, const uint64_t *words)
 {
     struct prof_interval interval = {
         .lane = (enum prof_lane)(words[0] >> 56),
@@ -107,8 +120,11 @@ static inline void encode_interval(struct prof_run_writer *run, struct prof_chun
     };
     if (interval.lane == PROF_LANE_GIVEN)
         interval.slot = find_given_row(reader, &interval);
-    if (words[1] < (uint64_t)PROF_TIME_LIMIT_NS && words[2] < (uint64_t)PROF_TIME_LIMIT_NS)
-        prof_run_interval(run, &interval);
+    if (words[1] >= (uint64_t)PROF_TIME_LIMIT_NS || words[2] >= (uint64_t)PROF_TIME_LIMIT_NS)
+        return;
+    check_length(hooks, long_ns_of(hooks), interval.descriptor, interval.name, interval.begin_ns,
+                 interval.end_ns);
+    prof_run_interval(run, &interval);
 }
 
 static uint32_t count_words(struct prof_record record)
@@ -142,19 +158,6 @@ void prof_chunk_reader_seek(struct prof_chunk_reader *reader, struct prof_chunk 
     reader->index = (uint32_t)(index < used ? index : used);
 }
 
-static inline void check_length(const struct prof_chunk_hooks *hooks, int64_t long_ns,
-                                uint32_t descriptor, const char *name, int64_t begin_ns,
-                                int64_t end_ns)
-{
-    if (__builtin_expect(end_ns - begin_ns > long_ns, 0))
-        hooks->on_long(descriptor, name, begin_ns, end_ns);
-}
-
-static int64_t long_ns_of(const struct prof_chunk_hooks *hooks)
-{
-    return hooks->long_ns ? hooks->long_ns : INT64_MAX;
-}
-
 /* Any timed record but a begin or an end. Its words are all there. */
 static inline void encode_other(struct prof_run_writer *run, struct prof_chunk_reader *reader,
                                 const struct prof_record *record, int64_t time_ns,
@@ -167,7 +170,7 @@ static inline void encode_other(struct prof_run_writer *run, struct prof_chunk_r
         encode_point(run, reader, memcpy(words, record + 1, sizeof words), time_ns);
         break;
     case PROF_CODE_INTERVAL:
-        encode_interval(run, reader, memcpy(words, record + 1, sizeof words));
+        encode_interval(run, reader, hooks, memcpy(words, record + 1, sizeof words));
         break;
     case PROF_CODE_SECTION:
         memcpy(words, record + 1, sizeof words[0]);

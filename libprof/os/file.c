@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static bool has_identity(const struct prof_file *file, const struct stat *status)
@@ -142,6 +143,14 @@ uint64_t prof_file_size(const struct prof_file *file)
     return fstat(file->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
+uint64_t prof_file_room(const struct prof_file *file)
+{
+    struct statvfs status;
+    return is_ours(file) && fstatvfs(file->fd, &status) == 0 && status.f_blocks > 0
+               ? (uint64_t)status.f_bavail * status.f_frsize
+               : UINT64_MAX;
+}
+
 int prof_file_reserve(const struct prof_file *file, uint64_t offset, size_t size)
 {
     int error = check_growth(file, offset + size);
@@ -169,7 +178,8 @@ int prof_file_lock(const struct prof_file *file, const char *path)
 
 void prof_file_unlock(const struct prof_file *file)
 {
-    flock(file->fd, LOCK_UN);
+    if (is_ours(file))
+        flock(file->fd, LOCK_UN);
 }
 
 bool prof_file_is_locked(const char *path)

@@ -46,6 +46,9 @@ int prof_file_write(const struct prof_file *file, uint64_t offset, const void *b
 int prof_file_truncate(const struct prof_file *file, uint64_t size);
 uint64_t prof_file_size(const struct prof_file *file);
 
+/* How much is free on its file system, or UINT64_MAX if that has no limit. */
+uint64_t prof_file_room(const struct prof_file *file);
+
 /* Claims the space, so that a full file system is an error now and not a SIGBUS later. */
 int prof_file_reserve(const struct prof_file *file, uint64_t offset, size_t size);
 
@@ -55,7 +58,10 @@ int prof_file_erase(const struct prof_file *file, uint64_t offset, uint64_t size
 /* Says "in use" until the file is closed and unmapped, or the process dies. -EBUSY if another has
  * said so, or if `path` no longer names this file. */
 int prof_file_lock(const struct prof_file *file, const char *path);
+
+/* Closing is not enough, if a child has been forked since. */
 void prof_file_unlock(const struct prof_file *file);
+
 bool prof_file_is_locked(const char *path);
 
 void prof_file_remove(const char *path);

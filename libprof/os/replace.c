@@ -75,6 +75,7 @@ int prof_replace_finish(struct prof_replacement *replacement, int error)
         prof_replace_cancel(replacement);
     else
         error = prof_replace_commit(replacement, true);
+    prof_file_unlock(&replacement->file);
     prof_file_close(&replacement->file);
     return error;
 }

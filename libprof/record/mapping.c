@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 enum {
-    REMAINS_MOST_FILES = 16,
+    REMAINS_MOST_FILES = 64,
     REMAINS_MOST_BYTES = 256 << 20,
 };
 
@@ -67,6 +67,13 @@ struct prof_head_piece *prof_mapping_head(void)
 {
     /* Acquire: written by prof_mapping_open(). */
     return atomic_load_explicit(&mapping.head, memory_order_acquire);
+}
+
+uint64_t prof_mapping_fit(uint64_t wanted_bytes, uint64_t least_bytes)
+{
+    struct prof_file file = prof_mapping_file();
+    uint64_t share = prof_file_room(&file) / 4;
+    return share > wanted_bytes ? wanted_bytes : share > least_bytes ? share : least_bytes;
 }
 
 struct prof_file prof_mapping_file(void)

@@ -31,3 +31,6 @@ void prof_mapping_remove(void);
 
 /* In a forked child, which has none of the memory. */
 void prof_mapping_forget(void);
+
+/* A default size, cut down to a quarter of the room there is. A container often has only 64 MiB. */
+uint64_t prof_mapping_fit(uint64_t wanted_bytes, uint64_t least_bytes);

@@ -125,6 +125,27 @@ record_keeps_every_process_of_a_command() {
     "$PROF" info out.*.prof --json | jq -e '.blocks == 7'
 }
 
+a_dead_flight_recorder_is_listed_until_it_has_been_saved() {
+    PROF_RING=10s "$SUBJECT" killed &
+    dead=$!
+    wait "$dead" || true
+    "$PROF" list | grep "^ *$dead  *subject .*died"
+    exits 0 "$PROF" capture "$dead" -o last.prof
+    "$PROF" info last.prof --json | jq -e '.complete and .died and .blocks == 1'
+    exits 1 "$PROF" capture "$dead" -o again.prof
+}
+
+record_can_hold_a_program_until_a_viewer_is_there() {
+    "$PROF" record --wait -o out.prof "$SUBJECT" stopping 2>held &
+    until grep 'waiting for a viewer' held; do
+        kill -0 $!
+        sleep 0.02
+    done
+    exits 0 "$PROF" capture "$(sed -n 's/.*prof-viewer //p' held)" -o live.prof
+    wait $!
+    "$PROF" info live.prof --json | jq -e '.complete and .blocks == 2'
+}
+
 capture_records_for_a_time_or_for_frames() {
     exits 0 "$PROF" list
     grep 'no program of yours' err
@@ -234,6 +255,8 @@ run_cases \
     bad_files_fail_and_cut_or_empty_ones_warn \
     record_exits_as_its_command_did \
     record_keeps_every_process_of_a_command \
+    a_dead_flight_recorder_is_listed_until_it_has_been_saved \
+    record_can_hold_a_program_until_a_viewer_is_there \
     capture_records_for_a_time_or_for_frames \
     capture_saves_when_it_is_interrupted \
     render_draws_png_and_svg \

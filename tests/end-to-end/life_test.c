@@ -48,10 +48,19 @@ TEST(every_kind_of_death_leaves_every_block_and_those_still_open)
     }
 }
 
+TEST(a_program_that_hung_is_recorded_until_its_death)
+{
+    child_finish(child_start("hanging", TO_FILE));
+    g_autoptr(ProfCapture) capture = load_capture("out.prof");
+    g_autoptr(GArray) blocks = dup_blocks(capture, capture->main_track);
+    const ProfSpan *hung = &g_array_index(blocks, ProfSpan, 0);
+    assert_true(hung->end_ns - hung->begin_ns > 100000000);
+}
+
 TEST(no_signal_handler_is_installed)
 {
-    child_succeed(
-        child_start("handlers_are_unchanged", TO_FILE LEFT_TO_DIE " PROF_LISTEN=1 PROF_BUDGET=1s"));
+    child_succeed(child_start("handlers_are_unchanged",
+                              TO_FILE LEFT_TO_DIE " PROF_LISTEN=1 PROF_RING=1s PROF_BUDGET=1s"));
 }
 
 static void read_counts(guint64 counts[2])
@@ -151,6 +160,11 @@ TEST(each_forked_child_records_to_a_file_of_its_own)
     assert_int_equal(capture->n_blocks, 20 + stats_named(capture, "busy")->count);
 }
 
+TEST(a_child_forked_during_a_save_does_not_hold_the_file)
+{
+    child_succeed(child_start("forking_while_saving", ""));
+}
+
 /* That sanitizer also takes the closing itself for a race. */
 TEST(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture)
 {
@@ -165,6 +179,13 @@ TEST(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture)
     assert_int_equal(capture->n_blocks, 100001);
     GStatBuf status;
     assert_true(g_stat("own", &status) == 0 && status.st_size == 0);
+}
+
+TEST(after_such_closing_what_was_kept_is_counted_and_recording_goes_on)
+{
+    g_autoptr(ProfCapture) capture = child_record("closing_after_the_start", "");
+    assert_int_equal(stats_named(capture, "after")->count, 1);
+    assert_int_equal(prof_capture_count_lost(capture), 1);
 }
 #endif
 
@@ -184,6 +205,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(every_kind_of_death_leaves_every_block_and_those_still_open),
+        SANDBOXED(a_program_that_hung_is_recorded_until_its_death),
         SANDBOXED(no_signal_handler_is_installed),
         SANDBOXED(a_kill_at_any_moment_leaves_each_finished_block_exactly_once),
         SANDBOXED(the_cut_file_opens_elsewhere_and_half_a_packet_is_mended_here),
@@ -193,7 +215,13 @@ int main(void)
         SANDBOXED(each_forked_child_records_to_a_file_of_its_own),
 #endif
 #ifndef __SANITIZE_THREAD__
+        SANDBOXED(a_child_forked_during_a_save_does_not_hold_the_file),
+#endif
+#ifndef __SANITIZE_THREAD__
         SANDBOXED(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture),
+#endif
+#ifndef __SANITIZE_THREAD__
+        SANDBOXED(after_such_closing_what_was_kept_is_counted_and_recording_goes_on),
 #endif
         SANDBOXED(reloaded_plug_ins_keep_their_names_and_one_descriptor_each),
     };

@@ -192,6 +192,7 @@ TEST(bad_settings_are_named_and_the_program_runs_on)
         {"PROF_MEMORY=64", "PROF_MEMORY=64 is ignored"},
         {"PROF_MEMORY=lots", "PROF_MEMORY=lots is ignored"},
         {"PROF_MEMORY=99999999999G", "from 256K to 64G"},
+        {"PROF_RING=5m", "“5m” in PROF_RING is ignored"},
         {"PROF_LISTEN=yes", "PROF_LISTEN=yes is ignored"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -285,10 +286,12 @@ TEST(chunks_outlive_a_killed_program_and_not_a_clean_exit)
 
 TEST(old_remains_are_cleared)
 {
-    for (int i = 0; i < 20; i++)
+    for (int i = 0; i < 68; i++) {
         child_finish(child_start("killed", TO_FILE));
+        child_kill_all();
+    }
     g_auto(GStrv) remains = list_remains();
-    assert_int_equal(g_strv_length(remains), 16 + 1);
+    assert_int_equal(g_strv_length(remains), 64 + 1);
 }
 
 int main(void)

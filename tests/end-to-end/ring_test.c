@@ -51,6 +51,8 @@ TEST(a_dead_program_s_ring_is_found_by_its_process_id)
     g_autoptr(ProfCapture) capture = prof_capture_open_remains(path, NULL);
     assert_true(prof_capture_load(capture, NULL, NULL) && capture->has_died);
     check_window(capture);
+    /* Looking does not use up the only copy. */
+    assert_true(g_file_test(path, G_FILE_TEST_EXISTS));
 }
 
 TEST(with_an_output_file_the_window_goes_there_at_death_or_exit)
@@ -73,6 +75,13 @@ TEST(a_viewer_that_connects_afterwards_gets_the_window_and_what_follows)
     assert_int_equal(receive_to_the_end(connection)->n_blocks, 200);
 }
 
+static gboolean is_whole(const char *path)
+{
+    g_autoptr(ProfCapture) capture = prof_capture_open(path, NULL);
+    return capture && prof_capture_load(capture, NULL, NULL) &&
+           capture->ending == PROF_ENDING_WHOLE;
+}
+
 TEST(the_named_signal_saves_the_window)
 {
     Child *child = start_waiting("steps", "PROF_RING=100s PROF_SIGNAL=USR1 PROF_SNAPSHOTS=path=%n");
@@ -86,7 +95,7 @@ TEST(the_named_signal_saves_the_window)
 #else
         guint64 least = 100 * n, most = least;
 #endif
-        WAIT_UNTIL(g_file_test(path, G_FILE_TEST_EXISTS), g_usleep(1000));
+        WAIT_UNTIL(is_whole(path), g_usleep(1000));
         g_autoptr(ProfCapture) capture = load_capture(path);
         assert_in_range(capture->n_blocks, least, most);
         assert_contains(capture->facts[PROF_FACT_REASON], "signal");
@@ -122,6 +131,51 @@ TEST(only_a_frame_over_its_budget_is_saved_even_just_before_the_exit)
     assert_int_equal(prof_capture_get_frames(capture).stats->count, 1);
 }
 
+TEST(a_span_has_a_budget_too)
+{
+    child_succeed(child_start("one_slow_span", "PROF_BUDGET=req*=20ms PROF_SNAPSHOTS=path=%n"));
+    g_autoptr(ProfCapture) capture = load_capture("1");
+    assert_contains(capture->facts[PROF_FACT_REASON], "request took ");
+}
+
+static guint64 count_records_in(const char *path)
+{
+    g_autoptr(ProfCapture) capture = prof_capture_open(path, NULL);
+    return capture && prof_capture_load(capture, NULL, NULL) ? capture->n_records : 0;
+}
+
+TEST(a_crash_soon_after_an_overrun_leaves_a_snapshot_of_it)
+{
+    Child *child =
+        start_waiting("one_slow_frame", "PROF_BUDGET=20ms PROF_SNAPSHOTS=path=%n,after=100s");
+    WAIT_UNTIL(count_records_in("1") > 0, g_usleep(1000));
+    kill(child->id, SIGKILL);
+    child_finish(child);
+    g_autoptr(ProfCapture) capture = load_capture("1");
+    assert_int_equal(capture->ending, PROF_ENDING_CUT);
+    assert_contains(capture->facts[PROF_FACT_REASON], "frame took ");
+}
+
+TEST(a_budget_does_not_cut_short_a_recording_to_a_file)
+{
+    Child *child = child_start("one_slow_frame", "PROF_BUDGET=20ms " TO_FILE);
+    assert_int_equal(child_finish(child), 0);
+    assert_contains(child_errors(child), "with no PROF_RING, everything goes to out.prof");
+}
+
+TEST(a_large_state_does_not_push_the_window_out_by_being_repeated)
+{
+    g_autoptr(ProfCapture) capture = child_record("many_open_spans", SMALL_RING);
+    assert_outline(capture, find_track(capture, "main"), "early");
+}
+
+TEST(clearing_a_ring_forgets_its_losses_too)
+{
+    g_autoptr(ProfCapture) capture = child_record("clearing_losses", SMALL_RING);
+    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 0);
+    assert_outline(capture, find_track(capture, "main"), "<across>(kept)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +188,11 @@ int main(void)
         SANDBOXED(a_block_over_its_budget_is_saved_with_its_surroundings_up_to_a_number_of_files),
         SANDBOXED(overruns_too_soon_after_a_snapshot_are_not_saved),
         SANDBOXED(only_a_frame_over_its_budget_is_saved_even_just_before_the_exit),
+        SANDBOXED(a_span_has_a_budget_too),
+        SANDBOXED(a_crash_soon_after_an_overrun_leaves_a_snapshot_of_it),
+        SANDBOXED(a_budget_does_not_cut_short_a_recording_to_a_file),
+        SANDBOXED(a_large_state_does_not_push_the_window_out_by_being_repeated),
+        SANDBOXED(clearing_a_ring_forgets_its_losses_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

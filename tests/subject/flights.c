@@ -81,6 +81,7 @@ SCENARIO(hitches)
     hitch();
     LEAF("just after");
     wait_for_file("1.prof");
+    nap(600);
     hitch();
     nap(600);
     hitch();
@@ -91,4 +92,36 @@ SCENARIO(one_slow_frame)
     PROF_FRAME();
     nap(30);
     PROF_FRAME();
+    wait_for_test();
+}
+
+SCENARIO(one_slow_span)
+{
+    uint64_t token;
+    PROF_SPAN_BEGIN_NAMED("request", &token);
+    nap(30);
+    PROF_SPAN_END(token);
+}
+
+SCENARIO(many_open_spans)
+{
+    PROF_THREAD("main");
+    LEAF("early");
+    for (unsigned i = 0; i < 10000; i++) {
+        uint64_t token;
+        PROF_SPAN_BEGIN_NAMED(prof_format("%x", i * i * 2654435761U), &token);
+    }
+    nap(1000);
+    CHECK(prof_save("out.prof") == 0);
+}
+
+SCENARIO(clearing_losses)
+{
+    PROF_THREAD("main");
+    PROF_END();
+    PROF_BLOCK("across");
+    LEAF("gone");
+    CHECK(prof_clear() == 0);
+    LEAF("kept");
+    CHECK(prof_save("out.prof") == 0);
 }

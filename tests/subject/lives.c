@@ -152,12 +152,50 @@ SCENARIO(forking_while_others_record)
     }
 }
 
+static void *save_for_ever(void *data)
+{
+    for (;;)
+        CHECK(prof_save("out.prof") == 0);
+    return data;
+}
+
+SCENARIO(forking_while_saving)
+{
+    int until_the_end[2];
+    CHECK(prof_start() == 0 && pipe(until_the_end) == 0);
+    start_detached(save_for_ever);
+    for (int i = 0; i < 50; i++) {
+        usleep(2000);
+        if (fork() == 0) {
+            close(until_the_end[1]);
+            _exit((int)read(until_the_end[0], &i, 1));
+        }
+    }
+    _exit(0);
+}
+
+SCENARIO(closing_after_the_start)
+{
+    CHECK(prof_start() == 0);
+    LEAF("before");
+    CHECK(prof_stop() == 0 && prof_start() == 0);
+    closefrom(3);
+    LEAF("after");
+    CHECK(prof_save("out.prof") == 0);
+}
+
+SCENARIO(hanging)
+{
+    PROF_BLOCK("hung");
+    usleep(1000000);
+    (void)raise(SIGKILL);
+}
+
 SCENARIO(closing_every_descriptor)
 {
     LEAF("before");
     wait_for_test();
-    for (int file = 3; file < 64; file++)
-        close(file);
+    closefrom(3);
     int own[32];
     for (int i = 0; i < 32; i++)
         own[i] = open("own", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);

@@ -2,6 +2,7 @@
 #include "support/testing.h"
 
 #include "collect/feed.h"
+#include "os/clock.h"
 #include "record/mapping.h"
 #include "record/shared.h"
 #include "support/invented.h"
@@ -66,11 +67,19 @@ TEST(a_reader_that_falls_off_the_ring_is_told_exactly_what_it_missed)
     assert_int_equal(capture->n_blocks + capture->losses[PROF_LOSS_JOURNAL], invented->n_blocks);
 }
 
+TEST(the_cpu_s_counter_is_used_only_if_the_kernel_lists_it)
+{
+    assert_true(prof_ticks_are_listed("kvm-clock tsc acpi_pm \n"));
+    assert_false(prof_ticks_are_listed("tsc-early hpet acpi_pm \n"));
+    assert_false(prof_ticks_are_listed(""));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(a_reader_that_keeps_up_gets_far_more_than_the_cap),
         SANDBOXED(a_reader_that_falls_off_the_ring_is_told_exactly_what_it_missed),
+        SANDBOXED(the_cpu_s_counter_is_used_only_if_the_kernel_lists_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

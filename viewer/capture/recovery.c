@@ -100,7 +100,9 @@ static void write_window(ProfRecovery *recovery, struct prof_info info)
     write_from(recovery, PROF_PREAMBLE_BYTES);
     append(recovery, prof_info_pack(recovery->packer, &info));
     for (guint i = 0; i < segments->len; i++)
-        append_segment(recovery, &g_array_index(segments, ProfPiece, i));
+        if (i + 1 == segments->len ||
+            (gint64)g_array_index(segments, ProfPiece, i + 1).order > head->kept_from_ns)
+            append_segment(recovery, &g_array_index(segments, ProfPiece, i));
     note_new_size(recovery);
 }
 
@@ -230,9 +232,9 @@ gboolean prof_recovery_finish(ProfRecovery *recovery)
     /* A file that lacks what its program had written cannot be made whole. */
     if (capture->indexed_bytes < remains->head.output_bytes)
         return FALSE;
-    gboolean is_original =
-        capture->is_spool || (capture->opened_device == remains->head.output_device &&
-                              capture->opened_inode == remains->head.output_inode);
+    gboolean is_original = !capture->is_spool &&
+                           capture->opened_device == remains->head.output_device &&
+                           capture->opened_inode == remains->head.output_inode;
 
     write_from(recovery, capture->indexed_bytes);
     for (guint i = 0; i < remains->descriptors->len; i++)
@@ -244,6 +246,10 @@ gboolean prof_recovery_finish(ProfRecovery *recovery)
             append(recovery,
                    prof_loss_pack(recovery->packer,
                                   (struct prof_loss){cause, remains->head.losses[cause]}));
+    /* A program that hung has its last record long before its death. */
+    gint64 alive_ns = CLAMP(remains->head.horizon_ns, 0, PROF_TIME_LIMIT_NS - 1);
+    if (!capture->is_paused && alive_ns > capture->end_ns)
+        append(recovery, prof_mark_pack(recovery->packer, (struct prof_mark){alive_ns, true}));
     append(recovery, prof_end_pack(recovery->packer, true));
     note_new_size(recovery);
 

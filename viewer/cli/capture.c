@@ -97,8 +97,15 @@ static int save_remains(const char *path)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(ProfCapture) capture = prof_capture_open_remains(path, &error);
-    return capture && prof_capture_load(capture, NULL, &error) ? save(capture)
-                                                               : prof_say_error(error);
+    if (!capture || !prof_capture_load(capture, NULL, &error))
+        return prof_say_error(error);
+    int status = save(capture);
+
+    /* They go once all of them is safe, unless the program's own file still needs them. */
+    g_autoptr(ProfRemains) remains = prof_remains_open(path);
+    if (status == PROF_EXIT_OK && frames == G_MAXINT64 && remains && !remains->head.output_inode)
+        prof_file_remove(path);
+    return status;
 }
 
 static int run(const ProfCommand *command, char **operands)
