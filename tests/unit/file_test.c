@@ -1,6 +1,8 @@
 /* Opening files that are cut, damaged or foreign, and saving. */
 #include "support/testing.h"
 
+#include "capture/query.h"
+#include "capture/remains.h"
 #include "support/invented.h"
 
 #include <glib/gstdio.h>
@@ -134,6 +136,347 @@ TEST(nonsense_under_a_sound_checksum_harms_only_its_own_packet)
     assert_true(n_noticed > 100);
 }
 
+/* Makes captures that no program would, a column at a time. */
+typedef struct {
+    GByteArray *file;
+    struct prof_packer *packer;
+    GByteArray *columns[PROF_COLUMNS];
+} Forge;
+
+static Forge *forge_new(void)
+{
+    Forge *forge = g_new(Forge, 1);
+    forge->file = g_byte_array_set_size(g_byte_array_new(), PROF_PREAMBLE_BYTES);
+    prof_preamble_write(forge->file->data, 0);
+    forge->packer = g_malloc(prof_packer_size());
+    prof_packer_init(forge->packer);
+    for (int tag = 0; tag < PROF_COLUMNS; tag++)
+        forge->columns[tag] = g_byte_array_new();
+    return forge;
+}
+
+static void forge_free(Forge *forge)
+{
+    for (int tag = 0; tag < PROF_COLUMNS; tag++)
+        g_byte_array_unref(forge->columns[tag]);
+    g_free(forge->packer);
+    g_byte_array_unref(forge->file);
+    g_free(forge);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forge, forge_free)
+
+static void put_varints(GByteArray *column, const guint64 *numbers, gsize n)
+{
+    guint8 bytes[10];
+    for (gsize i = 0; i < n; i++)
+        g_byte_array_append(column, bytes, (guint)(prof_put_varint(bytes, numbers[i]) - bytes));
+}
+
+/* Appends varints to a column. A 0 is also an empty text. */
+#define PUT(forge, tag, ...)                                                   \
+    put_varints((forge)->columns[PROF_COLUMN_##tag], (guint64[]){__VA_ARGS__}, \
+                G_N_ELEMENTS(((guint64[]){__VA_ARGS__})))
+
+enum {
+    SITE = PROF_DESCRIPTOR_FIRST_SITE,
+    VALUE_FORM = PROF_KIND_VALUE << PROF_FORM_KIND_SHIFT | PROF_TYPE_UINT8,
+};
+
+/* Its step is 256 ns for each of `high`, and 1 more. */
+static void forge_record(Forge *forge, guint64 code, guint64 high)
+{
+    PUT(forge, CODES, code);
+    PUT(forge, TIME_LOW, 1);
+    PUT(forge, TIME_HIGH, high);
+}
+
+static void forge_block(Forge *forge, guint64 descriptor, guint64 high)
+{
+    forge_record(forge, PROF_CODE_BEGIN + descriptor, 0);
+    forge_record(forge, PROF_CODE_END, high);
+}
+
+static void forge_run(Forge *forge, guint32 track)
+{
+    PUT(forge, TRACK, track, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    for (int tag = PROF_COLUMN_TRACK; tag < PROF_COLUMNS; tag++) {
+        GByteArray *column = forge->columns[tag];
+        if (column->len == 0)
+            continue;
+        forge->packer->at = prof_put_varint(forge->packer->at, (guint64)tag);
+        prof_packer_put_column(forge->packer, column->data, column->len);
+        g_byte_array_set_size(column, 0);
+    }
+    *forge->packer->at++ = PROF_COLUMN_LAST;
+}
+
+static void forge_packet(Forge *forge, enum prof_packet_kind kind)
+{
+    gsize size = prof_packer_seal(forge->packer, kind, 0);
+    g_byte_array_append(forge->file, forge->packer->packet, (guint)size);
+}
+
+/* The runs so far become the last packet. */
+static ProfCapture *forge_load(Forge *forge)
+{
+    forge_packet(forge, PROF_PACKET_RECORDS);
+    write_file("forged.prof", forge->file->data, forge->file->len);
+    return load_capture("forged.prof");
+}
+
+static void fill_with_records(Forge *forge, guint64 n)
+{
+    for (guint64 i = 0; i < n; i++)
+        forge_record(forge, PROF_CODE_FRAME, 0);
+}
+
+static void fill_with_begins(Forge *forge, guint64 n)
+{
+    for (guint64 i = 0; i < n; i++)
+        forge_record(forge, PROF_CODE_BEGIN + SITE, 0);
+}
+
+static void fill_with_open_blocks(Forge *forge, guint64 n)
+{
+    for (guint64 i = 0; i < n; i++)
+        PUT(forge, OPEN, SITE, 0, 0, 0, 0);
+}
+
+static void fill_with_name(Forge *forge, guint64 length)
+{
+    PUT(forge, CODES, PROF_CODE_NAMED);
+    forge_block(forge, SITE, 0);
+    for (guint64 i = 0; i < length; i++)
+        PUT(forge, DATA, 'x');
+    PUT(forge, DATA, 0);
+}
+
+static void fill_with_array(Forge *forge, guint64 length)
+{
+    forge_record(forge, PROF_CODE_POINT, 0);
+    PUT(forge, DATA, VALUE_FORM | PROF_FORM_ARRAY, SITE, 0, length);
+    for (guint64 i = 0; i < length; i++)
+        PUT(forge, DATA, 7);
+}
+
+static void fill_with_site(Forge *forge, guint64 id)
+{
+    forge_block(forge, id, 0);
+}
+
+static void fill_with_slot(Forge *forge, guint64 slot)
+{
+    forge_record(forge, PROF_CODE_INTERVAL, 0);
+    PUT(forge, DATA, PROF_LANE_SPANS, SITE, slot, 0, 0, 1, 0);
+}
+
+static void fill_with_step(Forge *forge, guint64 high)
+{
+    forge_block(forge, SITE, high);
+}
+
+TEST(a_run_at_a_limit_is_read_and_one_past_it_is_refused)
+{
+    static const struct {
+        const char *name;
+        void (*fill)(Forge *forge, guint64 n);
+        guint64 most;
+    } limits[] = {
+        {"records", fill_with_records, PROF_RUN_MAX_RECORDS},
+        {"depth", fill_with_begins, PROF_RUN_MAX_DEPTH},
+        {"open blocks", fill_with_open_blocks, PROF_RUN_MAX_DEPTH},
+        {"name", fill_with_name, PROF_TEXT_MAX_BYTES},
+        {"array", fill_with_array, PROF_ARRAY_MAX_BYTES},
+        {"site", fill_with_site, PROF_DESCRIPTOR_LIMIT - 1},
+        {"slot", fill_with_slot, PROF_SLOT_LIMIT - 1},
+        {"time", fill_with_step, (PROF_TIME_LIMIT_NS >> 8) - 1},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(limits); i++) {
+        for (guint excess = 0; excess <= 1; excess++) {
+            g_autoptr(Forge) forge = forge_new();
+            limits[i].fill(forge, limits[i].most + excess);
+            forge_run(forge, 1);
+            g_autoptr(ProfCapture) capture = forge_load(forge);
+            if (capture->n_damages != excess || capture->tracks->len != 1 - excess)
+                fail_msg("the limit of %s does not hold with %u too many", limits[i].name, excess);
+        }
+    }
+}
+
+TEST(a_column_longer_than_its_packet_is_refused)
+{
+    g_autoptr(Forge) forge = forge_new();
+    forge->packer->at = prof_put_varint(forge->packer->at, PROF_COLUMN_DATA);
+    forge->packer->at = prof_put_varint(forge->packer->at, G_MAXUINT64);
+    g_autoptr(ProfCapture) capture = forge_load(forge);
+    assert_int_equal(capture->n_damages, 1);
+}
+
+/* A header with a sound check, whatever it claims. */
+static void forge_header(Forge *forge, guint32 stored_bytes, guint32 payload_bytes)
+{
+    const guint32 fields[] = {PROF_PACKET_RECORDS, stored_bytes, payload_bytes, 0};
+    guint8 header[PROF_HEADER_BYTES] = {0xa7, 'P', 'K', 'T'}, *at = header + 4;
+    guint32 check = 1;
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
+        at = prof_put_u32(at, fields[i]);
+        check = (check ^ fields[i]) * 0x9e3779b1U;
+    }
+    prof_put_u32(at, check);
+    g_byte_array_append(forge->file, header, sizeof header);
+}
+
+static void assert_only_the_first_packet_is_refused(Forge *forge)
+{
+    forge_block(forge, SITE, 0);
+    forge_run(forge, 1);
+    g_autoptr(ProfCapture) capture = forge_load(forge);
+    assert_int_equal(capture->n_damages, 1);
+    assert_int_equal(capture->damage_offsets[0], PROF_PREAMBLE_BYTES);
+    assert_int_equal(capture->n_blocks, 1);
+}
+
+TEST(a_stored_size_past_the_limit_is_refused_and_not_waited_for)
+{
+    g_autoptr(Forge) forge = forge_new();
+    forge_header(forge, PROF_PACKET_MAX_BYTES - PROF_HEADER_BYTES + 1, 0);
+    assert_only_the_first_packet_is_refused(forge);
+}
+
+TEST(a_payload_that_unpacks_past_the_limit_is_refused_whatever_its_header_says)
+{
+    enum {
+        FRAMES = 1024 /* of a mebibyte each */
+    };
+    g_autofree guint8 *zeros = g_malloc0(PROF_PAYLOAD_MAX_BYTES);
+    guint8 frame[256];
+    gsize size = ZSTD_compress(frame, sizeof frame, zeros, PROF_PAYLOAD_MAX_BYTES, 1);
+    assert_false(ZSTD_isError(size));
+
+    const guint32 claims[] = {FRAMES * PROF_PAYLOAD_MAX_BYTES, PROF_PAYLOAD_MAX_BYTES, 0};
+    for (gsize i = 0; i < G_N_ELEMENTS(claims); i++) {
+        g_autoptr(Forge) forge = forge_new();
+        forge_header(forge, (guint32)(FRAMES * size), claims[i]);
+        for (int n = 0; n < FRAMES; n++)
+            g_byte_array_append(forge->file, frame, (guint)size);
+        assert_only_the_first_packet_is_refused(forge);
+    }
+}
+
+TEST(a_second_run_of_a_track_in_one_packet_is_refused)
+{
+    g_autoptr(Forge) forge = forge_new();
+    const guint32 tracks[] = {1, 2, 1};
+    for (gsize i = 0; i < G_N_ELEMENTS(tracks); i++) {
+        forge_block(forge, SITE, 0);
+        forge_run(forge, tracks[i]);
+    }
+    g_autoptr(ProfCapture) capture = forge_load(forge);
+    assert_int_equal(capture->n_damages, 1);
+    assert_int_equal(capture->n_blocks, 2);
+}
+
+TEST(blocks_under_the_viewers_own_id_make_no_frames_without_a_track)
+{
+    g_autoptr(Forge) forge = forge_new();
+    for (int i = 0; i < 3; i++)
+        forge_block(forge, PROF_DESCRIPTOR_TOP_LEVEL, 0);
+    forge_run(forge, 1);
+    g_autoptr(ProfCapture) capture = forge_load(forge);
+    assert_int_equal(prof_capture_get_frames(capture).stats->count, 0);
+    assert_int_equal(prof_capture_find_last_frames(capture, 1), 0);
+}
+
+TEST(overlapping_times_on_a_cpu_do_not_overflow_their_sum)
+{
+    g_autoptr(Forge) forge = forge_new();
+    for (int i = 0; i < 5; i++) {
+        forge_record(forge, PROF_CODE_INTERVAL, 0);
+        PUT(forge, DATA, PROF_LANE_CPU, PROF_DESCRIPTOR_RUNNING, 0, 0, 0, PROF_TIME_LIMIT_NS - 9,
+            0);
+    }
+    forge_block(forge, SITE, 0);
+    forge_run(forge, 1);
+    g_autoptr(ProfCapture) capture = forge_load(forge);
+    gint64 sum_ns;
+    prof_capture_sum_rows(capture, capture->tracks->pdata[0], PROF_LANE_CPU,
+                          (ProfRange){0, PROF_TIME_LIMIT_NS}, &sum_ns, 1);
+    assert_int_equal(sum_ns, PROF_TIME_LIMIT_NS);
+}
+
+TEST(only_a_run_that_would_pass_the_limit_of_series_is_refused)
+{
+    /* Each track has a value for each of its variables, from 0 up. */
+    g_autoptr(Forge) forge = forge_new();
+    const guint n_variables[] = {3, 2, 1};
+    for (guint32 track = 0; track < G_N_ELEMENTS(n_variables); track++) {
+        for (guint key = 0; key < n_variables[track]; key++) {
+            forge_record(forge, PROF_CODE_POINT, 0);
+            PUT(forge, DATA, VALUE_FORM, SITE, key, 7);
+        }
+        forge_run(forge, track);
+    }
+    prof_capture_unref(forge_load(forge));
+
+    /* Empty places leave room for two, since a million real series are slow to make. */
+    g_autoptr(ProfCapture) capture = prof_capture_open("forged.prof", NULL);
+    g_ptr_array_set_size(capture->series, PROF_MOST_SERIES - 2);
+    assert_true(prof_capture_load(capture, NULL, NULL));
+    g_ptr_array_remove_range(capture->series, 0, PROF_MOST_SERIES - 2);
+    assert_int_equal(capture->series->len, 2);
+    assert_int_equal(capture->n_records, 3);
+    assert_int_equal(capture->n_damages, 1);
+}
+
+typedef struct {
+    struct prof_head_piece head;
+    struct prof_piece next;
+    guint8 rest[PROF_TRACK_PIECE_BYTES];
+} Mapping;
+
+static Mapping *mapping_new(void)
+{
+    Mapping *mapping = g_new0(Mapping, 1);
+    mapping->head.piece = (struct prof_piece){offsetof(Mapping, next), PROF_PIECE_HEAD};
+    mapping->head.version = PROF_FORMAT_VERSION;
+    mapping->head.clock.count = 1;
+    return mapping;
+}
+
+static ProfRemains *open_mapping(const Mapping *mapping)
+{
+    write_file("dead.chunks", mapping, sizeof *mapping);
+    return prof_remains_open("dead.chunks");
+}
+
+TEST(a_mapping_whose_count_of_clock_readings_would_wrap_is_refused)
+{
+    g_autofree Mapping *mapping = mapping_new();
+    g_autoptr(ProfRemains) sound = open_mapping(mapping);
+    assert_non_null(sound);
+    mapping->head.clock.count = G_MAXUINT64;
+    assert_null(open_mapping(mapping));
+}
+
+TEST(a_chunk_that_claims_more_than_there_is_is_refused)
+{
+    g_autofree Mapping *mapping = mapping_new();
+    struct prof_chunk claim = {.piece = {PROF_TRACK_PIECE_BYTES, PROF_PIECE_CHUNK}, .track = 1};
+    g_autofree struct prof_chunk *chunk = g_malloc(PROF_CHUNK_MAX_BYTES);
+    for (guint excess = 0; excess <= 1; excess++) {
+        claim.used = prof_chunk_capacity(&claim) + excess;
+        memcpy((guint8 *)mapping + offsetof(Mapping, next), &claim, sizeof claim);
+        g_autoptr(ProfRemains) remains = open_mapping(mapping);
+        assert_int_equal(remains->chunks->len, 1);
+        const ProfPiece *piece = &g_array_index(remains->chunks, ProfPiece, 0);
+        assert_int_equal(prof_remains_read_chunk(remains, piece, chunk), !excess);
+    }
+    mapping->next.size_bytes = G_MAXUINT32;
+    g_autoptr(ProfRemains) remains = open_mapping(mapping);
+    assert_int_equal(remains->chunks->len, 0);
+}
+
 TEST(bytes_after_the_close_are_reported)
 {
     g_autoptr(Invented) invented = invented_new(small);
@@ -208,6 +551,16 @@ int main(void)
         SANDBOXED(damage_to_any_byte_is_found_at_its_packet_and_the_rest_opens),
         SANDBOXED(a_packet_of_an_unknown_kind_is_skipped),
         SANDBOXED(nonsense_under_a_sound_checksum_harms_only_its_own_packet),
+        SANDBOXED(a_run_at_a_limit_is_read_and_one_past_it_is_refused),
+        SANDBOXED(a_column_longer_than_its_packet_is_refused),
+        SANDBOXED(a_stored_size_past_the_limit_is_refused_and_not_waited_for),
+        SANDBOXED(a_payload_that_unpacks_past_the_limit_is_refused_whatever_its_header_says),
+        SANDBOXED(a_second_run_of_a_track_in_one_packet_is_refused),
+        SANDBOXED(blocks_under_the_viewers_own_id_make_no_frames_without_a_track),
+        SANDBOXED(overlapping_times_on_a_cpu_do_not_overflow_their_sum),
+        SANDBOXED(only_a_run_that_would_pass_the_limit_of_series_is_refused),
+        SANDBOXED(a_mapping_whose_count_of_clock_readings_would_wrap_is_refused),
+        SANDBOXED(a_chunk_that_claims_more_than_there_is_is_refused),
         SANDBOXED(bytes_after_the_close_are_reported),
         SANDBOXED(loading_reports_progress_and_can_be_cancelled),
         SANDBOXED(a_failed_save_leaves_the_earlier_file_and_nothing_else),

@@ -155,11 +155,23 @@ static void apply_run(ProfCapture *capture, ProfRunDigest *run)
         apply_series(capture, track->id, &g_array_index(run->series, ProfSeriesDigest, i));
 }
 
+static gboolean has_room_for_series(ProfCapture *capture, const GArray *series)
+{
+    guint room = PROF_MOST_SERIES - capture->series->len;
+    if (!series || series->len <= room)
+        return TRUE;
+    guint n_new = 0;
+    for (guint i = 0; i < series->len; i++)
+        n_new += !prof_capture_find_series(capture, g_array_index(series, ProfSeriesDigest, i).id,
+                                           FALSE);
+    return n_new <= room;
+}
+
 static gboolean is_within_limits(ProfCapture *capture, const ProfRunDigest *run)
 {
     return (g_hash_table_size(capture->last_packets) < PROF_MOST_TRACKS ||
             g_hash_table_contains(capture->last_packets, GUINT_TO_POINTER(run->track.id))) &&
-           (!run->series || capture->series->len < PROF_MOST_SERIES);
+           has_room_for_series(capture, run->series);
 }
 
 void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset)

@@ -179,7 +179,11 @@ ProfFrames prof_capture_get_frames(ProfCapture *capture)
     const ProfStats *stats = &prof_capture_get_descriptor(capture, id)->tally.stats;
     if (capture->frame_track)
         return (ProfFrames){capture->frame_track, PROF_LANE_FRAMES, stats};
-    return (ProfFrames){stats->count > 0 ? capture->main_track : NULL, PROF_LANE_BLOCKS, stats};
+    if (capture->main_track && stats->count > 0)
+        return (ProfFrames){capture->main_track, PROF_LANE_BLOCKS, stats};
+    /* A run can name the id itself, so the figures alone do not show that there is a track. */
+    static const ProfStats none;
+    return (ProfFrames){NULL, PROF_LANE_BLOCKS, &none};
 }
 
 ProfSeries *prof_descriptor_get_blank_series(ProfDescriptor *descriptor)

@@ -238,11 +238,14 @@ ProfDigest prof_digester_digest(ProfDigester *digester, const struct prof_header
 {
     struct prof_cursor payload = prof_decoder_unpack(digester->decoder, header, stored);
     ProfDigest digest = {g_array_new(FALSE, FALSE, sizeof(ProfRunDigest)), 0, payload.failed};
+    /* Queries find a run by its track, and would never reach a second one. */
+    g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
     while (!digest.is_damaged && prof_cursor_left(&payload) > 0) {
         struct prof_run source;
         ProfRunDigest run = {0};
         digest.is_damaged =
             !prof_run_read(&payload, &source) ||
+            !g_hash_table_add(tracks, GUINT_TO_POINTER(source.track.id)) ||
             !digest_run(&(Job){digester, &run, offset, capture->cutoff_ns,
                                source.track.os_id && source.track.os_id == capture->process_id},
                         &source);

@@ -262,11 +262,14 @@ typedef struct {
 static void add_to_sums(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
     Sums *sums = data;
-    if (span->depth < sums->n_rows)
-        sums->sums_ns[span->depth] +=
-            span->count > 1
-                ? span->covered_ns
-                : MIN(span->end_ns, sums->range.to_ns) - MAX(span->begin_ns, sums->range.from_ns);
+    if (span->depth >= sums->n_rows)
+        return;
+    gint64 part_ns = span->count > 1 ? span->covered_ns
+                                     : MIN(span->end_ns, sums->range.to_ns) -
+                                           MAX(span->begin_ns, sums->range.from_ns);
+    /* Nothing keeps a file's intervals from overlapping, so their sum has no bound of its own. */
+    gint64 *sum_ns = &sums->sums_ns[span->depth];
+    *sum_ns += (gint64)MIN((guint64)part_ns, (guint64)(PROF_TIME_LIMIT_NS - *sum_ns));
 }
 
 /* Only the nodes at the range's two edges need their single blocks. */

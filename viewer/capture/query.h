@@ -34,7 +34,8 @@ void prof_capture_query(ProfCapture *capture, ProfTrack *track, ProfLaneKind kin
 void prof_capture_query_series(ProfCapture *capture, const ProfSeries *series, ProfQuery *query,
                                ProfSpanFunc *func, gpointer data);
 
-/* The exact time that each of a lane's first `n_rows` rows covers within the range. */
+/* The exact time that each of a lane's first `n_rows` rows covers within the range, up to
+ * PROF_TIME_LIMIT_NS. */
 void prof_capture_sum_rows(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind,
                            ProfRange range, gint64 *sums_ns, guint n_rows);
 

@@ -69,7 +69,7 @@ ProfRemains *prof_remains_open(const char *path)
     if (prof_file_is_locked(path) || prof_file_open(&remains->file, path, PROF_FILE_READ) != 0 ||
         prof_file_read(&remains->file, 0, &remains->head, sizeof *head) != 0 ||
         head->piece.kind != PROF_PIECE_HEAD || head->version != PROF_FORMAT_VERSION ||
-        head->clock.count == 0)
+        head->clock.count == 0 || head->clock.count > G_MAXINT64)
         return NULL;
     list_pieces(remains);
     return g_steal_pointer(&remains);
