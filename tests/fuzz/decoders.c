@@ -1,0 +1,21 @@
+/* Keeps decoders from one input for the next. Each is over ten megabytes, and ASan takes far longer
+ * to allocate and free that than most inputs take to read. The linker's --wrap leads here. */
+#include "capture/decoder.h"
+
+ProfDecoder *__real_prof_decoder_new(void);
+ProfDecoder *__wrap_prof_decoder_new(void);
+void __wrap_prof_decoder_free(ProfDecoder *decoder);
+
+/* Only the thread that loads a capture makes and frees decoders. */
+static GQueue spare;
+
+ProfDecoder *__wrap_prof_decoder_new(void)
+{
+    return spare.length > 0 ? g_queue_pop_head(&spare) : __real_prof_decoder_new();
+}
+
+void __wrap_prof_decoder_free(ProfDecoder *decoder)
+{
+    if (decoder)
+        g_queue_push_head(&spare, decoder);
+}

@@ -1,0 +1,33 @@
+/* Is killed with one of every kind of record still in its chunks, to leave a mapping as a seed. */
+#include <prof/prof.h>
+
+#include <signal.h>
+#include <time.h>
+
+static void record_every_kind(void)
+{
+    static const float numbers[] = {1, 2.5F, 3};
+    uint64_t token = 0;
+    int64_t begin_ns = prof_now_ns();
+    PROF_FRAME();
+    PROF_SECTION("section");
+    PROF_BLOCK_NAMED("a run-time name");
+    PROF_SPAN_BEGIN("span", &token);
+    PROF_EVENT("event");
+    PROF_VALUE("value", 7);
+    PROF_TEXT("text", "some words");
+    PROF_ARRAY("array", numbers, 3);
+    PROF_COUNTER_ADD("outer/inner", 1);
+    PROF_BLOCK_AT("given", begin_ns, prof_now_ns());
+    PROF_SPAN_END(token);
+}
+
+int main(void)
+{
+    PROF_BLOCK_NAMED("open to the last");
+    record_every_kind();
+    /* Long enough for the collector to write that out, so that recovery has a run to go on from. */
+    nanosleep(&(struct timespec){.tv_nsec = 400000000}, NULL);
+    record_every_kind();
+    return raise(SIGKILL);
+}
