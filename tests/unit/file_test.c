@@ -405,9 +405,9 @@ TEST(overlapping_times_on_a_cpu_do_not_overflow_their_sum)
     assert_int_equal(sum_ns, PROF_TIME_LIMIT_NS);
 }
 
-TEST(only_a_run_that_would_pass_the_limit_of_series_is_refused)
+/* Writes three tracks, with values of the first three, two and one of the same variables. */
+static void forge_values(void)
 {
-    /* Each track has a value for each of its variables, from 0 up. */
     g_autoptr(Forge) forge = forge_new();
     const guint n_variables[] = {3, 2, 1};
     for (guint32 track = 0; track < G_N_ELEMENTS(n_variables); track++) {
@@ -418,7 +418,11 @@ TEST(only_a_run_that_would_pass_the_limit_of_series_is_refused)
         forge_run(forge, track);
     }
     prof_capture_unref(forge_load(forge));
+}
 
+TEST(only_a_run_that_would_pass_the_limit_of_series_is_refused)
+{
+    forge_values();
     /* Empty places leave room for two, since a million real series are slow to make. */
     g_autoptr(ProfCapture) capture = prof_capture_open("forged.prof", NULL);
     g_ptr_array_set_size(capture->series, PROF_MOST_SERIES - 2);
@@ -426,6 +430,17 @@ TEST(only_a_run_that_would_pass_the_limit_of_series_is_refused)
     g_ptr_array_remove_range(capture->series, 0, PROF_MOST_SERIES - 2);
     assert_int_equal(capture->series->len, 2);
     assert_int_equal(capture->n_records, 3);
+    assert_int_equal(capture->n_damages, 1);
+}
+
+TEST(series_on_many_tracks_have_a_limit_too)
+{
+    forge_values();
+    g_autoptr(ProfCapture) capture = prof_capture_open("forged.prof", NULL);
+    capture->n_series_lanes = PROF_MOST_SERIES_LANES - 4;
+    assert_true(prof_capture_load(capture, NULL, NULL));
+    assert_int_equal(capture->n_series_lanes, PROF_MOST_SERIES_LANES);
+    assert_int_equal(capture->n_records, 3 + 1);
     assert_int_equal(capture->n_damages, 1);
 }
 
@@ -559,6 +574,7 @@ int main(void)
         SANDBOXED(blocks_under_the_viewers_own_id_make_no_frames_without_a_track),
         SANDBOXED(overlapping_times_on_a_cpu_do_not_overflow_their_sum),
         SANDBOXED(only_a_run_that_would_pass_the_limit_of_series_is_refused),
+        SANDBOXED(series_on_many_tracks_have_a_limit_too),
         SANDBOXED(a_mapping_whose_count_of_clock_readings_would_wrap_is_refused),
         SANDBOXED(a_chunk_that_claims_more_than_there_is_is_refused),
         SANDBOXED(bytes_after_the_close_are_reported),

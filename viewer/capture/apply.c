@@ -99,6 +99,7 @@ static void apply_series(ProfCapture *capture, guint32 track, ProfSeriesDigest *
         lane = g_new(ProfLane, 1);
         *lane = (ProfLane){track, PROF_LANE_SERIES, digest->id, NULL};
         g_hash_table_insert(series->lanes, &lane->track, lane);
+        capture->n_series_lanes++;
     }
     append(capture, lane, &digest->leaf);
 }
@@ -155,23 +156,27 @@ static void apply_run(ProfCapture *capture, ProfRunDigest *run)
         apply_series(capture, track->id, &g_array_index(run->series, ProfSeriesDigest, i));
 }
 
-static gboolean has_room_for_series(ProfCapture *capture, const GArray *series)
+static gboolean has_room_for_series(ProfCapture *capture, const ProfRunDigest *run)
 {
-    guint room = PROF_MOST_SERIES - capture->series->len;
-    if (!series || series->len <= room)
+    guint series_room = PROF_MOST_SERIES - capture->series->len;
+    guint lanes_room = PROF_MOST_SERIES_LANES - capture->n_series_lanes;
+    if (!run->series || run->series->len <= MIN(series_room, lanes_room))
         return TRUE;
-    guint n_new = 0;
-    for (guint i = 0; i < series->len; i++)
-        n_new += !prof_capture_find_series(capture, g_array_index(series, ProfSeriesDigest, i).id,
-                                           FALSE);
-    return n_new <= room;
+    guint n_new_series = 0, n_new_lanes = 0;
+    for (guint i = 0; i < run->series->len; i++) {
+        ProfSeriesKey id = g_array_index(run->series, ProfSeriesDigest, i).id;
+        const ProfSeries *series = prof_capture_find_series(capture, id, FALSE);
+        n_new_series += !series;
+        n_new_lanes += !series || !g_hash_table_contains(series->lanes, &run->track.id);
+    }
+    return n_new_series <= series_room && n_new_lanes <= lanes_room;
 }
 
 static gboolean is_within_limits(ProfCapture *capture, const ProfRunDigest *run)
 {
     return (g_hash_table_size(capture->last_packets) < PROF_MOST_TRACKS ||
             g_hash_table_contains(capture->last_packets, GUINT_TO_POINTER(run->track.id))) &&
-           has_room_for_series(capture, run->series);
+           has_room_for_series(capture, run);
 }
 
 void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset)

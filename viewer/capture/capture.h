@@ -94,6 +94,7 @@ enum {
     /* A run that would pass one of these counts as damaged. */
     PROF_MOST_TRACKS = 2000000,
     PROF_MOST_SERIES = 1000000,
+    PROF_MOST_SERIES_LANES = 4000000, /* a series has one for each track that recorded it */
 };
 
 typedef struct {
@@ -121,6 +122,7 @@ typedef struct {
     ProfTrack *frame_track, *main_track; /* the first has the most frame marks; each may be NULL */
     GPtrArray *series;                   /* see prof_capture_get_series() */
     GHashTable *series_by_id;
+    guint n_series_lanes;
     gboolean are_series_sorted;
     GHashTable *counter_nodes; /* for counters.h */
     GStringChunk *texts;
