@@ -5,7 +5,7 @@
 #include <prof/types.h>
 
 /* Before they start. Fields that are 0 get their defaults. */
-int prof_snapshots_configure(const struct prof_snapshots *options);
+int prof_snapshots_configure(const struct prof_snapshots *given);
 
 /* Starts the thread, and a flight recorder if there is none. */
 int prof_snapshots_start(void);

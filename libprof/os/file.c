@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -20,10 +21,20 @@ static bool has_identity(const struct prof_file *file, const struct stat *status
 static bool is_ours(const struct prof_file *file)
 {
     struct stat status;
-    return file->is_open && fstat(file->fd, &status) == 0 && has_identity(file, &status);
+    return file->is_open && fstat(file->fd, &status) == 0 && has_identity(file, &status) &&
+           (!file->mark || lseek(file->fd, 0, SEEK_CUR) == file->mark);
 }
 
-static int adopt(struct prof_file *file, int fd)
+/* Returns 0 if the file cannot be marked. */
+static uint32_t put_mark(int fd)
+{
+    static _Atomic uint32_t n_marks; /* relaxed: only a count */
+    uint32_t mark =
+        1000000007 + atomic_fetch_add_explicit(&n_marks, 1, memory_order_relaxed) % 1000000000;
+    return lseek(fd, mark, SEEK_SET) == mark ? mark : 0;
+}
+
+static int adopt(struct prof_file *file, int fd, bool is_written)
 {
     *file = (struct prof_file){0};
     fd = prof_descriptor_lift(fd);
@@ -37,7 +48,8 @@ static int adopt(struct prof_file *file, int fd)
     if (error)
         close(fd);
     else
-        *file = (struct prof_file){true, fd, status.st_dev, status.st_ino};
+        *file = (struct prof_file){true, fd, status.st_dev, status.st_ino,
+                                   is_written ? put_mark(fd) : 0};
     return error;
 }
 
@@ -51,13 +63,15 @@ int prof_file_open(struct prof_file *file, const char *path, enum prof_file_mode
         [PROF_FILE_CREATE_PRIVATE] = O_RDWR | O_CREAT | O_EXCL,
     };
     /* Without O_NONBLOCK, a named pipe would hold us here. */
-    return adopt(file, open(path, flags[mode] | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
-                            mode == PROF_FILE_CREATE_PRIVATE ? 0600 : 0666));
+    return adopt(file,
+                 open(path, flags[mode] | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
+                      mode == PROF_FILE_CREATE_PRIVATE ? 0600 : 0666),
+                 mode != PROF_FILE_READ);
 }
 
 int prof_file_open_memory(struct prof_file *file)
 {
-    return adopt(file, memfd_create("prof", MFD_CLOEXEC));
+    return adopt(file, memfd_create("prof", MFD_CLOEXEC), true);
 }
 
 void prof_file_revive(struct prof_file *file, const char *path)

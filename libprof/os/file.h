@@ -16,6 +16,9 @@ struct prof_file {
     bool is_open;
     int fd;
     uint64_t device, inode;
+    /* A deleted file's inode number goes to the next new file. So the descriptor's position, which
+     * is not otherwise used, is set to this. */
+    uint32_t mark;
 };
 
 enum prof_file_mode {

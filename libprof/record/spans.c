@@ -48,8 +48,9 @@ static char *dup_name(const char *name, size_t length)
 
 static uint64_t begin(struct prof_stream *stream, struct span span)
 {
+    /* From the heap, where a leak checker finds the names of spans that are open at exit. */
     if (!spans.slots)
-        spans.slots = prof_memory_new(PROF_SLOT_LIMIT * sizeof *spans.slots);
+        spans.slots = prof_memory_new_small(PROF_SLOT_LIMIT * sizeof *spans.slots);
     if (!spans.slots || !prof_stream_make_room(stream))
         return prof_lose(PROF_LOSS_NO_MEMORY);
     while (spans.lowest_free < spans.n_slots && spans.slots[spans.lowest_free].token)

@@ -41,7 +41,7 @@ typedef void prof_request_handler(enum prof_request request, struct prof_source 
 /* Once, as the library is loaded. */
 void prof_streams_init(prof_request_handler *handler);
 
-void prof_streams_request(enum prof_request request, struct prof_source *source);
+void prof_streams_request(enum prof_request what, struct prof_source *source);
 
 /* Before the first record: with no chunk to be had, threads drop records rather than wait. */
 void prof_streams_set_dropping(bool drops);

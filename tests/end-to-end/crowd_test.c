@@ -110,11 +110,11 @@ TEST(every_capture_is_well_formed_when_all_threads_start_stop_and_save)
 static char *dup_expected(const char *calls, int n_calls)
 {
     GString *expected = g_string_new(NULL);
-    gboolean is_on = FALSE, is_recorded[64];
+    gboolean is_on = FALSE, is_recorded[64] = {0};
     int n_open = 0, depth = 0;
     for (int place = 0; place < n_calls; place++) {
         is_on = calls[place] == '+' || (is_on && calls[place] != '-');
-        if (calls[place] == ')')
+        if (calls[place] == ')' && n_open > 0)
             depth -= is_recorded[--n_open];
         if (calls[place] != '(' || !(is_recorded[n_open++] = is_on))
             continue;

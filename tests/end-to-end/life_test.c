@@ -171,6 +171,7 @@ TEST(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture)
     Child *child = start_waiting("closing_every_descriptor", TO_FILE " PROF_LISTEN=1");
     g_autoptr(ProfConnection) before = watch(child->target);
     step(child);
+    assert_int_equal(receive_to_the_end(before)->ending, PROF_ENDING_CUT);
     g_autoptr(ProfConnection) after = NULL;
     WAIT_UNTIL((after = prof_connection_open(child->target, NULL, NULL, NULL)), g_usleep(1000));
     child_succeed(child);

@@ -45,7 +45,8 @@ SCENARIO(ring_by_time)
 {
     PROF_THREAD("main");
     CHECK(prof_ring(0, 1) == -EINVAL);
-    CHECK(prof_ring(1000 * MS, 0) == 0 && prof_ring(1000 * MS, 0) == -EALREADY);
+    CHECK(prof_ring(1000 * MS, 0) == 0);
+    CHECK(prof_ring(1000 * MS, 0) == -EALREADY);
     PROF_BLOCK("since the start");
     LEAF("forgotten");
     nap(1200);

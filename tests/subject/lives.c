@@ -180,8 +180,13 @@ SCENARIO(closing_after_the_start)
     LEAF("before");
     CHECK(prof_stop() == 0 && prof_start() == 0);
     closefrom(3);
+    /* On some file systems, each of these gets the inode that has just been freed. */
+    for (int i = 0; i < 8; i++)
+        CHECK(open("cache/prof/own", O_RDWR | O_CREAT | O_CLOEXEC, 0600) >= 0);
     LEAF("after");
     CHECK(prof_save("out.prof") == 0);
+    struct stat status;
+    CHECK(stat("cache/prof/own", &status) == 0 && status.st_size == 0);
 }
 
 SCENARIO(hanging)

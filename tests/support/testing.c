@@ -79,7 +79,9 @@ static void collect(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpo
 {
     assert_int_equal(span->count, 1);
     ProfSpan copy = *span;
-    copy.name = g_intern_string(span->name);
+    static GStringChunk *names;
+    names = names ? names : g_string_chunk_new(4096);
+    copy.name = span->name ? g_string_chunk_insert_const(names, span->name) : NULL;
     g_array_append_val(blocks, copy);
 }
 

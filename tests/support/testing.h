@@ -23,11 +23,11 @@ int sandbox_leave(void **state);
         if (g_get_monotonic_time() > deadline_us)                                                 \
     fail_msg("timed out waiting until %s", #condition)
 
-#define assert_contains(text, part)                                            \
-    do {                                                                       \
-        const char *whole = (text);                                            \
-        if (!strstr(whole, part))                                              \
-            fail_msg("“%s” does not contain “%s”", whole, (const char *)part); \
+#define assert_contains(text, part)                                              \
+    do {                                                                         \
+        const char *whole = (text);                                              \
+        if (!strstr(whole, part))                                                \
+            fail_msg("“%s” does not contain “%s”", whole, (const char *)(part)); \
     } while (0)
 
 /* These fail the test if what is asked for is not there. */

@@ -193,7 +193,7 @@ TEST(a_pick_is_a_real_block_and_none_in_range_is_longer)
 
 TEST(the_time_that_a_row_covers_in_any_range_is_exact)
 {
-    g_autoptr(Invented) invented = invented_new(shapes[0]);
+    G_GNUC_UNUSED g_autoptr(Invented) invented = invented_new(shapes[0]);
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
     g_autoptr(GRand) random = g_rand_new_with_seed(11);
     ProfTrack *track = prof_capture_get_track(capture, 1, FALSE);

@@ -96,9 +96,10 @@ static ProfTally *find_tally(ProfGrouping *grouping, guint32 site, const char *n
     if (section && grouping->by == PROF_BY_SECTION)
         wanted.section = prof_capture_get_descriptor(grouping->capture, section);
     g_autofree char *valid = NULL;
-    if (name && *name && grouping->by == PROF_BY_NAME)
-        wanted.name =
-            g_utf8_validate(name, -1, NULL) ? (char *)name : (valid = g_utf8_make_valid(name, -1));
+    if (name && *name && grouping->by == PROF_BY_NAME) {
+        valid = g_utf8_validate(name, -1, NULL) ? NULL : g_utf8_make_valid(name, -1);
+        wanted.name = valid ? valid : (char *)name;
+    }
 
     ProfTally *tally = g_hash_table_lookup(grouping->set, &wanted);
     if (!tally && wanted.name && grouping->tallies->len >= PROF_GROUPING_MOST_ROWS) {

@@ -175,7 +175,7 @@ static void get_of_counter(gconstpointer row, int field, ProfDatum *datum)
     else if (node->series)
         get_of_series(node->series, field, datum);
     /* Its unit may be its parent's. */
-    if (field >= LEAST && field != COUNT && field != LIMIT_SHARE && datum->has_number)
+    if (field >= LEAST && field != LIMIT_SHARE && datum->has_number)
         datum->style = prof_style_of_unit(node->unit);
 }
 

@@ -18,7 +18,7 @@ static void reach(ProfStats *stats, guint32 bucket)
     guint32 old_first = stats->n_buckets ? stats->first_bucket : bucket;
     guint32 first = MIN(old_first, bucket);
     guint32 n = MAX(old_first + stats->n_buckets, bucket + 1) - first;
-    if (n == stats->n_buckets)
+    if (stats->n_buckets && n == stats->n_buckets)
         return;
     guint64 *buckets = g_new0(guint64, n);
     if (stats->n_buckets)

@@ -50,7 +50,7 @@ void prof_table_finish(ProfTable *table)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     size_t n_columns = strlen(table->alignment);
-    for (guint i = 0; i < table->cells->len; i++) {
+    for (guint i = 0; n_columns > 0 && i < table->cells->len; i++) {
         const char *cell = table->cells->pdata[i];
         size_t column = i % n_columns;
         gboolean is_last = column + 1 == n_columns;

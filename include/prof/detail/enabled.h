@@ -97,8 +97,8 @@ static inline void prof_keep_token_(uint64_t *where, uint64_t token)
         statement;                                    \
     } while (0)
 
-#define PROF_IF_ON_(kind, name, a, b, c, call) \
-    PROF_AT_SITE_(kind, name, a, b, c, if (prof_is_on_(&prof_site_)) call)
+#define PROF_IF_ON_(kind, name, a, b, c, ...) \
+    PROF_AT_SITE_(kind, name, a, b, c, if (prof_is_on_(&prof_site_)) __VA_ARGS__)
 
 /* `begin` gives a token, which is handed back as the scope ends. */
 #define PROF_SCOPED_(n, kind, name, a, b, c, what, begin)         \
