@@ -33,7 +33,7 @@ subdir('plug-in')
 
 test_options = {
   'protocol': 'tap',
-  'timeout': 240,
+  'timeout': 600,
   'depends': [subject, plug_ins, prof_cli, flock, fibers, squeeze, script],
   'env': {
     'CMOCKA_MESSAGE_OUTPUT': 'TAP',

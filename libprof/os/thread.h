@@ -47,9 +47,9 @@ bool prof_workers_are_alone(int64_t *looked_ns);
 /* In a forked child, which has none. */
 void prof_workers_forget(void);
 
-/* A signal puts at least this much on the stack before its handler runs. */
+/* A handler runs at least this far down the stack, even where ThreadSanitizer calls it. */
 enum {
-    PROF_SIGNAL_FRAME_BYTES = 768
+    PROF_SIGNAL_FRAME_BYTES = 128
 };
 
 bool prof_thread_is_on_signal_stack(void);

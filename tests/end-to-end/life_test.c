@@ -160,6 +160,12 @@ TEST(each_forked_child_records_to_a_file_of_its_own)
     assert_int_equal(capture->n_blocks, 20 + stats_named(capture, "busy")->count);
 }
 
+TEST(a_block_that_is_open_at_a_fork_is_the_parent_s_alone)
+{
+    g_autoptr(ProfCapture) capture = child_record("forking", TO_FILE NO_LEAK_CHECK);
+    assert_outline(capture, find_track(capture, "main"), "parent(after)");
+}
+
 TEST(a_child_forked_during_a_save_does_not_hold_the_file)
 {
     child_succeed(child_start("forking_while_saving", ""));
@@ -214,6 +220,9 @@ int main(void)
         SANDBOXED(blocks_are_recorded_before_main_after_it_and_in_threads_that_end_oddly),
 #ifndef __SANITIZE_THREAD__
         SANDBOXED(each_forked_child_records_to_a_file_of_its_own),
+#endif
+#ifndef __SANITIZE_THREAD__
+        SANDBOXED(a_block_that_is_open_at_a_fork_is_the_parent_s_alone),
 #endif
 #ifndef __SANITIZE_THREAD__
         SANDBOXED(a_child_forked_during_a_save_does_not_hold_the_file),

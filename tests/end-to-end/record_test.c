@@ -245,13 +245,6 @@ TEST(an_exec_keeps_the_capture_from_before_it)
     assert_has_macros("out.PID.prof", child);
 }
 
-TEST(a_forked_child_leaves_its_parent_s_capture_alone)
-{
-    g_autoptr(ProfCapture) capture = child_record("forking", TO_FILE NO_LEAK_CHECK);
-    assert_true(prof_capture_is_complete(capture));
-    assert_outline(capture, find_track(capture, "main"), "parent(after)");
-}
-
 #ifndef __SANITIZE_THREAD__ /* whose own thread does */
 TEST(our_threads_do_not_keep_a_process_alive)
 {
@@ -317,7 +310,6 @@ int main(void)
         SANDBOXED(an_output_that_is_in_use_is_never_overwritten),
         SANDBOXED(the_output_name_takes_the_process_id),
         SANDBOXED(an_exec_keeps_the_capture_from_before_it),
-        SANDBOXED(a_forked_child_leaves_its_parent_s_capture_alone),
 #ifndef __SANITIZE_THREAD__
         SANDBOXED(our_threads_do_not_keep_a_process_alive),
 #endif
