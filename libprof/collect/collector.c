@@ -81,6 +81,8 @@ static void run(void)
     /* A thread that never waits cannot grow the pool either. */
     if (prof_streams_are_dropping())
         prof_pool_fill();
+    /* The program's first record would otherwise wait while the pool is first grown. */
+    prof_sleep_ms(1);
     for (int64_t looked_ns = 0; !prof_workers_are_alone(&looked_ns);) {
         prof_pool_top_up();
         prof_mutex_lock(&collector.lock);

@@ -86,10 +86,10 @@ void prof_memory_free(void *memory)
     header->allocator->release(header, header->size, header->allocator->user);
 }
 
-void *prof_memory_map(const struct prof_file *file, uint64_t offset, size_t size)
+void *prof_memory_map(const struct prof_file *file, uint64_t offset, size_t size, bool populate)
 {
     int sharing = file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | MAP_POPULATE,
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | (populate ? MAP_POPULATE : 0),
                         file ? file->fd : -1, file ? (off_t)offset : 0);
     if (memory == MAP_FAILED)
         return NULL;

@@ -19,6 +19,6 @@ void *prof_memory_new_small(size_t size);
 /* For both kinds. */
 void prof_memory_free(void *memory);
 
-/* Maps reserved pages of a file, or plain memory if `file` is NULL, for good, and faults them in.
- * The mapping keeps the file's lock alive. A forked child does not inherit it. */
-void *prof_memory_map(const struct prof_file *file, uint64_t offset, size_t size);
+/* Maps reserved pages of a file, or plain memory if `file` is NULL, for good; `populate` faults
+ * them in. The mapping keeps the file's lock alive. A forked child does not inherit it. */
+void *prof_memory_map(const struct prof_file *file, uint64_t offset, size_t size, bool populate);

@@ -89,17 +89,19 @@ uint8_t *prof_mapping_add(enum prof_piece_kind kind, size_t n, uint32_t piece_by
 {
     size_t size = n * piece_bytes;
     uint8_t *memory = NULL;
+    /* A page fault in a chunk would be part of some block's time. */
+    bool populate = kind == PROF_PIECE_CHUNK;
 
     prof_mutex_lock(&mapping.lock);
     prof_file_revive(&mapping.file, mapping.path);
     if (prof_file_reserve(&mapping.file, mapping.size_bytes, size) == 0)
-        memory = prof_memory_map(&mapping.file, mapping.size_bytes, size);
+        memory = prof_memory_map(&mapping.file, mapping.size_bytes, size, populate);
     if (memory) {
         mapping.size_bytes += size;
     } else {
         /* Remains that lack a piece would pass for whole. */
         prof_mapping_remove();
-        memory = prof_memory_map(NULL, 0, size);
+        memory = prof_memory_map(NULL, 0, size, populate);
     }
     for (size_t i = 0; memory && i < n; i++)
         *(struct prof_piece *)(memory + i * piece_bytes) = (struct prof_piece){piece_bytes, kind};
