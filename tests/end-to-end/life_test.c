@@ -89,7 +89,8 @@ TEST(a_kill_at_any_moment_leaves_each_finished_block_exactly_once)
         /* The kill may come between a block's end and its count. */
         assert_in_range(find_track(capture, "first")->n_blocks, counts[0], counts[0] + 1);
         assert_in_range(find_track(capture, "second")->n_blocks, counts[1], counts[1] + 1);
-        assert_in_range(capture->n_unfinished, 2, 4);
+        /* On each thread: the outer block, and perhaps a counted one and a stall. */
+        assert_in_range(capture->n_unfinished, 2, 6);
     }
 }
 

@@ -198,6 +198,17 @@ TEST(a_program_is_listed_privately_on_loopback_until_it_exits)
     assert_refused(child->target, NULL, "no program of yours");
 }
 
+TEST(other_users_are_shut_out_of_an_open_directory_and_of_the_spool)
+{
+    assert_true(g_mkdir("run/prof", 0700) == 0 && g_chmod("run/prof", 0777) == 0);
+    Child *child = start_waiting("steps", LISTENING);
+    GStatBuf status;
+    assert_true(g_stat("run/prof", &status) == 0 && (status.st_mode & 0777) == 0700);
+    g_autoptr(ProfConnection) connection = watch(child->target);
+    assert_true(g_stat(prof_connection_get_capture(connection)->path, &status) == 0 &&
+                (status.st_mode & 0777) == 0600);
+}
+
 TEST(only_the_right_token_gets_in)
 {
     Child *child = start_waiting("steps", "PROF_LISTEN=127.0.0.1:0 PROF_TOKEN=sesame");
@@ -273,6 +284,7 @@ int main(void)
         SANDBOXED(a_block_that_ends_while_its_viewer_is_paused_does_not_grow_for_ever),
         SANDBOXED(what_arrived_stays_when_the_program_dies),
         SANDBOXED(a_program_is_listed_privately_on_loopback_until_it_exits),
+        SANDBOXED(other_users_are_shut_out_of_an_open_directory_and_of_the_spool),
         SANDBOXED(only_the_right_token_gets_in),
         SANDBOXED(a_port_in_use_is_reported_and_the_program_runs_on),
         SANDBOXED(a_viewer_too_many_is_told_so),

@@ -2,7 +2,10 @@
 #include "subject.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define MS ((int64_t)1000000)
@@ -60,10 +63,15 @@ static void hitch(void)
     nap(5);
 }
 
-static void wait_for_file(const char *path)
+/* A snapshot is locked from before its first byte until after its last. */
+static void wait_for_snapshot(const char *path)
 {
-    while (access(path, F_OK) != 0)
+    struct stat status;
+    while (stat(path, &status) != 0 || status.st_size == 0)
         nap(1);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    CHECK(flock(file, LOCK_SH) == 0);
+    close(file);
 }
 
 SCENARIO(hitches)
@@ -81,10 +89,10 @@ SCENARIO(hitches)
     LEAF("just before");
     hitch();
     LEAF("just after");
-    wait_for_file("1.prof");
-    nap(600);
+    wait_for_snapshot("1.prof");
     hitch();
-    nap(600);
+    if (given_number() == 1)
+        wait_for_snapshot("2.prof");
     hitch();
 }
 
