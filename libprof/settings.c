@@ -9,6 +9,7 @@
 #include "os/process.h"
 #include "quantity.h"
 #include "record/descriptors.h"
+#include "record/pool.h"
 #include "serve/server.h"
 
 #include <errno.h>
@@ -49,9 +50,9 @@ static char *split(char *item)
 static bool take_memory(char *value)
 {
     uint64_t bytes = prof_parse_size(value);
-    if (bytes >= 256 << 10)
+    if (bytes >= PROF_POOL_LEAST_BYTES)
         prof_collector_set_memory(bytes);
-    return bytes >= 256 << 10;
+    return bytes >= PROF_POOL_LEAST_BYTES;
 }
 
 static bool take_overflow(char *value)
@@ -89,7 +90,8 @@ static bool take_ring(char *item)
     int64_t window_ns = prof_parse_time_ns(item);
     uint64_t bytes = prof_parse_size(item);
     /* "5m" may mean minutes. */
-    bool is_size = !strchr(item, 'm') && bytes >= 1 << 20 && bytes <= (uint64_t)16 << 30;
+    bool is_size =
+        !strchr(item, 'm') && bytes >= PROF_RING_LEAST_BYTES && bytes <= PROF_RING_MOST_BYTES;
     wanted.window_ns = window_ns ? window_ns : wanted.window_ns;
     wanted.ring_bytes = is_size ? bytes : wanted.ring_bytes;
     wanted.has_ring |= window_ns || is_size;

@@ -18,7 +18,6 @@
 
 enum {
     DEFAULT_MEMORY_BYTES = 64 << 20,
-    LEAST_DEFAULT_MEMORY_BYTES = 256 << 10,
     RECORDING_PERIOD_MS = 30,
     SWITCHES_DELAY_NS = 10000000,
     /* With recording off, only the ends of blocks that were open are left to come. */
@@ -118,9 +117,9 @@ static int set_up(void)
     if (!error)
         error = prof_mapping_open();
     if (!error)
-        error = prof_pool_open(
-            memory_bytes ? memory_bytes
-                         : prof_mapping_fit(DEFAULT_MEMORY_BYTES, LEAST_DEFAULT_MEMORY_BYTES));
+        error = prof_pool_open(memory_bytes
+                                   ? memory_bytes
+                                   : prof_mapping_fit(DEFAULT_MEMORY_BYTES, PROF_POOL_LEAST_BYTES));
     if (error) {
         prof_mapping_remove();
         return error;

@@ -12,8 +12,6 @@
 #include <errno.h>
 
 #define DEFAULT_RING_BYTES ((uint64_t)64 << 20)
-#define LEAST_RING_BYTES ((uint64_t)1 << 20)
-#define MOST_RING_BYTES ((uint64_t)16 << 30)
 
 static struct {
     struct prof_wish wish, lasting_wish; /* prof_stop() ends only the first */
@@ -71,14 +69,14 @@ static void keep_window_from_now(void)
 
 int prof_kept_start_ring(int64_t window_ns, uint64_t bytes)
 {
-    if (window_ns < 0 || (bytes && bytes < LEAST_RING_BYTES) || bytes > MOST_RING_BYTES)
+    if (window_ns < 0 || (bytes && bytes < PROF_RING_LEAST_BYTES) || bytes > PROF_RING_MOST_BYTES)
         return -EINVAL;
     if (prof_kept_has_ring() || kept.begin_ns)
         return -EALREADY;
     int error = prof_collector_open();
     if (!error)
         error = prof_journal_set_ring(
-            bytes ? bytes : prof_mapping_fit(DEFAULT_RING_BYTES, LEAST_RING_BYTES), window_ns);
+            bytes ? bytes : prof_mapping_fit(DEFAULT_RING_BYTES, PROF_RING_LEAST_BYTES), window_ns);
     if (error)
         return error;
     prof_collector_set_output_name("the flight recorder");

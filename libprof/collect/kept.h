@@ -9,6 +9,9 @@ int prof_kept_stop(void);
 int prof_kept_save(const char *path);
 int prof_kept_clear(void);
 
+#define PROF_RING_LEAST_BYTES ((uint64_t)1 << 20)
+#define PROF_RING_MOST_BYTES ((uint64_t)16 << 30)
+
 /* Starts the flight recorder, as prof_ring() says. */
 int prof_kept_start_ring(int64_t window_ns, uint64_t bytes);
 

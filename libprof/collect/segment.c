@@ -21,14 +21,19 @@ static int stamp(struct prof_segment *segment, int64_t time_ns)
     return prof_file_write(&file, segment->first_byte - sizeof time_ns, &time_ns, sizeof time_ns);
 }
 
+static int erase_slot(struct prof_segment *segment)
+{
+    struct prof_file file = file_of(segment);
+    return prof_file_erase(&file, segment->first_byte,
+                           segment->slot_bytes - sizeof(struct prof_segment_piece));
+}
+
 int prof_segment_open(struct prof_segment *segment, const char *cache_directory)
 {
     if (segment->store == PROF_STORE_CACHE)
         return prof_file_open_nameless(&segment->file, cache_directory);
     /* Again, since the last drop's failure could not be reported. */
-    struct prof_file file = file_of(segment);
-    int error = prof_file_erase(&file, segment->first_byte,
-                                segment->slot_bytes - sizeof(struct prof_segment_piece));
+    int error = erase_slot(segment);
     return error ? error : stamp(segment, segment->begin_ns);
 }
 
@@ -58,10 +63,7 @@ int prof_segment_write(struct prof_segment *segment, uint64_t offset, const void
 
 void prof_segment_drop(struct prof_segment *segment)
 {
-    if (segment->store == PROF_STORE_RING && stamp(segment, 0) == 0) {
-        struct prof_file file = file_of(segment);
-        prof_file_erase(&file, segment->first_byte,
-                        segment->slot_bytes - sizeof(struct prof_segment_piece));
-    }
+    if (segment->store == PROF_STORE_RING && stamp(segment, 0) == 0)
+        erase_slot(segment);
     prof_file_close(&segment->file);
 }

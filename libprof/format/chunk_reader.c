@@ -54,17 +54,10 @@ static const char *take_name(struct prof_chunk_reader *reader)
 static inline void encode_point(struct prof_run_writer *run, struct prof_chunk_reader *reader,
                                 const uint64_t *words, int64_t time_ns)
 {
-    unsigned form = (unsigned)(words[0] >> 32);
-    struct prof_point point = {
-        .time_ns = time_ns,
-        .key = words[1],
-        .data = (const uint8_t *)&words[2],
-        .descriptor = (uint32_t)words[0],
-        .kind = form >> PROF_FORM_KIND_SHIFT & 3,
-        .type = form & PROF_FORM_TYPE,
-        .is_array = form & PROF_FORM_ARRAY,
-        .is_cut = form & PROF_FORM_CUT,
-    };
+    struct prof_point point = prof_point_of_form((uint8_t)(words[0] >> 32), time_ns);
+    point.descriptor = (uint32_t)words[0];
+    point.key = words[1];
+    point.data = (const uint8_t *)&words[2];
     if (point.type == PROF_TYPE_TEXT) {
         take_name(reader);
         point.data = (const uint8_t *)reader->bytes;

@@ -112,6 +112,11 @@ static inline uint32_t prof_type_size(enum prof_type type)
     return sizes[type];
 }
 
+static inline bool prof_type_is_number(enum prof_type type)
+{
+    return type > PROF_TYPE_NONE && type < PROF_TYPE_TEXT;
+}
+
 /* A point's kind, type and flags, as one byte. */
 enum {
     PROF_FORM_TYPE = 0x0f,
@@ -119,6 +124,18 @@ enum {
     PROF_FORM_ARRAY = 0x40,
     PROF_FORM_CUT = 0x80,
 };
+
+/* A point with no descriptor, key or data yet. */
+static inline struct prof_point prof_point_of_form(uint8_t form, int64_t time_ns)
+{
+    return (struct prof_point){
+        .time_ns = time_ns,
+        .kind = form >> PROF_FORM_KIND_SHIFT & 3,
+        .type = form & PROF_FORM_TYPE,
+        .is_array = form & PROF_FORM_ARRAY,
+        .is_cut = form & PROF_FORM_CUT,
+    };
+}
 
 struct prof_open_block {
     int64_t begin_ns;

@@ -64,17 +64,10 @@ static bool decode_point(struct prof_cursor *data, struct prof_run_contents *con
 {
     if (prof_cursor_left(data) == 0)
         return false;
-    uint8_t form = *data->at++;
-    struct prof_point point = {
-        .time_ns = contents->track.now_ns,
-        .kind = form >> PROF_FORM_KIND_SHIFT & 3,
-        .type = form & PROF_FORM_TYPE,
-        .is_array = form & PROF_FORM_ARRAY,
-        .is_cut = form & PROF_FORM_CUT,
-    };
+    struct prof_point point = prof_point_of_form(*data->at++, contents->track.now_ns);
     point.descriptor = get_descriptor(data);
     point.key = prof_get_varint(data);
-    bool is_number = point.type > PROF_TYPE_NONE && point.type < PROF_TYPE_TEXT;
+    bool is_number = prof_type_is_number(point.type);
     bool fits_kind =
         point.kind == PROF_KIND_EVENT ? !is_number
         : point.kind == PROF_KIND_VALUE

@@ -96,7 +96,7 @@ void prof_descriptors_forget(bool is_dormant)
     atomic_store_explicit(&table.is_dormant, true, memory_order_relaxed);
     set_word(&prof_unknown_status, PROF_SITE_UNKNOWN);
     for (uint32_t i = 0; i < table.n_entries; i++)
-        set_word(&table.entries[i]->status, PROF_SITE_UNKNOWN);
+        switch_entry(table.entries[i]);
 }
 
 bool prof_descriptors_are_dormant(void)

@@ -17,11 +17,6 @@ static void drop_and_leave(void)
     prof_gate_leave();
 }
 
-static bool is_number(enum prof_type type)
-{
-    return type > PROF_TYPE_NONE && type < PROF_TYPE_TEXT;
-}
-
 void prof_event(struct prof_site *site, const char *name, size_t length)
 {
     uint32_t status = prof_gate_status(site);
@@ -36,7 +31,7 @@ void prof_event(struct prof_site *site, const char *name, size_t length)
 void prof_value(struct prof_site *site, enum prof_type type, const void *value, uint64_t key)
 {
     uint32_t status = prof_gate_status(site);
-    if (!prof_gate_admits(status) || !is_number(type) || !value)
+    if (!prof_gate_admits(status) || !prof_type_is_number(type) || !value)
         return;
     /* Each size apart, so that none is a call. */
     uint64_t scalar = 0;
@@ -57,7 +52,7 @@ void prof_array(struct prof_site *site, enum prof_type type, const void *values,
                 uint64_t key)
 {
     uint32_t status = prof_gate_status(site);
-    if (!prof_gate_admits(status) || (!is_number(type) && type != PROF_TYPE_TEXT) ||
+    if (!prof_gate_admits(status) || (!prof_type_is_number(type) && type != PROF_TYPE_TEXT) ||
         !prof_gate_open(false))
         return;
     size_t most = values ? PROF_ARRAY_MAX_BYTES / prof_type_size(type) : 0;

@@ -4,7 +4,8 @@
 #include "format/chunk.h"
 
 enum {
-    PROF_POOL_CHUNK_BYTES = PROF_CHUNK_MAX_BYTES
+    PROF_POOL_CHUNK_BYTES = PROF_CHUNK_MAX_BYTES,
+    PROF_POOL_LEAST_BYTES = 256 << 10,
 };
 
 /* Starts empty. Returns 0 or -ENOMEM. */

@@ -80,11 +80,11 @@ GPtrArray *prof_programs_list(void)
 char *prof_dup_remains_path(const char *target)
 {
     guint64 id;
+    if (!g_ascii_string_to_unsigned(target, 10, 1, G_MAXUINT64, &id, NULL))
+        return NULL;
     g_autoptr(GPtrArray) programs = prof_programs_list();
     /* The sort is stable, so a living one comes first. */
-    for (guint i = 0;
-         i < programs->len && g_ascii_string_to_unsigned(target, 10, 1, G_MAXUINT64, &id, NULL);
-         i++)
+    for (guint i = 0; i < programs->len; i++)
         if (((ProfProgram *)programs->pdata[i])->process_id == id)
             return g_strdup(((ProfProgram *)programs->pdata[i])->remains);
     return NULL;

@@ -12,8 +12,7 @@ ProfSample *prof_sample_new(const struct prof_point *point)
 
 guint prof_point_count(const struct prof_point *point)
 {
-    gboolean has_numbers = point->type != PROF_TYPE_NONE && point->type != PROF_TYPE_TEXT;
-    return has_numbers ? point->size_bytes / prof_type_size(point->type) : 0;
+    return prof_type_is_number(point->type) ? point->size_bytes / prof_type_size(point->type) : 0;
 }
 
 long double prof_point_number(const struct prof_point *point, guint index)

@@ -29,17 +29,18 @@ static void reach(ProfStats *stats, guint32 bucket)
     stats->n_buckets = n;
 }
 
-static void count_in(ProfStats *stats, guint32 bucket, guint64 count)
+static void count_in(ProfStats *stats, guint64 duration_ns)
 {
+    guint32 bucket = prof_stats_bucket(duration_ns);
     reach(stats, bucket);
-    stats->buckets[bucket - stats->first_bucket] += count;
+    stats->buckets[bucket - stats->first_bucket]++;
 }
 
 static void turn_into_histogram(ProfStats *stats)
 {
     g_autofree guint64 *durations = stats->n_buckets ? NULL : g_steal_pointer(&stats->buckets);
     for (guint64 i = 0; durations && i < stats->count; i++)
-        count_in(stats, prof_stats_bucket(durations[i]), 1);
+        count_in(stats, durations[i]);
 }
 
 void prof_stats_put(ProfStats *stats, guint64 duration_ns)
@@ -51,7 +52,7 @@ void prof_stats_put(ProfStats *stats, guint64 duration_ns)
         return;
     }
     turn_into_histogram(stats);
-    count_in(stats, prof_stats_bucket(duration_ns), 1);
+    count_in(stats, duration_ns);
 }
 
 void prof_stats_merge(ProfStats *stats, const ProfStats *other)
