@@ -1,13 +1,17 @@
 /* The control calls, and the library's own life: load, fork and exit. */
 #include "collect/budgets.h"
+#include "collect/children.h"
 #include "collect/collector.h"
 #include "collect/journal.h"
 #include "collect/kept.h"
 #include "collect/snapshots.h"
+#include "collect/workers.h"
 #include "os/memory.h"
 #include "os/process.h"
+#include "os/sanitizers.h"
 #include "record/descriptors.h"
 #include "record/gate.h"
+#include "record/mapping.h"
 #include "serve/server.h"
 #include "settings.h"
 
@@ -22,20 +26,44 @@ static struct prof_mutex control_lock;
 static struct prof_inside control_inside;
 static int earlier_error;
 
+/* A forked child starts what the environment had started in its parent, and does so as it reaches
+ * its first site. That may be in a signal handler, where it can record, but must not start a thread
+ * or use the heap. The rest then waits for a call that is in none. Written under the lock. */
+static _Atomic bool has_child_begun;
+
+static void resume_child(bool may_be_in_handler)
+{
+    if (!has_child_begun) {
+        has_child_begun = true;
+        prof_workers_pause();
+        prof_settings_record_in_child();
+    }
+    if (may_be_in_handler)
+        return;
+    prof_descriptors_wake();
+    prof_collector_catch_up();
+    prof_workers_resume();
+    prof_settings_listen_in_child();
+}
+
 /* False if the library has been interrupted, and so may hold any lock. */
-static bool enter(void)
+static bool enter_from(bool may_be_in_handler)
 {
     if (prof_local_busy() == PROF_BUSY_INSIDE || prof_process_is_torn())
         return false;
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
     control_inside = inside;
-    if (prof_descriptors_are_dormant()) {
-        prof_descriptors_switch(false);
-        prof_settings_start_in_child();
-    }
+    prof_environment_keep();
+    if (prof_descriptors_are_dormant())
+        resume_child(may_be_in_handler);
     earlier_error = prof_collector_take_error();
     return true;
+}
+
+static bool enter(void)
+{
+    return enter_from(false);
 }
 
 /* An earlier write error is reported, but the call has still done what it could. */
@@ -71,7 +99,7 @@ int prof_clear(void)
 
 int prof_listen(const char *where)
 {
-    return enter() ? leave(prof_server_start(where, prof_environment("PROF_TOKEN"), false))
+    return enter() ? leave(prof_server_start(where, prof_environment_kept("PROF_TOKEN"), false))
                    : -EDEADLK;
 }
 
@@ -79,7 +107,7 @@ int prof_stop_listening(void)
 {
     if (!enter())
         return -EDEADLK;
-    prof_server_stop();
+    prof_server_stop(false);
     return leave(0);
 }
 
@@ -144,21 +172,37 @@ int prof_set_allocator(const struct prof_allocator *allocator)
 
 /* Under the journal's lock. */
 static struct prof_inside fork_inside;
+static uint64_t child_mapping_id;
 
-/* The child reads these two tables, to keep one and to close the other's files. */
+/* The child reads these two tables, to keep one and to close the other's files. A sanitizer would
+ * hold our threads against the child, so it is not shown any. */
 static void before_fork(void)
 {
     struct prof_inside inside = prof_inside_enter();
+    if (prof_sanitizer_minds_threads() && inside.before != PROF_BUSY_INSIDE) {
+        prof_mutex_lock(&control_lock);
+        prof_workers_pause();
+    }
     prof_journal_lock();
     prof_descriptors_lock();
     fork_inside = inside;
+    child_mapping_id = prof_settings_start_anything() ? prof_mapping_choose_child_id() : 0;
 }
 
 static void after_fork_in_parent(void)
 {
     struct prof_inside inside = fork_inside;
+    uint64_t mapping_id = child_mapping_id;
     prof_descriptors_unlock();
     prof_journal_unlock();
+    if (prof_sanitizer_minds_threads() && inside.before != PROF_BUSY_INSIDE) {
+        if (!prof_descriptors_are_dormant())
+            prof_workers_resume();
+        prof_mutex_unlock(&control_lock);
+    }
+    /* Without a thread, nobody would look at it again. */
+    if (mapping_id && prof_descriptors_recording() && inside.before != PROF_BUSY_INSIDE)
+        prof_children_add(mapping_id);
     prof_inside_leave(inside);
 }
 
@@ -166,21 +210,27 @@ static void after_fork_in_child(void)
 {
     prof_descriptors_unlock();
     prof_journal_unlock();
+    if (prof_sanitizer_minds_threads() && fork_inside.before != PROF_BUSY_INSIDE)
+        prof_mutex_unlock(&control_lock);
     prof_server_forget();
     prof_snapshots_forget();
     prof_kept_forget();
     prof_collector_forget();
     /* Most children only exec, so nothing is started until this one records. */
     prof_descriptors_forget(prof_settings_start_anything());
+    has_child_begun = false;
     memset(&control_lock, 0, sizeof control_lock);
     prof_inside_leave(fork_inside);
 }
 
 static void serve(enum prof_request request, struct prof_source *source)
 {
-    if (request != PROF_REQUEST_RESUME)
+    if (request != PROF_REQUEST_RESUME) {
         prof_collector_serve(request, source);
-    else if (enter())
+        return;
+    }
+    bool may_be_in_handler = prof_thread_may_be_in_handler();
+    if (!(may_be_in_handler && has_child_begun) && enter_from(may_be_in_handler))
         leave(0);
 }
 
@@ -193,7 +243,7 @@ static void before_threads_are_ended(void)
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
     prof_snapshots_finish();
-    prof_server_stop();
+    prof_server_stop(false);
     prof_collector_dismiss();
     prof_mutex_unlock(&control_lock);
     prof_inside_leave(inside);
@@ -207,16 +257,16 @@ static void on_process_exit(void)
         return;
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
-    if (prof_descriptors_are_dormant())
-        prof_descriptors_switch(false);
+    prof_descriptors_wake();
     prof_snapshots_finish();
     const char *path;
     int error = prof_kept_finish(&path);
-    if (error)
+    /* A prof record completes the file of a process that may no longer replace it. */
+    if (error && !prof_environment_kept("PROF_BROKER"))
         prof_complain("cannot write to %s: %s. Its records are kept, as after a crash", path,
                       prof_error_text(error));
-    prof_server_stop();
-    prof_collector_close(error != 0);
+    bool is_viewer_behind = prof_server_stop(true);
+    prof_collector_close(error || is_viewer_behind);
     prof_mutex_unlock(&control_lock);
     prof_inside_leave(inside);
 }
@@ -237,6 +287,7 @@ static void await_viewer(void)
 static __attribute__((constructor(101))) void on_load(void)
 {
     struct prof_inside inside = prof_inside_enter();
+    prof_environment_keep();
     prof_local_init();
     prof_streams_init(serve);
     prof_process_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);

@@ -3,6 +3,7 @@ libprof_dependencies = [dependency('libzstd', version: '>= 1.5.1')]
 
 system_sources = []
 foreach name : [
+  'child',
   'clock',
   'directory',
   'file',
@@ -11,6 +12,7 @@ foreach name : [
   'memory',
   'process',
   'replace',
+  'sanitizers',
   'switches',
   'thread',
 ]
@@ -23,6 +25,7 @@ if is_windows
   stay_loaded_args = []
   libprof_link_args = []
 else
+  system_sources += ['os/linux/broker.c', 'os/linux/signals.c']
   libprof_dependencies += dependency('threads')
   # Sites and thread exits lead into the library long after a dlclose. Binding now keeps the dynamic
   # linker out of signal handlers. Whatever links the static library needs both in its place.
@@ -36,7 +39,13 @@ if is_windows and get_option('default_library') != 'static'
   export_args = '-DPROF_API=__declspec(dllexport)'
 endif
 
-# What the viewer shares with the library: the byte format, and where files go.
+# The library runs on the program's threads, whose stacks may be 16 KiB. Sanitizers widen frames.
+small_stack_args = []
+if not is_windows and get_option('b_sanitize') == 'none'
+  small_stack_args = cc.get_supported_arguments('-Wframe-larger-than=1400')
+endif
+
+# What the viewer shares with the library: the byte format, recovery, and where files go.
 libprof_common = static_library(
   'prof-common',
   'format/chunk_reader.c',
@@ -47,6 +56,7 @@ libprof_common = static_library(
   'format/run_reader.c',
   'format/run_writer.c',
   'format/text.c',
+  'format/trimmer.c',
   'os/clock.c',
   'os/directory.c',
   'os/file.c',
@@ -54,7 +64,15 @@ libprof_common = static_library(
   'os/process.c',
   'os/replace.c',
   'os/socket.c',
+  'recover/pieces.c',
+  'recover/prune.c',
+  'recover/recovery.c',
+  'recover/remains.c',
+  'recover/removals.c',
+  'recover/tail.c',
+  'recover/work.c',
   system_sources,
+  c_args: small_stack_args,
   include_directories: public_includes,
   dependencies: libprof_dependencies,
   gnu_symbol_visibility: 'hidden',
@@ -87,6 +105,7 @@ libprof_hooks = static_library(
 libprof = library(
   'prof',
   'collect/budgets.c',
+  'collect/children.c',
   'collect/collector.c',
   'collect/drain.c',
   'collect/encoder.c',
@@ -98,12 +117,15 @@ libprof = library(
   'collect/snapshots.c',
   'collect/state.c',
   'collect/switches.c',
+  'collect/upkeep.c',
+  'collect/workers.c',
   'control.c',
   'quantity.c',
   'record/blocks.c',
   'record/counters.c',
   'record/descriptor_log.c',
   'record/descriptors.c',
+  'record/extent.c',
   'record/fibers.c',
   'record/frames.c',
   'record/gate.c',
@@ -126,7 +148,7 @@ libprof = library(
   'serve/request.c',
   'serve/server.c',
   'settings.c',
-  c_args: export_args,
+  c_args: [export_args, small_stack_args],
   dependencies: libprof_common_dep,
   link_whole: libprof_hooks,
   gnu_symbol_visibility: 'hidden',

@@ -177,7 +177,7 @@ static void take(const struct setting *setting, const char *value)
 {
     while (*value) {
         int length = (int)strcspn(value, setting->is_list ? "," : "");
-        char item[PROF_PATH_SIZE];
+        static char item[PROF_PATH_SIZE];
         bool fits = snprintf(item, sizeof item, "%.*s", length, value) < (int)sizeof item;
         if (length > 0 &&
             !(fits && setting->take(item + (setting->is_list ? strspn(item, " ") : 0))))
@@ -188,7 +188,9 @@ static void take(const struct setting *setting, const char *value)
 
 static void start_listening(bool is_child)
 {
-    const char *where = wanted.listen, *token = prof_environment("PROF_TOKEN");
+    const char *where = wanted.listen, *token = prof_environment_kept("PROF_TOKEN");
+    if (!*where)
+        return;
     int error =
         prof_server_start(strcmp(where, "1") == 0 ? NULL : where, token, wanted.waits && !is_child);
     /* Unless it is a daemon whose parent has gone, a child finds the port taken. */
@@ -207,20 +209,18 @@ static void start_listening(bool is_child)
                       prof_process_id());
 }
 
-static void start(bool is_child)
+static void start_recording(bool is_child)
 {
     int error = wanted.has_ring ? prof_kept_start_ring(wanted.window_ns, wanted.ring_bytes) : 0;
-    if (!error && wanted.has_snapshots)
-        error = prof_snapshots_start();
     if (error)
         prof_complain("cannot start the flight recorder: %s", prof_error_text(error));
+    else if (wanted.has_snapshots && (error = prof_snapshots_start()))
+        prof_complain("cannot save snapshots: %s", prof_error_text(error));
 
     const char *path;
     if (*wanted.output && (error = prof_kept_start_to_file(
                                is_child ? wanted.absolute_output : wanted.output, is_child, &path)))
         prof_complain("cannot record to %s: %s", path, prof_error_text(error));
-    if (*wanted.listen)
-        start_listening(is_child);
 }
 
 void prof_settings_apply(void)
@@ -248,7 +248,8 @@ void prof_settings_apply(void)
         prof_snapshots_configure(&wanted.snapshots);
     if (wanted.waits && !*wanted.listen)
         memcpy(wanted.listen, "1", 2);
-    start(false);
+    start_recording(false);
+    start_listening(false);
 }
 
 bool prof_settings_start_anything(void)
@@ -256,7 +257,12 @@ bool prof_settings_start_anything(void)
     return wanted.has_ring || wanted.has_snapshots || *wanted.output || *wanted.listen;
 }
 
-void prof_settings_start_in_child(void)
+void prof_settings_record_in_child(void)
 {
-    start(true);
+    start_recording(true);
+}
+
+void prof_settings_listen_in_child(void)
+{
+    start_listening(true);
 }

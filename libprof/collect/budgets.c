@@ -7,7 +7,9 @@
 #include <stdio.h>
 
 enum {
-    MOST_BUDGETS = 64
+    MOST_BUDGETS = 64,
+    /* Most overruns end soon, and are better saved with their whole length known. */
+    HANG_NS = 100000000,
 };
 
 static struct {
@@ -22,8 +24,12 @@ static struct {
 
     /* The words are made later, since this may be a thread in a signal handler. */
     bool has_overrun;
-    int64_t begin_ns, end_ns, budget_ns;
+    struct prof_overrun overrun, awaited;
+    int64_t budget_ns;
     char name[PROF_SHORT_TEXT_SIZE];
+
+    int64_t saved_until_ns;
+    int64_t checked_ns; /* the sweeps' */
 } budgets;
 
 int prof_budgets_set(const char *pattern, int64_t budget_ns)
@@ -53,27 +59,60 @@ int64_t prof_budgets_shortest_ns(void)
     return atomic_load_explicit(&budgets.shortest_ns, memory_order_relaxed);
 }
 
-void prof_budgets_check(uint32_t descriptor, const char *name, int64_t begin_ns, int64_t end_ns)
+/* Under the lock. A hang is offered again and again, so it gives way to whatever has ended. */
+static bool can_take(struct prof_overrun *overrun)
 {
-    const struct prof_entry *entry = prof_descriptors_find(descriptor);
-    if (!entry && descriptor != PROF_DESCRIPTOR_FRAME)
+    overrun->ends_awaited = !overrun->is_open && overrun->begin_ns == budgets.awaited.begin_ns &&
+                            overrun->descriptor == budgets.awaited.descriptor;
+    return !budgets.has_overrun || overrun->ends_awaited ||
+           (budgets.overrun.is_open && !overrun->is_open);
+}
+
+static void check(struct prof_overrun overrun, const char *name)
+{
+    const struct prof_entry *entry = prof_descriptors_find(overrun.descriptor);
+    if (!entry && overrun.descriptor != PROF_DESCRIPTOR_FRAME)
         return;
     const char *site_name = entry ? entry->descriptor.name : "frame";
     name = name ? name : site_name;
 
     prof_mutex_lock(&budgets.lock);
-    for (size_t i = 0; i < budgets.n && !budgets.has_overrun; i++) {
+    for (size_t i = 0; i < budgets.n && can_take(&overrun); i++) {
         const char *pattern = budgets.all[i].pattern;
-        if (!budgets.all[i].ns || end_ns - begin_ns <= budgets.all[i].ns ||
+        int64_t budget_ns = budgets.all[i].ns,
+                over_ns = overrun.end_ns - overrun.begin_ns - budget_ns;
+        bool is_news = overrun.is_open
+                           ? over_ns > HANG_NS && overrun.end_ns - over_ns > budgets.saved_until_ns
+                           : over_ns > 0;
+        if (!budget_ns || !is_news ||
             !(prof_text_matches(pattern, name) || prof_text_matches(pattern, site_name)))
             continue;
         budgets.has_overrun = true;
-        budgets.begin_ns = begin_ns;
-        budgets.end_ns = end_ns;
-        budgets.budget_ns = budgets.all[i].ns;
+        budgets.overrun = overrun;
+        budgets.budget_ns = budget_ns;
         prof_text_copy(budgets.name, sizeof budgets.name, name);
+        break;
     }
     prof_mutex_unlock(&budgets.lock);
+}
+
+void prof_budgets_check(uint32_t descriptor, const char *name, int64_t begin_ns, int64_t end_ns)
+{
+    check((struct prof_overrun){descriptor, begin_ns, end_ns, .is_open = false}, name);
+}
+
+bool prof_budgets_are_due(int64_t now_ns)
+{
+    bool is_due = prof_budgets_shortest_ns() && now_ns - budgets.checked_ns > HANG_NS / 2;
+    budgets.checked_ns = is_due ? now_ns : budgets.checked_ns;
+    return is_due;
+}
+
+void prof_budgets_check_open(uint32_t descriptor, const char *name, int64_t begin_ns,
+                             int64_t now_ns)
+{
+    if (now_ns - begin_ns - HANG_NS > prof_budgets_shortest_ns())
+        check((struct prof_overrun){descriptor, begin_ns, now_ns, .is_open = true}, name);
 }
 
 bool prof_budgets_take_overrun(struct prof_overrun *overrun)
@@ -81,17 +120,32 @@ bool prof_budgets_take_overrun(struct prof_overrun *overrun)
     prof_mutex_lock(&budgets.lock);
     bool has_overrun = budgets.has_overrun;
     budgets.has_overrun = false;
-    overrun->begin_ns = budgets.begin_ns;
-    overrun->end_ns = budgets.end_ns;
+    *overrun = budgets.overrun;
     /* Whole numbers, since the program's locale would choose the decimal mark. */
-    long long took_us = (budgets.end_ns - budgets.begin_ns) / 1000,
+    long long took_us = (overrun->end_ns - overrun->begin_ns) / 1000,
               budget_us = budgets.budget_ns / 1000;
     if (has_overrun)
         (void)snprintf(overrun->reason, sizeof overrun->reason,
-                       "%s took %lld.%03lld ms, over its budget of %lld.%03lld ms", budgets.name,
-                       took_us / 1000, took_us % 1000, budget_us / 1000, budget_us % 1000);
+                       "%s %s %lld.%03lld ms, over its budget of %lld.%03lld ms", budgets.name,
+                       overrun->is_open ? "had not ended after" : "took", took_us / 1000,
+                       took_us % 1000, budget_us / 1000, budget_us % 1000);
     prof_mutex_unlock(&budgets.lock);
     return has_overrun;
+}
+
+void prof_budgets_note_saved(int64_t until_ns)
+{
+    prof_mutex_lock(&budgets.lock);
+    budgets.saved_until_ns = until_ns;
+    budgets.has_overrun &= !budgets.overrun.is_open;
+    prof_mutex_unlock(&budgets.lock);
+}
+
+void prof_budgets_await(const struct prof_overrun *hang)
+{
+    prof_mutex_lock(&budgets.lock);
+    budgets.awaited = *hang;
+    prof_mutex_unlock(&budgets.lock);
 }
 
 void prof_budgets_forget(void)

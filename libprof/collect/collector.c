@@ -1,14 +1,16 @@
 #include "collect/collector.h"
 
+#include "collect/children.h"
 #include "collect/drain.h"
 #include "collect/journal.h"
 #include "collect/state.h"
 #include "collect/switches.h"
+#include "collect/upkeep.h"
+#include "collect/workers.h"
 #include "os/process.h"
 #include "record/counters.h"
 #include "record/descriptors.h"
 #include "record/fibers.h"
-#include "record/frames.h"
 #include "record/mapping.h"
 #include "record/pool.h"
 #include "record/shared.h"
@@ -22,7 +24,7 @@ enum {
     BUSY_PERIOD_MS = 1,
     SWITCHES_DELAY_NS = 10000000,
     /* With recording off, only the ends of blocks that were open are left to come. */
-    RESTING_PERIOD_MS = 1000,
+    RESTING_PERIOD_MS = 400,
 };
 
 static uint64_t memory_bytes; /* 0 for the default */
@@ -41,9 +43,8 @@ static struct {
     bool is_error_taken;
     const char *output_name;
 
-    bool has_worker;
-    struct prof_worker worker;
     struct prof_semaphore wake;
+    int64_t began_ns; /* the worker's */
 } collector;
 
 void prof_collector_set_memory(uint64_t bytes)
@@ -75,72 +76,86 @@ static void notice_write_error(void)
     collector.output_name = NULL;
 }
 
-static void run(void)
+static void settle_in(void)
 {
-    prof_local_set_busy(PROF_BUSY_INSIDE);
-    int64_t began_ns = prof_monotonic_ns();
+    collector.began_ns = prof_monotonic_ns();
     /* A thread that never waits cannot grow the pool either. */
     if (prof_streams_are_dropping())
         prof_pool_fill();
     /* The program's first record would otherwise wait while the pool is first grown. */
     prof_sleep_ms(1);
-    for (int64_t looked_ns = 0; !prof_workers_are_alone(&looked_ns);) {
-        prof_pool_top_up();
-        prof_mutex_lock(&collector.lock);
-        notice_write_error();
-        bool is_dismissed = !collector.has_worker;
-        int period_ms = collector.n_wishes > 0 ? RECORDING_PERIOD_MS : RESTING_PERIOD_MS;
-        prof_mutex_unlock(&collector.lock);
-        if (is_dismissed)
-            break;
+}
 
-        /* Waking us would cost a busy thread microseconds each time, so we look by ourselves. */
-        if (prof_pool_take_turnover() > 0)
-            prof_sleep_ms(BUSY_PERIOD_MS);
-        else
-            prof_semaphore_take_within(&collector.wake, period_ms);
-        while (prof_semaphore_try_take(&collector.wake)) {
-        }
-        prof_pool_top_up();
-        /* Not at once: the kernel takes milliseconds over it, which a short program would wait for.
-         */
-        if (prof_monotonic_ns() - began_ns > SWITCHES_DELAY_NS)
-            prof_switches_follow(prof_descriptors_recording());
-        /* Each segment of a flight recorder must be able to be the first. */
-        if (prof_journal_tick())
-            prof_state_repeat();
-        prof_drain_all(false);
+static bool step(void);
+
+static void wake(void)
+{
+    prof_semaphore_post(&collector.wake);
+}
+
+static struct prof_worker worker = {.name = "prof-collector", .step = step, .wake = wake};
+
+static bool step(void)
+{
+    if (!collector.began_ns)
+        settle_in();
+    prof_pool_top_up();
+    prof_upkeep_check_mapping();
+    prof_children_check();
+    prof_mutex_lock(&collector.lock);
+    notice_write_error();
+    int period_ms = collector.n_wishes > 0 ? RECORDING_PERIOD_MS : RESTING_PERIOD_MS;
+    prof_mutex_unlock(&collector.lock);
+    if (prof_worker_is_stopping(&worker))
+        return false;
+
+    /* Waking us would cost a busy thread microseconds each time, so we look by ourselves. */
+    if (prof_pool_take_turnover() > 0)
+        prof_sleep_ms(BUSY_PERIOD_MS);
+    else
+        prof_semaphore_take_within(&collector.wake, period_ms);
+    while (prof_semaphore_try_take(&collector.wake)) {
     }
-    /* The process exits on its last thread, which may be this one. */
-    prof_local_set_busy(PROF_IDLE);
+    prof_pool_top_up();
+    /* Not at once: the kernel takes milliseconds over it, which a short program would wait for. */
+    if (prof_monotonic_ns() - collector.began_ns > SWITCHES_DELAY_NS)
+        prof_switches_follow(prof_descriptors_recording());
+    /* Each segment of a flight recorder must be able to be the first. */
+    if (prof_journal_tick())
+        prof_state_repeat();
+    prof_drain_all(false);
+    return true;
 }
 
 static int set_up(void)
 {
+    prof_timebase_choose();
     int error = prof_journal_open();
     if (!error)
         error = prof_drain_open();
     if (!error)
         error = prof_mapping_open();
     if (!error)
+        error = prof_state_store_info();
+    if (!error)
         error = prof_pool_open(memory_bytes
                                    ? memory_bytes
                                    : prof_mapping_fit(DEFAULT_MEMORY_BYTES, PROF_POOL_LEAST_BYTES));
-    if (error) {
-        prof_mapping_remove();
+    if (error)
         return error;
-    }
     prof_timebase_open();
     prof_descriptors_start_log();
     if (prof_streams_are_dropping())
         prof_pool_top_up();
     prof_semaphore_init(&collector.wake, 0);
     collector.era = 1;
-    error = prof_worker_start(&collector.worker, "prof-collector", run);
-    collector.has_worker = !error;
-    if (error)
-        prof_mapping_remove();
-    return error;
+    /* Before the thread, so that even a short program says so if there is no place for it. */
+    prof_upkeep_check_mapping();
+    if (!prof_workers_are_paused())
+        prof_upkeep_prune();
+    /* Where there may be no thread, the program's own do the draining. */
+    error = prof_worker_start(&worker);
+    return error == -ENOTSUP ? 0 : error;
 }
 
 int prof_collector_open(void)
@@ -149,6 +164,8 @@ int prof_collector_open(void)
     if (collector.state == UNOPENED) {
         collector.open_error = set_up();
         collector.state = collector.open_error ? CLOSED : OPEN;
+        if (collector.open_error)
+            prof_mapping_remove();
     }
     int error = collector.open_error;
     prof_mutex_unlock(&collector.lock);
@@ -237,33 +254,40 @@ void prof_collector_serve(enum prof_request request, struct prof_source *source)
         prof_drain_all(false);
 }
 
-void prof_collector_dismiss(void)
+void prof_collector_catch_up(void)
 {
     prof_mutex_lock(&collector.lock);
-    bool had_worker = collector.has_worker;
-    collector.has_worker = false;
+    if (collector.state == OPEN)
+        prof_upkeep_prune();
     prof_mutex_unlock(&collector.lock);
-    if (had_worker) {
-        prof_semaphore_post(&collector.wake);
-        prof_worker_join(&collector.worker);
-    }
+}
+
+void prof_collector_dismiss(void)
+{
+    prof_worker_stop(&worker);
+    prof_upkeep_stop();
 }
 
 void prof_collector_close(bool leaves_remains)
 {
+    prof_collector_dismiss();
     prof_mutex_lock(&collector.lock);
     if (collector.state == OPEN) {
         end_wishes(collector.n_wishes);
         notice_write_error();
         prof_journal_close();
         notice_write_error();
-        if (!leaves_remains)
+        prof_children_check();
+        if (leaves_remains) {
+            prof_mapping_head()->fate = PROF_FATE_ENDED;
+        } else {
+            prof_journal_remove();
             prof_mapping_remove();
+        }
     }
     collector.state = CLOSED;
     collector.open_error = -ESHUTDOWN;
     prof_mutex_unlock(&collector.lock);
-    prof_collector_dismiss();
 }
 
 void prof_collector_forget(void)
@@ -271,7 +295,6 @@ void prof_collector_forget(void)
     prof_fibers_forget();
     prof_shared_forget();
     prof_spans_forget();
-    prof_frames_forget();
     prof_switches_forget();
     prof_mapping_forget();
     prof_pool_forget();
@@ -279,6 +302,8 @@ void prof_collector_forget(void)
     prof_timebase_forget();
     prof_journal_forget();
     prof_drain_forget();
+    prof_upkeep_forget();
+    prof_children_forget();
     prof_workers_forget();
     memset(&collector, 0, sizeof collector);
 }

@@ -33,8 +33,11 @@ int prof_collector_take_error(void);
 void prof_collector_serve(enum prof_request request, struct prof_source *source);
 
 /* At exit: stops recording for good, drains, and closes the output file. With `leaves_remains`, the
- * mapping stays as a dead program's does. */
+ * mapping and the journal stay as a dead program's do. */
 void prof_collector_close(bool leaves_remains);
+
+/* Does what it left undone by being opened while the workers were paused. */
+void prof_collector_catch_up(void);
 
 /* Ends its thread alone. Whoever records or saves then does the draining. */
 void prof_collector_dismiss(void);

@@ -5,6 +5,7 @@
  * journal, descriptors. */
 #include "collect/drain.h"
 
+#include "collect/budgets.h"
 #include "collect/encoder.h"
 #include "collect/journal.h"
 #include "collect/switches.h"
@@ -12,6 +13,7 @@
 #include "record/counters.h"
 #include "record/losses.h"
 #include "record/mapping.h"
+#include "record/spans.h"
 
 #include <errno.h>
 
@@ -46,10 +48,11 @@ int prof_drain_open(void)
 static void finish_turn(struct prof_source *source)
 {
     struct prof_drain_state *drain = &source->drain;
+    source->piece->drained = prof_chunk_reader_position(&drain->reader);
     while (drain->oldest != drain->reader.chunk) {
         struct prof_chunk *drained = drain->oldest;
         drain->oldest = prof_chunk_next(drained);
-        prof_chunk_release(drained);
+        prof_source_release(source, drained);
     }
     prof_semaphore_post(&source->drain_turn);
 }
@@ -58,8 +61,9 @@ static void commit(struct station *station)
 {
     if (!station->held)
         return;
+    int64_t earliest_ns = station->encoder->earliest_ns;
     size_t size = prof_encoder_seal(station->encoder);
-    prof_journal_add_records(station->encoder->packer.packet, size);
+    prof_journal_add_records(station->encoder->packer.packet, size, earliest_ns);
     while (station->held) {
         struct prof_source *source = station->held;
         station->held = source->drain.same_packet;
@@ -75,8 +79,35 @@ static void add_run(struct station *station, struct prof_source *source, uint64_
     station->held = source;
 }
 
-static void sweep_source(struct prof_source *source, bool thorough, bool repeats, int64_t now_ns)
+static uint64_t find_goal(struct prof_source *source)
 {
+    uint64_t goal = prof_chunk_reader_published(&source->drain.reader);
+    source->drain.published_ns = prof_monotonic_ns();
+    return goal;
+}
+
+struct sweep {
+    int64_t now_ns;
+    bool is_thorough, repeats, checks_budgets;
+};
+
+/* All that it had published is encoded, so what is open was so when the sweep began. */
+static void check_budgets(const struct prof_source *source, const struct sweep *sweep)
+{
+    const struct prof_track_writer *state = &source->drain.reader.writer;
+    if (!sweep->checks_budgets || state->track.ended || state->track.kind == PROF_TRACK_QUEUE)
+        return;
+    for (const struct prof_open_block *block = state->open; block < state->open + state->depth;
+         block++)
+        prof_budgets_check_open(block->descriptor, block->name, block->begin_ns, sweep->now_ns);
+    if (state->track.frame_begin_ns)
+        prof_budgets_check_open(PROF_DESCRIPTOR_FRAME, NULL, state->track.frame_begin_ns,
+                                sweep->now_ns);
+}
+
+static void sweep_source(struct prof_source *source, const struct sweep *sweep)
+{
+    int64_t now_ns = sweep->now_ns;
     struct station *station = &stations.sweep;
     struct prof_drain_state *drain = &source->drain;
     /* Threads with a run in the packet must not wait while we do. */
@@ -93,15 +124,16 @@ static void sweep_source(struct prof_source *source, bool thorough, bool repeats
         drain->seen_alive_ns = now_ns;
     }
     bool is_last = prof_source_has_ended(source);
-    uint64_t goal = prof_chunk_reader_published(&drain->reader);
+    uint64_t goal = find_goal(source);
     bool has_records = goal > prof_chunk_reader_position(&drain->reader);
-    if (thorough || (has_records && now_ns - drain->named_at_ns > NAME_CHECK_NS)) {
+    if (sweep->is_thorough || (has_records && now_ns - drain->named_at_ns > NAME_CHECK_NS)) {
         prof_source_follow_os_name(source);
         drain->named_at_ns = now_ns;
     }
     bool has_switches = prof_switches_prepare(source, is_last);
     if (!prof_source_take_name(source, drain->track_name) && !has_records && !has_switches &&
-        !is_last && !repeats) {
+        !is_last && !sweep->repeats) {
+        check_budgets(source, sweep);
         finish_turn(source);
         return;
     }
@@ -113,6 +145,8 @@ static void sweep_source(struct prof_source *source, bool thorough, bool repeats
     for (;;) {
         add_run(station, source, goal, is_last);
         bool is_done = prof_chunk_reader_position(&drain->reader) >= goal;
+        if (is_done)
+            check_budgets(source, sweep);
         if (!is_done || prof_encoder_is_full(station->encoder))
             commit(station);
         if (is_done)
@@ -125,10 +159,13 @@ void prof_drain_all(bool thorough)
 {
     prof_counters_sample(false);
     prof_mutex_lock(&stations.sweep.lock);
-    int64_t now_ns = prof_monotonic_ns();
-    bool repeats = atomic_exchange_explicit(&stations.repeats, false, memory_order_relaxed);
+    struct sweep sweep = {.is_thorough = thorough};
+    sweep.repeats = atomic_exchange_explicit(&stations.repeats, false, memory_order_relaxed);
+    /* This reads a clock pair too, so that an idle program has one from just before a suspend. */
+    sweep.now_ns = prof_timebase_now_ns();
+    sweep.checks_budgets = prof_budgets_are_due(sweep.now_ns);
     for (struct prof_source *source = prof_sources_first(); source; source = source->next)
-        sweep_source(source, thorough, repeats, now_ns);
+        sweep_source(source, &sweep);
     commit(&stations.sweep);
     prof_sources_recycle();
     prof_journal_add_descriptors();
@@ -139,8 +176,10 @@ void prof_drain_all(bool thorough)
             prof_journal_add_loss((struct prof_loss){cause, count});
     }
     /* Release: the journal has it all. Read by prof_drain_horizon_ns(). */
-    atomic_store_explicit(&prof_mapping_head()->horizon_ns, now_ns, memory_order_release);
+    atomic_store_explicit(&prof_mapping_head()->horizon_ns, sweep.now_ns, memory_order_release);
     prof_mutex_unlock(&stations.sweep.lock);
+    if (sweep.checks_budgets)
+        prof_spans_visit_open(prof_budgets_check_open);
 }
 
 int64_t prof_drain_horizon_ns(void)
@@ -173,9 +212,23 @@ void prof_drain_self(struct prof_source *source)
     }
     struct station *station = lock_helper(source->id);
     prof_source_take_name(source, source->drain.track_name);
-    add_run(station, source, prof_chunk_reader_published(&source->drain.reader), false);
+    add_run(station, source, find_goal(source), false);
     commit(station);
     prof_mutex_unlock(&station->lock);
+}
+
+void prof_drain_lock(void)
+{
+    prof_mutex_lock(&stations.sweep.lock);
+    for (int i = 0; i < HELPERS; i++)
+        prof_mutex_lock(&stations.helpers[i].lock);
+}
+
+void prof_drain_unlock(void)
+{
+    for (int i = 0; i < HELPERS; i++)
+        prof_mutex_unlock(&stations.helpers[i].lock);
+    prof_mutex_unlock(&stations.sweep.lock);
 }
 
 void prof_drain_forget(void)

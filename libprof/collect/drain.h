@@ -19,4 +19,8 @@ void prof_drain_repeat(void);
 /* The time up to which every thread has been drained. */
 int64_t prof_drain_horizon_ns(void);
 
+/* While the mapping moves: nobody drains. */
+void prof_drain_lock(void);
+void prof_drain_unlock(void);
+
 void prof_drain_forget(void);

@@ -12,8 +12,10 @@ static size_t encoder_size(void)
 struct prof_encoder *prof_encoder_new(void)
 {
     struct prof_encoder *encoder = prof_memory_new(encoder_size());
-    if (encoder)
+    if (encoder) {
+        encoder->earliest_ns = PROF_TIME_LIMIT_NS;
         prof_packer_init(&encoder->packer);
+    }
     return encoder;
 }
 
@@ -40,7 +42,17 @@ void prof_encoder_add_run(struct prof_encoder *encoder, struct prof_source *sour
         prof_switches_write(source, &run, PROF_SWITCHES_MOST_RECORDS, is_last);
     prof_chunk_reader_fill_run(reader, &run, &hooks, goal, room);
 
-    reader->writer.track.ended = is_last && prof_chunk_reader_position(reader) >= goal;
+    struct prof_track *track = &reader->writer.track;
+    bool has_caught_up = prof_chunk_reader_position(reader) >= goal;
+    track->ended = is_last && has_caught_up;
+    /* The shared track's time stands still while spans come and go. */
+    if (track->kind == PROF_TRACK_SHARED || run.top > reader->writer.open)
+        track->open_until_ns = has_caught_up || track->kind == PROF_TRACK_SHARED
+                                   ? source->drain.published_ns
+                                   : run.now_ns;
+    int64_t earliest_ns = prof_run_earliest_ns(&run);
+    if (earliest_ns < encoder->earliest_ns)
+        encoder->earliest_ns = earliest_ns;
     encoder->records += prof_run_records(&run);
     encoder->blocks += run.blocks;
     prof_chunk_reader_close_run(reader, run, &encoder->packer);
@@ -50,5 +62,6 @@ size_t prof_encoder_seal(struct prof_encoder *encoder)
 {
     size_t size = prof_packer_seal(&encoder->packer, PROF_PACKET_RECORDS, encoder->blocks);
     encoder->records = encoder->blocks = 0;
+    encoder->earliest_ns = PROF_TIME_LIMIT_NS;
     return size;
 }

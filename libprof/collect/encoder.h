@@ -4,7 +4,9 @@
 #include "record/sources.h"
 
 struct prof_encoder {
-    uint32_t records, blocks; /* in the unsealed packet */
+    /* Of the unsealed packet. The last is as prof_run_earliest_ns() has it. */
+    uint32_t records, blocks;
+    int64_t earliest_ns;
     struct prof_run_columns columns;
     struct prof_packer packer; /* last: its zstd context lies behind it */
 };

@@ -2,11 +2,14 @@
 
 #include "collect/drain.h"
 #include "collect/state.h"
+#include "format/trimmer.h"
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/process.h"
 #include "record/descriptors.h"
 #include "record/mapping.h"
+
+#include <errno.h>
 
 /* While a program is silent, its viewers are told this often that time passes. */
 enum {
@@ -20,7 +23,8 @@ struct prof_feed {
         FINISHING,
         CLOSED
     } state;
-    bool has_preamble, has_info, is_closing;
+    bool is_live, has_preamble, has_info, is_closing;
+    bool has_moved; /* in the journal, since it last said where it is */
     int error;
     const char *reason;
 
@@ -29,6 +33,7 @@ struct prof_feed {
     uint32_t next_descriptor;   /* for a snapshot that is being sent, or 0 */
     struct prof_journal_cursor cursor;
     struct prof_journal_place until;
+    struct prof_trimmer *trimmer; /* NULL until it is needed */
 
     struct prof_packer packer; /* last: its zstd context lies behind it */
 };
@@ -38,18 +43,22 @@ static size_t feed_size(void)
     return offsetof(struct prof_feed, packer) + prof_packer_size();
 }
 
-struct prof_feed *prof_feed_new(void)
+struct prof_feed *prof_feed_new(bool is_live)
 {
     struct prof_feed *feed = prof_memory_new(feed_size());
-    if (feed)
+    if (feed) {
+        feed->is_live = is_live;
         prof_packer_init(&feed->packer);
+    }
     return feed;
 }
 
 void prof_feed_free(struct prof_feed *feed)
 {
-    if (feed)
-        prof_journal_detach(&feed->cursor);
+    if (!feed)
+        return;
+    prof_journal_detach(&feed->cursor);
+    prof_memory_free(feed->trimmer);
     prof_memory_free(feed);
 }
 
@@ -58,17 +67,18 @@ static void begin(struct prof_feed *feed, int64_t time_ns)
     feed->state = FOLLOWING;
     feed->begin_ns = time_ns;
     feed->marked_ns = 0;
+    feed->has_moved = true;
     feed->next_descriptor = PROF_DESCRIPTOR_FIRST_SITE;
 }
 
 void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *from,
                      int64_t time_ns, uint64_t most_lag_bytes)
 {
-    prof_journal_attach(&feed->cursor, from, most_lag_bytes);
+    prof_journal_attach(&feed->cursor, from, time_ns, most_lag_bytes);
     begin(feed, time_ns);
 }
 
-void prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const char *reason)
+int64_t prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const char *reason)
 {
     /* Relaxed: a clear that races with us may as well have come afterwards. */
     int64_t kept_from_ns =
@@ -77,6 +87,7 @@ void prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const ch
           prof_journal_attach_at(&feed->cursor, time_ns > kept_from_ns ? time_ns : kept_from_ns));
     feed->reason = reason;
     prof_state_repeat();
+    return feed->begin_ns;
 }
 
 void prof_feed_pause(struct prof_feed *feed, int64_t time_ns)
@@ -127,8 +138,30 @@ static long catch_up(struct prof_feed *feed, int64_t horizon_ns)
     return horizon_ns - feed->marked_ns >= HEARTBEAT_NS ? pack_mark(feed, horizon_ns, true) : 0;
 }
 
-static long follow(struct prof_feed *feed)
+/* Returns 0 if the ring has dropped the packets just now, or if nothing is left of them. */
+static long read_packets(struct prof_feed *feed, struct prof_journal_place until,
+                         const uint8_t **bytes)
 {
+    bool is_early;
+    long size = prof_journal_read(&feed->cursor, until, feed->packer.packet, &is_early);
+    feed->has_moved |= size > 0;
+    if (size <= 0 || !is_early)
+        return size;
+    if (!feed->trimmer && !(feed->trimmer = prof_trimmer_new()))
+        return -ENOMEM;
+    return (long)prof_trimmer_trim(feed->trimmer, bytes, feed->begin_ns);
+}
+
+static long pack_place(struct prof_feed *feed)
+{
+    feed->has_moved = false;
+    return (long)prof_place_pack(&feed->packer, prof_journal_locate(&feed->cursor));
+}
+
+static long follow(struct prof_feed *feed, const uint8_t **bytes)
+{
+    if (feed->is_live && feed->has_moved)
+        return pack_place(feed);
     if (!feed->marked_ns)
         return pack_mark(feed, feed->begin_ns, true);
     if (feed->next_descriptor) {
@@ -144,11 +177,14 @@ static long follow(struct prof_feed *feed)
     while (!prof_journal_skip_gap(&feed->cursor, until, &loss.count)) {
         if (feed->cursor.place.offset == until.offset)
             return catch_up(feed, horizon_ns);
-        /* 0 if the ring has dropped the packets just now. */
-        long size = prof_journal_read(&feed->cursor, until, feed->packer.packet);
+        long size = read_packets(feed, until, bytes);
         if (size != 0)
             return size;
+        *bytes = feed->packer.packet;
+        if (feed->is_live && feed->has_moved)
+            return pack_place(feed);
     }
+    feed->has_moved = true;
     /* The gap may have held state too. */
     prof_state_repeat();
     feed->next_descriptor = PROF_DESCRIPTOR_FIRST_SITE;
@@ -167,7 +203,7 @@ long prof_feed_next(struct prof_feed *feed, const uint8_t **bytes)
     if (!feed->has_info)
         return pack_info(feed);
     if (feed->state != IDLE)
-        return follow(feed);
+        return follow(feed, bytes);
 
     feed->state = CLOSED;
     return (long)(feed->error ? prof_failure_pack(&feed->packer, prof_error_text(feed->error))

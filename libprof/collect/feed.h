@@ -1,5 +1,6 @@
 /* A feed turns stretches of the journal into a capture that stands alone: a preamble, the state,
- * the packets, and a close. A save writes one to a file, and the server sends one to each viewer.
+ * the packets without what was over before its beginning, and a close. A save writes one to a file,
+ * and the server sends one to each viewer.
  *
  *     idle --begin--> following --pause--> finishing --(all is read)--> idle --close--> closed
  *
@@ -10,8 +11,9 @@
 
 struct prof_feed;
 
-/* NULL if there is no memory. */
-struct prof_feed *prof_feed_new(void);
+/* NULL if there is no memory. One that `is_live` says now and then how far it has come, so that its
+ * viewer can go on from there after a death. */
+struct prof_feed *prof_feed_new(bool is_live);
 void prof_feed_free(struct prof_feed *feed);
 
 /* Follows the journal from where `from` is, or from its end if that is NULL. The feed is idle. */
@@ -19,8 +21,8 @@ void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *f
                      int64_t time_ns, uint64_t most_lag_bytes);
 
 /* The same, from the flight recorder's window, or from `time_ns` if that is later. The `reason` is
- * lent until the feed is freed. */
-void prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const char *reason);
+ * lent until the feed is freed. Returns the capture's beginning. */
+int64_t prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const char *reason);
 
 /* Goes no further than the journal's present end. */
 void prof_feed_pause(struct prof_feed *feed, int64_t time_ns);

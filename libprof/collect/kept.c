@@ -22,17 +22,27 @@ static struct {
     struct prof_file ring_output;
 } kept;
 
+static void keep_window_from(int64_t time_ns)
+{
+    atomic_store_explicit(&prof_mapping_head()->kept_from_ns, time_ns, memory_order_relaxed);
+}
+
 static int keep_from_now(void)
 {
-    prof_journal_attach(&kept.cursor, NULL, PROF_JOURNAL_KEPT_BYTES);
     kept.begin_ns = prof_timebase_now_ns();
-    return prof_journal_prepare();
+    prof_journal_attach(&kept.cursor, NULL, kept.begin_ns, PROF_JOURNAL_KEPT_BYTES);
+    int error = prof_journal_prepare();
+    prof_mapping_head()->kept = prof_journal_locate(&kept.cursor);
+    keep_window_from(kept.begin_ns);
+    return error;
 }
 
 static void keep_nothing(void)
 {
     prof_journal_detach(&kept.cursor);
     kept.begin_ns = 0;
+    prof_mapping_head()->kept = (struct prof_place){0};
+    keep_window_from(0);
 }
 
 static int start(struct prof_wish *wish)
@@ -61,12 +71,6 @@ bool prof_kept_has_ring(void)
     return atomic_load_explicit(&kept.has_ring, memory_order_acquire);
 }
 
-static void keep_window_from_now(void)
-{
-    atomic_store_explicit(&prof_mapping_head()->kept_from_ns, prof_timebase_now_ns(),
-                          memory_order_relaxed);
-}
-
 int prof_kept_start_ring(int64_t window_ns, uint64_t bytes)
 {
     if (window_ns < 0 || (bytes && bytes < PROF_RING_LEAST_BYTES) || bytes > PROF_RING_MOST_BYTES)
@@ -80,8 +84,7 @@ int prof_kept_start_ring(int64_t window_ns, uint64_t bytes)
     if (error)
         return error;
     prof_collector_set_output_name("the flight recorder");
-    keep_window_from_now();
-    prof_state_store_info();
+    keep_window_from(prof_timebase_now_ns());
     prof_mapping_head()->window_ns = window_ns;
     prof_mapping_head()->has_ring = true;
     /* Release: read by prof_kept_has_ring(). */
@@ -98,7 +101,7 @@ static int hold_for_ring(struct prof_file file)
         return -ENOMEM;
     prof_packer_init(packer);
     uint64_t size;
-    int error = prof_output_start(&file, packer, prof_timebase_now_ns(), &size);
+    int error = prof_output_start(&file, kept.output_path, packer, prof_timebase_now_ns(), &size);
     prof_memory_free(packer);
     return error;
 }
@@ -135,7 +138,7 @@ int prof_kept_clear(void)
     if (prof_kept_has_ring()) {
         prof_drain_all(false);
         int error = prof_journal_begin_segment();
-        keep_window_from_now();
+        keep_window_from(prof_timebase_now_ns());
         return error;
     }
     if (!kept.begin_ns)
@@ -167,15 +170,15 @@ static int write_feed(struct prof_feed *feed, const struct prof_file *file)
 /* `held` is the file that is replaced, if we have it open. */
 static int save(const char *path, struct prof_file *held)
 {
-    struct prof_replacement replacement;
-    int error = prof_replace_begin(&replacement, path);
+    PROF_AUTO_FREE struct prof_replacement *replacement = prof_memory_new(sizeof *replacement);
+    int error = replacement ? prof_replace_begin(replacement, path) : -ENOMEM;
     if (error)
         return error;
-    struct prof_feed *feed = prof_feed_new();
-    error = feed ? write_feed(feed, &replacement.file) : -ENOMEM;
+    struct prof_feed *feed = prof_feed_new(false);
+    error = feed ? write_feed(feed, &replacement->file) : -ENOMEM;
     prof_feed_free(feed);
     prof_file_close(held);
-    return prof_replace_finish(&replacement, error);
+    return prof_replace_finish(replacement, error);
 }
 
 int prof_kept_save(const char *path)

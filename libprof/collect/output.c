@@ -1,6 +1,7 @@
 #include "collect/output.h"
 
 #include "collect/state.h"
+#include "os/memory.h"
 #include "os/process.h"
 #include "os/replace.h"
 #include "record/mapping.h"
@@ -67,12 +68,12 @@ static int open_and_lock(struct prof_file *file, const char *path)
 
 static bool replace(struct prof_file *file, const char *path)
 {
-    struct prof_replacement replacement;
-    if (prof_replace_begin(&replacement, path) != 0 ||
-        prof_replace_commit(&replacement, false) != 0)
+    PROF_AUTO_FREE struct prof_replacement *replacement = prof_memory_new(sizeof *replacement);
+    if (!replacement || prof_replace_begin(replacement, path) != 0 ||
+        prof_replace_commit(replacement, false) != 0)
         return false;
     prof_file_close(file);
-    *file = replacement.file;
+    *file = replacement->file;
     return true;
 }
 
@@ -103,29 +104,33 @@ static int claim(const char *path, struct prof_file *file)
 int prof_output_open(const char *pattern, bool is_inherited, char path[PROF_PATH_SIZE],
                      struct prof_file *file)
 {
-    char wanted[PROF_PATH_SIZE];
-    int error = prof_output_expand(pattern, 1, wanted);
-    if (error) {
-        memcpy(path, wanted, sizeof wanted);
-        return error;
-    }
+    PROF_AUTO_FREE char *wanted = prof_memory_new(PROF_PATH_SIZE);
+    int error = prof_output_expand(pattern, 1, path);
+    if (error || !wanted)
+        return error ? error : -ENOMEM;
+    memcpy(wanted, path, strlen(path) + 1);
     error = -EBUSY;
     for (int try = is_inherited && !strstr(pattern, "%p"); error == -EBUSY && try < MOST_TRIES;
          try++) {
         error = name_beside(wanted, try, path);
+        /* One that goes beside a private file is as private. */
+        if (!error && try > 0 && prof_file_create_like(file, path, wanted) == 0)
+            prof_file_close(file);
         if (!error)
             error = claim(path, file);
     }
     return error;
 }
 
-int prof_output_start(const struct prof_file *file, struct prof_packer *packer, int64_t begin_ns,
-                      uint64_t *size)
+int prof_output_start(const struct prof_file *file, const char *path, struct prof_packer *packer,
+                      int64_t begin_ns, uint64_t *size)
 {
     uint8_t preamble[PROF_PREAMBLE_BYTES];
-    prof_preamble_write(preamble, prof_process_tag());
-    prof_mapping_head()->output_device = file->device;
-    prof_mapping_head()->output_inode = file->inode;
+    struct prof_head_piece *head = prof_mapping_head();
+    prof_preamble_write(preamble, head->process_tag);
+    memcpy(head->output_path, path, strlen(path) + 1);
+    head->output_device = file->device;
+    head->output_inode = file->inode;
     *size = sizeof preamble + prof_state_pack_info(packer, begin_ns, "");
     int error = prof_file_write(file, 0, preamble, sizeof preamble);
     return error ? error

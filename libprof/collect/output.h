@@ -13,7 +13,7 @@ int prof_output_expand(const char *pattern, unsigned number, char path[PROF_PATH
 int prof_output_open(const char *pattern, bool is_inherited, char path[PROF_PATH_SIZE],
                      struct prof_file *file);
 
-/* Writes the preamble and the info, which lead a later reader to the mapping, and gives their size.
- */
-int prof_output_start(const struct prof_file *file, struct prof_packer *packer, int64_t begin_ns,
-                      uint64_t *size);
+/* Writes the preamble and the info, and gives their size. They lead a later reader to the mapping,
+ * and that leads to the file, at its absolute `path`. */
+int prof_output_start(const struct prof_file *file, const char *path, struct prof_packer *packer,
+                      int64_t begin_ns, uint64_t *size);

@@ -4,7 +4,7 @@
 #include "collect/journal.h"
 
 enum prof_store {
-    PROF_STORE_CACHE,  /* a nameless file in the cache directory */
+    PROF_STORE_CACHE,  /* a file in the cache directory */
     PROF_STORE_OUTPUT, /* the output file */
     PROF_STORE_RING,   /* a slot of the flight recorder, in the mapping's file */
 };
@@ -12,22 +12,27 @@ enum prof_store {
 struct prof_segment {
     enum prof_store store;
     struct prof_file file; /* closed for the ring */
-    const char *path;      /* of the output file */
+    unsigned number;       /* of the file in the cache directory */
     uint64_t first_byte;   /* where in the file its first packet is */
     uint32_t slot_bytes;
     struct prof_journal_place begin;
-    int64_t begin_ns; /* every later record is here, or in a later segment */
+    int64_t begin_ns;    /* every later record is here, or in a later segment */
+    int64_t earliest_ns; /* as prof_run_earliest_ns() has it, of all its runs */
 };
 
 /* Each call returns 0 or a negative errno. Offsets are the journal's. */
 
 /* `segment` has all but its file. */
-int prof_segment_open(struct prof_segment *segment, const char *cache_directory);
+int prof_segment_open(struct prof_segment *segment);
 int prof_segment_read(struct prof_segment *segment, uint64_t offset, void *bytes, size_t size);
 
 /* A failed write leaves nothing of itself behind. */
 int prof_segment_write(struct prof_segment *segment, uint64_t offset, const void *bytes,
                        size_t size);
+
+/* For a slot that holds `size` bytes of packets, as the mapping moves. */
+int prof_segment_copy(const struct prof_segment *segment, uint64_t size,
+                      const struct prof_file *from, const struct prof_file *to);
 
 /* Frees its space. */
 void prof_segment_drop(struct prof_segment *segment);

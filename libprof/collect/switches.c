@@ -1,6 +1,7 @@
 #include "collect/switches.h"
 
 #include "os/clock.h"
+#include "os/process.h"
 #include "record/descriptors.h"
 
 #include <errno.h>
@@ -45,7 +46,7 @@ static enum prof_switches_lack try_first(void)
     struct prof_switch now;
     if (wish == UNWANTED)
         return PROF_SWITCHES_UNWANTED;
-    if (wish == IF_SAFE && prof_switches_may_be_fatal())
+    if (wish == IF_SAFE && prof_process_is_filtered())
         return PROF_SWITCHES_SANDBOXED;
     return lack_for(prof_switch_ring_open(&switches.first, prof_thread_os_id(), &now));
 }

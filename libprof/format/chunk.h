@@ -6,18 +6,25 @@
  *
  * One thread writes and one drains, at the same time, and neither waits for the other.
  * Chunks are pieces of the mapping and describe themselves, so they can be read without the
- * program: the pointer in the header is only a short cut for the living. */
+ * program: the pointer in the header is only a short cut for the living.
+ *
+ * From a chunk's start until it is free again, its thread writes each place in it once, but for the
+ * count, which only grows, and reads nothing back that can change. So the mapping can be moved to
+ * another file while threads record. Tentative begins break both rules, and are not taken back
+ * during a move. */
 #pragma once
 
 #include "format/mapping.h"
 
-/* Beside the codes of enum prof_code, these two exist only in chunks. */
+/* Beside the codes of enum prof_code, these exist only in chunks. */
 enum {
     /* Its value is the upper half of the next record's step. */
     PROF_CODE_LEAP = PROF_CODE_BEGIN - 1,
     /* Its value is a length; 0 takes back all since the last other record. That many bytes fill the
      * slots behind it: part of the name or the data of the next begin, point or interval. */
     PROF_CODE_BYTES = PROF_CODE_BEGIN - 2,
+    /* A PROF_END that had no PROF_BEGIN to end. */
+    PROF_CODE_STRAY_END = PROF_CODE_BEGIN - 3,
 };
 
 /* The words behind a record, as stream.h writes them. A section has one. */
@@ -60,9 +67,6 @@ static inline uint32_t prof_slots_for(uint32_t length)
 static inline void prof_chunk_start(struct prof_chunk *chunk, uint32_t track, uint64_t position,
                                     uint64_t base_ticks)
 {
-    /* Relaxed: nobody looks at the chunk until it is linked. */
-    atomic_store_explicit(&chunk->used, 0, memory_order_relaxed);
-    atomic_store_explicit(&chunk->next, NULL, memory_order_relaxed);
     chunk->position = position;
     chunk->base_ticks = base_ticks;
     /* Release: if we die here, the chunk is either free or rightly described. */
@@ -95,12 +99,9 @@ static inline struct prof_chunk *prof_chunk_next(struct prof_chunk *chunk)
 
 static inline void prof_chunk_set_free(struct prof_chunk *chunk)
 {
-    /* Release: our reads end before the chunk is written again. Read by prof_chunk_is_free(). */
+    /* Release, each: if we die here, the chunk is either free or rightly described. Whoever hands
+     * it to a thread orders the rest. */
     atomic_store_explicit(&chunk->track, 0, memory_order_release);
-}
-
-static inline bool prof_chunk_is_free(struct prof_chunk *chunk)
-{
-    /* Acquire: the drain has finished with it. Written by prof_chunk_set_free(). */
-    return atomic_load_explicit(&chunk->track, memory_order_acquire) == 0;
+    atomic_store_explicit(&chunk->used, 0, memory_order_release);
+    atomic_store_explicit(&chunk->next, NULL, memory_order_release);
 }

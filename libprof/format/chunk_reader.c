@@ -199,6 +199,10 @@ static inline void encode_other(struct prof_run_writer *run, struct prof_chunk_r
         if (record->code == PROF_CODE_FRAME)
             check_length(hooks, PROF_DESCRIPTOR_FRAME, NULL, frame_begin_ns, run->now_ns);
         break;
+    case PROF_CODE_STRAY_END:
+        prof_run_put(run, PROF_CODE_NOTHING, time_ns);
+        run->state->track.has_stray_end = true;
+        break;
     default:
         break;
     }
@@ -294,6 +298,10 @@ struct prof_run_writer prof_chunk_reader_open_run(struct prof_chunk_reader *read
                                                   struct prof_run_columns *columns,
                                                   const struct prof_chunk_hooks *hooks)
 {
+    /* After a suspend, new ticks may fall on an old line. */
+    reader->line = reader->issue_line = (struct prof_clock_line){0};
+    reader->writer.track.has_stray_end = false;
+    reader->writer.track.open_until_ns = 0;
     /* Later runs go on from the last record of the one before. */
     bool is_first = reader->writer.track.now_ns == 0;
     return prof_run_open(&reader->writer, columns, is_first ? present_time(reader, hooks) : 0);

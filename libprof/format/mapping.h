@@ -8,10 +8,16 @@
 #include "format/run.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 /* After the id, as 16 hexadecimal digits. */
 #define PROF_MAPPING_SUFFIX ".chunks"
+
+/* A segment of the journal that is in the cache directory is named by the same id, a hyphen, its
+ * number and this. Like a slot, it begins with a struct prof_segment_piece. */
+#define PROF_SEGMENT_SUFFIX ".journal"
 
 enum prof_piece_kind {
     PROF_PIECE_HEAD = 1, /* the first */
@@ -27,6 +33,15 @@ enum {
     PROF_MAPPING_STEP_BYTES = 64 << 10,
     PROF_CHUNK_MAX_BYTES = 64 << 10,
     PROF_TRACK_PIECE_BYTES = 512,
+    PROF_MOST_SEGMENTS = 40, /* and so the numbers of those files are below this */
+    PROF_MAPPING_PATH_SIZE = 4096,
+};
+
+/* What is known of how the program ended. */
+enum prof_fate {
+    PROF_FATE_UNKNOWN,  /* it runs, or has died */
+    PROF_FATE_ENDED,    /* by an exit or an exec, but with records that are only here */
+    PROF_FATE_FINISHED, /* nothing here is needed any more */
 };
 
 struct prof_piece {
@@ -43,13 +58,28 @@ struct prof_head_piece {
     uint64_t output_bytes; /* that are known to be in it; UINT64_MAX after a failed write */
     _Atomic uint64_t losses[PROF_LOSS_CAUSES]; /* that are not in the journal yet */
 
-    /* For a flight recorder. Its window begins no earlier than `kept_from_ns`. */
+    /* A flight recorder's window, or what prof_start() keeps, begins no earlier than
+     * `kept_from_ns`.
+     */
     uint32_t has_ring;
     int64_t window_ns; /* or 0 */
     _Atomic int64_t kept_from_ns, horizon_ns;
 
     struct prof_clock_pairs clock;
     uint8_t info[32 << 10]; /* the payload of an info packet */
+
+    uint32_t fate;          /* an enum prof_fate */
+    uint32_t is_incomplete; /* some of the program's pieces are not in this file */
+    uint32_t process_tag;
+    uint32_t has_readers; /* of the journal: viewers, or prof_start() */
+    uint64_t family;      /* the same for a program and the children that it forks */
+
+    /* The blocks that have gone into the journal, and those in the segments that it has dropped. */
+    uint64_t journal_blocks, dropped_blocks;
+    uint64_t cached_bytes;  /* in its segments in the cache directory */
+    struct prof_place kept; /* where what prof_start() keeps begins */
+
+    char output_path[PROF_MAPPING_PATH_SIZE], cache_directory[PROF_MAPPING_PATH_SIZE];
 };
 
 struct prof_track_piece {
@@ -58,6 +88,7 @@ struct prof_track_piece {
     uint32_t kind;
     uint64_t os_id;
     char name[PROF_SHORT_TEXT_SIZE];
+    uint64_t drained; /* the records before this position have gone into the journal */
 };
 
 /* Part of a payload of descriptors. */
@@ -75,3 +106,26 @@ struct prof_segment_piece {
 
 static_assert(sizeof(struct prof_head_piece) <= PROF_MAPPING_STEP_BYTES, "the head is one step");
 static_assert(sizeof(struct prof_track_piece) <= PROF_TRACK_PIECE_BYTES, "a track fits");
+
+enum {
+    PROF_MAPPING_NAME_SIZE = 32
+};
+
+static inline void prof_mapping_name(char name[PROF_MAPPING_NAME_SIZE], uint64_t id)
+{
+    (void)snprintf(name, PROF_MAPPING_NAME_SIZE, "%016" PRIx64 PROF_MAPPING_SUFFIX, id);
+}
+
+static inline void prof_segment_name(char name[PROF_MAPPING_NAME_SIZE], uint64_t id,
+                                     unsigned number)
+{
+    (void)snprintf(name, PROF_MAPPING_NAME_SIZE, "%016" PRIx64 "-%u" PROF_SEGMENT_SUFFIX, id,
+                   number % PROF_MOST_SEGMENTS);
+}
+
+/* Lends the texts from the head. */
+static inline bool prof_head_read_info(const struct prof_head_piece *head, struct prof_info *info)
+{
+    return prof_info_read(&(struct prof_cursor){head->info, head->info + sizeof head->info, false},
+                          info);
+}

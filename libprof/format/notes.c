@@ -16,7 +16,8 @@ uint8_t *prof_info_put(uint8_t *at, const struct prof_info *info)
     at = prof_put_varint(at, info->mapping_id);
     for (int fact = 0; fact < PROF_FACTS; fact++)
         at = put_fact(at, info->facts[fact]);
-    return prof_put_varint(at, info->main_thread_id);
+    at = prof_put_varint(at, info->main_thread_id);
+    return info->mapping_id ? put_fact(at, info->mapping_directory) : at;
 }
 
 size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info)
@@ -41,6 +42,8 @@ bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info)
     for (int fact = 0; fact < PROF_FACTS; fact++)
         info->facts[fact] = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
     info->main_thread_id = prof_get_varint(cursor);
+    info->mapping_directory =
+        prof_cursor_left(cursor) ? prof_get_text(cursor, PROF_TEXT_MAX_BYTES) : "";
     return !cursor->failed;
 }
 
@@ -80,7 +83,8 @@ uint8_t *prof_descriptor_put(uint8_t *at, const struct prof_descriptor *descript
     at = prof_put_varint(at, descriptor->kind);
     at = prof_put_varint(at, descriptor->status);
     at = prof_put_varint(at, descriptor->unit);
-    return close_slice(body, prof_put_signed(at, descriptor->limit));
+    at = prof_put_signed(at, descriptor->limit);
+    return close_slice(body, descriptor->is_unreliable ? prof_put_varint(at, 1) : at);
 }
 
 bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *descriptor)
@@ -97,6 +101,7 @@ bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *de
     descriptor->status = (uint8_t)prof_get_at_most(&body, PROF_FORCED_WITHOUT_CHILDREN);
     descriptor->unit = (uint8_t)prof_get_at_most(&body, PROF_UNIT_NANOSECONDS);
     descriptor->limit = prof_get_signed(&body);
+    descriptor->is_unreliable = prof_cursor_left(&body) > 0 && prof_get_varint(&body) & 1;
     return !body.failed && descriptor->id >= PROF_DESCRIPTOR_FIRST_SITE &&
            prof_status_name(descriptor->status);
 }
@@ -126,6 +131,21 @@ bool prof_loss_read(struct prof_cursor *cursor, struct prof_loss *loss)
 {
     loss->cause = (enum prof_loss_cause)prof_get_at_most(cursor, PROF_LOSS_CAUSES - 1);
     loss->count = prof_get_varint(cursor);
+    return !cursor->failed;
+}
+
+size_t prof_place_pack(struct prof_packer *packer, struct prof_place place)
+{
+    packer->at = prof_put_varint(packer->at, (uint64_t)place.segment_ns);
+    packer->at = prof_put_varint(prof_put_varint(packer->at, place.offset), place.blocks);
+    return prof_packer_seal(packer, PROF_PACKET_PLACE, 0);
+}
+
+bool prof_place_read(struct prof_cursor *cursor, struct prof_place *place)
+{
+    place->segment_ns = prof_get_time(cursor);
+    place->offset = prof_get_at_most(cursor, INT64_MAX);
+    place->blocks = prof_get_varint(cursor);
     return !cursor->failed;
 }
 

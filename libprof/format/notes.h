@@ -28,10 +28,11 @@ struct prof_info {
     uint64_t process_id;
     uint64_t mapping_id; /* names the program's chunk mapping, or is 0 */
     const char *facts[PROF_FACTS];
-    uint64_t main_thread_id; /* or 0 if it is the process id */
+    uint64_t main_thread_id;       /* or 0 if it is the process id */
+    const char *mapping_directory; /* where that mapping then was; may be empty, or NULL to write */
 };
 
-/* The first writes just the payload, of less than 32 KiB. */
+/* The first writes just the payload. */
 uint8_t *prof_info_put(uint8_t *at, const struct prof_info *info);
 size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info);
 
@@ -64,6 +65,8 @@ struct prof_descriptor {
     uint8_t status;    /* an enum prof_status */
     uint8_t unit;      /* an enum prof_unit */
     int64_t limit;     /* of a counter, or 0 */
+    bool
+        is_unreliable; /* a scope's end has come on another thread, or after its block was closed */
 };
 
 /* "on", "off-with-children" and so on, as users write them. NULL if it is not valid. */
@@ -87,7 +90,7 @@ enum prof_loss_cause {
     PROF_LOSS_REENTRY,
     PROF_LOSS_NO_MEMORY,
     PROF_LOSS_JOURNAL,   /* dropped from the journal, or never written to it */
-    PROF_LOSS_STRAY_END, /* an end with no begin: no block is missing */
+    PROF_LOSS_STRAY_END, /* an end that had no block to end: none is missing */
     PROF_LOSS_TOO_MANY_SPANS,
     PROF_LOSS_BAD_TIMES,
     PROF_LOSS_DROPPED,
@@ -104,6 +107,17 @@ struct prof_loss {
 
 size_t prof_loss_pack(struct prof_packer *packer, struct prof_loss loss);
 bool prof_loss_read(struct prof_cursor *cursor, struct prof_loss *loss);
+
+/* How far into its journal a program has sent a viewer, which can go on from there after a death.
+ */
+struct prof_place {
+    int64_t segment_ns; /* the time at which that segment began, or 0 for the output file */
+    uint64_t offset;    /* from the segment's first packet */
+    uint64_t blocks;    /* in all of the journal before it */
+};
+
+size_t prof_place_pack(struct prof_packer *packer, struct prof_place place);
+bool prof_place_read(struct prof_cursor *cursor, struct prof_place *place);
 
 /* Why the program could not go on recording, in words. */
 size_t prof_failure_pack(struct prof_packer *packer, const char *cause);

@@ -78,6 +78,16 @@ struct prof_cursor prof_packet_unpack(ZSTD_DCtx *context, const struct prof_head
     return (struct prof_cursor){payload, payload + (failed ? 0 : size), failed};
 }
 
+size_t prof_unpacker_size(void)
+{
+    return ZSTD_estimateDCtxSize();
+}
+
+ZSTD_DCtx *prof_unpacker_init(void *memory)
+{
+    return ZSTD_initStaticDCtx(memory, prof_unpacker_size());
+}
+
 size_t prof_packer_size(void)
 {
     return sizeof(struct prof_packer) + ZSTD_estimateCCtxSize(LEVEL);
@@ -85,8 +95,7 @@ size_t prof_packer_size(void)
 
 void prof_packer_init(struct prof_packer *packer)
 {
-    packer->at = packer->payload;
-    packer->n_parts = 0;
+    prof_packer_clear(packer);
     memset(packer->habits, 0, sizeof packer->habits);
     packer->context = ZSTD_initStaticCCtx(packer + 1, ZSTD_estimateCCtxSize(LEVEL));
     ZSTD_CCtx_setParameter(packer->context, ZSTD_c_compressionLevel, LEVEL);
@@ -157,8 +166,7 @@ size_t prof_packer_seal(struct prof_packer *packer, enum prof_packet_kind kind, 
 
     header_write(packer->packet,
                  &(struct prof_header){kind, (uint32_t)(at - stored), size, blocks});
-    packer->at = packer->payload;
-    packer->n_parts = 0;
+    prof_packer_clear(packer);
     return (size_t)(at - packer->packet);
 }
 

@@ -27,6 +27,7 @@ enum prof_packet_kind {
     PROF_PACKET_PROCESS,
     PROF_PACKET_BOOKMARKS,
     PROF_PACKET_ANSWER, /* to a request; never part of a capture */
+    PROF_PACKET_PLACE,
 };
 
 struct prof_preamble {
@@ -59,6 +60,10 @@ bool prof_header_read(const uint8_t *bytes, struct prof_header *header);
 struct prof_cursor prof_packet_unpack(ZSTD_DCtx *context, const struct prof_header *header,
                                       const uint8_t *stored, uint8_t *payload);
 
+/* A context for that which lives in prof_unpacker_size() bytes of the caller's. */
+size_t prof_unpacker_size(void);
+ZSTD_DCtx *prof_unpacker_init(void *memory);
+
 /* Builds packets, one at a time, and never allocates. Append to the payload through `at`. */
 struct prof_packer {
     uint8_t *at;
@@ -84,6 +89,13 @@ void prof_packer_init(struct prof_packer *packer);
 static inline size_t prof_packer_used(const struct prof_packer *packer)
 {
     return (size_t)(packer->at - packer->payload);
+}
+
+/* Forgets the payload so far. */
+static inline void prof_packer_clear(struct prof_packer *packer)
+{
+    packer->at = packer->payload;
+    packer->n_parts = 0;
 }
 
 /* Appends a tag and a slice. A long one is taken to be a column of like numbers, and is compressed

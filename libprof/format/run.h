@@ -24,6 +24,7 @@ enum prof_column {
     PROF_COLUMN_END_LOW, /* durations are not spread as the gaps between blocks are */
     PROF_COLUMN_TIME_HIGH,
     PROF_COLUMN_RESUME,
+    PROF_COLUMN_NOTES,
     PROF_COLUMNS,
 };
 
@@ -62,7 +63,11 @@ enum prof_switches_lack {
 struct prof_track {
     uint32_t id;
     enum prof_track_kind kind;
-    bool ended; /* nothing follows this run */
+    bool ended;         /* nothing follows this run */
+    bool has_stray_end; /* in this run, a PROF_END had no PROF_BEGIN to end */
+    /* What the run leaves open was still so at this time, and may have ended just after. 0 if that
+     * is not said. */
+    int64_t open_until_ns;
     uint64_t os_id;
     const char *name;
     enum prof_switches_lack switches_lack;

@@ -32,6 +32,10 @@ bool prof_run_read(struct prof_cursor *payload, struct prof_run *run)
     bool is_merged = prof_cursor_left(column) > 0;
     track->process = is_merged ? (uint32_t)prof_get_at_most(column, PROF_PROCESS_LIMIT - 1) : 0;
     track->cutoff_ns = is_merged ? prof_get_time(column) : 0;
+    struct prof_cursor *notes = &run->columns[PROF_COLUMN_NOTES];
+    track->has_stray_end = prof_get_varint(notes) & 1;
+    int64_t open_for_ns = prof_get_time(notes);
+    track->open_until_ns = notes->failed ? 0 : track->now_ns + open_for_ns;
     return !payload->failed && !column->failed &&
            prof_cursor_left(&run->columns[PROF_COLUMN_TIME_LOW]) +
                    prof_cursor_left(&run->columns[PROF_COLUMN_END_LOW]) <=

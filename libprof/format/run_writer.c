@@ -7,7 +7,7 @@ enum {
 };
 
 static_assert(PROF_PAYLOAD_FULL_BYTES + sizeof(struct prof_run_columns) + TRACK_COLUMN_MAX_BYTES +
-                      PROF_ARRAY_MAX_BYTES + 64 <=
+                      PROF_ARRAY_MAX_BYTES + 96 <=
                   PROF_PAYLOAD_MAX_BYTES,
               "the largest run fits in a payload that is not yet full");
 
@@ -18,6 +18,7 @@ struct prof_run_writer prof_run_open(struct prof_track_writer *state,
     if (first_ns > track->now_ns)
         track->now_ns = first_ns;
     columns->track = *track;
+    columns->first_end_ns = PROF_TIME_LIMIT_NS;
 
     uint8_t *at = columns->open;
     for (uint32_t i = 0; i < state->depth; i++) {
@@ -79,6 +80,17 @@ static void put_track(struct prof_packer *packer, const struct prof_track *track
     put_text_column(packer, PROF_COLUMN_TRACK, bytes, at);
 }
 
+static void put_notes(struct prof_packer *packer, const struct prof_track *track, int64_t begin_ns)
+{
+    uint8_t bytes[16];
+    uint8_t *at = prof_put_varint(bytes, track->has_stray_end);
+    if (track->open_until_ns)
+        at = prof_put_varint(
+            at, track->open_until_ns > begin_ns ? (uint64_t)(track->open_until_ns - begin_ns) : 0);
+    if (track->has_stray_end || track->open_until_ns)
+        put_text_column(packer, PROF_COLUMN_NOTES, bytes, at);
+}
+
 static void put_resume(struct prof_packer *packer, const struct prof_resume *resume)
 {
     uint8_t position[10];
@@ -116,6 +128,21 @@ void prof_track_writer_restore(struct prof_track_writer *state, const struct pro
     keep_open_names(state);
 }
 
+int64_t prof_run_earliest_ns(const struct prof_run_writer *run)
+{
+    const struct prof_run_columns *columns = run->columns;
+    /* An interval takes no time of the track's, so its step is a byte of 0 in each column. */
+    size_t n = 0;
+    while (columns->codes + n < run->codes && columns->codes[n] == PROF_CODE_INTERVAL)
+        n++;
+    if (columns->codes + n == run->codes)
+        return columns->first_end_ns;
+    uint64_t high = prof_get_varint(&(struct prof_cursor){columns->high + n, run->high, false});
+    uint8_t low = columns->codes[n] == PROF_CODE_END ? columns->end_low[0] : columns->low[n];
+    int64_t first_ns = columns->track.now_ns + (int64_t)(high << 8 | low);
+    return first_ns < columns->first_end_ns ? first_ns : columns->first_end_ns;
+}
+
 void prof_run_discard(struct prof_run_writer run)
 {
     run.state->track.now_ns = run.now_ns;
@@ -130,6 +157,7 @@ void prof_run_close(struct prof_run_writer run, struct prof_packer *packer,
     put_track(packer, &columns->track, run.state->track.ended);
     put_text_column(packer, PROF_COLUMN_OPEN, columns->open, columns->open + columns->open_bytes);
     put_text_column(packer, PROF_COLUMN_DATA, columns->data, run.data);
+    put_notes(packer, &run.state->track, columns->track.now_ns);
     if (resume)
         put_resume(packer, resume);
     put_number_column(packer, PROF_COLUMN_CODES, columns->codes, run.codes);

@@ -30,6 +30,7 @@ struct prof_run_columns {
     uint8_t open[PROF_RUN_MAX_DEPTH * 28 + PROF_OPEN_NAMES_BYTES];
     size_t open_bytes;
     struct prof_track track; /* as it stood before the run */
+    int64_t first_end_ns;    /* of its finished intervals */
 };
 
 struct prof_run_writer {
@@ -48,6 +49,10 @@ struct prof_run_writer prof_run_open(struct prof_track_writer *state,
 /* Appends the run to a payload of less than PROF_PAYLOAD_FULL_BYTES. `resume` may be NULL. */
 void prof_run_close(struct prof_run_writer run, struct prof_packer *packer,
                     const struct prof_resume *resume);
+
+/* A capture that begins after this time would hide some of the run. PROF_TIME_LIMIT_NS if it is
+ * empty. */
+int64_t prof_run_earliest_ns(const struct prof_run_writer *run);
 
 /* Moves the track past the run, and writes nothing. */
 void prof_run_discard(struct prof_run_writer run);
@@ -159,4 +164,6 @@ static inline void prof_run_interval(struct prof_run_writer *run,
         at, interval->is_open ? 0 : 1 + (uint64_t)(interval->end_ns - interval->begin_ns));
     run->data = prof_put_text(at, interval->name ? interval->name : "");
     run->blocks += interval->lane == PROF_LANE_GIVEN;
+    if (!interval->is_open && interval->end_ns < run->columns->first_end_ns)
+        run->columns->first_end_ns = interval->end_ns;
 }

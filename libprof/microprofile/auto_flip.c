@@ -12,12 +12,12 @@ static struct prof_mutex lock;
 /* Changed under that lock, and only while there is no thread. */
 static struct {
     bool is_running;
-    struct prof_worker worker;
+    struct prof_thread thread;
     struct prof_semaphore stop;
     int delay_ms, default_port;
 } flipper;
 
-static void run(void)
+static void run(void *unused __attribute__((unused)))
 {
     prof_thread_name("auto flip", PROF_TERMINATED);
     while (!prof_semaphore_take_within(&flipper.stop, flipper.delay_ms))
@@ -29,7 +29,7 @@ static void stop(void)
     if (!flipper.is_running)
         return;
     prof_semaphore_post(&flipper.stop);
-    prof_worker_join(&flipper.worker);
+    prof_thread_join(&flipper.thread);
     flipper.is_running = false;
 }
 
@@ -41,7 +41,7 @@ void prof_mp_start_auto_flip(uint32_t delay_ms, int default_port)
     flipper.delay_ms = delay_ms == 0 ? 1 : delay_ms > INT_MAX ? INT_MAX : (int)delay_ms;
     flipper.default_port = default_port;
     prof_semaphore_init(&flipper.stop, 0);
-    flipper.is_running = prof_worker_start(&flipper.worker, "auto flip", run) == 0;
+    flipper.is_running = prof_thread_start(&flipper.thread, "auto flip", run, NULL) == 0;
     prof_mutex_unlock(&lock);
     errno = saved_errno;
 }

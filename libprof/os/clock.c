@@ -9,7 +9,7 @@ bool prof_ticks_from_cpu;
 
 void prof_ticks_choose(void)
 {
-    const char *wish = prof_environment("PROF_CLOCK");
+    const char *wish = prof_environment_kept("PROF_CLOCK");
     prof_ticks_from_cpu = !(wish && strcmp(wish, "monotonic") == 0) && prof_cpu_has_counter() &&
                           (prof_cpu_ticks_per_second() || prof_os_trusts_counter());
 }

@@ -1,5 +1,6 @@
 #include "os/file.h"
 
+#include "os/memory.h"
 #include "os/process.h"
 
 #include <errno.h>
@@ -8,8 +9,8 @@
 int prof_file_open_nameless(struct prof_file *file, const char *directory)
 {
     char name[PROF_RANDOM_NAME_SIZE];
-    char path[PROF_PATH_SIZE];
-    int error = prof_random_name(name);
+    PROF_AUTO_FREE char *path = prof_memory_new(PROF_PATH_SIZE);
+    int error = path ? prof_random_name(name) : -ENOMEM;
     if (!error)
         error = prof_path_join(path, directory, name);
     if (!error)
@@ -17,6 +18,14 @@ int prof_file_open_nameless(struct prof_file *file, const char *directory)
     if (!error)
         prof_file_remove(path);
     return error;
+}
+
+bool prof_file_is_locked(const char *path)
+{
+    struct prof_file file;
+    bool is_locked = prof_file_open(&file, path, PROF_FILE_READ) == 0 && prof_file_is_in_use(&file);
+    prof_file_close(&file);
+    return is_locked;
 }
 
 int prof_path_join(char *path, const char *directory, const char *name)

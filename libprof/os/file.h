@@ -1,5 +1,5 @@
 /* Files, whose paths are UTF-8 on Windows. Each call returns 0 or a negative errno, and none
- * allocates or raises a signal. */
+ * uses the heap or raises a signal. */
 #pragma once
 
 #include "os/system.h"
@@ -8,8 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A lock is on this one byte, which no file reaches, since Windows would let nobody read it. */
+/* Each lock is on one byte, which no file reaches, since Windows would let nobody read it. */
 #define PROF_LOCKED_BYTE ((int64_t)1 << 62)
+#define PROF_TURN_BYTE (PROF_LOCKED_BYTE + 2)
 
 /* All zeros is a closed file. The identity guards against a program that closes our descriptor
  * and opens something else under its number. */
@@ -20,6 +21,8 @@ struct prof_file {
     /* A deleted file's inode number goes to the next new file. So the descriptor's position, which
      * is not otherwise used, is set to this. */
     uint32_t mark;
+    uint64_t owner; /* the user's number, where there are such */
+    uint64_t root;  /* identifies the directory that its path began at, or is 0 */
 };
 
 enum prof_file_mode {
@@ -48,7 +51,12 @@ void prof_file_revive(struct prof_file *file, const char *path);
 int prof_file_read(const struct prof_file *file, uint64_t offset, void *bytes, size_t size);
 int prof_file_write(const struct prof_file *file, uint64_t offset, const void *bytes, size_t size);
 int prof_file_truncate(const struct prof_file *file, uint64_t size);
+int prof_file_sync(const struct prof_file *file);
 uint64_t prof_file_size(const struct prof_file *file);
+
+/* Whether others can still find it at `path`, though we ourselves may have lost the right to look.
+ */
+bool prof_file_is_at(const struct prof_file *file, const char *path);
 
 /* How much is free on its file system, or UINT64_MAX if that has no limit. */
 uint64_t prof_file_room(const struct prof_file *file);
@@ -66,7 +74,15 @@ int prof_file_lock(const struct prof_file *file, const char *path);
 /* Closing is not enough, if a child has been forked since. */
 void prof_file_unlock(const struct prof_file *file);
 
+/* By another than this. */
+bool prof_file_is_in_use(const struct prof_file *file);
 bool prof_file_is_locked(const char *path);
+
+/* A second lock, for those who work on a file that is not theirs. A turn that is not shared needs a
+ * file that is open for writing. None of these waits. */
+bool prof_file_take_turn(const struct prof_file *file, bool is_shared);
+void prof_file_end_turn(const struct prof_file *file);
+bool prof_file_has_other_turn(const struct prof_file *file);
 
 void prof_file_remove(const char *path);
 

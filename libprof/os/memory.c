@@ -1,6 +1,7 @@
 #include "os/memory.h"
 
 #include "os/parts.h"
+#include "os/sanitizers.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -17,7 +18,9 @@ union header {
 
 static void *take_from_heap(size_t size, void *user __attribute__((unused)))
 {
-    return calloc(1, size);
+    void *memory = calloc(1, size);
+    prof_sanitizer_excuse(memory);
+    return memory;
 }
 
 static void give_to_heap(void *memory, size_t size __attribute__((unused)),

@@ -19,6 +19,24 @@ void *prof_memory_new_small(size_t size);
 /* For both kinds. */
 void prof_memory_free(void *memory);
 
+/* For a pointer whose memory is freed at the end of its scope. The program's threads may have
+ * stacks of 16 KiB, so no buffer of a path's size goes there. */
+#define PROF_AUTO_FREE __attribute__((cleanup(prof_memory_free_at)))
+static inline void prof_memory_free_at(void *pointer)
+{
+    prof_memory_free(*(void **)pointer);
+}
+
 /* Maps reserved pages of a file, or plain memory if `file` is NULL, for good; `populate` faults
  * them in. The mapping keeps the file's lock alive. A forked child does not inherit it. */
 void *prof_memory_map(const struct prof_file *file, uint64_t offset, size_t size, bool populate);
+
+/* The rest is for what prof_memory_map() gave, or any whole pages of it. */
+
+/* The same pages at a second address. NULL where that cannot be done. */
+void *prof_memory_alias(void *memory, size_t size);
+
+/* Moves `fresh` to where `old` is, so that other threads find the one or the other. */
+bool prof_memory_replace(void *old, void *fresh, size_t size);
+
+void prof_memory_unmap(void *memory, size_t size);

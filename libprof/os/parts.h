@@ -2,7 +2,7 @@
  * return an int give 0 or a negative errno. */
 #pragma once
 
-#include "os/file.h"
+#include "os/directory.h"
 
 /* Whether the system itself would keep time by the CPU's counter. */
 bool prof_os_trusts_counter(void);
@@ -13,23 +13,17 @@ void prof_os_unmap_pages(void *memory, size_t size, void *user);
 
 void prof_os_print_error(const char *line);
 
-struct prof_os_entry {
-    char name[256];
-    int64_t changed_ns;
-    uint64_t stored_bytes;
-};
-
-/* Calls `take` for each file in the directory that is not empty, while that returns true. */
-void prof_os_list_directory(const char *path,
-                            bool (*take)(const struct prof_os_entry *entry, void *data),
+/* Calls `visit` with each name in the directory until that returns true, and says whether it did.
+ */
+bool prof_os_list_directory(const char *path, bool (*visit)(const char *name, void *data),
                             void *data);
+
+/* Fills in all but the name. False if the file is not there, or is empty. */
+bool prof_os_describe(const char *path, struct prof_directory_entry *entry);
 
 /* Finds the whole path of the file that `path` leads to, or would make, with "/" before its name.
  * If there is such a file, it must be one that we may write. */
 int prof_os_resolve(const char *path, char real_path[PROF_PATH_SIZE]);
-
-/* Creates a file with the permissions of `model`, or the usual ones if there is none. */
-int prof_os_create_like(struct prof_file *file, const char *path, const char *model);
 
 /* With `durable`, the file's bytes reach the disk first. */
 int prof_os_rename(const struct prof_file *file, const char *from, const char *to, bool durable);

@@ -14,8 +14,27 @@ const char *prof_process_name(void);
 /* Never 0. It survives an exec, and differs for a later process with the same id. */
 uint32_t prof_process_tag(void);
 
+/* The same of another process, or 0 if that is not running. */
+uint32_t prof_process_tag_of(uint64_t id);
+
+static inline bool prof_process_is_running(uint64_t id, uint32_t tag)
+{
+    return tag && prof_process_tag_of(id) == tag;
+}
+
 /* NULL if the variable is unset or empty, or if the program runs with raised privileges. */
 const char *prof_environment(const char *name);
+
+/* A daemon clears its environment, or writes its title over it and over its name. The first of
+ * these copies that name, and the variables that are read after the library has loaded; one caller
+ * at a time. The second gives a variable as it was when it was last found set, to any thread. In a
+ * program that never calls the first, it is prof_environment(). */
+void prof_environment_keep(void);
+const char *prof_environment_kept(const char *name);
+
+/* Whether a filter on system calls is in force. Such a filter may answer an unusual one with death.
+ */
+bool prof_process_is_filtered(void);
 
 /* Prints a line to standard error, behind "prof: ". */
 void prof_complain(const char *format, ...) PROF_PRINTF_;

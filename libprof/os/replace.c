@@ -21,7 +21,7 @@ int prof_replace_begin(struct prof_replacement *replacement, const char *path)
                  replacement->path, name) >= PROF_PATH_SIZE)
         return -ENAMETOOLONG;
 
-    error = prof_os_create_like(&replacement->file, replacement->draft_path, replacement->path);
+    error = prof_file_create_like(&replacement->file, replacement->draft_path, replacement->path);
     if (!error)
         prof_file_lock(&replacement->file, replacement->draft_path);
     return error;

@@ -9,6 +9,9 @@ struct prof_replacement {
     char draft_path[PROF_PATH_SIZE];
 };
 
+/* Creates a file with the permissions of `model`, or the usual ones if there is none. */
+int prof_file_create_like(struct prof_file *file, const char *path, const char *model);
+
 /* Opens a locked draft beside `path`. Links are followed, and an earlier file's permissions are
  * kept. */
 int prof_replace_begin(struct prof_replacement *replacement, const char *path);

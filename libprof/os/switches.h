@@ -7,6 +7,7 @@
 /* All zeros is closed. */
 struct prof_switch_ring {
     void *memory;
+    int64_t clock_offset_ns;
 };
 
 struct prof_switch {
@@ -19,9 +20,6 @@ struct prof_switch {
     uint32_t core;
     int64_t time_ns; /* monotonic */
 };
-
-/* Whether a filter on system calls is in force. Such a filter may answer ours with death. */
-bool prof_switches_may_be_fatal(void);
 
 /* Also gives how the thread stands now, as if it had just switched. The first ring on a machine
  * takes milliseconds to open. Returns 0, -EACCES if it is forbidden, -ENOMEM past a limit, -ESRCH

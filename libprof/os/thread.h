@@ -29,22 +29,25 @@ void prof_semaphore_take(struct prof_semaphore *semaphore);
 bool prof_semaphore_try_take(struct prof_semaphore *semaphore);
 bool prof_semaphore_take_within(struct prof_semaphore *semaphore, int timeout_ms);
 
-/* A thread of the library's own. It blocks all signals. */
-struct prof_worker {
+/* A thread of the library's own. It blocks all signals, and has neither the priority nor the
+ * pinning of the thread that starts it. */
+struct prof_thread {
     prof_os_thread thread;
-    void (*run)(void);
+    void (*run)(void *data);
+    void *data;
 };
 
 /* On Windows, it does not begin while a DLL is being loaded. */
-int prof_worker_start(struct prof_worker *worker, const char *name, void (*run)(void));
-void prof_worker_join(struct prof_worker *worker);
+int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(void *data),
+                      void *data);
+void prof_thread_join(struct prof_thread *thread);
 
 /* Whether the program's own threads have all left, the main one by pthread_exit(). The process
- * then ends only if the library's workers do. It really looks once a second, by `*looked_ns`. */
-bool prof_workers_are_alone(int64_t *looked_ns);
+ * then ends only if the library's do. It really looks once a second, by `*looked_ns`. */
+bool prof_threads_are_alone(int64_t *looked_ns);
 
 /* In a forked child, which has none. */
-void prof_workers_forget(void);
+void prof_threads_forget(void);
 
 /* A handler runs at least this far down the stack, even where ThreadSanitizer calls it. */
 enum {
@@ -52,6 +55,9 @@ enum {
 };
 
 bool prof_thread_is_on_signal_stack(void);
+
+/* It errs toward true, and takes microseconds. Not between a guard's entry and its leaving. */
+bool prof_thread_may_be_in_handler(void);
 
 uint64_t prof_thread_os_id(void);
 

@@ -2,6 +2,7 @@
  * whatever has been switched in between. */
 #include "record/blocks.h"
 
+#include "os/process.h"
 #include "record/quick.h"
 
 #include <prof/hooks.h>
@@ -22,11 +23,18 @@ PROF_INLINE bool can_open(const struct prof_text *name)
            prof_lose_for_room(true);
 }
 
-PROF_INLINE void push_skipped_level(void)
+/* The stream has room for levels. */
+PROF_INLINE void push_level(uint64_t level)
 {
-    uint32_t level = STREAM->depth++;
-    if (level < PROF_DEPTH_LIMIT)
-        STREAM->skipped[level / 64] |= (uint64_t)1 << level % 64;
+    if (PROF_LIKELY(STREAM->depth < PROF_DEPTH_LIMIT))
+        STREAM->levels[STREAM->depth] = level;
+    STREAM->depth++;
+}
+
+PROF_INLINE uint64_t innermost_level(void)
+{
+    return PROF_LIKELY(STREAM->depth <= PROF_DEPTH_LIMIT) ? STREAM->levels[STREAM->depth - 1]
+                                                          : PROF_LEVEL_BY_HAND | PROF_LEVEL_SKIPPED;
 }
 
 /* Takes off the innermost level, and says whether it was recorded. */
@@ -34,27 +42,29 @@ PROF_INLINE bool pop_level(void)
 {
     if (!PROF_LIKELY(STREAM->depth != STREAM->silenced_at))
         STREAM->silenced_at = 0;
-    uint32_t level = --STREAM->depth;
-    if (!PROF_LIKELY(level < PROF_DEPTH_LIMIT))
-        return false;
-    uint64_t bit = (uint64_t)1 << level % 64;
-    if (PROF_LIKELY(!(STREAM->skipped[level / 64] & bit)))
-        return true;
-    STREAM->skipped[level / 64] &= ~bit;
-    if (STREAM->source && STREAM->source->dropped_at > level)
+    bool is_recorded = !(innermost_level() & PROF_LEVEL_SKIPPED);
+    STREAM->depth--;
+    if (!PROF_LIKELY(is_recorded) && STREAM->source && STREAM->source->dropped_at > STREAM->depth)
         STREAM->source->dropped_at = 0;
-    return false;
+    return is_recorded;
+}
+
+static __attribute__((cold, noinline)) void note_stray_end(void)
+{
+    prof_lose(PROF_LOSS_STRAY_END);
+    if (prof_stream_make_room(STREAM))
+        prof_stream_put(STREAM, PROF_CODE_STRAY_END, prof_ticks());
 }
 
 /* The same for PROF_END and PROF_NEXT, which may find no level of theirs. */
 PROF_INLINE bool pop_begin(void)
 {
-    if (STREAM->depth > STREAM->scope_depth)
+    if (STREAM->depth > 0 && innermost_level() & PROF_LEVEL_BY_HAND)
         return pop_level();
     if (STREAM->outer > 0)
         STREAM->outer--;
     else if (prof_descriptors_recording())
-        prof_lose(PROF_LOSS_STRAY_END);
+        note_stray_end();
     return false;
 }
 
@@ -62,17 +72,17 @@ PROF_INLINE bool pop_begin(void)
 PROF_INLINE void put_end(void)
 {
     uint64_t ticks = prof_ticks();
-    if (PROF_LIKELY(!prof_shortest.ns) ||
+    if (PROF_LIKELY(!PROF_SHORTEST(ns)) ||
         !prof_stream_retract(STREAM, ticks,
-                             prof_ticks_from_cpu ? prof_shortest.cpu_ticks : prof_shortest.ns))
+                             prof_ticks_from_cpu ? PROF_SHORTEST(cpu_ticks) : PROF_SHORTEST(ns)))
         prof_stream_put(STREAM, PROF_CODE_END, ticks);
     prof_stream_make_room(STREAM);
 }
 
-/* Opens a level if the site needs one, and returns the new depth, or else 0. With `ends`, the block
- * before it ends on the same clock read. */
-PROF_INLINE uint32_t open_block(uint32_t status, const struct prof_text *name, bool ends,
-                                bool is_tentative)
+/* Opens the level if the site needs one, and says whether it did. With `ends`, the block before it
+ * ends on the same clock read. */
+PROF_INLINE bool open_block(uint32_t status, const struct prof_text *name, uint64_t level,
+                            bool ends, bool is_tentative)
 {
     bool is_admitted = prof_gate_admits(status);
     if (is_tentative && prof_stream_is_cramped(STREAM))
@@ -85,43 +95,58 @@ PROF_INLINE uint32_t open_block(uint32_t status, const struct prof_text *name, b
             prof_stream_put_tentative(STREAM, status & PROF_SITE_CODE, ticks);
         else
             prof_stream_put(STREAM, status & PROF_SITE_CODE, ticks);
-        STREAM->depth++;
+        push_level(level);
     } else {
         if (ends)
             put_end();
         /* All that is inside a dropped block is dropped too, so that none gets the wrong parent. */
         bool is_dropped = is_admitted && STREAM->source && STREAM->depth < PROF_DEPTH_LIMIT;
         if (!is_dropped && !(status & PROF_SITE_SILENCES))
-            return 0;
-        push_skipped_level();
+            return false;
+        if (!STREAM->levels && !prof_stream_start(STREAM))
+            return false;
+        push_level(level | PROF_LEVEL_SKIPPED);
         if (is_dropped && !STREAM->source->dropped_at)
             STREAM->source->dropped_at = STREAM->depth;
     }
     if (!PROF_LIKELY(!(status & PROF_SITE_SILENCES)) && !STREAM->silenced_at)
         STREAM->silenced_at = STREAM->depth;
-    return STREAM->depth;
+    return true;
 }
 
 PROF_INLINE uint32_t open_scope(uint32_t status, const struct prof_text *name, bool is_tentative)
 {
     if (!PROF_LIKELY(STREAM->depth < PROF_DEPTH_LIMIT))
         return prof_gate_admits(status) ? prof_lose(PROF_LOSS_TOO_DEEP) : 0;
-    uint32_t depth = open_block(status, name, false, is_tentative);
-    if (!PROF_LIKELY(depth))
+    /* The first block of a thread gives it its serial numbers. */
+    if (!open_block(status, name, 0, false, is_tentative))
         return 0;
-    uint32_t token = depth | (uint32_t)STREAM->scope_depth << 16;
-    STREAM->scope_depth = (uint16_t)depth;
+    uint32_t token = prof_token_make(prof_gate_descriptor(status), ++STREAM->serial);
+    STREAM->levels[STREAM->depth - 1] |= token;
     return token;
+}
+
+/* Its block is open on another thread, or was closed with a scope around it. Either way, what has
+ * been recorded for it is not its time. */
+static __attribute__((cold, noinline)) void note_misplaced_end(uint32_t token)
+{
+    prof_lose(PROF_LOSS_STRAY_END);
+    if (prof_process_is_torn())
+        return;
+    struct prof_inside inside = prof_inside_enter();
+    prof_descriptors_mark_unreliable(prof_token_descriptor(token));
+    prof_inside_leave(inside);
 }
 
 PROF_INLINE void close_scope(uint32_t token)
 {
-    uint32_t depth = token & 0xffff;
-    if (!PROF_LIKELY(depth > 0 && depth <= STREAM->depth))
+    if (!token)
         return;
-    STREAM->scope_depth = (uint16_t)(token >> 16);
+    uint32_t depth = prof_stream_find_scope(STREAM, token);
+    if (!PROF_LIKELY(depth))
+        note_misplaced_end(token);
     /* More than one level goes if a PROF_END was missed, or a longjmp passed over inner scopes. */
-    while (STREAM->depth >= depth)
+    while (depth > 0 && STREAM->depth >= depth)
         if (pop_level())
             put_end();
 }
@@ -184,7 +209,7 @@ void prof_scope_end(uint32_t token)
 
 uint32_t prof_hook_begin(struct prof_site *site)
 {
-    return begin_scope(site, NULL, prof_shortest.ns != 0);
+    return begin_scope(site, NULL, PROF_SHORTEST(ns) != 0);
 }
 
 void prof_hook_end(uint32_t token)
@@ -198,13 +223,22 @@ void prof_hook_lose(int has_interrupted)
         prof_lose(has_interrupted ? PROF_LOSS_REENTRY : PROF_LOSS_NO_MEMORY);
 }
 
+static _Atomic uint64_t wanted_cpu_ticks, wanted_ns;
+
+void prof_blocks_keep_all(bool keeps_all)
+{
+    prof_shortest.cpu_ticks = keeps_all ? 0 : wanted_cpu_ticks;
+    prof_shortest.ns = keeps_all ? 0 : wanted_ns;
+}
+
 void prof_hook_set_shortest(int64_t duration_ns)
 {
+    if (duration_ns <= 0)
+        return;
     /* A little more than the measured rate gives, so that none that is kept is shorter. */
-    if (duration_ns > 0)
-        prof_shortest = (struct prof_shortest){
-            (uint64_t)((double)duration_ns * prof_cpu_ticks_per_ns() * 1.002) + 2,
-            (uint64_t)duration_ns};
+    wanted_cpu_ticks = (uint64_t)((double)duration_ns * prof_cpu_ticks_per_ns() * 1.002) + 2;
+    wanted_ns = (uint64_t)duration_ns;
+    prof_blocks_keep_all(false);
 }
 
 PROF_INLINE void begin_by_hand(struct prof_site *site, const struct prof_text *name, bool is_next)
@@ -215,11 +249,11 @@ PROF_INLINE void begin_by_hand(struct prof_site *site, const struct prof_text *n
             prof_lose(PROF_LOSS_REENTRY);
         return;
     }
-    if (!open_block(status, name, is_next && pop_begin(), false)) {
+    if (!open_block(status, name, PROF_LEVEL_BY_HAND, is_next && pop_begin(), false)) {
         if (STREAM->depth == 0)
             STREAM->outer++;
         else
-            push_skipped_level();
+            push_level(PROF_LEVEL_BY_HAND | PROF_LEVEL_SKIPPED);
     }
     prof_gate_leave();
 }

@@ -1,11 +1,15 @@
 /* For the library's own blocks. The caller has entered the gate. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Returns a token for prof_blocks_close(), or 0. */
 uint32_t prof_blocks_open(uint32_t descriptor, const char *name);
 void prof_blocks_close(uint32_t token);
+
+/* For any thread: while this is set, no begin is taken back for being too short. */
+void prof_blocks_keep_all(bool keeps_all);
 
 /* Of a given time. One from another clock would stretch the capture over decades. */
 #define PROF_FARTHEST_AHEAD_NS ((int64_t)3600 * 1000000000)

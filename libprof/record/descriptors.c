@@ -64,39 +64,53 @@ bool prof_site_park(struct prof_site *site)
     return true;
 }
 
-static void switch_entry(struct prof_entry *entry)
+uint32_t prof_entry_word(const struct prof_entry *entry)
 {
-    unsigned status = entry->descriptor.status;
+    unsigned status = prof_entry_status(entry);
     uint32_t word = (PROF_CODE_BEGIN + entry->descriptor.id) |
                     (status & 1 ? 0 : PROF_SITE_UNRECORDED) | (status & 2 ? PROF_SITE_FORCED : 0) |
                     (status & 4 ? PROF_SITE_SILENCES : 0);
-    word = table.recording && status != PROF_OFF ? word : PROF_SITE_OFF;
-    set_word(&entry->status, prof_descriptors_are_dormant() ? PROF_SITE_UNKNOWN : word);
+    return prof_descriptors_recording() && status != PROF_OFF ? word : PROF_SITE_OFF;
+}
+
+static void switch_entry(struct prof_entry *entry)
+{
+    set_word(&entry->status,
+             prof_descriptors_are_dormant() ? PROF_SITE_UNKNOWN : prof_entry_word(entry));
+}
+
+static void switch_all(void)
+{
+    set_word(&prof_unknown_status,
+             table.recording || prof_descriptors_are_dormant() ? PROF_SITE_UNKNOWN : PROF_SITE_OFF);
+    for (uint32_t i = 0; i < table.n_entries; i++)
+        switch_entry(table.entries[i]);
 }
 
 void prof_descriptors_switch(bool on)
 {
     prof_mutex_lock(&table.lock);
-    atomic_store_explicit(&table.is_dormant, false, memory_order_relaxed);
     set_word(&table.recording, on ? ++table.recordings : 0);
-    set_word(&prof_unknown_status, on ? PROF_SITE_UNKNOWN : PROF_SITE_OFF);
-    for (uint32_t i = 0; i < table.n_entries; i++)
-        switch_entry(table.entries[i]);
+    switch_all();
     prof_mutex_unlock(&table.lock);
 }
 
 void prof_descriptors_forget(bool is_dormant)
 {
+    bool was_off = !table.recording && !prof_descriptors_are_dormant();
     table.has_log = false;
     prof_descriptor_log_forget();
-    if (prof_descriptors_recording() || prof_descriptors_are_dormant())
+    atomic_store_explicit(&table.is_dormant, is_dormant, memory_order_relaxed);
+    if (is_dormant || !was_off)
         prof_descriptors_switch(false);
-    if (!is_dormant)
-        return;
-    atomic_store_explicit(&table.is_dormant, true, memory_order_relaxed);
-    set_word(&prof_unknown_status, PROF_SITE_UNKNOWN);
-    for (uint32_t i = 0; i < table.n_entries; i++)
-        switch_entry(table.entries[i]);
+}
+
+void prof_descriptors_wake(void)
+{
+    prof_mutex_lock(&table.lock);
+    if (atomic_exchange_explicit(&table.is_dormant, false, memory_order_relaxed))
+        switch_all();
+    prof_mutex_unlock(&table.lock);
 }
 
 bool prof_descriptors_are_dormant(void)
@@ -309,6 +323,18 @@ struct prof_entry *prof_descriptors_find(uint32_t id)
     struct prof_entry *entry = index < table.n_entries ? table.entries[index] : NULL;
     prof_mutex_unlock(&table.lock);
     return entry;
+}
+
+void prof_descriptors_mark_unreliable(uint32_t id)
+{
+    struct prof_entry *entry = prof_descriptors_find(id);
+    prof_mutex_lock(&table.lock);
+    if (entry && !entry->descriptor.is_unreliable) {
+        entry->descriptor.is_unreliable = true;
+        entry->times_logged = 0;
+        note_change(entry);
+    }
+    prof_mutex_unlock(&table.lock);
 }
 
 void prof_entry_set_status(struct prof_entry *entry, enum prof_status status)

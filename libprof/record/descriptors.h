@@ -73,6 +73,9 @@ static inline bool prof_entry_is_on(const struct prof_entry *entry)
     return prof_entry_status(entry) & PROF_ON;
 }
 
+/* What its status word is, or would be if the table were not dormant. */
+uint32_t prof_entry_word(const struct prof_entry *entry);
+
 /* 0 while recording is off; else a number that no earlier stretch of recording had. */
 uint32_t prof_descriptors_recording(void);
 
@@ -95,6 +98,9 @@ struct prof_entry *prof_site_register(struct prof_site *site);
 /* NULL if there is no such id. */
 struct prof_entry *prof_descriptors_find(uint32_t id);
 
+/* Says that the times of its blocks cannot be trusted. Any id will do. */
+void prof_descriptors_mark_unreliable(uint32_t id);
+
 void prof_entry_set_status(struct prof_entry *entry, enum prof_status status);
 void prof_entry_set_group(struct prof_entry *entry, struct prof_text group);
 void prof_entry_set_unit(struct prof_entry *entry, enum prof_unit unit, int64_t limit);
@@ -108,8 +114,9 @@ int prof_entry_set_group_status(const struct prof_entry *entry, enum prof_status
 void prof_descriptors_start_log(void);
 
 /* In a forked child: recording is off, and there is no mapping. With `is_dormant`, every site leads
- * into the library when it is next reached, until prof_descriptors_switch(). */
+ * into the library when it is next reached, until prof_descriptors_wake(). */
 void prof_descriptors_forget(bool is_dormant);
+void prof_descriptors_wake(void);
 bool prof_descriptors_are_dormant(void);
 
 /* Switches every site. */

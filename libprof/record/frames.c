@@ -1,35 +1,72 @@
-#include "record/frames.h"
-
+/* The marking thread never waits, and makes no system call. It writes the figures into the spare
+ * one of two copies, and then moves `state` on, which counts frames. A reader who finds that
+ * unchanged after its reading has read a whole copy. It resets the figures by setting a bit there,
+ * so each frame falls on exactly one side of a reset. */
 #include "record/fibers.h"
 #include "record/gate.h"
 
-static struct {
-    struct prof_mutex lock;
-    uint64_t marker; /* the thread whose frames these are */
-    int64_t marked_ns;
+enum {
+    IS_RESET = 1,
+    ONE_FRAME = 2,
+    /* Another thread takes over only once the first has stopped marking for this long. */
+    SILENCE_NS = 1000000000,
+};
+
+struct figures {
     uint64_t last_ns, total_ns, max_ns, count;
+};
+
+static struct {
+    /* Relaxed: neither leads to other data. */
+    _Atomic uintptr_t marker; /* the thread whose frames these are */
+    _Atomic int64_t marked_ns;
+
+    _Atomic uint64_t state;
+    _Atomic uint64_t copies[2][4];
 } frames;
 
-/* Another thread takes over only once the first has stopped marking. */
+static struct figures read_figures(uint64_t state)
+{
+    uint64_t words[4];
+    /* Acquire: if a word is from a later frame, so is the state. Written by add_frame(). */
+    for (int i = 0; i < 4; i++)
+        words[i] =
+            atomic_load_explicit(&frames.copies[state / ONE_FRAME % 2][i], memory_order_acquire);
+    return state & IS_RESET ? (struct figures){.last_ns = words[0]}
+                            : (struct figures){words[0], words[1], words[2], words[3]};
+}
+
+/* It goes round again only for a reset, which happens at most once to a state. */
+static void add_frame(uint64_t duration_ns)
+{
+    uint64_t state = atomic_load(&frames.state), next;
+    do {
+        struct figures old = read_figures(state);
+        const uint64_t words[4] = {duration_ns, old.total_ns + duration_ns,
+                                   duration_ns > old.max_ns ? duration_ns : old.max_ns,
+                                   old.count + 1};
+        next = (state / ONE_FRAME + 1) * ONE_FRAME;
+        /* Release: read by read_figures(). */
+        for (int i = 0; i < 4; i++)
+            atomic_store_explicit(&frames.copies[next / ONE_FRAME % 2][i], words[i],
+                                  memory_order_release);
+    } while (!atomic_compare_exchange_strong(&frames.state, &state, next));
+}
+
 static void time_frame(void)
 {
-    const int64_t silence_ns = 1000000000;
-    struct prof_inside inside = prof_inside_enter();
+    uintptr_t thread = (uintptr_t)&prof_local;
+    int64_t before_ns = atomic_load_explicit(&frames.marked_ns, memory_order_relaxed);
     int64_t now_ns = prof_monotonic_ns();
-    uint64_t thread = (uintptr_t)&prof_local;
-    prof_mutex_lock(&frames.lock);
-    if (frames.marker == thread) {
-        frames.last_ns = (uint64_t)(now_ns - frames.marked_ns);
-        frames.total_ns += frames.last_ns;
-        frames.max_ns = frames.last_ns > frames.max_ns ? frames.last_ns : frames.max_ns;
-        frames.count++;
-    }
-    if (frames.marker == thread || !frames.marker || now_ns - frames.marked_ns > silence_ns) {
-        frames.marker = thread;
-        frames.marked_ns = now_ns;
-    }
-    prof_mutex_unlock(&frames.lock);
-    prof_inside_leave(inside);
+    bool is_marker = atomic_load_explicit(&frames.marker, memory_order_relaxed) == thread;
+    /* Of two threads that come at once, one gets past this. */
+    if ((!is_marker && before_ns && now_ns - before_ns <= SILENCE_NS) ||
+        !atomic_compare_exchange_strong(&frames.marked_ns, &before_ns, now_ns))
+        return;
+    if (is_marker)
+        add_frame((uint64_t)(now_ns - before_ns));
+    else
+        atomic_store_explicit(&frames.marker, thread, memory_order_relaxed);
 }
 
 /* A mark is its thread's, even if a fiber makes it. */
@@ -60,23 +97,14 @@ void prof_frame(void)
 
 void prof_get_frame_times(struct prof_frame_times *times, int reset)
 {
-    struct prof_frame_times found = {0};
-    struct prof_inside inside = prof_inside_enter();
-    if (inside.before != PROF_BUSY_INSIDE) {
-        prof_mutex_lock(&frames.lock);
-        found = (struct prof_frame_times){frames.last_ns,
-                                          frames.count ? frames.total_ns / frames.count : 0,
-                                          frames.max_ns, frames.count};
-        if (reset)
-            frames.total_ns = frames.max_ns = frames.count = 0;
-        prof_mutex_unlock(&frames.lock);
-    }
-    prof_inside_leave(inside);
+    struct figures found;
+    uint64_t state = atomic_load(&frames.state);
+    do
+        found = read_figures(state);
+    while (
+        !atomic_compare_exchange_strong(&frames.state, &state, reset ? state | IS_RESET : state));
     if (times)
-        *times = found;
-}
-
-void prof_frames_forget(void)
-{
-    memset(&frames.lock, 0, sizeof frames.lock);
+        *times =
+            (struct prof_frame_times){found.last_ns, found.count ? found.total_ns / found.count : 0,
+                                      found.max_ns, found.count};
 }

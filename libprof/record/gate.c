@@ -42,10 +42,8 @@ uint32_t prof_gate_learn(struct prof_site *site)
     if (!prof_site_entry(site) && prof_site_park(site))
         return PROF_SITE_OFF;
     struct prof_entry *entry = prof_gate_entry(site);
-    if (entry) {
-        uint32_t status = prof_site_status(&entry->site);
-        return status == PROF_SITE_UNKNOWN ? PROF_SITE_OFF : status;
-    }
+    if (entry)
+        return prof_entry_word(entry);
     return prof_lose(prof_local_busy() == PROF_BUSY_INSIDE ? PROF_LOSS_REENTRY
                                                            : PROF_LOSS_NO_MEMORY);
 }

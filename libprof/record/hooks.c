@@ -7,7 +7,7 @@ uint32_t prof_hook_begin_quickly(struct prof_site *site)
 {
     uint32_t status = prof_site_status(site);
     uint32_t token =
-        prof_shortest.ns ? prof_quick_begin(status, true) : prof_quick_begin(status, false);
+        PROF_SHORTEST(ns) ? prof_quick_begin(status, true) : prof_quick_begin(status, false);
     if (PROF_LIKELY(token) || status == PROF_SITE_OFF || prof_local_busy() == PROF_BUSY_INSIDE)
         return token;
     return prof_local_busy() ? PROF_HOOK_BUSY : PROF_HOOK_SLOWLY;
@@ -15,10 +15,14 @@ uint32_t prof_hook_begin_quickly(struct prof_site *site)
 
 int prof_hook_end_quickly(uint32_t token)
 {
+    bool may_be_tentative = PROF_SHORTEST(ns) != 0;
+    if (PROF_LIKELY(prof_quick_end(token, may_be_tentative)))
+        return true;
     /* Functions that were reached by tail calls end with the first. */
     const struct prof_stream *stream = &prof_local.stream;
-    while (!PROF_LIKELY(stream->depth <= (token & 0xffff)))
-        if (!prof_quick_end(stream->depth | (token & 0xffff0000), prof_shortest.ns != 0))
+    uint32_t depth = stream->depth <= PROF_DEPTH_LIMIT ? prof_stream_find_scope(stream, token) : 0;
+    while (depth > 0 && stream->depth >= depth)
+        if (!prof_quick_end((uint32_t)stream->levels[stream->depth - 1], may_be_tentative))
             return false;
-    return prof_quick_end(token, prof_shortest.ns != 0);
+    return depth > 0;
 }

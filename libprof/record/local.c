@@ -47,7 +47,7 @@ char *prof_local_scratch(void)
 {
     if (!prof_local.scratch) {
         struct prof_inside inside = prof_inside_enter();
-        prof_local.scratch = prof_memory_new_small(1 + SCRATCHES * PROF_SCRATCH_BYTES);
+        prof_local.scratch = prof_memory_new(1 + SCRATCHES * PROF_SCRATCH_BYTES);
         prof_thread_exit_arm();
         prof_inside_leave(inside);
     }

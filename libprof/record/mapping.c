@@ -4,52 +4,86 @@
 #include "os/memory.h"
 #include "os/process.h"
 #include "os/thread.h"
+#include "record/extent.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
-
-enum {
-    REMAINS_MOST_FILES = 64,
-    REMAINS_MOST_BYTES = 256 << 20,
-};
 
 static struct {
     struct prof_mutex lock;
-    struct prof_file file;
     struct prof_head_piece *_Atomic head;
     uint64_t id;
+    struct prof_file file;
+    char path[PROF_PATH_SIZE]; /* empty if it has none */
+    bool is_removed;
+
+    struct prof_extent *extents; /* in the order of the file */
+    size_t n_extents, capacity;
+    size_t n_stored; /* those from here on are not in the file */
     uint64_t size_bytes;
-    char path[PROF_PATH_SIZE];
+
+    /* The file that it is to move to. */
+    struct prof_file draft;
+    char draft_path[PROF_PATH_SIZE];
 } mapping;
 
-static void create_file(void)
-{
-    char directory[PROF_PATH_SIZE];
-    uint64_t id;
-    if (prof_directory_find(PROF_DIRECTORY_MEMORY, directory) != 0 ||
-        prof_random(&id, sizeof id) != 0)
-        return;
-    prof_directory_prune(directory, PROF_MAPPING_SUFFIX, REMAINS_MOST_FILES, REMAINS_MOST_BYTES);
+/* These go on in a forked child. */
+static uint64_t family, child_id;
 
-    char name[32];
-    (void)snprintf(name, sizeof name, "%016" PRIx64 PROF_MAPPING_SUFFIX, id);
-    if (prof_path_join(mapping.path, directory, name) == 0 &&
-        prof_file_open(&mapping.file, mapping.path, PROF_FILE_CREATE_PRIVATE) == 0) {
-        prof_file_lock(&mapping.file, mapping.path);
-        mapping.id = id;
-    }
+static bool store_extents(const struct prof_file *file, size_t first)
+{
+    for (size_t i = first; i < mapping.n_extents; i++)
+        if (prof_extent_store(&mapping.extents[i], file) != 0)
+            return false;
+    return true;
 }
 
-uint64_t prof_mapping_id(void)
+static void discard_draft(void)
 {
-    return mapping.id;
+    prof_file_remove(mapping.draft_path);
+    prof_file_close(&mapping.draft);
+}
+
+/* Creates a file there, with room for all that there is, or else for a start. */
+static bool make_draft(const char *directory)
+{
+    const size_t start_bytes = 4 * PROF_MAPPING_STEP_BYTES;
+    char name[PROF_MAPPING_NAME_SIZE];
+    prof_mapping_name(name, mapping.id);
+    if (prof_path_join(mapping.draft_path, directory, name) != 0 ||
+        prof_file_open(&mapping.draft, mapping.draft_path, PROF_FILE_CREATE_PRIVATE) != 0)
+        return false;
+    prof_file_lock(&mapping.draft, mapping.draft_path);
+    bool has_room =
+        prof_file_room(&mapping.draft) >= start_bytes && store_extents(&mapping.draft, 0);
+    if (!has_room)
+        discard_draft();
+    return has_room;
+}
+
+static void adopt_draft(void)
+{
+    if (*mapping.path && strcmp(mapping.path, mapping.draft_path) != 0)
+        prof_file_remove(mapping.path);
+    prof_file_close(&mapping.file);
+    mapping.file = mapping.draft;
+    mapping.draft = (struct prof_file){0};
+    memcpy(mapping.path, mapping.draft_path, strlen(mapping.draft_path) + 1);
+}
+
+static bool start_in(const char *directory, void *unused __attribute__((unused)))
+{
+    return make_draft(directory);
 }
 
 int prof_mapping_open(void)
 {
-    create_file();
-    if (!mapping.id)
+    int error = mapping.id ? 0 : prof_random(&mapping.id, sizeof mapping.id);
+    if (error)
+        return error;
+    family = family ? family : mapping.id;
+    if (prof_directory_try_places(PROF_DIRECTORY_RUNTIME, start_in, NULL))
+        adopt_draft();
+    else
         prof_file_open_memory(&mapping.file);
     struct prof_head_piece *head =
         (struct prof_head_piece *)prof_mapping_add(PROF_PIECE_HEAD, 1, PROF_MAPPING_STEP_BYTES);
@@ -58,6 +92,8 @@ int prof_mapping_open(void)
         return -ENOMEM;
     }
     head->version = PROF_FORMAT_VERSION;
+    head->process_tag = prof_process_tag();
+    head->family = family;
     /* Release: the head is mapped. Read by prof_mapping_head(). */
     atomic_store_explicit(&mapping.head, head, memory_order_release);
     return 0;
@@ -69,11 +105,18 @@ struct prof_head_piece *prof_mapping_head(void)
     return atomic_load_explicit(&mapping.head, memory_order_acquire);
 }
 
-uint64_t prof_mapping_fit(uint64_t wanted_bytes, uint64_t least_bytes)
+uint64_t prof_mapping_id(void)
 {
-    struct prof_file file = prof_mapping_file();
-    uint64_t share = prof_file_room(&file) / 4;
-    return share > wanted_bytes ? wanted_bytes : share > least_bytes ? share : least_bytes;
+    return mapping.id;
+}
+
+void prof_mapping_get_directory(char *directory)
+{
+    prof_mutex_lock(&mapping.lock);
+    size_t length = *mapping.path ? (size_t)(strrchr(mapping.path, '/') - mapping.path) : 0;
+    memcpy(directory, mapping.path, length);
+    directory[length] = '\0';
+    prof_mutex_unlock(&mapping.lock);
 }
 
 struct prof_file prof_mapping_file(void)
@@ -85,56 +128,164 @@ struct prof_file prof_mapping_file(void)
     return file;
 }
 
+uint64_t prof_mapping_fit(uint64_t wanted_bytes, uint64_t least_bytes)
+{
+    struct prof_file file = prof_mapping_file();
+    uint64_t share = prof_file_room(&file) / 4;
+    return share > wanted_bytes ? wanted_bytes : share > least_bytes ? share : least_bytes;
+}
+
+static bool make_room_for_extent(void)
+{
+    if (mapping.n_extents < mapping.capacity)
+        return true;
+    size_t capacity = 2 * mapping.capacity + 64;
+    struct prof_extent *extents = prof_memory_new(capacity * sizeof *extents);
+    if (!extents)
+        return false;
+    if (mapping.extents)
+        memcpy(extents, mapping.extents, mapping.n_extents * sizeof *extents);
+    prof_memory_free(mapping.extents);
+    mapping.extents = extents;
+    mapping.capacity = capacity;
+    return true;
+}
+
+/* Under the lock. */
+static bool add(struct prof_extent *extent)
+{
+    if (!make_room_for_extent())
+        return false;
+    extent->offset = mapping.size_bytes;
+    prof_file_revive(&mapping.file, mapping.path);
+    bool is_stored = mapping.n_stored == mapping.n_extents &&
+                     prof_extent_store(extent, &mapping.file) == 0 &&
+                     prof_extent_map(extent, &mapping.file);
+    if (!is_stored && !prof_extent_map(extent, NULL))
+        return false;
+    /* Remains that lack a piece would pass for whole. */
+    if (!is_stored && prof_mapping_head())
+        prof_mapping_head()->is_incomplete = true;
+    mapping.extents[mapping.n_extents++] = *extent;
+    mapping.n_stored += is_stored;
+    mapping.size_bytes += extent->size_bytes;
+    return true;
+}
+
 uint8_t *prof_mapping_add(enum prof_piece_kind kind, size_t n, uint32_t piece_bytes)
 {
-    size_t size = n * piece_bytes;
-    uint8_t *memory = NULL;
-    /* A page fault in a chunk would be part of some block's time. */
-    bool populate = kind == PROF_PIECE_CHUNK;
-
+    struct prof_extent extent = {{piece_bytes, kind}, n * piece_bytes, .is_mapped = true};
     prof_mutex_lock(&mapping.lock);
-    prof_file_revive(&mapping.file, mapping.path);
-    if (prof_file_reserve(&mapping.file, mapping.size_bytes, size) == 0)
-        memory = prof_memory_map(&mapping.file, mapping.size_bytes, size, populate);
-    if (memory) {
-        mapping.size_bytes += size;
-    } else {
-        /* Remains that lack a piece would pass for whole. */
-        prof_mapping_remove();
-        memory = prof_memory_map(NULL, 0, size, populate);
-    }
-    for (size_t i = 0; memory && i < n; i++)
-        *(struct prof_piece *)(memory + i * piece_bytes) = (struct prof_piece){piece_bytes, kind};
+    add(&extent);
     prof_mutex_unlock(&mapping.lock);
-    return memory;
+    return extent.memory;
 }
 
 int prof_mapping_add_unmapped(enum prof_piece_kind kind, size_t n, uint32_t piece_bytes,
                               uint64_t *offset)
 {
-    const struct prof_piece piece = {piece_bytes, kind};
+    struct prof_extent extent = {{piece_bytes, kind}, n * piece_bytes, .is_mapped = false};
+    prof_mutex_lock(&mapping.lock);
+    bool is_added = add(&extent);
+    prof_mutex_unlock(&mapping.lock);
+    *offset = extent.offset;
+    return is_added ? 0 : -ENOMEM;
+}
+
+static bool has_name(void)
+{
+    return *mapping.path && prof_file_is_at(&mapping.file, mapping.path);
+}
+
+bool prof_mapping_is_astray(void)
+{
+    prof_mutex_lock(&mapping.lock);
+    bool is_astray = !mapping.is_removed && (mapping.n_stored < mapping.n_extents || !has_name());
+    prof_mutex_unlock(&mapping.lock);
+    return is_astray;
+}
+
+bool prof_mapping_lacks_pieces(void)
+{
+    prof_mutex_lock(&mapping.lock);
+    bool lacks = mapping.n_stored < mapping.n_extents;
+    prof_mutex_unlock(&mapping.lock);
+    return lacks;
+}
+
+/* The head is the first, and goes last. Until then the new file is no mapping to a reader. */
+static bool move_extents(const struct prof_file *file, size_t first)
+{
+    prof_mapping_head()->is_incomplete = true;
+    for (size_t i = mapping.n_extents; i > first; i--)
+        if (!prof_extent_move(&mapping.extents[i - 1], file))
+            return false;
+    prof_mapping_head()->is_incomplete = false;
+    mapping.n_stored = mapping.n_extents;
+    return true;
+}
+
+static bool move_to(const char *directory, void *copier)
+{
+    if (!make_draft(directory))
+        return false;
+    if ((*(prof_unmapped_copier **)copier)(&mapping.file, &mapping.draft) != 0) {
+        discard_draft();
+        return false;
+    }
+    /* After a failure some pieces are in neither file, so the next try moves them all. */
+    mapping.n_stored = 0;
+    if (move_extents(&mapping.draft, 0))
+        adopt_draft();
+    else
+        discard_draft();
+    return true;
+}
+
+bool prof_mapping_move(prof_unmapped_copier *copy_unmapped)
+{
+    void *trial = prof_memory_alias(prof_mapping_head(), PROF_MAPPING_STEP_BYTES);
+    if (!trial)
+        return false;
+    prof_memory_unmap(trial, PROF_MAPPING_STEP_BYTES);
+
     prof_mutex_lock(&mapping.lock);
     prof_file_revive(&mapping.file, mapping.path);
-    *offset = mapping.size_bytes;
-    int error = prof_file_truncate(&mapping.file, *offset + n * piece_bytes);
-    for (size_t i = 0; !error && i < n; i++)
-        error = prof_file_write(&mapping.file, *offset + i * piece_bytes, &piece, sizeof piece);
-    if (error)
-        prof_file_truncate(&mapping.file, *offset);
+    size_t first = mapping.n_stored;
+    if (mapping.is_removed)
+        mapping.n_stored = mapping.n_extents;
+    else if (first > 0 && has_name() && store_extents(&mapping.file, first))
+        move_extents(&mapping.file, first);
     else
-        mapping.size_bytes += n * piece_bytes;
+        prof_directory_try_places(PROF_DIRECTORY_RUNTIME, move_to, &copy_unmapped);
     prof_mutex_unlock(&mapping.lock);
-    return error;
+    return !prof_mapping_is_astray();
 }
 
 void prof_mapping_remove(void)
 {
-    if (mapping.id)
+    prof_mutex_lock(&mapping.lock);
+    /* A program that has changed its user may have no right to remove it. */
+    if (prof_mapping_head())
+        prof_mapping_head()->fate = PROF_FATE_FINISHED;
+    if (*mapping.path)
         prof_file_remove(mapping.path);
+    mapping.is_removed = true;
+    prof_mutex_unlock(&mapping.lock);
+}
+
+uint64_t prof_mapping_choose_child_id(void)
+{
+    if (prof_random(&child_id, sizeof child_id) != 0)
+        child_id = 0;
+    family = family ? family : child_id;
+    return child_id;
 }
 
 void prof_mapping_forget(void)
 {
     prof_file_close(&mapping.file);
     memset(&mapping, 0, sizeof mapping);
+    mapping.id = child_id;
+    child_id = 0;
 }

@@ -92,8 +92,8 @@ static bool grow(void)
     for (size_t i = 0; memory && i < n; i++) {
         struct prof_chunk *chunk = (struct prof_chunk *)(memory + i * PROF_POOL_CHUNK_BYTES);
         chunk->pool_index = ++pool.n_chunks;
-        pool.slots[chunk->pool_index].chunk = chunk;
-        push(chunk->pool_index);
+        pool.slots[pool.n_chunks].chunk = chunk;
+        push(pool.n_chunks);
     }
     return memory != NULL;
 }

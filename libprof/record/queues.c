@@ -28,12 +28,23 @@ struct prof_queue *prof_queue_new(const char *name, size_t length)
     return queue;
 }
 
+/* In a forked child, what was open stays unwritten. */
+static void catch_up(struct prof_queue *queue)
+{
+    if (PROF_LIKELY(queue->life == prof_streams_life()))
+        return;
+    queue->n_skipped += queue->stream.depth;
+    queue->skip_cause = NO_LOSS;
+    queue->stream.depth = 0;
+    prof_stream_catch_up(&queue->stream, &queue->life);
+}
+
 void prof_queue_free(struct prof_queue *queue)
 {
     if (!queue || prof_local_busy())
         return;
     struct prof_inside inside = prof_inside_enter();
-    prof_stream_catch_up(&queue->stream, &queue->life);
+    catch_up(queue);
     prof_stream_end(&queue->stream);
     prof_memory_free(queue);
     prof_inside_leave(inside);
@@ -45,17 +56,6 @@ struct prof_origin prof_origin_now(void)
     if (!prof_descriptors_recording())
         return (struct prof_origin){0};
     return (struct prof_origin){prof_ticks(), source ? source->id : 0, prof_streams_life()};
-}
-
-/* In a forked child, what was open stays unwritten. */
-static void catch_up(struct prof_queue *queue)
-{
-    if (PROF_LIKELY(queue->life == prof_streams_life()))
-        return;
-    queue->n_skipped += queue->stream.depth;
-    queue->skip_cause = NO_LOSS;
-    queue->stream.depth = 0;
-    prof_stream_catch_up(&queue->stream, &queue->life);
 }
 
 static bool is_plausible(struct prof_queue *queue, int64_t time_ns)

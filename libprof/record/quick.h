@@ -4,13 +4,13 @@
 #include "record/gate.h"
 
 /* How long a tentative block must last, in the CPU's ticks and in nanoseconds. 0 if none is
- * tentative. */
+ * tentative. Relaxed: a block is whole under either setting. */
 extern PROF_UNEXPORTED struct prof_shortest {
-    uint64_t cpu_ticks, ns;
+    _Atomic uint64_t cpu_ticks, ns;
 } prof_shortest;
+#define PROF_SHORTEST(unit) atomic_load_explicit(&prof_shortest.unit, memory_order_relaxed)
 
-/* Returns its token, or 0 if this is not the common case. A scope's token holds its depth, and that
- * of the scope around it. */
+/* Returns its token, or 0 if this is not the common case. */
 PROF_INLINE uint32_t prof_quick_begin(uint32_t status, bool is_tentative)
 {
     struct prof_stream *stream = &prof_local.stream;
@@ -21,8 +21,9 @@ PROF_INLINE uint32_t prof_quick_begin(uint32_t status, bool is_tentative)
     if (PROF_LIKELY(depth < stream->depth_limit && !stream->silenced_at &&
                     (uintptr_t)stream->at < (uintptr_t)stream->limit &&
                     !(is_tentative && prof_stream_is_cramped(stream)))) {
-        token = (depth + 1) | (uint32_t)stream->scope_depth << 16;
-        stream->scope_depth = (uint16_t)(stream->depth = depth + 1);
+        token = prof_token_make(status - PROF_CODE_BEGIN, ++stream->serial);
+        stream->levels[depth] = token;
+        stream->depth = depth + 1;
         if (is_tentative)
             prof_stream_put_tentative(stream, status, prof_cpu_ticks());
         else
@@ -36,18 +37,16 @@ PROF_INLINE uint32_t prof_quick_begin(uint32_t status, bool is_tentative)
 PROF_INLINE bool prof_quick_end(uint32_t token, bool may_be_tentative)
 {
     struct prof_stream *stream = &prof_local.stream;
-    uint32_t level = (token & 0xffff) - 1;
-    if (!PROF_LIKELY(level < PROF_DEPTH_LIMIT && prof_ticks_from_cpu && prof_gate_try_enter()))
+    if (!PROF_LIKELY(prof_ticks_from_cpu && prof_gate_try_enter()))
         return false;
-    bool is_common = level + 1 == stream->depth && !stream->silenced_at &&
-                     !stream->skipped[level / 64] &&
-                     (uintptr_t)stream->at < (uintptr_t)stream->limit;
+    uint32_t level = stream->depth - 1;
+    bool is_common = level < PROF_DEPTH_LIMIT && stream->levels[level] == token &&
+                     !stream->silenced_at && (uintptr_t)stream->at < (uintptr_t)stream->limit;
     if (PROF_LIKELY(is_common)) {
         uint64_t ticks = prof_cpu_ticks();
-        if (!may_be_tentative || !prof_stream_retract(stream, ticks, prof_shortest.cpu_ticks))
+        if (!may_be_tentative || !prof_stream_retract(stream, ticks, PROF_SHORTEST(cpu_ticks)))
             prof_stream_put(stream, PROF_CODE_END, ticks);
         stream->depth = level;
-        stream->scope_depth = (uint16_t)(token >> 16);
     }
     prof_gate_leave();
     return is_common;

@@ -67,13 +67,14 @@ static void start_source(struct prof_source *source, enum prof_track_kind kind, 
     /* Relaxed: the list's lock publishes all of this. */
     atomic_store_explicit(&source->renamed, true, memory_order_relaxed);
     atomic_store_explicit(&source->ended, false, memory_order_relaxed);
-    source->gap_ticks = source->dropped_at = 0;
+    source->position = source->gap_ticks = source->dropped_at = 0;
     source->is_chunk_given_up = false;
     source->piece->kind = kind;
+    source->piece->drained = 0;
     source->piece->os_id = source->os_id;
     /* Release: if we die here, the piece is either spare or whole. */
     atomic_store_explicit(&source->piece->id, source->id, memory_order_release);
-    prof_chunk_start(source->own[0], source->id, 0, ticks);
+    prof_chunk_start(prof_source_take_own(source), source->id, 0, ticks);
 
     struct prof_drain_state *drain = &source->drain;
     memset(drain, 0, offsetof(struct prof_drain_state, reader.writer.open));
@@ -179,7 +180,7 @@ void prof_sources_recycle(void)
             link = &source->next;
             continue;
         }
-        prof_chunk_release(source->drain.reader.chunk);
+        prof_source_release(source, source->drain.reader.chunk);
         atomic_store_explicit(&source->piece->id, 0, memory_order_release);
         *link = source->next;
         source->next = sources.spare;
@@ -189,12 +190,38 @@ void prof_sources_recycle(void)
     prof_mutex_unlock(&sources.lock);
 }
 
-void prof_chunk_release(struct prof_chunk *chunk)
+struct prof_chunk *prof_source_take_own(struct prof_source *source)
 {
-    bool borrowed = chunk->pool_index != 0;
+    for (int i = 0; i < 2; i++) {
+        /* Acquire: the drain has finished with it. Written by prof_source_release(). */
+        if (!atomic_load_explicit(&source->is_own_used[i], memory_order_acquire)) {
+            atomic_store_explicit(&source->is_own_used[i], true, memory_order_relaxed);
+            return source->own[i];
+        }
+    }
+    return NULL;
+}
+
+void prof_source_release(struct prof_source *source, struct prof_chunk *chunk)
+{
     prof_chunk_set_free(chunk);
-    if (borrowed)
+    if (chunk->pool_index) {
         prof_pool_put(chunk);
+    } else {
+        /* Release: our reads end before it is written again. Read by prof_source_take_own(). */
+        atomic_store_explicit(&source->is_own_used[chunk == source->own[1]], false,
+                              memory_order_release);
+    }
+}
+
+void prof_sources_lock(void)
+{
+    prof_mutex_lock(&sources.lock);
+}
+
+void prof_sources_unlock(void)
+{
+    prof_mutex_unlock(&sources.lock);
 }
 
 void prof_sources_forget(void)

@@ -14,6 +14,7 @@ struct prof_drain_state {
     struct prof_chunk *oldest;          /* the first chunk that has not been given back */
     struct prof_source *same_packet;    /* the next source with a run in the unsealed packet */
     int64_t named_at_ns, seen_alive_ns; /* when the system was last asked for the thread's name */
+    int64_t published_ns;               /* when it was last asked how much there is */
     char track_name[PROF_SHORT_TEXT_SIZE];
     struct prof_switch_ring switches;
     struct prof_switch last_switch;
@@ -32,7 +33,11 @@ struct prof_source {
     bool has_own_name;              /* else it follows the system's */
     struct prof_track_piece *piece; /* has the name */
 
-    bool is_chunk_given_up; /* the writer's */
+    _Atomic bool is_own_used[2];
+
+    /* The writer's. */
+    uint64_t position; /* of its present chunk */
+    bool is_chunk_given_up;
 
     /* The writer's, when it drops rather than waits. */
     uint64_t gap_ticks;  /* when it began to, or 0 */
@@ -42,6 +47,8 @@ struct prof_source {
     _Atomic bool renamed, ended;
     struct prof_semaphore drain_turn;
     struct prof_drain_state drain;
+
+    uint64_t levels[PROF_DEPTH_LIMIT]; /* the writer's */
 };
 
 /* Lists a source that starts in `own[0]`. `name` may be NULL. NULL if there is no memory. */
@@ -66,7 +73,15 @@ struct prof_source *prof_sources_first(void);
 /* For that same sweep: unlists the threads whose last run is in the journal. */
 void prof_sources_recycle(void);
 
+/* For the writer: one of its own two chunks that is free, or NULL. It is the writer's from then on.
+ */
+struct prof_chunk *prof_source_take_own(struct prof_source *source);
+
 /* Gives a drained chunk back to the pool, or to its thread. */
-void prof_chunk_release(struct prof_chunk *chunk);
+void prof_source_release(struct prof_source *source, struct prof_chunk *chunk);
+
+/* While the mapping moves. */
+void prof_sources_lock(void);
+void prof_sources_unlock(void);
 
 void prof_sources_forget(void);

@@ -147,7 +147,21 @@ void prof_spans_repeat(void)
     prof_shared_unlock();
 }
 
+void prof_spans_visit_open(void (*visit)(uint32_t descriptor, const char *name, int64_t begin_ns,
+                                         int64_t now_ns))
+{
+    prof_shared_lock();
+    int64_t now_ns = prof_monotonic_ns();
+    for (uint32_t slot = 0; slot < spans.n_slots; slot++) {
+        const struct span *span = &spans.slots[slot];
+        if (span->token)
+            visit(span->descriptor->id, span->name, span->begin_ns, now_ns);
+    }
+    prof_shared_unlock();
+}
+
 void prof_spans_forget(void)
 {
-    memset(&spans, 0, sizeof spans);
+    spans.n_slots = spans.lowest_free = 0;
+    atomic_store_explicit(&spans.n_open, 0, memory_order_relaxed);
 }

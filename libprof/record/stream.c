@@ -2,6 +2,7 @@
 
 #include "os/memory.h"
 #include "os/process.h"
+#include "os/sanitizers.h"
 #include "record/local.h"
 #include "record/pool.h"
 
@@ -67,31 +68,38 @@ static void write_to(struct prof_stream *stream, struct prof_chunk *chunk)
     stream->at = chunk->records;
 }
 
-static bool start_source(struct prof_stream *stream)
+bool prof_stream_start(struct prof_stream *stream)
 {
+    if (prof_process_is_torn())
+        return false;
     struct prof_inside inside = prof_inside_enter();
     if (stream->kind != PROF_TRACK_QUEUE)
         stream->ticks = prof_ticks();
-    stream->source = prof_sources_add(stream->kind, stream->name, stream->ticks);
-    if (stream->source) {
-        write_to(stream, stream->source->own[0]);
+    struct prof_source *source = prof_sources_add(stream->kind, stream->name, stream->ticks);
+    if (source) {
+        for (uint32_t level = 0; level < stream->depth && level < PROF_DEPTH_LIMIT; level++)
+            source->levels[level] = stream->levels[level];
+        stream->levels = source->levels;
+        /* Threads that do the same work must not have the same tokens. */
+        stream->serial = source->id * 0x9e3779b1U;
+        stream->source = source;
+        write_to(stream, source->own[0]);
         prof_thread_exit_arm();
     }
     /* So that its context switches are followed from the start. */
-    if (stream->source && stream->kind == PROF_TRACK_THREAD)
+    if (source && stream->kind == PROF_TRACK_THREAD)
         request(PROF_REQUEST_WAKE, NULL);
     prof_inside_leave(inside);
-    return stream->source != NULL;
+    return source != NULL;
 }
 
 static struct prof_chunk *take_chunk(const struct prof_stream *stream)
 {
-    const struct prof_source *source = stream->source;
-    for (int i = 0; i < 2; i++)
-        if (prof_chunk_is_free(source->own[i]) &&
-            usable_slots(stream, source->own[i]) > 2 * SLACK_RECORDS)
-            return source->own[i];
-    struct prof_chunk *chunk = prof_pool_take();
+    bool does_own_fit = usable_slots(stream, stream->source->own[0]) > 2 * SLACK_RECORDS;
+    struct prof_chunk *chunk = does_own_fit ? prof_source_take_own(stream->source) : NULL;
+    if (chunk)
+        return chunk;
+    chunk = prof_pool_take();
     if (chunk && prof_pool_borrowed() % WAKE_EVERY_CHUNKS == 0)
         request(PROF_REQUEST_WAKE, NULL);
     return chunk;
@@ -116,8 +124,8 @@ static void move_to(struct prof_stream *stream, struct prof_chunk *chunk)
     struct prof_chunk *full = stream->chunk;
     stream->source->is_chunk_given_up = false;
     prof_chunk_commit(full, stream->at);
-    prof_chunk_start(chunk, stream->source->id,
-                     full->position + (uint64_t)(stream->at - full->records), stream->ticks);
+    stream->source->position += (uint64_t)(stream->at - full->records);
+    prof_chunk_start(chunk, stream->source->id, stream->source->position, stream->ticks);
     prof_chunk_link(full, chunk);
     write_to(stream, chunk);
 }
@@ -152,7 +160,7 @@ static void close_gap(struct prof_stream *stream)
 
 bool prof_stream_refill(struct prof_stream *stream)
 {
-    if (prof_process_is_torn() || (!stream->source && !start_source(stream)))
+    if (prof_process_is_torn() || (!stream->source && !prof_stream_start(stream)))
         return false;
     struct prof_source *source = stream->source;
     stream->limit = NULL;
@@ -171,7 +179,7 @@ bool prof_stream_refill(struct prof_stream *stream)
             break;
         }
     }
-    stream->depth_limit = (uint16_t)depth_limit_for(stream);
+    stream->depth_limit = depth_limit_for(stream);
     stream->limit = stream->chunk->records + usable_slots(stream, stream->chunk);
     return true;
 }
@@ -192,7 +200,10 @@ bool prof_stream_put_bytes(struct prof_stream *stream, const void *bytes, size_t
         size_t room = (size_t)(stream->limit - at) * sizeof *at;
         uint32_t piece = (uint32_t)(size - done < room ? size - done : room);
         *at = (struct prof_record){PROF_CODE_BYTES, piece};
+        /* Another thread may have had this chunk before. */
+        prof_sanitizer_look_away();
         memcpy(at + 1, (const char *)bytes + done, piece);
+        prof_sanitizer_look_back();
         stream->at = at + 1 + prof_slots_for(piece);
         prof_chunk_commit(stream->chunk, stream->at);
         done += piece;
@@ -210,9 +221,8 @@ bool prof_stream_put_text(struct prof_stream *stream, const char *text, size_t l
 
 void prof_stream_forget(struct prof_stream *stream)
 {
-    memset(stream->skipped, 0, sizeof stream->skipped);
     for (uint32_t level = 0; level < stream->depth && level < PROF_DEPTH_LIMIT; level++)
-        stream->skipped[level / 64] |= (uint64_t)1 << level % 64;
+        stream->levels[level] |= PROF_LEVEL_SKIPPED;
     stream->at = stream->limit = NULL;
     stream->chunk = NULL;
     stream->source = NULL;
@@ -253,6 +263,11 @@ void prof_stream_end_track(struct prof_stream *stream)
 {
     struct prof_source *source = stream->source;
     prof_stream_forget(stream);
+    /* The levels must move, since their source will go to another thread. */
+    if (stream->depth == 0 || !prof_stream_start(stream)) {
+        stream->levels = NULL;
+        stream->depth = stream->silenced_at = 0;
+    }
 
     /* Threads that come and go faster than they are drained would pile up. */
     uint32_t n_ended = source ? prof_source_end(source) : 0;
@@ -264,6 +279,7 @@ void prof_stream_end_track(struct prof_stream *stream)
 
 void prof_stream_end(struct prof_stream *stream)
 {
+    stream->depth = 0;
     prof_stream_end_track(stream);
     prof_memory_free(stream->name);
     stream->name = NULL;

@@ -5,6 +5,7 @@
 
 #include "os/clock.h"
 #include "os/memory.h"
+#include "record/levels.h"
 #include "record/sources.h"
 
 enum {
@@ -20,14 +21,15 @@ struct prof_stream {
     struct prof_chunk *chunk;
     uint64_t ticks; /* of the last record */
 
-    /* Open blocks. Every recorded block is a level. So is one that silences its children, and a
-     * PROF_BEGIN that was not recorded, so that its PROF_END knows. Such begins outside the
-     * outermost level are only counted. */
-    uint32_t depth, outer;
-    uint16_t depth_limit; /* a begin at this depth or deeper goes through prof_stream_refill() */
-    uint16_t scope_depth; /* of the innermost scoped block, which no PROF_END may take */
+    /* The levels are in a source, and stay there when a forked child forgets that. NULL until there
+     * has been one. Only skipped PROF_BEGINs go deeper than PROF_DEPTH_LIMIT, and are not stored.
+     */
+    uint64_t *levels;
+    uint32_t depth;
+    uint32_t outer;       /* PROF_BEGINs that were not recorded, outside the outermost level */
+    uint32_t depth_limit; /* a begin at this depth or deeper goes through prof_stream_refill() */
     uint32_t silenced_at; /* the depth of the outermost level that silences, or 0 */
-    uint64_t skipped[PROF_DEPTH_LIMIT / 64];
+    uint32_t serial;      /* of the last token */
 
     uint32_t section, written_section; /* descriptors, or 0 */
     uint32_t frame_recording;          /* the stretch of recording that has the last frame mark */
@@ -54,6 +56,18 @@ void prof_streams_request(enum prof_request what, struct prof_source *source);
 /* Before the first record: with no chunk to be had, threads drop records rather than wait. */
 void prof_streams_set_dropping(bool drops);
 bool prof_streams_are_dropping(void);
+
+/* Gives the stream a source, and so room for levels. False if there is no memory. */
+bool prof_stream_start(struct prof_stream *stream);
+
+/* The depth of the scope that has that token, or 0 if it is not open here. */
+static inline uint32_t prof_stream_find_scope(const struct prof_stream *stream, uint32_t token)
+{
+    uint32_t depth = stream->depth < PROF_DEPTH_LIMIT ? stream->depth : PROF_DEPTH_LIMIT;
+    while (depth > 0 && (uint32_t)stream->levels[depth - 1] != token)
+        depth--;
+    return depth;
+}
 
 /* The slow half of prof_stream_make_room(). It records a stall if it had to work for a chunk. */
 bool prof_stream_refill(struct prof_stream *stream);
@@ -178,7 +192,7 @@ void prof_streams_begin_life(void);
 uint32_t prof_streams_life(void);
 void prof_stream_catch_up(struct prof_stream *stream, uint32_t *life);
 
-/* These end the track. After the first, the next record starts another under the same name.
+/* These end the track. After the first, the stream goes on as another under the same name.
  * The caller is inside. */
 void prof_stream_end_track(struct prof_stream *stream);
 void prof_stream_end(struct prof_stream *stream);

@@ -4,7 +4,9 @@
 
 #include "format/clock.h"
 
-/* Chooses the clock and reads the first pair. The mapping is open. */
+/* The first chooses the clock, and the second needs the mapping. Each reads a pair, so that the
+ * rate is known however soon the program dies. */
+void prof_timebase_choose(void);
 void prof_timebase_open(void);
 
 /* The line that covers `ticks`, which are in the past. Takes a lock. */
@@ -12,5 +14,9 @@ struct prof_clock_line prof_timebase_find(uint64_t ticks, void *unused);
 
 /* The present, on the same lines as the records. */
 int64_t prof_timebase_now_ns(void);
+
+/* While the mapping moves. */
+void prof_timebase_lock(void);
+void prof_timebase_unlock(void);
 
 void prof_timebase_forget(void);

@@ -82,7 +82,7 @@ static bool receive_hello(struct prof_client *client, const char *token, bool ha
     client->hello_bytes += (uint32_t)n;
     if (client->hello_bytes < PROF_HELLO_BYTES)
         return (prof_monotonic_ns() - client->accepted_ns) / 1000000000 < HELLO_PATIENCE_S;
-    if (!prof_hello_has_token(client->hello, token) || !(client->feed = prof_feed_new()))
+    if (!prof_hello_has_token(client->hello, token) || !(client->feed = prof_feed_new(true)))
         return false;
     if (!has_room)
         prof_client_dismiss(client, -EUSERS);

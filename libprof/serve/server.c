@@ -1,7 +1,9 @@
 #include "serve/server.h"
 
+#include "collect/workers.h"
 #include "format/control.h"
 #include "os/process.h"
+#include "record/mapping.h"
 #include "serve/client.h"
 #include "serve/listing.h"
 
@@ -13,7 +15,8 @@ enum {
     /* The other places are for connections that have not shown the token yet. */
     MOST_CLIENTS = 32,
     FOLLOWING_PERIOD_MS = 10,
-    RESTING_PERIOD_MS = 1000,
+    RESTING_PERIOD_MS = 400,
+    LISTING_CHECK_NS = 250000000,
     /* At exit, viewers get this long in all, and this long without taking a byte. */
     FAREWELL_MS = 10000,
     FAREWELL_STALL_MS = 1000,
@@ -23,8 +26,7 @@ static_assert(MOST_CLIENTS + 2 <= PROF_SOCKETS_AT_ONCE, "one wait covers every s
 
 static struct {
     bool is_running, has_worker;
-    struct prof_worker worker;
-    _Atomic bool is_stopping; /* relaxed: it carries no data */
+    int64_t listing_checked_ns;
     struct prof_socket listener, interrupt[2];
     char token[PROF_TOKEN_MAX_BYTES + 1];
     char host[PROF_SHORT_TEXT_SIZE], port[8];
@@ -52,10 +54,8 @@ static struct prof_client *find_place(void)
 /* A daemon closes every descriptor, ours too. */
 static void listen_again(void)
 {
-    if (prof_socket_listen(&server.listener, server.host, server.port) != 0)
-        return;
-    prof_listing_remove();
-    prof_listing_publish(&server.listener, server.token);
+    if (prof_socket_listen(&server.listener, server.host, server.port) == 0)
+        prof_listing_publish(&server.listener, server.token);
 }
 
 /* False if the listener is ready but cannot be served, as when descriptors have run out. */
@@ -109,7 +109,16 @@ static bool serve_round(bool listens)
     return has_sent;
 }
 
-static void say_farewell(void)
+/* Whether a viewer on this machine is watching the mapping, and so could finish its capture from
+ * it. */
+static bool is_mapping_watched(void)
+{
+    struct prof_file file = prof_mapping_file();
+    return prof_file_has_other_turn(&file);
+}
+
+/* Returns whether a viewer will need the remains. */
+static bool say_farewell(bool is_exiting)
 {
     for (int i = 0; i < MOST_CLIENTS; i++)
         prof_client_dismiss(&server.clients[i], 0);
@@ -122,20 +131,37 @@ static void say_farewell(void)
         if (has_sent)
             sent_ms = now_ms;
     }
+    bool needs_remains = is_exiting && count_viewers() > 0 && is_mapping_watched();
+    if (needs_remains)
+        prof_journal_keep_all();
     for (int i = 0; i < MOST_CLIENTS; i++)
         prof_client_close(&server.clients[i]);
+    return needs_remains;
 }
 
-static void run(void)
+static void serve_and_listen(void)
 {
-    prof_local_set_busy(PROF_BUSY_INSIDE);
-    int64_t looked_ns = 0;
-    while (!atomic_load_explicit(&server.is_stopping, memory_order_relaxed) &&
-           !prof_workers_are_alone(&looked_ns))
-        serve_round(accept_client());
-    /* The process exits on its last thread, which may be this one. */
-    prof_local_set_busy(PROF_IDLE);
+    int64_t now_ns = prof_monotonic_ns();
+    if (now_ns - server.listing_checked_ns > LISTING_CHECK_NS) {
+        server.listing_checked_ns = now_ns;
+        prof_listing_check();
+    }
+    serve_round(accept_client());
 }
+
+static bool step(void)
+{
+    serve_and_listen();
+    prof_socket_receive(&server.interrupt[0], &(char){0}, 1);
+    return true;
+}
+
+static void wake(void)
+{
+    prof_socket_send(&server.interrupt[1], "", 1);
+}
+
+static struct prof_worker worker = {.name = "prof-server", .step = step, .wake = wake};
 
 /* Splits "PORT", "HOST:PORT" or "[HOST]:PORT". */
 static int parse_address(const char *where, char host[PROF_SHORT_TEXT_SIZE], const char **port)
@@ -169,7 +195,7 @@ static void close_sockets(void)
 static int start_worker(void)
 {
     server.has_worker = true;
-    int error = prof_worker_start(&server.worker, "prof-server", run);
+    int error = prof_worker_start(&worker);
     if (error)
         server.has_worker = false;
     return error;
@@ -223,28 +249,25 @@ bool prof_server_await_viewer(void)
 {
     if (!server.is_running || server.has_worker)
         return false;
-    serve_round(accept_client());
+    serve_and_listen();
     if (!server.has_viewer)
         return true;
     if (start_worker() != 0)
-        prof_server_stop();
+        prof_server_stop(false);
     return false;
 }
 
-void prof_server_stop(void)
+bool prof_server_stop(bool is_exiting)
 {
     if (!server.is_running)
-        return;
+        return false;
+    prof_worker_stop(&worker);
     prof_listing_remove();
-    atomic_store_explicit(&server.is_stopping, true, memory_order_relaxed);
-    prof_socket_send(&server.interrupt[1], "", 1);
-    if (server.has_worker)
-        prof_worker_join(&server.worker);
-    say_farewell();
+    bool needs_remains = say_farewell(is_exiting);
     close_sockets();
     server.is_running = server.has_worker = false;
-    atomic_store_explicit(&server.is_stopping, false, memory_order_relaxed);
     atomic_store_explicit(&server.bound_port, 0, memory_order_relaxed);
+    return needs_remains;
 }
 
 void prof_server_forget(void)

@@ -12,8 +12,9 @@ int prof_server_start(const char *where, const char *token, bool awaits_viewer);
  * begin while a DLL is being loaded. This serves for a moment, and says whether it still waits. */
 bool prof_server_await_viewer(void);
 
-/* At exit: gives the viewers the rest of their captures, for a bounded time. */
-void prof_server_stop(void);
+/* Gives the viewers the rest of their captures, for a bounded time. If the program `is_exiting`,
+ * returns whether one of them is left to get that from its remains. */
+bool prof_server_stop(bool is_exiting);
 
 /* In a forked child: closes its copies of the sockets. */
 void prof_server_forget(void);

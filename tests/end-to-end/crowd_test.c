@@ -209,7 +209,7 @@ static gsize read_to_the_end(GSocketConnection *stream)
 TEST(a_real_viewer_gets_in_past_idle_stalled_and_senseless_ones)
 {
     Child *child = start_waiting("bursts", "PROF_LISTEN=1");
-    g_autoptr(GPtrArray) programs = prof_programs_list();
+    g_autoptr(GPtrArray) programs = child_list();
     const ProfProgram *program = programs->pdata[0];
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_object_unref);
     g_ptr_array_add(others, ask_to_record(program, program->token, PROF_COMMAND_RECORD));
@@ -229,7 +229,7 @@ TEST(a_real_viewer_gets_in_past_idle_stalled_and_senseless_ones)
 TEST(a_wrong_token_gets_only_the_preamble_and_starts_nothing)
 {
     Child *child = start_waiting("bursts", "PROF_LISTEN=1");
-    g_autoptr(GPtrArray) programs = prof_programs_list();
+    g_autoptr(GPtrArray) programs = child_list();
     g_autoptr(GSocketConnection) none = ask_to_record(programs->pdata[0], "", PROF_COMMAND_RECORD);
     g_autoptr(GSocketConnection) wrong =
         ask_to_record(programs->pdata[0], "a", PROF_COMMAND_RECORD);

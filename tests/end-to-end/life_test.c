@@ -48,7 +48,7 @@ TEST(every_kind_of_death_leaves_every_block_and_those_still_open)
             assert_true(g_str_has_suffix(outline, " finished last words>)"));
         }
         g_auto(GStrv) remains =
-            prof_list_own_files(PROF_DIRECTORY_MEMORY, PROF_MAPPING_SUFFIX, FALSE);
+            child_list_files(PROF_MAPPING_SUFFIX);
         /* Windows identifies the output in a way of its own, so here it passes for a copy. */
         assert_true(!remains[0] || subject_is_for("windows"));
     }
@@ -130,9 +130,9 @@ TEST(the_cut_file_opens_elsewhere_and_half_a_packet_is_mended_here)
 TEST(a_short_program_can_be_held_until_a_viewer_is_there)
 {
     child_start("stopping", "PROF_LISTEN=1 PROF_WAIT=1");
-    g_autoptr(GPtrArray) programs = prof_programs_list();
+    g_autoptr(GPtrArray) programs = child_list();
     WAIT_UNTIL(programs->len == 1 && ((ProfProgram *)programs->pdata[0])->address,
-               (g_usleep(1000), g_ptr_array_unref(programs), programs = prof_programs_list()));
+               (g_usleep(1000), g_ptr_array_unref(programs), programs = child_list()));
     g_autoptr(ProfConnection) connection =
         prof_connection_open(((ProfProgram *)programs->pdata[0])->address, NULL, NULL, NULL);
     assert_non_null(connection);
@@ -196,11 +196,12 @@ TEST(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture)
     assert_true(g_stat("own", &status) == 0 && status.st_size == 0);
 }
 
-TEST(after_such_closing_what_was_kept_is_counted_and_recording_goes_on)
+TEST(after_such_closing_what_was_kept_is_still_there_and_recording_goes_on)
 {
     g_autoptr(ProfCapture) capture = child_record("closing_after_the_start", "");
     assert_int_equal(stats_named(capture, "after")->count, 1);
-    assert_int_equal(prof_capture_count_lost(capture), 1);
+    assert_int_equal(stats_named(capture, "before")->count, 1);
+    assert_true(prof_capture_is_complete(capture));
 }
 #endif
 
@@ -239,7 +240,7 @@ int main(void)
         SANDBOXED(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture),
 #endif
 #ifndef __SANITIZE_THREAD__
-        SANDBOXED(after_such_closing_what_was_kept_is_counted_and_recording_goes_on),
+        SANDBOXED(after_such_closing_what_was_kept_is_still_there_and_recording_goes_on),
 #endif
         SANDBOXED(reloaded_plug_ins_keep_their_names_and_one_descriptor_each),
     };

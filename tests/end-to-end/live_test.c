@@ -172,21 +172,21 @@ TEST(what_arrived_stays_when_the_program_dies)
 
     g_autoptr(ProfCapture) saved = load_capture("saved.prof");
     assert_int_equal(saved->n_blocks, 100);
-    assert_int_equal(saved->ending, PROF_ENDING_CUT);
-    g_autoptr(GPtrArray) programs = prof_programs_list();
+    assert_true(saved->has_died && prof_capture_is_complete(saved));
+    g_autoptr(GPtrArray) programs = child_list();
     assert_int_equal(programs->len, 0);
 }
 
 TEST(a_program_is_listed_privately_on_loopback_until_it_exits)
 {
     Child *child = start_waiting("listening", "");
-    g_autoptr(GPtrArray) programs = prof_programs_list();
+    g_autoptr(GPtrArray) programs = child_list();
     const ProfProgram *program = only_program(programs);
     assert_int_equal(program->process_id, g_ascii_strtoull(child->target, NULL, 10));
     assert_string_equal(program->name, "subject");
     assert_true(g_str_has_prefix(program->address, "127.0.0.1:"));
     assert_int_equal(strlen(program->token), 32);
-    g_auto(GStrv) listings = prof_list_own_files(PROF_DIRECTORY_RUNTIME, PROF_LISTING_SUFFIX, TRUE);
+    g_auto(GStrv) listings = child_list_files(PROF_LISTING_SUFFIX);
     assert_private(listings[0]);
 
     g_autoptr(ProfConnection) connection = watch(program->address);
@@ -211,7 +211,7 @@ TEST(other_users_are_shut_out_of_an_open_directory_and_of_the_spool)
 TEST(only_the_right_token_gets_in)
 {
     Child *child = start_waiting("steps", "PROF_LISTEN=127.0.0.1:0 PROF_TOKEN=sesame");
-    g_autoptr(GPtrArray) programs = prof_programs_list();
+    g_autoptr(GPtrArray) programs = child_list();
     const char *address = only_program(programs)->address;
     assert_refused(address, "sesam", "did not accept the token");
     assert_refused(address, "sesame!", "did not accept the token");
@@ -229,7 +229,7 @@ TEST(only_the_right_token_gets_in)
 TEST(a_port_in_use_is_reported_and_the_program_runs_on)
 {
     start_waiting("steps", LISTENING);
-    g_autoptr(GPtrArray) programs = prof_programs_list();
+    g_autoptr(GPtrArray) programs = child_list();
     g_autofree char *settings = g_strdup_printf("PROF_LISTEN=%u", only_program(programs)->port);
     Child *second = child_start("macros", settings);
     assert_int_equal(child_finish(second), 0);

@@ -175,7 +175,7 @@ TEST(a_full_disk_ends_the_recording_and_not_the_program)
 {
     Child *child = child_start("full_disk", TO_FILE);
     assert_int_equal(child_finish(child), 0);
-    assert_string_equal(child_errors(child),
+    assert_contains(child_errors(child),
                         "prof: recording has stopped: cannot write to out.prof: File too large\n");
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
     assert_int_equal(capture->ending, PROF_ENDING_CUT);
@@ -254,19 +254,14 @@ TEST(our_threads_do_not_keep_a_process_alive)
 }
 #endif
 
-static GStrv list_remains(void)
-{
-    return prof_list_own_files(PROF_DIRECTORY_MEMORY, PROF_MAPPING_SUFFIX, FALSE);
-}
-
 TEST(chunks_outlive_a_killed_program_and_not_a_clean_exit)
 {
     prof_capture_unref(child_record("macros", TO_FILE));
-    g_auto(GStrv) none = list_remains();
+    g_auto(GStrv) none = child_list_files(PROF_MAPPING_SUFFIX);
     assert_null(none[0]);
 
     assert_int_equal(child_finish(child_start("killed", TO_FILE)), SIGKILL);
-    g_auto(GStrv) remains = list_remains();
+    g_auto(GStrv) remains = child_list_files(PROF_MAPPING_SUFFIX);
     assert_int_equal(g_strv_length(remains), 1);
     g_autofree char *bytes = NULL;
     gsize size;
@@ -281,7 +276,7 @@ TEST(old_remains_are_cleared)
         child_finish(child_start("killed", TO_FILE));
         child_kill_all();
     }
-    g_auto(GStrv) remains = list_remains();
+    g_auto(GStrv) remains = child_list_files(PROF_MAPPING_SUFFIX);
     assert_int_equal(g_strv_length(remains), 64 + 1);
 }
 

@@ -21,7 +21,7 @@ int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
     output_path = g_build_filename(folder, "output.prof", NULL);
     mapping_path = g_build_filename(folder, "mapping", NULL);
     decoder = prof_decoder_new();
-    if (prof_directory_find(PROF_DIRECTORY_MEMORY, runtime_directory) != 0)
+    if (prof_directory_find(PROF_DIRECTORY_RUNTIME, runtime_directory) != 0)
         g_error("there is no runtime directory");
     return 0;
 }
@@ -41,8 +41,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!read_info(capture, &info)) {
         g_clear_pointer(&capture, prof_capture_unref);
         capture = prof_capture_open_remains(mapping_path, NULL);
-        if (!read_info(capture, &info))
-            return 0;
+        if (capture && prof_capture_prepare(capture, NULL, NULL))
+            explore_capture(capture);
+        return 0;
     }
 
     /* Whatever id the capture names, the mapping is found under it. */

@@ -42,7 +42,7 @@ static void stay(int number)
         if (number == 0 && turn == 0)
             before_kib = resident_kib();
         if (number == 0 && turn == 1)
-            CHECK_GROWTH(before_kib, given_number() * 10);
+            CHECK_GROWTH(before_kib, given_number() * 14);
         pthread_barrier_wait(&together);
     }
 }

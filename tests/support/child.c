@@ -1,5 +1,6 @@
 #include "support/child.h"
 
+#include "capture/live/programs.h"
 #include "os/linux/linux.h"
 #include "support/testing.h"
 
@@ -104,4 +105,34 @@ void child_kill_all(void)
         if (child->id)
             child_kill(child);
     }
+}
+
+static gboolean is_child(const ProfProgram *program)
+{
+    for (int i = 0; i < n_children; i++)
+        if (program->process_id == g_ascii_strtoull(children[i].target, NULL, 10))
+            return TRUE;
+    /* One that waits for a viewer has not said which id it has there. */
+    return subject_is_for("windows") && g_str_has_prefix(program->name, "subject");
+}
+
+GPtrArray *child_list(void)
+{
+    GPtrArray *programs = prof_programs_list();
+    for (guint i = programs->len; i > 0; i--)
+        if (!is_child(programs->pdata[i - 1]))
+            g_ptr_array_remove_index(programs, i - 1);
+    return programs;
+}
+
+GStrv child_list_files(const char *suffix)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_autoptr(GDir) directory = g_dir_open("run/prof", 0, NULL);
+    for (const char *name; directory && (name = g_dir_read_name(directory));) {
+        g_autofree char *path = g_build_filename("run/prof", name, NULL);
+        if (g_str_has_suffix(name, suffix))
+            g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
 }

@@ -40,3 +40,9 @@ const char *child_errors(Child *child);
 ProfCapture *child_record(const char *scenario, const char *settings);
 
 void child_kill_all(void);
+
+/* As prof_programs_list(), which also has whatever else the user is running. These are the children. */
+GPtrArray *child_list(void);
+
+/* The files with that suffix in the sandbox's runtime directory. */
+GStrv child_list_files(const char *suffix);

@@ -1,9 +1,11 @@
 /* Opening files that are cut, damaged or foreign, and saving. */
 #include "support/testing.h"
 
-#include "capture/live/remains.h"
+#include "capture/live/recovery.h"
 #include "capture/query/frames.h"
 #include "capture/query/query.h"
+#include "os/memory.h"
+#include "recover/pieces.h"
 #include "support/invented.h"
 
 #include <glib/gstdio.h>
@@ -486,13 +488,18 @@ TEST(a_chunk_that_claims_more_than_there_is_is_refused)
         claim.used = prof_chunk_capacity(&claim) + excess;
         memcpy((guint8 *)mapping + offsetof(Mapping, next), &claim, sizeof claim);
         g_autoptr(ProfRemains) remains = open_mapping(mapping);
-        assert_int_equal(remains->chunks->len, 1);
-        const ProfPiece *piece = &g_array_index(remains->chunks, ProfPiece, 0);
-        assert_int_equal(prof_remains_read_chunk(remains, piece, chunk), !excess);
+        struct prof_pieces pieces = {0};
+        assert_int_equal(prof_pieces_list(&pieces, &remains->file), 0);
+        assert_int_equal(pieces.n, 1);
+        assert_int_equal(prof_pieces_read_chunk(&remains->file, pieces.all, chunk), !excess);
+        prof_memory_free(pieces.all);
     }
     mapping->next.size_bytes = G_MAXUINT32;
     g_autoptr(ProfRemains) remains = open_mapping(mapping);
-    assert_int_equal(remains->chunks->len, 0);
+    struct prof_pieces pieces = {0};
+    assert_int_equal(prof_pieces_list(&pieces, &remains->file), 0);
+    assert_int_equal(pieces.n, 0);
+    prof_memory_free(pieces.all);
 }
 
 TEST(bytes_after_the_close_are_reported)

@@ -4,6 +4,7 @@
 #include "collect/feed.h"
 #include "os/clock.h"
 #include "os/linux/linux.h"
+#include "os/process.h"
 #include "record/mapping.h"
 #include "record/shared.h"
 #include "support/invented.h"
@@ -28,13 +29,15 @@ static void read_on(struct prof_feed *feed, GByteArray *bytes)
 static ProfCapture *tail(const Invented *invented, guint read_every)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
+    prof_environment_keep();
     assert_int_equal(prof_journal_open() | prof_mapping_open(), 0);
-    struct prof_feed *feed = prof_feed_new();
+    struct prof_feed *feed = prof_feed_new(false);
     prof_feed_begin(feed, NULL, INVENTED_BEGIN_NS, CAP_BYTES);
     assert_int_equal(prof_journal_prepare(), 0);
     for (guint i = 2; i + 1 < invented->packets->len; i++) {
         const InventedPacket *packet = &g_array_index(invented->packets, InventedPacket, i);
-        prof_journal_add_records(invented->bytes->data + packet->offset, packet->size);
+        prof_journal_add_records(invented->bytes->data + packet->offset, packet->size,
+                                 INVENTED_BEGIN_NS);
         if (i % read_every == 0)
             read_on(feed, bytes);
     }

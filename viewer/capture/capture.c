@@ -3,7 +3,9 @@
 #include "capture/bookmarks.h"
 #include "capture/color.h"
 #include "capture/index/chapters.h"
+#include "capture/live/parts.h"
 #include "capture/words.h"
+#include "recover/remains.h"
 
 #include <sys/stat.h>
 
@@ -19,8 +21,6 @@ ProfCapture *prof_capture_new(const char *path, struct prof_file file, gboolean 
     g_rec_mutex_init(&capture->lock);
     capture->path = g_strdup(path);
     capture->file = file;
-    capture->opened_device = file.device;
-    capture->opened_inode = file.inode;
     capture->last_packets = g_hash_table_new(NULL, NULL);
     capture->is_spool = is_spool;
     capture->size_bytes = prof_file_size(&file);
@@ -129,7 +129,8 @@ static void clear(gpointer data)
     for (int fact = 0; fact < PROF_FACTS; fact++)
         g_free(capture->facts[fact]);
     g_free(capture->path);
-    g_free(capture->remains_path);
+    prof_remains_free(capture->remains);
+    prof_parts_free(capture->parts);
     g_rec_mutex_clear(&capture->lock);
 }
 
@@ -177,6 +178,7 @@ void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *def
     descriptor->status = definition->status;
     descriptor->unit = definition->unit;
     descriptor->limit = definition->limit;
+    descriptor->is_unreliable = definition->is_unreliable;
 }
 
 ProfDescriptor *prof_capture_get_descriptor(ProfCapture *capture, guint32 id)

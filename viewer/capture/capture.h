@@ -23,6 +23,7 @@ typedef struct {
     const char *_Atomic name, *_Atomic function, *_Atomic file, *_Atomic group;
     _Atomic guint8 kind, status, unit;
     _Atomic gint64 limit;
+    _Atomic gboolean is_unreliable;
 
     ProfStats stats;
     gboolean has_series;
@@ -53,7 +54,7 @@ typedef struct {
     guint64 os_id;
     guint32 process; /* see prof_capture_get_process() */
     char *name;      /* valid UTF-8 */
-    gboolean has_ended;
+    gboolean has_ended, has_stray_end;
     guint n_folded;       /* how many, from this one on in order, are drawn as one; see below */
     gint64 frames_before; /* that it had recorded before this capture began */
     guint64 n_blocks, n_frames, n_events;
@@ -153,14 +154,18 @@ enum {
 typedef struct {
     GRecMutex lock;
     char *path;
-    gboolean is_spool;  /* the file is ours, and goes with the capture */
-    gboolean is_output; /* a program streamed into it */
-    char *remains_path; /* of the dead flight recorder that it was made from, or NULL */
+    gboolean is_spool; /* the file is ours, and goes with the capture */
+    gboolean is_copy; /* the file is a scratch one, in which the one at `path` has been completed */
+
+    /* What is still to be done before it is indexed. See prof_capture_prepare(). */
+    gboolean is_output;           /* a program streamed into it, and may have died */
+    struct prof_remains *remains; /* that it is to be made from, or NULL */
+    struct ProfParts *parts;      /* of a `prof record` that was killed, or NULL */
+
     guint64 mapping_id;
     gboolean is_being_written;
     gboolean is_imported;           /* `path` names a foreign file, and `file` is a scratch one */
     struct prof_file file, foreign; /* the second is open until it has been converted */
-    guint64 opened_device, opened_inode; /* a recovery may put a copy in its place */
     guint64 size_bytes;
     _Atomic guint64 stamp; /* of a file that was at rest when it was loaded, or 0 */
     guint64 generation;    /* changes whenever anything else does */

@@ -1,7 +1,7 @@
 /* Puts into words what made a capture, and what it lacks. */
 #include "capture/capture.h"
-#include "capture/live/remains.h"
 #include "capture/words.h"
+#include "format/mapping.h"
 
 static char *describe_damage(const ProfCapture *capture)
 {
@@ -44,13 +44,69 @@ static char *describe_loss(enum prof_loss_cause cause, guint64 count)
     if (cause == PROF_LOSS_DROPPED_POINT)
         return g_strdup_printf("%s events, values or frame marks were dropped.",
                                prof_words_count(count).text);
-    if (cause == PROF_LOSS_STRAY_END)
-        return g_strdup_printf("%s had no PROF_BEGIN to end.",
-                               prof_words_counted(count, "end").text);
     return g_strdup_printf(
         "%s lost: %s.",
         prof_words_counted(count, cause == PROF_LOSS_TOO_MANY_SPANS ? "span" : "block").text,
         reasons[cause]);
+}
+
+/* The first few, as "a, b and 3 more". NULL if there are none. */
+static char *join_names(const GPtrArray *names)
+{
+    const guint most = 5;
+    GString *text = names->len ? g_string_new(NULL) : NULL;
+    for (guint i = 0; i < MIN(names->len, most); i++) {
+        g_autofree char *name = prof_printable(names->pdata[i]);
+        g_string_append_printf(text, "%s“%s”", !i ? "" : i + 1 < names->len ? ", " : " and ", name);
+    }
+    if (names->len > most)
+        g_string_append_printf(text, " and %s more", prof_words_count(names->len - most).text);
+    return text ? g_string_free(text, FALSE) : NULL;
+}
+
+static char *name_unreliable_sites(const ProfCapture *capture)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint id = 0; id < capture->descriptors->len; id++) {
+        const ProfDescriptor *site = capture->descriptors->pdata[id];
+        if (site && site->is_unreliable)
+            g_ptr_array_add(names, (gpointer)site->name);
+    }
+    return join_names(names);
+}
+
+static char *name_tracks_with_stray_ends(const ProfCapture *capture)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < capture->tracks->len; i++) {
+        const ProfTrack *track = capture->tracks->pdata[i];
+        /* Threads often have the same name. */
+        if (track->has_stray_end)
+            g_ptr_array_add(names, track->os_id ? g_strdup_printf("%s %" G_GUINT64_FORMAT,
+                                                                  track->name, track->os_id)
+                                                : g_strdup(track->name));
+    }
+    return join_names(names);
+}
+
+static void add_stray_ends(GPtrArray *warnings, const ProfCapture *capture)
+{
+    g_autofree char *sites = name_unreliable_sites(capture);
+    g_autofree char *tracks = name_tracks_with_stray_ends(capture);
+    guint64 count = capture->losses[PROF_LOSS_STRAY_END];
+    if (count > 0)
+        g_ptr_array_add(warnings, g_strconcat(prof_words_counted(count, "end").text, " had no ",
+                                              sites ? "block" : "PROF_BEGIN", " to end",
+                                              !tracks ? ""
+                                              : sites ? ", as PROF_END on thread "
+                                                      : ", on thread ",
+                                              tracks ? tracks : "", ".", NULL));
+    if (sites)
+        g_ptr_array_add(
+            warnings, g_strdup_printf(
+                          "The times of %s are unreliable: a scope ended on another thread or "
+                          "out of order, as it does across co_await. Use a span or a fiber there.",
+                          sites));
 }
 
 static char *describe_cut(const ProfCapture *capture)
@@ -63,7 +119,8 @@ static char *describe_cut(const ProfCapture *capture)
     if (capture->is_spool)
         return g_strdup("The capture is cut: the program died, or the connection broke. "
                         "What arrived has been kept.");
-    g_autofree char *name = prof_remains_dup_name(capture->mapping_id);
+    char name[PROF_MAPPING_NAME_SIZE];
+    prof_mapping_name(name, capture->mapping_id);
     gboolean is_from_elsewhere =
         capture->mapping_id && g_strcmp0(capture->facts[PROF_FACT_HOST], g_get_host_name()) != 0;
     return g_strconcat("The capture is cut: its program died, or part of the file is missing. "
@@ -92,8 +149,9 @@ GStrv prof_capture_dup_warnings(const ProfCapture *capture)
     if (capture->n_damages > 0)
         g_ptr_array_add(warnings, describe_damage(capture));
     for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++)
-        if (capture->losses[cause] > 0)
+        if (capture->losses[cause] > 0 && cause != PROF_LOSS_STRAY_END)
             g_ptr_array_add(warnings, describe_loss(cause, capture->losses[cause]));
+    add_stray_ends(warnings, capture);
     g_ptr_array_add(warnings, NULL);
     return (GStrv)g_ptr_array_free(warnings, FALSE);
 }

@@ -2,6 +2,7 @@
 
 #include "capture/index/indexer.h"
 #include "capture/index/store.h"
+#include "capture/live/parts.h"
 #include "capture/live/programs.h"
 #include "capture/live/recovery.h"
 #include "capture/words.h"
@@ -70,29 +71,53 @@ static gboolean check_preamble(ProfCapture *capture, GError **error)
     return FALSE;
 }
 
-ProfCapture *prof_capture_open(const char *path, GError **error)
+static gboolean open_file(ProfCapture *capture, GError **error)
 {
-    struct prof_file file;
-    int code = prof_file_open(&file, path, PROF_FILE_READ);
-    if (code) {
-        prof_fail_on_file(error, "open", path, code);
-        return NULL;
-    }
-    g_autoptr(ProfCapture) capture = prof_capture_new(path, file, FALSE);
-    capture->is_being_written = prof_file_is_locked(path);
-    return check_preamble(capture, error) ? g_steal_pointer(&capture) : NULL;
+    int code = prof_file_open(&capture->file, capture->path, PROF_FILE_READ);
+    if (code)
+        return prof_fail_on_file(error, "open", capture->path, code);
+    capture->size_bytes = prof_file_size(&capture->file);
+    capture->is_being_written = prof_file_is_in_use(&capture->file);
+    return check_preamble(capture, error);
 }
 
-gboolean prof_capture_import(ProfCapture *capture, const ProfProgress *progress, GError **error)
+ProfCapture *prof_capture_open(const char *path, GError **error)
 {
-    if (!capture->foreign.is_open)
-        return TRUE;
+    g_autoptr(ProfCapture) capture = prof_capture_new(path, (struct prof_file){.fd = -1}, FALSE);
+    capture->parts = prof_parts_find(path);
+    return capture->parts || open_file(capture, error) ? g_steal_pointer(&capture) : NULL;
+}
+
+static gboolean collect_parts(ProfCapture *capture, const ProfProgress *progress, GError **error)
+{
+    g_autoptr(ProfParts) parts = g_steal_pointer(&capture->parts);
+    struct prof_file copy = {0};
+    if (!prof_parts_collect(parts, &copy, progress, error))
+        return FALSE;
+    PROF_CAPTURE_LOCKED(capture);
+    if (!copy.is_open)
+        return open_file(capture, error);
+    capture->file = copy;
+    capture->size_bytes = prof_file_size(&copy);
+    capture->is_copy = capture->is_being_written = TRUE;
+    return TRUE;
+}
+
+static gboolean import(ProfCapture *capture, const ProfProgress *progress, GError **error)
+{
     gboolean is_converted =
         importer->convert(&capture->foreign, capture->path, &capture->file, progress, error);
     prof_file_close(&capture->foreign);
     PROF_CAPTURE_LOCKED(capture);
     capture->size_bytes = prof_file_size(&capture->file);
     return is_converted && check_preamble(capture, error);
+}
+
+gboolean prof_capture_prepare(ProfCapture *capture, const ProfProgress *progress, GError **error)
+{
+    return (!capture->parts || collect_parts(capture, progress, error)) &&
+           (!capture->foreign.is_open || import(capture, progress, error)) &&
+           prof_capture_recover(capture, progress, error);
 }
 
 ProfCapture *prof_capture_new_spool(GError **error)
@@ -152,21 +177,18 @@ gboolean prof_capture_load(ProfCapture *capture, const ProfProgress *whole, GErr
     ProfProgress converting = prof_progress_part(whole, 0, 1),
                  rest = prof_progress_part(whole, 9, 10);
     converting.after += (1 - converting.before - converting.after) / 10;
-    const ProfProgress *progress = capture->foreign.is_open ? &rest : whole;
-    if (!prof_capture_import(capture, &converting, error))
+    const ProfProgress *progress = capture->foreign.is_open || capture->parts ? &rest : whole;
+    if (!prof_capture_prepare(capture, &converting, error))
         return FALSE;
-    g_autoptr(ProfRecovery) recovery = capture->is_imported ? NULL : prof_recovery_begin(capture);
     guint64 key = prof_index_key(capture);
-    gboolean is_at_rest = !recovery && !capture->is_imported && !capture->is_being_written &&
+    gboolean is_at_rest = !capture->is_copy && !capture->is_imported &&
+                          !capture->is_being_written &&
                           capture->size_bytes == prof_file_size(&capture->file);
     capture->stamp = is_at_rest && !capture->is_spool ? prof_capture_read_stamp(capture) : 0;
     if (is_at_rest && prof_index_restore(capture, key))
         return TRUE;
     g_autoptr(ProfIndexer) indexer = prof_indexer_new(capture);
     if (!index_all(indexer, capture, progress, error))
-        return FALSE;
-    if (recovery && capture->ending == PROF_ENDING_UNKNOWN && prof_recovery_finish(recovery) &&
-        !index_all(indexer, capture, progress, error))
         return FALSE;
     prof_indexer_finish(indexer);
     if (is_at_rest && key == prof_index_key(capture))

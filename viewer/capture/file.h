@@ -24,8 +24,10 @@ gboolean prof_open_scratch(struct prof_file *file, GError **error);
 /* Checks that the file is a capture, or can be imported, and reads no further. */
 ProfCapture *prof_capture_open(const char *path, GError **error);
 
-/* Converts a foreign file, unless that has been done. Loading does this too. */
-gboolean prof_capture_import(ProfCapture *capture, const ProfProgress *progress, GError **error);
+/* Makes it a capture file that is as whole as it can be: converts a foreign one, collects what a
+ * killed `prof record` left, or completes it after a death. Loading does this too, unless it has
+ * been done. */
+gboolean prof_capture_prepare(ProfCapture *capture, const ProfProgress *progress, GError **error);
 
 /* An empty, private file in the cache directory, which goes with the capture. */
 ProfCapture *prof_capture_new_spool(GError **error);
@@ -37,6 +39,6 @@ GStrv prof_list_abandoned_spools(void);
 gboolean prof_capture_read_info(ProfCapture *capture, ProfDecoder *decoder, struct prof_info *info,
                                 guint64 *end);
 
-/* Indexes all of an opened file, unless its index was kept, and completes it if its program died
- * here. Others can look at the capture meanwhile. */
+/* Indexes all of an opened file, unless its index was kept. Others can look at the capture
+ * meanwhile. */
 gboolean prof_capture_load(ProfCapture *capture, const ProfProgress *whole, GError **error);

@@ -1,6 +1,7 @@
 #include "capture/presets.h"
 
 #include "capture/words.h"
+#include "capture/write/save.h"
 
 #include <errno.h>
 
@@ -66,13 +67,10 @@ gboolean prof_settings_save(const char *name, GKeyFile *file, GError **error)
 {
     g_autofree char *path = dup_settings_path(name);
     g_autofree char *folder = g_path_get_dirname(path);
-    gsize size;
-    g_autofree char *text = g_key_file_to_data(file, &size, NULL);
+    g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
     if (g_mkdir_with_parents(folder, 0700) != 0)
         return prof_fail_on_file(error, "write", path, -errno);
-    return g_file_set_contents_full(
-        path, text, (gssize)size,
-        G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, error);
+    return prof_save_text(path, text, error);
 }
 
 static gboolean read_key(ProfPreset *preset, GKeyFile *file, const char *key, const char *path,

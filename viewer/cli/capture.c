@@ -112,8 +112,9 @@ static int save_remains(const char *path)
 
     /* They go once all of them is safe, unless the program's own file still needs them. */
     g_autoptr(ProfRemains) remains = prof_remains_open(path);
-    if (status == PROF_EXIT_OK && frames == G_MAXINT64 && remains && !remains->head.output_inode)
-        prof_file_remove(path);
+    if (status == PROF_EXIT_OK && frames == G_MAXINT64 && remains &&
+        !prof_remains_have_output(remains))
+        prof_remains_remove(remains);
     return status;
 }
 
@@ -166,7 +167,8 @@ const ProfCommand prof_capture_command = {
     .summary = "Record from a program that is already running",
     .details =
         "With no limit, it records until Ctrl-C or until the program exits.\n"
-        "What a flight recorder has kept comes first, even if its program has died.\n"
+        "What a flight recorder has kept comes first. Of a program that has died, it saves all "
+        "that was kept.\n"
         "If that was on another machine, name a copy of its .chunks file in place of the PID.\n"
         "For a program on another machine, set PROF_TOKEN to the same value at both ends.",
     .options = {options, prof_trace_options, prof_preset_options},

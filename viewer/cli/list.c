@@ -37,15 +37,17 @@ static void print_table(const GPtrArray *programs)
         g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, program->process_id);
         prof_table_add(table,
                        (const char *[]){id, program->name,
-                                        program->address
-                                            ? program->address
-                                            : "(died; prof capture saves its flight recorder)"});
+                                        program->address ? program->address
+                                        : program->has_ring
+                                            ? "(died; prof capture saves its flight recorder)"
+                                            : "(died; prof capture saves its records)"});
     }
     prof_table_finish(table, stdout);
 }
 
 static int run(const ProfCommand *command G_GNUC_UNUSED, char **operands G_GNUC_UNUSED)
 {
+    prof_programs_prune();
     g_autoptr(GPtrArray) programs = prof_programs_list();
     if (as_json)
         print_json(programs);
@@ -53,13 +55,16 @@ static int run(const ProfCommand *command G_GNUC_UNUSED, char **operands G_GNUC_
         print_table(programs);
     else
         prof_say("no program of yours is listening. Start one with PROF_LISTEN=1");
+    g_auto(GStrv) removals = prof_programs_dup_removals();
+    for (char **removal = removals; *removal; removal++)
+        prof_say("%s", *removal);
     return PROF_EXIT_OK;
 }
 
 const ProfCommand prof_list_command = {
     .name = "list",
     .operands = "[--json]",
-    .summary = "List your programs that wait for a viewer, or died with a flight recorder",
+    .summary = "List your programs that wait for a viewer, or died with unsaved records",
     .details = "A program waits if it was started with PROF_LISTEN=1, or calls prof_listen().",
     .options = {options},
     .run = run,

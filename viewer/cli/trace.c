@@ -143,7 +143,7 @@ void prof_trace_say_report(const char *report_path)
     g_remove(report_path);
     g_autoptr(ProfTracing) tracing = prof_tracing_parse(text);
     say_outcome(tracing);
-    if (kept_report && !g_file_set_contents(kept_report, text, -1, &error))
+    if (kept_report && !prof_save_text(kept_report, text, &error))
         prof_say_error(error);
 }
 

@@ -78,9 +78,11 @@ static void list_programs(ProfStartPage *self)
     for (guint i = 0; i < programs->len; i++) {
         const ProfProgram *program = programs->pdata[i];
         g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, program->process_id);
-        g_autofree char *subtitle = g_strdup_printf(
-            "Process %s · %s", id,
-            program->address ? program->address : "died, and left its flight recorder");
+        g_autofree char *subtitle =
+            g_strdup_printf("Process %s · %s", id,
+                            program->address    ? program->address
+                            : program->has_ring ? "died, and left its flight recorder"
+                                                : "died, and left its records");
         g_variant_builder_add_value(
             &entries, new_entry(program->name, subtitle, g_variant_new("(ss)", id, "")));
     }

@@ -1,5 +1,7 @@
 #include "os/directory.h"
 
+#include "os/linux/broker.h"
+#include "os/memory.h"
 #include "os/parts.h"
 #include "os/process.h"
 
@@ -11,71 +13,171 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int make_private(char *path, const char *parent, const char *name)
+struct search {
+    uid_t user;
+    bool makes;
+    prof_place_visitor *visit;
+    void *data;
+
+    /* For the directory that all users share. */
+    const char *parent;
+    char name[32];
+    bool has_found;
+
+    char path[PROF_PATH_SIZE], home[PROF_PATH_SIZE];
+};
+
+/* Puts it in `search->path`. Returns 0, -EEXIST if the name is another's, or another negative
+ * errno. */
+static int check_private(struct search *search, const char *parent, const char *name)
 {
-    if (!parent || parent[0] != '/')
-        return -ENOENT;
-    int error = prof_path_join(path, parent, name);
+    const char *path = search->path;
+    int error = parent && *parent == '/' ? prof_path_join(search->path, parent, name) : -ENOENT;
     if (error)
         return error;
-
     struct stat status;
-    if ((mkdir(path, 0700) != 0 && errno != EEXIST) || lstat(path, &status) != 0)
+    if ((search->makes && mkdir(path, 0700) != 0 && errno != EEXIST) || lstat(path, &status) != 0)
         return -errno;
-    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid())
-        return -EACCES;
-    if ((status.st_mode & 0777) != 0700 && chmod(path, 0700) != 0)
+    if (!S_ISDIR(status.st_mode) || status.st_uid != search->user)
+        return -EEXIST;
+    if (search->makes && (status.st_mode & 0777) != 0700 && chmod(path, 0700) != 0)
         return -errno;
-    return eaccess(path, W_OK) == 0 ? 0 : -errno;
+    return !search->makes || eaccess(path, W_OK) == 0 ? 0 : -errno;
 }
 
-static int make_cache(char *path)
+static bool visit_private(struct search *search, const char *parent, const char *name)
 {
-    char fallback[PROF_PATH_SIZE];
-    const char *parent = prof_environment("XDG_CACHE_HOME");
-    const char *home = prof_environment("HOME");
-    if (!parent && home && prof_path_join(fallback, home, ".cache") == 0)
-        parent = fallback;
-    if (parent && parent[0] == '/')
-        mkdir(parent, 0700);
-    return make_private(path, parent, "prof");
+    if (check_private(search, parent, name) != 0)
+        return false;
+    search->has_found = true;
+    return search->visit(search->path, search->data);
 }
 
-int prof_directory_find(enum prof_directory which, char *path)
+static bool visit_if_stand_in(const char *name, void *data)
 {
-    int error = which == PROF_DIRECTORY_CACHE
-                    ? make_cache(path)
-                    : make_private(path, prof_environment("XDG_RUNTIME_DIR"), "prof");
-    if (!error)
-        return 0;
-
-    char name[32];
-    (void)snprintf(name, sizeof name, "prof-%u", (unsigned)geteuid());
-    if (which == PROF_DIRECTORY_MEMORY)
-        return make_private(path, "/dev/shm", name);
-    if (make_private(path, prof_environment("TMPDIR"), name) == 0)
-        return 0;
-    return make_private(path, "/tmp", name);
+    struct search *search = data;
+    size_t length = strlen(search->name);
+    return strncmp(name, search->name, length) == 0 && name[length] == '-' &&
+           visit_private(search, search->parent, name);
 }
 
-void prof_os_list_directory(const char *path,
-                            bool (*take)(const struct prof_os_entry *entry, void *data), void *data)
+/* Another user can take prof-UID first, but cannot guess the ending of the one that then stands in.
+ */
+static bool visit_shared(struct search *search, const char *parent)
 {
-    DIR *directory = opendir(path);
-    if (!directory)
-        return;
-    for (struct dirent *found; (found = readdir(directory));) {
-        struct stat status;
-        if (fstatat(dirfd(directory), found->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-            status.st_size == 0)
-            continue;
-        struct prof_os_entry entry = {
-            .changed_ns = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
-            .stored_bytes = (uint64_t)status.st_blocks * 512,
-        };
-        stpcpy(entry.name, found->d_name);
-        if (!take(&entry, data))
-            break;
+    int error = check_private(search, parent, search->name);
+    if (!error && search->visit(search->path, search->data))
+        return true;
+    if (search->makes ? error != -EEXIST : !parent)
+        return false;
+    search->parent = parent;
+    search->has_found = false;
+    if (prof_os_list_directory(parent, visit_if_stand_in, search))
+        return true;
+
+    char ending[PROF_RANDOM_NAME_SIZE], name[64];
+    if (!search->makes || search->has_found || prof_random_name(ending) != 0)
+        return false;
+    (void)snprintf(name, sizeof name, "%s-%.16s", search->name, ending);
+    return visit_private(search, parent, name);
+}
+
+static bool visit_broker(struct search *search)
+{
+    return search->makes && prof_broker_find_directory(search->path) &&
+           search->visit(search->path, search->data);
+}
+
+static bool visit_temporary(struct search *search)
+{
+    const char *chosen = prof_environment_kept("TMPDIR");
+    return (chosen && strcmp(chosen, "/tmp") != 0 && visit_shared(search, chosen)) ||
+           visit_shared(search, "/tmp");
+}
+
+static bool visit_runtime(struct search *search)
+{
+    /* A reader that has no session of its own still finds the programs of the user's sessions. */
+    const char *session = prof_environment_kept("XDG_RUNTIME_DIR");
+    if (!search->makes && (!session || search->user != geteuid())) {
+        (void)snprintf(search->home, PROF_PATH_SIZE, "/run/user/%u", (unsigned)search->user);
+        session = search->home;
     }
-    closedir(directory);
+    bool is_another_user = prof_broker_is_another_user();
+    return (is_another_user && visit_broker(search)) || visit_private(search, session, "prof") ||
+           visit_shared(search, "/dev/shm") || visit_temporary(search) ||
+           (!is_another_user && visit_broker(search));
+}
+
+static bool visit_cache(struct search *search)
+{
+    const char *parent = prof_environment_kept("XDG_CACHE_HOME");
+    const char *home = prof_environment_kept("HOME");
+    if (!parent && home && prof_path_join(search->home, home, ".cache") == 0)
+        parent = search->home;
+    if (search->makes && parent && parent[0] == '/')
+        mkdir(parent, 0700);
+    return visit_private(search, parent, "prof") || visit_temporary(search);
+}
+
+static bool visit_places(enum prof_directory which, uid_t user, bool makes,
+                         prof_place_visitor *visit, void *data)
+{
+    PROF_AUTO_FREE struct search *search = prof_memory_new(sizeof *search);
+    if (!search)
+        return false;
+    search->user = user;
+    search->makes = makes;
+    search->visit = visit;
+    search->data = data;
+    (void)snprintf(search->name, sizeof search->name, "prof-%u", (unsigned)user);
+    return which == PROF_DIRECTORY_CACHE ? visit_cache(search) : visit_runtime(search);
+}
+
+bool prof_directory_try_places(enum prof_directory which, prof_place_visitor *visit, void *data)
+{
+    return visit_places(which, geteuid(), true, visit, data);
+}
+
+bool prof_directory_visit_places(enum prof_directory which, uint64_t user,
+                                 prof_place_visitor *visit, void *data)
+{
+    return visit_places(which, user == PROF_THIS_USER ? geteuid() : (uid_t)user, false, visit,
+                        data);
+}
+
+bool prof_directory_is_this_user(uint64_t user)
+{
+    return user == geteuid();
+}
+
+/* opendir() would use the heap. */
+bool prof_os_list_directory(const char *path, bool (*visit)(const char *name, void *data),
+                            void *data)
+{
+    const size_t size = 16 << 10;
+    PROF_AUTO_FREE char *bytes = prof_memory_new(size);
+    int fd = bytes ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool has_ended = false;
+    for (ssize_t n; !has_ended && (n = getdents64(fd, bytes, size)) > 0;) {
+        for (const char *at = bytes; !has_ended && at < bytes + n;) {
+            const struct dirent64 *entry = (const struct dirent64 *)at;
+            has_ended = visit(entry->d_name, data);
+            at += entry->d_reclen;
+        }
+    }
+    close(fd);
+    return has_ended;
+}
+
+bool prof_os_describe(const char *path, struct prof_directory_entry *entry)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return false;
+    entry->changed_ns = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    entry->stored_bytes = (uint64_t)status.st_blocks * 512;
+    return status.st_size > 0;
 }

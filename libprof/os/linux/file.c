@@ -1,10 +1,12 @@
 #include "os/file.h"
 
+#include "os/linux/broker.h"
 #include "os/linux/linux.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -46,9 +48,19 @@ static int adopt(struct prof_file *file, int fd, bool is_written)
     if (error)
         close(fd);
     else
-        *file = (struct prof_file){true, fd, status.st_dev, status.st_ino,
-                                   is_written ? put_mark(fd) : 0};
+        *file = (struct prof_file){true,
+                                   fd,
+                                   status.st_dev,
+                                   status.st_ino,
+                                   is_written ? put_mark(fd) : 0,
+                                   .owner = status.st_uid};
     return error;
+}
+
+static uint64_t identify_root(void)
+{
+    struct stat status;
+    return stat("/", &status) == 0 ? status.st_dev << 32 ^ status.st_ino : 0;
 }
 
 int prof_file_open(struct prof_file *file, const char *path, enum prof_file_mode mode)
@@ -61,10 +73,18 @@ int prof_file_open(struct prof_file *file, const char *path, enum prof_file_mode
         [PROF_FILE_CREATE_PRIVATE] = O_RDWR | O_CREAT | O_EXCL,
     };
     /* Without O_NONBLOCK, a named pipe would hold us here. */
-    return adopt(file,
-                 open(path, flags[mode] | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
-                      mode == PROF_FILE_CREATE_PRIVATE ? 0600 : 0666),
-                 mode != PROF_FILE_READ);
+    int error = adopt(file,
+                      open(path, flags[mode] | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
+                           mode == PROF_FILE_CREATE_PRIVATE ? 0600 : 0666),
+                      mode != PROF_FILE_READ);
+    if (mode == PROF_FILE_READ)
+        return error;
+    file->root = error ? 0 : identify_root();
+    /* The program may have changed its user, or its root directory. */
+    int fd = error == -EACCES || error == -EPERM || error == -ENOENT || error == -EROFS
+                 ? prof_broker_open(path, mode)
+                 : -1;
+    return fd < 0 ? error : adopt(file, fd, true);
 }
 
 int prof_file_open_memory(struct prof_file *file)
@@ -135,6 +155,22 @@ int prof_file_truncate(const struct prof_file *file, uint64_t size)
     return error || ftruncate(file->fd, (off_t)size) == 0 ? error : -errno;
 }
 
+int prof_file_sync(const struct prof_file *file)
+{
+    return fsync(file->fd) == 0 ? 0 : -errno;
+}
+
+bool prof_file_is_at(const struct prof_file *file, const char *path)
+{
+    struct stat status;
+    if (is_ours(file) && fstat(file->fd, &status) == 0 && status.st_nlink == 0)
+        return false;
+    if (stat(path, &status) == 0)
+        return has_identity(file, &status);
+    /* Under another root directory, the path means something else. */
+    return errno == EACCES || (file->mark && file->root != identify_root());
+}
+
 uint64_t prof_file_size(const struct prof_file *file)
 {
     struct stat status;
@@ -162,45 +198,59 @@ void prof_file_erase(const struct prof_file *file, uint64_t offset, uint64_t siz
 }
 
 /* The lock of an open file, not of a process. Unlike flock(), it is one that Windows shares. */
-static int ask_lock(const struct prof_file *file, int command, short type)
+static int ask_lock(const struct prof_file *file, int64_t byte, int command, short type)
 {
-    struct flock lock = {.l_type = type, .l_start = PROF_LOCKED_BYTE, .l_len = 1};
+    struct flock lock = {.l_type = type, .l_start = byte, .l_len = 1};
     return fcntl(file->fd, command, &lock) == 0 ? lock.l_type : -errno;
 }
 
 /* A file system without locks cannot tell us, and is no reason to refuse. */
-static bool is_locked_by_another(const struct prof_file *file)
+static bool is_locked_by_another(const struct prof_file *file, int64_t byte)
 {
-    int type = ask_lock(file, F_OFD_GETLK, F_WRLCK);
+    int type = ask_lock(file, byte, F_OFD_GETLK, F_WRLCK);
     return type == F_WRLCK || type == F_RDLCK;
+}
+
+static bool take_lock(const struct prof_file *file, int64_t byte, short type)
+{
+    int answer = ask_lock(file, byte, F_OFD_SETLK, type);
+    return answer != -EAGAIN && answer != -EACCES;
 }
 
 int prof_file_lock(const struct prof_file *file, const char *path)
 {
     /* A file that is open for reading can only have a reader's lock, which others can have too. */
-    int answer = ask_lock(file, F_OFD_SETLK, F_WRLCK);
-    if (answer == -EBADF)
-        answer = is_locked_by_another(file) ? -EAGAIN : ask_lock(file, F_OFD_SETLK, F_RDLCK);
-    struct stat status;
-    return answer != -EAGAIN && answer != -EACCES && stat(path, &status) == 0 &&
-                   has_identity(file, &status)
-               ? 0
-               : -EBUSY;
+    bool is_taken = (fcntl(file->fd, F_GETFL) & O_ACCMODE) == O_RDWR
+                        ? take_lock(file, PROF_LOCKED_BYTE, F_WRLCK)
+                        : !prof_file_is_in_use(file) && take_lock(file, PROF_LOCKED_BYTE, F_RDLCK);
+    return is_taken && prof_file_is_at(file, path) ? 0 : -EBUSY;
 }
 
 void prof_file_unlock(const struct prof_file *file)
 {
     if (is_ours(file))
-        ask_lock(file, F_OFD_SETLK, F_UNLCK);
+        take_lock(file, PROF_LOCKED_BYTE, F_UNLCK);
 }
 
-bool prof_file_is_locked(const char *path)
+bool prof_file_is_in_use(const struct prof_file *file)
 {
-    struct prof_file file;
-    bool is_locked =
-        prof_file_open(&file, path, PROF_FILE_READ) == 0 && is_locked_by_another(&file);
-    prof_file_close(&file);
-    return is_locked;
+    return is_locked_by_another(file, PROF_LOCKED_BYTE);
+}
+
+bool prof_file_take_turn(const struct prof_file *file, bool is_shared)
+{
+    return take_lock(file, PROF_TURN_BYTE, is_shared ? F_RDLCK : F_WRLCK);
+}
+
+void prof_file_end_turn(const struct prof_file *file)
+{
+    if (is_ours(file))
+        take_lock(file, PROF_TURN_BYTE, F_UNLCK);
+}
+
+bool prof_file_has_other_turn(const struct prof_file *file)
+{
+    return is_ours(file) && is_locked_by_another(file, PROF_TURN_BYTE);
 }
 
 void prof_file_remove(const char *path)
@@ -222,8 +272,11 @@ size_t prof_file_read_text(const char *path, char *text, size_t size)
 
 int prof_path_make_absolute(char *absolute, const char *path)
 {
-    char directory[PROF_PATH_SIZE] = "";
-    if (path[0] != '/' && !getcwd(directory, sizeof directory))
+    *absolute = '\0';
+    if (path[0] != '/' && !getcwd(absolute, PROF_PATH_SIZE))
         return -errno;
-    return prof_path_join(absolute, directory, path + (path[0] == '/'));
+    size_t length = strlen(absolute);
+    int added =
+        snprintf(absolute + length, PROF_PATH_SIZE - length, "/%s", path + (path[0] == '/'));
+    return length + (size_t)added < PROF_PATH_SIZE ? 0 : -ENAMETOOLONG;
 }

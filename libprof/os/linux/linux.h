@@ -12,6 +12,10 @@ int prof_descriptor_lift(int fd);
  * bytes that was. */
 size_t prof_file_read_text(const char *path, char *text, size_t size);
 
+/* Gives the file the permissions of `model`, if that is there, and its owners as far as we may. */
+struct prof_file;
+void prof_file_take_permissions(const struct prof_file *file, const char *model);
+
 /* Whether the kernel's list of clock sources has the CPU's counter. It takes one that it distrusts
  * off the list. */
 bool prof_ticks_are_listed(const char *sources);
@@ -24,6 +28,7 @@ enum {
 
 enum prof_stat_field {
     PROF_STAT_STATE = 3,
+    PROF_STAT_FLAGS = 9,
     PROF_STAT_THREADS = 20,
     PROF_STAT_START = 22,
     PROF_STAT_CORE = 39,

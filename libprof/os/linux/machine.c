@@ -1,7 +1,7 @@
 #include "os/machine.h"
 
-#include "os/file.h"
 #include "os/linux/linux.h"
+#include "os/memory.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -19,8 +19,14 @@ static bool needs_quotes(const char *word)
 
 void prof_machine_arguments(char *text, size_t size)
 {
-    char words[PROF_PATH_SIZE + 64];
-    const char *end = words + prof_file_read_text("/proc/self/cmdline", words, sizeof words);
+    PROF_AUTO_FREE char *words = prof_memory_new(size + 32);
+    *text = '\0';
+    if (!words)
+        return;
+    const char *end = words + prof_file_read_text("/proc/self/cmdline", words, size + 32);
+    /* A title that has been written over the arguments is padded with NULs. */
+    while (end - words > 2 && !end[-1] && !end[-2] && !end[-3])
+        end--;
     char *to = text;
     const char *last = text + size - 8;
     for (const char *word = words; word < end && to < last; word += strlen(word) + 1) {

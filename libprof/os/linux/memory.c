@@ -21,11 +21,28 @@ void prof_os_unmap_pages(void *memory, size_t size, void *user __attribute__((un
 
 void *prof_memory_map(const struct prof_file *file, uint64_t offset, size_t size, bool populate)
 {
-    int sharing = file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
+    /* Only shared pages can have an alias. */
+    int sharing = file ? MAP_SHARED : MAP_SHARED | MAP_ANONYMOUS;
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | (populate ? MAP_POPULATE : 0),
                         file ? file->fd : -1, file ? (off_t)offset : 0);
     if (memory == MAP_FAILED)
         return NULL;
     madvise(memory, size, MADV_DONTFORK);
     return memory;
+}
+
+void *prof_memory_alias(void *memory, size_t size)
+{
+    void *alias = mremap(memory, 0, size, MREMAP_MAYMOVE);
+    return alias == MAP_FAILED ? NULL : alias;
+}
+
+bool prof_memory_replace(void *old, void *fresh, size_t size)
+{
+    return mremap(fresh, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, old) != MAP_FAILED;
+}
+
+void prof_memory_unmap(void *memory, size_t size)
+{
+    munmap(memory, size);
 }

@@ -1,10 +1,12 @@
 #include "os/process.h"
 
 #include "os/linux/linux.h"
+#include "os/memory.h"
 #include "os/parts.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,17 +20,37 @@ uint64_t prof_process_id(void)
     return (uint64_t)getpid();
 }
 
+/* It is first called as the library loads. */
 const char *prof_process_name(void)
 {
-    return program_invocation_short_name;
+    static char name[NAME_MAX + 1];
+    if (!*name)
+        (void)snprintf(name, sizeof name, "%s", program_invocation_short_name);
+    return name;
+}
+
+static uint32_t tag_of(uint64_t id, const char *status)
+{
+    uint32_t started = (uint32_t)strtoull(prof_stat_field(status, PROF_STAT_START), NULL, 10);
+    return (started * 0x9e3779b1U + (uint32_t)id) | 1U << 31;
 }
 
 uint32_t prof_process_tag(void)
 {
     char status[PROF_STAT_SIZE];
     prof_file_read_text("/proc/self/stat", status, sizeof status);
-    uint32_t started = (uint32_t)strtoull(prof_stat_field(status, PROF_STAT_START), NULL, 10);
-    return (started * 0x9e3779b1U + (uint32_t)getpid()) | 1U << 31;
+    return tag_of(prof_process_id(), status);
+}
+
+uint32_t prof_process_tag_of(uint64_t id)
+{
+    const unsigned long is_exiting = 4;
+    char path[48], status[PROF_STAT_SIZE];
+    (void)snprintf(path, sizeof path, "/proc/%" PRIu64 "/stat", id);
+    return prof_file_read_text(path, status, sizeof status) > 0 &&
+                   !(strtoul(prof_stat_field(status, PROF_STAT_FLAGS), NULL, 10) & is_exiting)
+               ? tag_of(id, status)
+               : 0;
 }
 
 const char *prof_environment(const char *name)
@@ -37,9 +59,26 @@ const char *prof_environment(const char *name)
     return value && *value ? value : NULL;
 }
 
+bool prof_process_is_filtered(void)
+{
+    const size_t size = 16 << 10;
+    PROF_AUTO_FREE char *status = prof_memory_new(size);
+    if (!status)
+        return true;
+    prof_file_read_text("/proc/self/status", status, size);
+    const char *field = strstr(status, "\nSeccomp:");
+    return field && strtol(field + strlen("\nSeccomp:"), NULL, 10) != 0;
+}
+
 void prof_os_print_error(const char *line)
 {
-    dprintf(STDERR_FILENO, "%s", line);
+    /* A reader who has gone must not cost the program its life. Signals are blocked here. */
+    sigset_t pending, broken;
+    sigemptyset(&broken);
+    sigaddset(&broken, SIGPIPE);
+    bool was_pending = sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE);
+    if (write(STDERR_FILENO, line, strlen(line)) < 0 && errno == EPIPE && !was_pending)
+        sigtimedwait(&broken, NULL, &(struct timespec){0});
 }
 
 int prof_random(void *bytes, size_t size)

@@ -1,3 +1,6 @@
+#include "os/replace.h"
+#include "os/linux/linux.h"
+#include "os/memory.h"
 #include "os/parts.h"
 
 #include <errno.h>
@@ -11,10 +14,10 @@
 static int resolve_absent(const char *path, char real_path[PROF_PATH_SIZE])
 {
     const int most_links = 40;
-    int error = prof_path_make_absolute(real_path, path);
+    PROF_AUTO_FREE char *target = prof_memory_new(PROF_PATH_SIZE);
+    int error = target ? prof_path_make_absolute(real_path, path) : -ENOMEM;
     for (int i = 0; !error && i < most_links; i++) {
-        char target[PROF_PATH_SIZE];
-        ssize_t length = readlink(real_path, target, sizeof target);
+        ssize_t length = readlink(real_path, target, PROF_PATH_SIZE);
         if (length < 0)
             return 0;
         size_t kept = *target == '/' ? 0 : (size_t)(strrchr(real_path, '/') + 1 - real_path);
@@ -36,13 +39,24 @@ int prof_os_resolve(const char *path, char real_path[PROF_PATH_SIZE])
     return realpath(path, real_path) && eaccess(real_path, W_OK) == 0 ? 0 : -errno;
 }
 
-int prof_os_create_like(struct prof_file *file, const char *path, const char *model)
+/* The group's rights are for that group alone. */
+void prof_file_take_permissions(const struct prof_file *file, const char *model)
 {
     struct stat status;
-    bool has_model = stat(model, &status) == 0;
+    if (stat(model, &status) != 0)
+        return;
+    bool has_group = fchown(file->fd, status.st_uid, status.st_gid) == 0 ||
+                     fchown(file->fd, (uid_t)-1, status.st_gid) == 0;
+    mode_t mode = status.st_mode & 0777;
+    fchmod(file->fd, has_group ? mode : mode & (0707 | (mode & 0007) << 3));
+}
+
+int prof_file_create_like(struct prof_file *file, const char *path, const char *model)
+{
+    bool has_model = eaccess(model, F_OK) == 0;
     int error = prof_file_open(file, path, has_model ? PROF_FILE_CREATE_PRIVATE : PROF_FILE_CREATE);
-    if (!error && has_model)
-        fchmod(file->fd, status.st_mode & 0777);
+    if (!error)
+        prof_file_take_permissions(file, model);
     return error;
 }
 

@@ -23,12 +23,23 @@ static size_t mapped_bytes(void)
     return (size_t)sysconf(_SC_PAGESIZE) + RING_BYTES;
 }
 
-bool prof_switches_may_be_fatal(void)
+/* The kernel's records are not moved as a time namespace's clock is. The file gives the offset for
+ * our children, which is our own unless we have asked for a new namespace. False if it is not
+ * known.
+ */
+static bool find_clock_offset(int64_t *offset_ns)
 {
-    char status[4096];
-    prof_file_read_text("/proc/self/status", status, sizeof status);
-    const char *field = strstr(status, "\nSeccomp:");
-    return field && strtol(field + strlen("\nSeccomp:"), NULL, 10) != 0;
+    char own[64] = "", children[64] = "", offsets[128];
+    *offset_ns = 0;
+    if (readlink("/proc/self/ns/time", own, sizeof own - 1) < 0 ||
+        readlink("/proc/self/ns/time_for_children", children, sizeof children - 1) < 0)
+        return true;
+    prof_file_read_text("/proc/self/timens_offsets", offsets, sizeof offsets);
+    /* The first line has the clock's name or number, seconds and nanoseconds. */
+    char *at = offsets + strcspn(offsets, " ");
+    int64_t seconds = strtoll(at, &at, 10);
+    *offset_ns = seconds * 1000000000 + strtoll(at, NULL, 10);
+    return strcmp(own, children) == 0;
 }
 
 static struct prof_switch look_at(uint64_t os_id)
@@ -60,6 +71,8 @@ int prof_switch_ring_open(struct prof_switch_ring *ring, uint64_t os_id, struct 
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
     };
+    if (!find_clock_offset(&ring->clock_offset_ns))
+        return -ENOTSUP;
     int fd =
         (int)syscall(SYS_perf_event_open, &attributes, (pid_t)os_id, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0)
@@ -106,6 +119,7 @@ bool prof_switch_ring_take(struct prof_switch_ring *ring, struct prof_switch *ne
     read_word(page, 0, &header);
     read_word(page, header.size - 16, &next->time_ns);
     read_word(page, header.size - 8, core);
+    next->time_ns += ring->clock_offset_ns;
     next->core = core[0];
     next->kind = header.type != PERF_RECORD_SWITCH                   ? PROF_SWITCH_GAP
                  : !(header.misc & PERF_RECORD_MISC_SWITCH_OUT)      ? PROF_SWITCH_IN

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 void prof_mutex_lock(struct prof_mutex *mutex)
@@ -56,37 +57,88 @@ bool prof_semaphore_take_within(struct prof_semaphore *semaphore, int timeout_ms
 }
 
 /* Relaxed: a count, which orders nothing. */
-static atomic_long n_workers;
+static atomic_long n_threads;
 
-static void *run_worker(void *worker)
+/* How the process was started. Its threads have not yet been given priorities and cores. */
+static struct {
+    bool is_known, has_cores;
+    int policy, niceness;
+    cpu_set_t cores;
+} at_load;
+
+static __attribute__((constructor(101))) void note_scheduling(void)
 {
-    atomic_fetch_add_explicit(&n_workers, 1, memory_order_relaxed);
-    ((struct prof_worker *)worker)->run();
-    atomic_fetch_sub_explicit(&n_workers, 1, memory_order_relaxed);
+    int saved_errno = errno;
+    if (!at_load.is_known) {
+        at_load.is_known = true;
+        at_load.has_cores = sched_getaffinity(getpid(), sizeof at_load.cores, &at_load.cores) == 0;
+        at_load.policy = sched_getscheduler(getpid());
+        at_load.niceness = getpriority(PRIO_PROCESS, (id_t)getpid());
+    }
+    errno = saved_errno;
+}
+
+/* From the thread that starts it, behind which it might never get to run. Only what differs is set,
+ * since a filter on system calls may forbid that. */
+static void reset_scheduling(pthread_t thread)
+{
+    int policy = sched_getscheduler(0);
+    if (policy == SCHED_FIFO || policy == SCHED_RR ||
+        (policy != at_load.policy && policy != SCHED_OTHER))
+        pthread_setschedparam(thread, SCHED_OTHER, &(struct sched_param){0});
+    cpu_set_t cores;
+    if (at_load.has_cores && sched_getaffinity(0, sizeof cores, &cores) == 0 &&
+        !CPU_EQUAL(&cores, &at_load.cores))
+        pthread_setaffinity_np(thread, sizeof at_load.cores, &at_load.cores);
+}
+
+static void *run_thread(void *data)
+{
+    const struct prof_thread *thread = data;
+    atomic_fetch_add_explicit(&n_threads, 1, memory_order_relaxed);
+    if (getpriority(PRIO_PROCESS, 0) != at_load.niceness)
+        setpriority(PRIO_PROCESS, 0, at_load.niceness);
+    thread->run(thread->data);
+    atomic_fetch_sub_explicit(&n_threads, 1, memory_order_relaxed);
     return NULL;
 }
 
-int prof_worker_start(struct prof_worker *worker, const char *name, void (*run)(void))
+int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(void *data),
+                      void *data)
 {
+    /* The program's own setting may be too small for us. */
+    const size_t least_stack_bytes = 256 << 10;
+    size_t stack_bytes = 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &stack_bytes);
+    pthread_attr_setstacksize(&attributes,
+                              stack_bytes > least_stack_bytes ? stack_bytes : least_stack_bytes);
+    note_scheduling();
+    thread->run = run;
+    thread->data = data;
+
     /* The new thread inherits the mask, so there is no moment at which it could take a signal. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    worker->run = run;
-    int error = pthread_create(&worker->thread, NULL, run_worker, worker);
+    int error = pthread_create(&thread->thread, &attributes, run_thread, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
-        pthread_setname_np(worker->thread, name);
+    pthread_attr_destroy(&attributes);
+    if (!error) {
+        reset_scheduling(thread->thread);
+        pthread_setname_np(thread->thread, name);
+    }
     return -error;
 }
 
-void prof_worker_join(struct prof_worker *worker)
+void prof_thread_join(struct prof_thread *thread)
 {
-    if (!pthread_equal(worker->thread, pthread_self()))
-        pthread_join(worker->thread, NULL);
+    if (!pthread_equal(thread->thread, pthread_self()))
+        pthread_join(thread->thread, NULL);
 }
 
-bool prof_workers_are_alone(int64_t *looked_ns)
+bool prof_threads_are_alone(int64_t *looked_ns)
 {
     int64_t now_ns = prof_monotonic_ns();
     if (now_ns - *looked_ns < 1000000000)
@@ -98,18 +150,12 @@ bool prof_workers_are_alone(int64_t *looked_ns)
     prof_file_read_text("/proc/self/stat", status, sizeof status);
     return *prof_stat_field(status, PROF_STAT_STATE) == 'Z' &&
            strtol(prof_stat_field(status, PROF_STAT_THREADS), NULL, 10) <=
-               1 + atomic_load_explicit(&n_workers, memory_order_relaxed);
+               1 + atomic_load_explicit(&n_threads, memory_order_relaxed);
 }
 
-void prof_workers_forget(void)
+void prof_threads_forget(void)
 {
-    atomic_store_explicit(&n_workers, 0, memory_order_relaxed);
-}
-
-bool prof_thread_is_on_signal_stack(void)
-{
-    stack_t stack;
-    return sigaltstack(NULL, &stack) != 0 || stack.ss_flags & SS_ONSTACK;
+    atomic_store_explicit(&n_threads, 0, memory_order_relaxed);
 }
 
 uint64_t prof_thread_os_id(void)
@@ -164,24 +210,4 @@ void prof_thread_exit_arm(void)
 {
     if (exit_callback)
         pthread_setspecific(exit_key, &first_round);
-}
-
-struct prof_thread_guard prof_thread_guard_enter(void)
-{
-    struct prof_thread_guard guard = {.saved_errno = errno};
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    sigset_t others;
-    sigfillset(&others);
-    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
-        sigdelset(&others, faults[i]);
-    pthread_sigmask(SIG_BLOCK, &others, &guard.state.blocked);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.state.cancel_state);
-    return guard;
-}
-
-void prof_thread_guard_leave(struct prof_thread_guard guard)
-{
-    pthread_setcancelstate(guard.state.cancel_state, NULL);
-    errno = guard.saved_errno;
-    pthread_sigmask(SIG_SETMASK, &guard.state.blocked, NULL);
 }

@@ -5,7 +5,7 @@
 #include "os/windows/windows.h"
 
 /* What is in it is private file by file, so only its owner needs checking. */
-static int make_private(char *path, const char *parent)
+static int check_private(char *path, const char *parent, bool makes)
 {
     wchar_t wide[PROF_PATH_SIZE];
     struct prof_windows_privacy privacy;
@@ -21,7 +21,8 @@ static int make_private(char *path, const char *parent)
     } found;
     PSID owner;
     if (!prof_windows_make_privacy(&privacy) ||
-        (!CreateDirectoryW(wide, &privacy.attributes) && GetLastError() != ERROR_ALREADY_EXISTS) ||
+        (makes && !CreateDirectoryW(wide, &privacy.attributes) &&
+         GetLastError() != ERROR_ALREADY_EXISTS) ||
         !GetFileSecurityW(wide, OWNER_SECURITY_INFORMATION, &found, sizeof found, &(DWORD){0}) ||
         !GetSecurityDescriptorOwner(&found, &owner, &(BOOL){0}))
         return prof_windows_error();
@@ -32,27 +33,44 @@ static int make_private(char *path, const char *parent)
 }
 
 /* The first variable lets a program under Wine meet the viewer. */
-int prof_directory_find(enum prof_directory which, char *path)
+static bool visit_places(enum prof_directory which, bool makes, prof_place_visitor *visit,
+                         void *data)
 {
     const char *const variables[] = {
         which == PROF_DIRECTORY_CACHE ? "XDG_CACHE_HOME" : "XDG_RUNTIME_DIR",
         "LOCALAPPDATA",
         "TEMP",
     };
-    int error = -ENOENT;
-    for (size_t i = 0; error && i < ARRAYSIZE(variables); i++)
-        error = make_private(path, prof_environment(variables[i]));
-    return error;
+    char path[PROF_PATH_SIZE];
+    for (size_t i = 0; i < ARRAYSIZE(variables); i++)
+        if (check_private(path, prof_environment_kept(variables[i]), makes) == 0 &&
+            visit(path, data))
+            return true;
+    return false;
+}
+
+bool prof_directory_try_places(enum prof_directory which, prof_place_visitor *visit, void *data)
+{
+    return visit_places(which, true, visit, data);
+}
+
+bool prof_directory_visit_places(enum prof_directory which, uint64_t user,
+                                 prof_place_visitor *visit, void *data)
+{
+    return user == PROF_THIS_USER && visit_places(which, false, visit, data);
+}
+
+/* No file here tells us its owner, and other users' cannot be opened. */
+bool prof_directory_is_this_user(uint64_t user __attribute__((unused)))
+{
+    return true;
 }
 
 /* A directory's entries lag behind files that are being written, so the file itself is asked. */
-static bool describe(const char *directory, const wchar_t *name, struct prof_os_entry *entry)
+bool prof_os_describe(const char *path, struct prof_directory_entry *entry)
 {
-    char path[PROF_PATH_SIZE];
     struct prof_file file;
-    if (!prof_windows_to_utf8(entry->name, sizeof entry->name, name) ||
-        prof_path_join(path, directory, entry->name) != 0 ||
-        prof_file_open(&file, path, PROF_FILE_READ) != 0)
+    if (prof_file_open(&file, path, PROF_FILE_READ) != 0)
         return false;
     FILE_STANDARD_INFO sizes = {0};
     FILETIME changed = {0};
@@ -64,20 +82,22 @@ static bool describe(const char *directory, const wchar_t *name, struct prof_os_
     return sizes.EndOfFile.QuadPart > 0;
 }
 
-void prof_os_list_directory(const char *path,
-                            bool (*take)(const struct prof_os_entry *entry, void *data), void *data)
+bool prof_os_list_directory(const char *path, bool (*visit)(const char *name, void *data),
+                            void *data)
 {
     char pattern[PROF_PATH_SIZE];
     wchar_t wide[PROF_PATH_SIZE];
     if (prof_path_join(pattern, path, "*") != 0 || prof_windows_path(wide, pattern) != 0)
-        return;
+        return false;
     WIN32_FIND_DATAW found;
     HANDLE search = FindFirstFileW(wide, &found);
     if (search == INVALID_HANDLE_VALUE)
-        return;
-    struct prof_os_entry entry;
-    while ((!describe(path, found.cFileName, &entry) || take(&entry, data)) &&
-           FindNextFileW(search, &found)) {
-    }
+        return false;
+    bool has_ended;
+    do {
+        char name[3 * MAX_PATH];
+        has_ended = prof_windows_to_utf8(name, sizeof name, found.cFileName) && visit(name, data);
+    } while (!has_ended && FindNextFileW(search, &found));
     FindClose(search);
+    return has_ended;
 }

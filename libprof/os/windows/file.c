@@ -127,6 +127,17 @@ int prof_file_truncate(const struct prof_file *file, uint64_t size)
                : prof_windows_error();
 }
 
+int prof_file_sync(const struct prof_file *file)
+{
+    return FlushFileBuffers(handle_of(file)) ? 0 : prof_windows_error();
+}
+
+/* Nothing here removes a directory with open files in it, as a logout does on Linux. */
+bool prof_file_is_at(const struct prof_file *file, const char *path __attribute__((unused)))
+{
+    return file->is_open;
+}
+
 uint64_t prof_file_size(const struct prof_file *file)
 {
     LARGE_INTEGER size;
@@ -159,32 +170,56 @@ void prof_file_erase(const struct prof_file *file, uint64_t offset, uint64_t siz
 }
 
 /* A file system without locks cannot tell us, and is no reason to refuse. */
-static bool is_refused_lock(const struct prof_file *file, DWORD kind)
+static bool take_lock(const struct prof_file *file, int64_t byte, DWORD kind)
 {
-    OVERLAPPED place = place_at(PROF_LOCKED_BYTE);
-    return !LockFileEx(handle_of(file), kind | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place) &&
-           GetLastError() == ERROR_LOCK_VIOLATION;
+    OVERLAPPED place = place_at((uint64_t)byte);
+    return LockFileEx(handle_of(file), kind | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place) ||
+           GetLastError() != ERROR_LOCK_VIOLATION;
+}
+
+static void give_lock(const struct prof_file *file, int64_t byte)
+{
+    OVERLAPPED place = place_at((uint64_t)byte);
+    UnlockFileEx(handle_of(file), 0, 1, 0, &place);
+}
+
+static bool is_refused_lock(const struct prof_file *file, int64_t byte, DWORD kind)
+{
+    bool is_taken = take_lock(file, byte, kind);
+    if (is_taken)
+        give_lock(file, byte);
+    return !is_taken;
 }
 
 /* A file that is open cannot have been replaced. */
 int prof_file_lock(const struct prof_file *file, const char *path __attribute__((unused)))
 {
-    return is_refused_lock(file, LOCKFILE_EXCLUSIVE_LOCK) ? -EBUSY : 0;
+    return take_lock(file, PROF_LOCKED_BYTE, LOCKFILE_EXCLUSIVE_LOCK) ? 0 : -EBUSY;
 }
 
 void prof_file_unlock(const struct prof_file *file)
 {
-    OVERLAPPED place = place_at(PROF_LOCKED_BYTE);
-    UnlockFileEx(handle_of(file), 0, 1, 0, &place);
+    give_lock(file, PROF_LOCKED_BYTE);
 }
 
-bool prof_file_is_locked(const char *path)
+bool prof_file_is_in_use(const struct prof_file *file)
 {
-    struct prof_file file;
-    bool is_locked = prof_file_open(&file, path, PROF_FILE_READ) == 0 && is_refused_lock(&file, 0);
-    prof_file_unlock(&file);
-    prof_file_close(&file);
-    return is_locked;
+    return is_refused_lock(file, PROF_LOCKED_BYTE, 0);
+}
+
+bool prof_file_take_turn(const struct prof_file *file, bool is_shared)
+{
+    return take_lock(file, PROF_TURN_BYTE, is_shared ? 0 : LOCKFILE_EXCLUSIVE_LOCK);
+}
+
+void prof_file_end_turn(const struct prof_file *file)
+{
+    give_lock(file, PROF_TURN_BYTE);
+}
+
+bool prof_file_has_other_turn(const struct prof_file *file)
+{
+    return is_refused_lock(file, PROF_TURN_BYTE, LOCKFILE_EXCLUSIVE_LOCK);
 }
 
 /* DeleteFileW() refuses a file that is mapped. This way, it goes when it is last closed. */

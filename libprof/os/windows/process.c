@@ -43,6 +43,12 @@ uint32_t prof_process_tag(void)
     return (started.dwLowDateTime * 0x9e3779b1U + GetCurrentProcessId()) | 1U << 31;
 }
 
+/* Only an exec leaves remains behind a process that still runs, and Windows has none. */
+uint32_t prof_process_tag_of(uint64_t id __attribute__((unused)))
+{
+    return 0;
+}
+
 /* Callers may hold on to a value, so each different one is kept. */
 static const char *keep(const char *text)
 {
@@ -84,6 +90,11 @@ const char *prof_environment(const char *name)
                            : NULL;
     free(value);
     return kept;
+}
+
+bool prof_process_is_filtered(void)
+{
+    return false;
 }
 
 /* A program with a window has no standard error, and a debugger is where its messages are seen. */

@@ -1,3 +1,4 @@
+#include "os/replace.h"
 #include "os/parts.h"
 #include "os/windows/windows.h"
 
@@ -29,7 +30,7 @@ int prof_os_resolve(const char *path, char real_path[PROF_PATH_SIZE])
     return error ? error : put_plainly(real_path, wide);
 }
 
-int prof_os_create_like(struct prof_file *file, const char *path, const char *model)
+int prof_file_create_like(struct prof_file *file, const char *path, const char *model)
 {
     wchar_t wide[PROF_PATH_SIZE];
     union {

@@ -3,11 +3,6 @@
 
 #include <errno.h>
 
-bool prof_switches_may_be_fatal(void)
-{
-    return false;
-}
-
 int prof_switch_ring_open(struct prof_switch_ring *ring __attribute__((unused)),
                           uint64_t os_id __attribute__((unused)),
                           struct prof_switch *now __attribute__((unused)))

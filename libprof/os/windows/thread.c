@@ -105,44 +105,46 @@ bool prof_semaphore_take_within(struct prof_semaphore *semaphore, int timeout_ms
 
 static DWORD WINAPI run_worker(void *data)
 {
-    struct prof_worker *worker = data;
-    if (atomic_exchange(&worker->thread.has_begun, true))
+    struct prof_thread *thread = data;
+    if (atomic_exchange(&thread->thread.has_begun, true))
         return 0;
     self.is_worker = true;
     n_workers++;
     prof_windows_work();
-    worker->run();
+    thread->run(thread->data);
     prof_windows_rest();
     n_workers--;
     self.is_worker = false;
-    post(&worker->thread.done);
+    post(&thread->thread.done);
     return 0;
 }
 
-int prof_worker_start(struct prof_worker *worker, const char *name, void (*run)(void))
+int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(void *data),
+                      void *data)
 {
     /* The program's own setting may be too small for us. */
     const size_t stack_bytes = 1 << 20;
-    worker->run = run;
-    atomic_store(&worker->thread.done, 0);
-    atomic_store(&worker->thread.has_begun, false);
-    HANDLE thread = CreateThread(NULL, stack_bytes, run_worker, worker,
+    thread->run = run;
+    thread->data = data;
+    atomic_store(&thread->thread.done, 0);
+    atomic_store(&thread->thread.has_begun, false);
+    HANDLE handle = CreateThread(NULL, stack_bytes, run_worker, thread,
                                  STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
-    if (!thread)
+    if (!handle)
         return prof_windows_error();
     wchar_t wide[32];
     prof_function describe = prof_library_find("kernelbase.dll", "SetThreadDescription");
     if (describe && prof_windows_from_utf8(wide, ARRAYSIZE(wide), name))
-        ((HRESULT(WINAPI *)(HANDLE, const wchar_t *))describe)(thread, wide);
-    CloseHandle(thread);
+        ((HRESULT(WINAPI *)(HANDLE, const wchar_t *))describe)(handle, wide);
+    CloseHandle(handle);
     return 0;
 }
 
 /* A thread can neither begin nor end while the caller is in a DllMain(), so neither is awaited. */
-void prof_worker_join(struct prof_worker *worker)
+void prof_thread_join(struct prof_thread *thread)
 {
-    if (atomic_exchange(&worker->thread.has_begun, true) && !prof_windows_is_ending())
-        take(&worker->thread.done);
+    if (atomic_exchange(&thread->thread.has_begun, true) && !prof_windows_is_ending())
+        take(&thread->thread.done);
 }
 
 static long count_threads(void)
@@ -158,7 +160,7 @@ static long count_threads(void)
     return n;
 }
 
-bool prof_workers_are_alone(int64_t *looked_ns)
+bool prof_threads_are_alone(int64_t *looked_ns)
 {
     int64_t now_ns = prof_monotonic_ns();
     if (now_ns - *looked_ns < 1000000000)
@@ -167,11 +169,16 @@ bool prof_workers_are_alone(int64_t *looked_ns)
     return prof_thread_is_gone(first_thread) && count_threads() <= n_workers;
 }
 
-void prof_workers_forget(void)
+void prof_threads_forget(void)
 {
 }
 
 bool prof_thread_is_on_signal_stack(void)
+{
+    return false;
+}
+
+bool prof_thread_may_be_in_handler(void)
 {
     return false;
 }

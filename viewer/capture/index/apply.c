@@ -121,6 +121,7 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
     track->process = run->track.process;
     capture->are_tracks_sorted &= track->has_ended == run->track.ended;
     track->has_ended = run->track.ended;
+    track->has_stray_end |= run->track.has_stray_end;
     track->switches_lack = run->track.switches_lack;
     track->last_ns = run->track.now_ns;
     track->n_blocks += run->n_blocks;
@@ -167,7 +168,7 @@ static void note_frames(const ProfCapture *capture, ProfTrack *track, const Prof
 static void apply_run(ProfCapture *capture, ProfRunDigest *run)
 {
     /* A thread that has done nothing but sleep is not worth a track. */
-    gboolean has_content = run->n_records > 0 || run->open_after ||
+    gboolean has_content = run->n_records > 0 || run->open_after || run->track.has_stray_end ||
                            run->n_rows[PROF_LANE_SPANS] > 0 || run->n_rows[PROF_LANE_SECTIONS] > 0;
     ProfTrack *track = prof_capture_get_track(capture, run->track.id, has_content);
     if (!track)

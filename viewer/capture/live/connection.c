@@ -3,14 +3,19 @@
 #include "capture/file.h"
 #include "capture/index/indexer.h"
 #include "capture/live/programs.h"
+#include "capture/live/recovery.h"
 #include "capture/query/scope.h"
 #include "format/control.h"
 #include "os/process.h"
+
+#include <errno.h>
 
 enum {
     ANSWER_TIMEOUT_S = 10,
     BUFFER_BYTES = 4 << 20,
     GREETING_PATIENCE_US = 1000000,
+    /* A dying program lets go of its mapping at about the moment that its socket closes. */
+    DEATH_PATIENCE_US = 1000000,
 };
 
 struct ProfConnection {
@@ -21,6 +26,8 @@ struct ProfConnection {
     ProfTracer *tracer; /* NULL across a bridge */
     guint64 spooled_bytes;
     char *buffer;
+    gboolean has_sought_remains;
+    ProfRemains *remains; /* what the program would leave, if it is on this machine */
 
     /* Under the capture's lock. */
     GStrv groups;
@@ -197,6 +204,20 @@ ProfConnection *prof_connection_open(const char *target, const char *token,
     return g_steal_pointer(&connection);
 }
 
+/* The last viewer to need them removes them, unless they hold more than the viewers have had. */
+static void let_go_of_remains(ProfConnection *connection, gboolean has_all)
+{
+    g_autoptr(ProfRemains) remains = g_steal_pointer(&connection->remains);
+    if (!remains || !has_all)
+        return;
+    prof_file_end_turn(&remains->file);
+    gboolean are_spent = prof_remains_are_for_viewers(remains) ||
+                         (remains->head.fate == PROF_FATE_ENDED && !remains->head.has_ring &&
+                          !prof_remains_have_output(remains));
+    if (are_spent && !prof_file_has_other_turn(&remains->file))
+        prof_remains_remove(remains);
+}
+
 void prof_connection_free(ProfConnection *connection)
 {
     if (!connection)
@@ -208,6 +229,7 @@ void prof_connection_free(ProfConnection *connection)
     g_clear_pointer(&connection->groups_off, g_hash_table_unref);
     g_strfreev(connection->groups);
     prof_tracer_free(connection->tracer);
+    let_go_of_remains(connection, FALSE);
     g_free(connection->buffer);
     g_free(connection);
 }
@@ -276,18 +298,77 @@ void prof_connection_set_groups(ProfConnection *connection, GStrv groups)
     switch_groups(connection);
 }
 
+static int index_spool(ProfConnection *connection, GError **error)
+{
+    int step;
+    do
+        step = prof_indexer_step(connection->indexer, connection->spooled_bytes, error);
+    while (step > 0);
+    return step;
+}
+
+static void seek_remains(ProfConnection *connection)
+{
+    connection->has_sought_remains = TRUE;
+    connection->remains = prof_capture_find_remains(connection->capture);
+    if (connection->remains)
+        prof_remains_watch(connection->remains);
+}
+
+/* FALSE unless the program has ended, and has left them. */
+static gboolean await_remains(ProfConnection *connection)
+{
+    if (connection->remains && !prof_remains_refresh(connection->remains)) {
+        let_go_of_remains(connection, FALSE);
+        seek_remains(connection);
+    }
+    gint64 until_us = g_get_monotonic_time() + DEATH_PATIENCE_US;
+    while (connection->remains && prof_remains_are_in_use(connection->remains)) {
+        if (g_get_monotonic_time() > until_us)
+            return FALSE;
+        g_usleep(2000);
+    }
+    return connection->remains && prof_remains_refresh(connection->remains);
+}
+
+/* The program has gone without closing the capture. Returns as prof_indexer_step() does. */
+static int complete(ProfConnection *connection, GError **error)
+{
+    ProfCapture *capture = connection->capture;
+    if (capture->is_paused || !await_remains(connection))
+        return 0;
+    int code =
+        prof_recover_spool(connection->remains, &capture->file, capture->indexed_bytes, NULL);
+    if (code == -ENODATA)
+        return 0;
+    if (code) {
+        prof_fail_on_file(error, "write", capture->path, code);
+        return -1;
+    }
+    let_go_of_remains(connection, TRUE);
+    connection->spooled_bytes = prof_file_size(&capture->file);
+    return index_spool(connection, error);
+}
+
 int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError **error)
 {
+    const ProfCapture *capture = connection->capture;
     g_socket_condition_timed_wait(connection->socket, G_IO_IN, wait_us, NULL, NULL);
     g_autoptr(GError) cause = NULL;
     gssize n = g_socket_receive(connection->socket, connection->buffer, BUFFER_BYTES, NULL, &cause);
     if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
         return 1;
 
-    int step = n <= 0 ? 0 : spool(connection, connection->buffer, (gsize)n, error) ? 1 : -1;
-    while (step > 0)
-        step = prof_indexer_step(connection->indexer, connection->spooled_bytes, error);
+    int step = 0;
+    if (n > 0)
+        step = spool(connection, connection->buffer, (gsize)n, error)
+                   ? index_spool(connection, error)
+                   : -1;
+    else if (capture->ending == PROF_ENDING_UNKNOWN && !capture->failure)
+        step = complete(connection, error);
     if (n > 0 && step == 0) {
+        if (capture->facts[0] && !connection->has_sought_remains)
+            seek_remains(connection);
         switch_groups(connection);
         return 1;
     }
@@ -295,8 +376,24 @@ int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError *
     return step;
 }
 
+/* A capture that has been stopped has all that it was to have, whatever becomes of its program. */
+static void end_stopped_capture(ProfConnection *connection)
+{
+    ProfCapture *capture = connection->capture;
+    g_autofree struct prof_packer *packer = g_malloc(prof_packer_size());
+    prof_packer_init(packer);
+    connection->spooled_bytes = capture->indexed_bytes;
+    if (prof_file_truncate(&capture->file, capture->indexed_bytes) == 0 &&
+        spool(connection, packer->packet, prof_end_pack(packer, false), NULL))
+        index_spool(connection, NULL);
+}
+
 void prof_connection_close(ProfConnection *connection)
 {
+    const ProfCapture *capture = connection->capture;
+    if (capture->ending == PROF_ENDING_UNKNOWN && capture->is_paused && !capture->failure)
+        end_stopped_capture(connection);
+    let_go_of_remains(connection, FALSE);
     prof_indexer_finish(connection->indexer);
     g_socket_shutdown(connection->socket, TRUE, TRUE, NULL);
 }

@@ -37,8 +37,9 @@ void prof_connection_set_status(ProfConnection *connection, guint32 descriptor,
 void prof_connection_set_groups(ProfConnection *connection, GStrv groups);
 
 /* Waits for `wait_us` at most, and takes in what has come. Returns 1 while the connection
- * lasts, 0 once the program has gone, or -1 if the spool fails. One thread at a time. */
+ * lasts, 0 once the program has gone, or -1 if the spool fails. If the program has died on this
+ * machine, the rest of the capture comes from its remains. One thread at a time. */
 int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError **error);
 
-/* Gives up on the program. Unless it had closed the capture, that is now cut. */
+/* Gives up on the program. Unless the capture was closed or stopped, it is now cut. */
 void prof_connection_close(ProfConnection *connection);

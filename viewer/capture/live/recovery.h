@@ -1,22 +1,25 @@
-/* Completes the capture of a program that died, from its remains, with the encoder that the program
- * would have used. Each step only appends what the file lacks, so it can itself be cut short. */
+/* Captures whose programs have died on this machine, or left a copy of their remains.
+ * libprof/recover does the work, and this finds it its files. */
 #pragma once
 
 #include "capture/capture.h"
-#include "capture/live/remains.h"
+#include "capture/progress.h"
+#include "recover/recovery.h"
 
-typedef struct ProfRecovery ProfRecovery;
+typedef struct prof_remains ProfRemains;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfRemains, prof_remains_free)
 
-/* Before the capture is indexed. NULL unless it is a program's output file, and that program's
- * remains can be found. A flight recorder's window is written now. */
-ProfRecovery *prof_recovery_begin(ProfCapture *capture);
+/* NULL if it names none, or they cannot be found. Their program may still be running. */
+ProfRemains *prof_capture_find_remains(ProfCapture *capture);
 
-/* After it has been indexed and found cut: appends what was still in chunks, and closes it.
- * Returns whether there is more to index. */
-gboolean prof_recovery_finish(ProfRecovery *recovery);
+/* Whether a running program records to that file, though it may have closed its descriptor. */
+gboolean prof_output_is_live(const char *path);
 
-void prof_recovery_free(ProfRecovery *recovery);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfRecovery, prof_recovery_free)
+/* Before a capture is indexed: completes it if it is a dead program's output. That is done in place
+ * or, where it cannot be, in a copy for this reading. Of readers that come at once, each gets it
+ * whole.
+ */
+gboolean prof_capture_recover(ProfCapture *capture, const ProfProgress *progress, GError **error);
 
-/* A spool that leads to a dead flight recorder, to be loaded like any file. */
+/* A spool that is made from remains that stand alone as it is loaded. */
 ProfCapture *prof_capture_open_remains(const char *path, GError **error);

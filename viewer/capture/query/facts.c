@@ -134,10 +134,12 @@ static char *dup_note(const ProfDescriptor *site, const ProfSpan *span)
     if (site->id == PROF_DESCRIPTOR_GAP)
         return g_strdup("The pool was empty, and what the thread recorded here was dropped.");
     g_autofree char *location = prof_descriptor_dup_location(site, TRUE);
-    const char *cut = span->cut & PROF_CUT_END     ? "Its end is not in the capture"
-                      : span->cut & PROF_CUT_BEGIN ? "It began before the capture"
-                                                   : "";
-    g_autofree char *note = g_strconcat(cut, *cut && *location ? " · " : "", location,
+    const char *flaw = site->is_unreliable
+                           ? "Unreliable: it has ended on another thread, or out of order"
+                       : span->cut & PROF_CUT_END   ? "Its end is not in the capture"
+                       : span->cut & PROF_CUT_BEGIN ? "It began before the capture"
+                                                    : "";
+    g_autofree char *note = g_strconcat(flaw, *flaw && *location ? " · " : "", location,
                                         *site->function ? " in " : "", site->function, NULL);
     return prof_printable(note);
 }

@@ -47,6 +47,8 @@ enum {
     STATUS,
     ODD_STATUS,
     COLOR,
+    WARNING,
+    IS_UNRELIABLE,
 };
 
 static void get_of_site(const ProfRow *row, gsize field, ProfDatum *datum)
@@ -61,6 +63,10 @@ static void get_of_site(const ProfRow *row, gsize field, ProfDatum *datum)
         prof_datum_set_number(datum, site->line, PROF_STYLE_INTEGER);
     } else if (field == COLOR) {
         prof_datum_set_text(datum, "#%06x", site->color);
+    } else if (field == WARNING && site->is_unreliable) {
+        datum->text = "unreliable";
+    } else if (field == IS_UNRELIABLE && site->is_unreliable) {
+        prof_datum_set_number(datum, TRUE, PROF_STYLE_BOOL);
     } else if (field == STATUS || (field == ODD_STATUS && site->status != PROF_ON)) {
         datum->text = prof_status_name(site->status);
     } else {
@@ -81,6 +87,7 @@ void prof_sheet_add(ProfSheet *sheet, const ProfColumn *columns, gsize n)
 void prof_sheet_add_name(ProfSheet *sheet)
 {
     PROF_SHEET_ADD(sheet, {PROF_WORDS("Name", "name", ProfRow, name)},
+                   {"Warning", NULL, get_of_site, WARNING, .is_optional = TRUE},
                    {"Location", NULL, get_of_site, .field = LOCATION},
                    {NULL, "file", get_of_site, .field = SOURCE_FILE},
                    {NULL, "line", get_of_site, LINE, .is_figure = TRUE});
@@ -92,7 +99,8 @@ void prof_sheet_add_site(ProfSheet *sheet)
                    {"Status", NULL, get_of_site, ODD_STATUS, .is_optional = TRUE},
                    {NULL, "status", get_of_site, .field = STATUS},
                    {NULL, "function", get_of_site, .field = FUNCTION},
-                   {NULL, "color", get_of_site, .field = COLOR});
+                   {NULL, "color", get_of_site, .field = COLOR},
+                   {NULL, "unreliable", get_of_site, .field = IS_UNRELIABLE});
 }
 
 int prof_sheet_find_column(const ProfSheet *sheet, const char *name)

@@ -38,6 +38,18 @@ gboolean prof_save_with(const char *path, ProfFillFunc *fill, gpointer data,
     return !code || prof_fail_on_file(error, "write", path, code);
 }
 
+static gboolean fill_with_text(const struct prof_file *file, const char *path, gpointer text,
+                               const ProfProgress *progress G_GNUC_UNUSED, GError **error)
+{
+    int code = prof_file_write(file, 0, text, strlen(text));
+    return !code || prof_fail_on_file(error, "write", path, code);
+}
+
+gboolean prof_save_text(const char *path, const char *text, GError **error)
+{
+    return prof_save_with(path, fill_with_text, (gpointer)text, NULL, error);
+}
+
 typedef struct {
     ProfCapture *capture;
     ProfWriter *writer;

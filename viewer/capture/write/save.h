@@ -13,6 +13,8 @@ typedef gboolean ProfFillFunc(const struct prof_file *file, const char *path, gp
 gboolean prof_save_with(const char *path, ProfFillFunc *fill, gpointer data,
                         const ProfProgress *progress, GError **error);
 
+gboolean prof_save_text(const char *path, const char *text, GError **error);
+
 /* Copies all that has been indexed, with the bookmarks as they are now. A live capture is closed as
  * whole; one that is cut stays cut. `path` may be the capture's own. */
 gboolean prof_capture_save(ProfCapture *capture, const char *path, const ProfProgress *progress,

@@ -68,17 +68,19 @@ static guint32 define(const ProfDescriptor *site, gpointer data)
     g_autofree char *identity = g_strdup_printf(
         "%u %d %u %zu %zu %s%s%s", is_series ? splice->n_inputs : 0, site->kind, site->line,
         strlen(name), strlen(site->file), name, site->file, site->function);
+    /* A site that is unreliable in any input is so in the result. */
     guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(splice->sites, identity));
-    if (id)
+    if (id && !site->is_unreliable)
         return id;
-    id = PROF_DESCRIPTOR_FIRST_SITE + g_hash_table_size(splice->sites);
+    id = id ? id : PROF_DESCRIPTOR_FIRST_SITE + g_hash_table_size(splice->sites);
     if (id == PROF_DESCRIPTOR_LIMIT)
         return PROF_NO_DESCRIPTOR;
     g_hash_table_insert(splice->sites, g_steal_pointer(&identity), GUINT_TO_POINTER(id));
     prof_writer_define(splice->writer,
                        &(struct prof_descriptor){id, site->line, name, site->function, site->file,
                                                  site->group, PROF_RGB(site->color), site->kind,
-                                                 site->status, site->unit, site->limit});
+                                                 site->status, site->unit, site->limit,
+                                                 site->is_unreliable});
     return id;
 }
 
@@ -247,7 +249,7 @@ ProfCapture *prof_capture_dup_range(ProfCapture *capture, ProfRange range,
 }
 
 /* Gives each input's shift, and the info of the result, whose texts are lent from `decoder`.
- * Foreign inputs are kept in `imports`, so as not to convert them twice. */
+ * Inputs in scratch files are kept in `imports`, so as not to make those twice. */
 static gboolean place_inputs(const ProfMerge *merge, guint n, gint64 *shifts_ns, GPtrArray *imports,
                              ProfDecoder *decoder, struct prof_info *first,
                              const ProfProgress *progress, GError **error)
@@ -258,10 +260,11 @@ static gboolean place_inputs(const ProfMerge *merge, guint n, gint64 *shifts_ns,
         g_autoptr(ProfCapture) capture = prof_capture_open(merge->paths[i], error);
         struct prof_info info;
         ProfProgress part = prof_progress_part(progress, i, n);
-        if (!capture || !prof_capture_import(capture, &part, error) ||
+        if (!capture || !prof_capture_prepare(capture, &part, error) ||
             !read_info(capture, i ? other_decoder : decoder, &info, error))
             return FALSE;
-        imports->pdata[i] = capture->is_imported ? prof_capture_ref(capture) : NULL;
+        imports->pdata[i] =
+            capture->is_imported || capture->is_copy ? prof_capture_ref(capture) : NULL;
         *first = i ? *first : info;
         gint64 later_ns = CLAMP(info.wall_time_ns - first->wall_time_ns, -PROF_TIME_LIMIT_NS / 4,
                                 PROF_TIME_LIMIT_NS / 4);

@@ -51,6 +51,7 @@ static void begin_run(Work *work, const struct prof_track *source, gint64 now_ns
     gboolean has_section = source->section && source->section_begin_ns <= now_ns;
     track.id = GPOINTER_TO_UINT(g_hash_table_lookup(work->tracks, GUINT_TO_POINTER(source->id)));
     track.now_ns = now_ns + shift_ns;
+    track.open_until_ns = 0;
     track.frame_begin_ns =
         source->frame_begin_ns ? MIN(source->frame_begin_ns, now_ns) + shift_ns : 0;
     track.section = has_section ? map_site(work, source->section) : 0;

@@ -1,0 +1,94 @@
+#include "collect/upkeep.h"
+
+#include "collect/drain.h"
+#include "collect/journal.h"
+#include "collect/workers.h"
+#include "os/clock.h"
+#include "os/process.h"
+#include "record/blocks.h"
+#include "record/descriptors.h"
+#include "record/mapping.h"
+#include "recover/prune.h"
+
+enum {
+    CHECK_EVERY_NS = 250000000,
+};
+
+static struct {
+    int64_t checked_ns;
+    bool has_failed, has_complained;
+
+    bool has_pruned;
+    char directory[PROF_PATH_SIZE];
+} upkeep;
+
+/* Only the threads' own writing goes on meanwhile. */
+static bool move_mapping(void)
+{
+    prof_blocks_keep_all(true);
+    prof_drain_lock();
+    prof_journal_lock();
+    prof_sources_lock();
+    prof_descriptors_lock();
+    prof_timebase_lock();
+    bool is_moved = prof_mapping_move(prof_journal_copy_ring);
+    prof_timebase_unlock();
+    prof_descriptors_unlock();
+    prof_sources_unlock();
+    prof_journal_unlock();
+    prof_drain_unlock();
+    prof_blocks_keep_all(false);
+    return is_moved;
+}
+
+void prof_upkeep_check_mapping(void)
+{
+    int64_t now_ns = prof_monotonic_ns();
+    bool is_urgent = prof_mapping_lacks_pieces() && !upkeep.has_failed;
+    if (!is_urgent && now_ns - upkeep.checked_ns < CHECK_EVERY_NS)
+        return;
+    upkeep.checked_ns = now_ns;
+    upkeep.has_failed = prof_mapping_is_astray() && !move_mapping();
+    if (upkeep.has_failed && !upkeep.has_complained)
+        prof_complain(
+            "no directory has room for the records of %s, so they cannot be recovered if it "
+            "dies. Set XDG_RUNTIME_DIR or TMPDIR to one that has",
+            prof_process_name());
+    upkeep.has_complained |= upkeep.has_failed;
+}
+
+static bool prune_in_background(void);
+
+static struct prof_worker pruner = {.name = "prof-pruner", .step = prune_in_background};
+
+static bool may_go_on(void *unused __attribute__((unused)))
+{
+    return !prof_worker_is_stopping(&pruner);
+}
+
+static bool prune_in_background(void)
+{
+    prof_remains_prune(upkeep.directory, PROF_PRUNE_FULLY,
+                       &(struct prof_patience){may_go_on, NULL});
+    return false;
+}
+
+void prof_upkeep_prune(void)
+{
+    if (upkeep.has_pruned)
+        return;
+    upkeep.has_pruned = true;
+    prof_mapping_get_directory(upkeep.directory);
+    if (!prof_remains_prune(upkeep.directory, PROF_PRUNE_QUICKLY, NULL))
+        prof_worker_start(&pruner);
+}
+
+void prof_upkeep_stop(void)
+{
+    prof_worker_stop(&pruner);
+}
+
+void prof_upkeep_forget(void)
+{
+    memset(&upkeep, 0, sizeof upkeep);
+}

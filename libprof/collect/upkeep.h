@@ -1,0 +1,16 @@
+/* Upkeep: keeps this program's mapping where a reader will find it, and the remains of dead
+ * programs within their caps. */
+#pragma once
+
+/* For the collector's thread, at each turn: moves the mapping if it has gone astray. */
+void prof_upkeep_check_mapping(void);
+
+/* Once the mapping is open, and not in a signal handler. What would take long is left to a worker.
+ */
+void prof_upkeep_prune(void);
+
+/* At exit. */
+void prof_upkeep_stop(void);
+
+/* In a forked child. */
+void prof_upkeep_forget(void);

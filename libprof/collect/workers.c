@@ -1,0 +1,116 @@
+#include "collect/workers.h"
+
+#include "os/process.h"
+#include "os/sanitizers.h"
+#include "record/local.h"
+
+#include <errno.h>
+
+static struct {
+    struct prof_mutex lock; /* never held while a thread is awaited, since one may start another */
+    struct prof_worker *started;
+    bool are_paused, are_forbidden;
+} workers;
+
+bool prof_worker_is_stopping(const struct prof_worker *worker)
+{
+    /* Relaxed: it carries no data. */
+    return atomic_load_explicit(&worker->is_stopping, memory_order_relaxed);
+}
+
+static void run(void *data)
+{
+    const struct prof_worker *worker = data;
+    prof_sanitizer_look_away();
+    prof_local_set_busy(PROF_BUSY_INSIDE);
+    int64_t looked_ns = 0;
+    while (!prof_worker_is_stopping(worker) && !prof_threads_are_alone(&looked_ns) &&
+           worker->step()) {
+    }
+    /* The process exits on its last thread, which may be this one. */
+    prof_local_set_busy(PROF_IDLE);
+    prof_sanitizer_look_back();
+}
+
+static int begin_thread(struct prof_worker *worker)
+{
+    atomic_store_explicit(&worker->is_stopping, false, memory_order_relaxed);
+    int error = prof_thread_start(&worker->thread, worker->name, run, worker);
+    worker->has_thread = !error;
+    return error;
+}
+
+static void end_thread(struct prof_worker *worker)
+{
+    if (!worker->has_thread)
+        return;
+    atomic_store_explicit(&worker->is_stopping, true, memory_order_relaxed);
+    if (worker->wake)
+        worker->wake();
+    prof_thread_join(&worker->thread);
+    atomic_store_explicit(&worker->is_stopping, false, memory_order_relaxed);
+    worker->has_thread = false;
+}
+
+int prof_worker_start(struct prof_worker *worker)
+{
+    prof_mutex_lock(&workers.lock);
+    int error = workers.are_forbidden ? -ENOTSUP : workers.are_paused ? 0 : begin_thread(worker);
+    if (!error) {
+        worker->next = workers.started;
+        workers.started = worker;
+    }
+    prof_mutex_unlock(&workers.lock);
+    return error;
+}
+
+bool prof_workers_are_paused(void)
+{
+    prof_mutex_lock(&workers.lock);
+    bool are_paused = workers.are_paused;
+    prof_mutex_unlock(&workers.lock);
+    return are_paused;
+}
+
+void prof_worker_stop(struct prof_worker *worker)
+{
+    prof_mutex_lock(&workers.lock);
+    struct prof_worker **link = &workers.started;
+    while (*link && *link != worker)
+        link = &(*link)->next;
+    if (*link)
+        *link = worker->next;
+    prof_mutex_unlock(&workers.lock);
+    end_thread(worker);
+}
+
+void prof_workers_pause(void)
+{
+    prof_mutex_lock(&workers.lock);
+    workers.are_paused = true;
+    struct prof_worker *first = workers.started;
+    prof_mutex_unlock(&workers.lock);
+    for (struct prof_worker *worker = first; worker; worker = worker->next)
+        end_thread(worker);
+}
+
+void prof_workers_resume(void)
+{
+    prof_mutex_lock(&workers.lock);
+    workers.are_paused = false;
+    for (struct prof_worker *worker = workers.started; worker; worker = worker->next) {
+        int error = worker->has_thread ? 0 : begin_thread(worker);
+        if (error)
+            prof_complain("cannot start %s: %s", worker->name, prof_error_text(error));
+    }
+    prof_mutex_unlock(&workers.lock);
+}
+
+void prof_workers_forget(void)
+{
+    for (struct prof_worker *worker = workers.started; worker; worker = worker->next)
+        worker->has_thread = false;
+    memset(&workers, 0, sizeof workers);
+    workers.are_forbidden = prof_sanitizer_forbids_threads_in_child();
+    prof_threads_forget();
+}
