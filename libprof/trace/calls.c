@@ -19,6 +19,8 @@ enum {
     VECTOR_PARTS = 0xe7,
     VECTOR_BYTES = 2688,
     VECTOR_HEADER_WORD = 64,
+    /* Each unwinder's context is longer than this, and has its frame's address within it. */
+    CONTEXT_WORDS = 24,
 };
 
 static PROF_THREAD_LOCAL struct thread {
@@ -328,7 +330,22 @@ void prof_trace_leave_below(uintptr_t stack)
     set_busy(0);
 }
 
-/* The stubs' personality routine: an exception or pthread_exit() is leaving a traced function. */
+/* The call whose unwind point the context stands at, or NULL if it is not one of this thread's.
+ *
+ * Only an unwinder's own _Unwind_GetIP() can read its context, and that may be hidden in a program,
+ * or come second to another's of the same name. So the address is searched for. Inner calls go
+ * first, since a register in the context may hold an outer one's from an earlier backtrace. */
+static struct prof_trace_slot *find_unwound(const struct _Unwind_Context *context)
+{
+    for (struct prof_trace_slot *slot = thread.top; slot; slot = slot->next)
+        for (int i = 0; i < CONTEXT_WORDS; i++)
+            if (((const uintptr_t *)context)[i] == slot->unwind_point)
+                return slot;
+    return NULL;
+}
+
+/* The unwind points' personality routine: an exception, pthread_exit() or a cancellation is leaving
+ * a traced function. */
 _Unwind_Reason_Code prof_trace_unwind(int version, _Unwind_Action actions,
                                       _Unwind_Exception_Class class,
                                       struct _Unwind_Exception *exception,
@@ -341,7 +358,7 @@ _Unwind_Reason_Code prof_trace_unwind(int version, _Unwind_Action actions,
     (void)version, (void)class, (void)exception;
     if (actions & _UA_CLEANUP_PHASE) {
         set_busy((uintptr_t)__builtin_frame_address(0));
-        if (uncover(prof_trace_slot_at(_Unwind_GetIP(context))) && thread.top)
+        if (uncover(find_unwound(context)))
             pass_top();
         set_busy(0);
     }

@@ -13,6 +13,32 @@
 
 #define SAVED_BYTES 72
 
+/* DWARF's numbers, for unwind rules that the assembler has no directive for. */
+#define RSP 7
+#define RIP 16
+#define CFA_IS 0x0f
+#define SAVED_AT(reg) 0x10, reg
+#define VALUE_IS(reg) 0x16, reg
+/* The operations of a stack machine. `n` is from -64 to 63. */
+#define REGISTER_PLUS(reg, n) (0x70+reg), ((n)&0x7f)
+#define NUMBER(n) 0x11, ((n)&0x7f)
+#define LOAD_64 0x06
+#define LOAD_32 0x94, 4
+#define DUP 0x12
+#define AND 0x1a
+#define PLUS 0x22
+#define SHIFT_LEFT 0x24
+#define AT_LEAST 0x2a
+
+#define RULE(head, ...) count_bytes __VA_ARGS__; .cfi_escape head, .Ln_bytes, __VA_ARGS__
+
+.macro count_bytes bytes:vararg
+    .set .Ln_bytes, 0
+.irp byte, \bytes
+    .set .Ln_bytes, .Ln_bytes + 1
+.endr
+.endm
+
 /* The stack may be out of line. The C uses no vector register, and aligns it before it calls out. */
 .macro save_registers
 .irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
@@ -71,22 +97,43 @@ leave:
     .cfi_endproc
     .size leave, . - leave
 
-/* The stubs' unwind rules lead through the slot to the real caller, so exceptions, pthread_exit()
- * and debuggers need no help. An unwinder tells frames apart by their CFA, and would take one of no
- * size for its caller, so a stub's CFA is 4 above the stack pointer that it hands back. */
+/* Unwind rules lead from a stub through its slot to the real caller. They do so in two steps, by way
+ * of the slot's unwind point, an address at which nothing ever runs.
+ *
+ * A stub takes no stack, so its frame begins and ends at the caller's stack pointer, S. But an
+ * unwinder finds the frame that catches an exception again by one number, and aborts if another
+ * frame has that too. For libgcc it is the CFA of the frame below, and for LLVM's libunwind the
+ * stack pointer, in frames with a personality routine. Nor can the CFA simply be moved, since
+ * libunwind 1.6 takes it for the stack pointer, whatever the rule for that says.
+ *
+ * So the stub, which has no personality routine, moves both by different amounts. The unwind point
+ * has the routine, and takes back the move of whichever the unwinder has followed:
+ *
+ *                   where rules for rsp count     where rsp is the CFA below
+ *                   rsp       CFA                 rsp       CFA
+ *   stub            S         S + 2               S         S + 2
+ *   unwind point    S + 6     S + 4               S + 2     S
+ *   caller          S                             S
+ *
+ * Return addresses are given by where they are kept, since libunwind 1.6 takes no value for one. */
+#define CFA_MOVE 2
+#define RSP_MOVE 6
+
+/* The stub has pushed a word once it is at its last instruction. */
+#define PUSHED_BYTES REGISTER_PLUS(RIP, 0), NUMBER(15), AND, NUMBER(11), AT_LEAST, NUMBER(3), SHIFT_LEFT
+
     .globl prof_trace_stubs
     .hidden prof_trace_stubs
     .type prof_trace_stubs, @function
     .p2align 6
 prof_trace_stubs:
     .cfi_startproc
-    .cfi_personality 0x1b, prof_trace_unwind
-    /* CFA = rsp + 4 + ((rip & 15) >= 11) * 8 */
-    .cfi_escape 0x0f, 11, 0x77, 4, 0x80, 0, 0x3f, 0x1a, 0x3b, 0x2a, 0x33, 0x24, 0x22
-    /* rsp = CFA - 4 */
-    .cfi_escape 0x16, 7, 2, 0x34, 0x1c
-    /* stub = rip & -16; rip = *(stub + *(uint32_t *)(stub + 2) + 6 + 8) */
-    .cfi_escape 0x16, 16, 14, 0x80, 0, 0x09, 0xf0, 0x1a, 0x12, 0x23, 2, 0x94, 4, 0x22, 0x23, 14, 0x06
+    RULE(CFA_IS, REGISTER_PLUS(RSP, CFA_MOVE), PUSHED_BYTES, PLUS)
+    RULE(VALUE_IS(RSP), REGISTER_PLUS(RSP, RSP_MOVE), PUSHED_BYTES, PLUS)
+    /* The call's last four bytes are the distance from its end to the slot. */
+    RULE(SAVED_AT(RIP), REGISTER_PLUS(RIP, 0), NUMBER(-PROF_TRACE_STUB_BYTES), AND,
+         DUP, NUMBER(2), PLUS, LOAD_32, PLUS,
+         NUMBER(PROF_TRACE_STUB_RETURN), PLUS, NUMBER(PROF_TRACE_SLOT_UNWIND_POINT), PLUS)
     .set number, 0
 .rept PROF_TRACE_SLOTS
     call *prof_trace_slots + number * PROF_TRACE_SLOT_BYTES(%rip)
@@ -98,6 +145,26 @@ prof_trace_stubs:
 .endr
     .cfi_endproc
     .size prof_trace_stubs, . - prof_trace_stubs
+
+/* Each holds the distance to where its slot keeps the caller. */
+    .globl prof_trace_unwind_points
+    .hidden prof_trace_unwind_points
+    .type prof_trace_unwind_points, @function
+    .balign PROF_TRACE_UNWIND_POINT_BYTES
+prof_trace_unwind_points:
+    .cfi_startproc
+    .cfi_personality 0x1b, prof_trace_unwind
+    RULE(CFA_IS, REGISTER_PLUS(RSP, -CFA_MOVE))
+    RULE(VALUE_IS(RSP), REGISTER_PLUS(RSP, -RSP_MOVE))
+    RULE(SAVED_AT(RIP), REGISTER_PLUS(RIP, 0), NUMBER(-PROF_TRACE_UNWIND_POINT_BYTES), AND,
+         DUP, LOAD_32, PLUS)
+    .set number, 0
+.rept PROF_TRACE_SLOTS
+    .long prof_trace_slots + number * PROF_TRACE_SLOT_BYTES + PROF_TRACE_SLOT_CALLER - .
+    .set number, number + 1
+.endr
+    .cfi_endproc
+    .size prof_trace_unwind_points, . - prof_trace_unwind_points
 
     .globl vfork
     .type vfork, @function

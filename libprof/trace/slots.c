@@ -77,6 +77,13 @@ static bool take_back(struct prof_trace_slot *slot)
     return !may_return;
 }
 
+/* The middle of it, since an unwinder also looks one byte before a return address. */
+static uintptr_t unwind_point_of(const struct prof_trace_slot *slot)
+{
+    return (uintptr_t)prof_trace_unwind_points + PROF_TRACE_UNWIND_POINT_BYTES / 2 +
+           (uintptr_t)(slot - prof_trace_slots) * PROF_TRACE_UNWIND_POINT_BYTES;
+}
+
 struct prof_trace_slot *prof_trace_slots_take(void)
 {
     struct prof_trace_slot *taken = NULL;
@@ -86,6 +93,7 @@ struct prof_trace_slot *prof_trace_slots_take(void)
         for (struct prof_trace_slot *slot = &prof_trace_slots[first];
              slot < &prof_trace_slots[first + BATCH]; slot++) {
             if (move(slot, FREE, HELD) || take_back(slot)) {
+                slot->unwind_point = unwind_point_of(slot);
                 slot->next = taken;
                 taken = slot;
             }

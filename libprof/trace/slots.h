@@ -17,6 +17,7 @@
 #include <assert.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
@@ -30,12 +31,16 @@ struct prof_trace_slot {
     uint32_t last_tail_token, n_tails; /* of the functions that it went on to by tail calls */
     uint32_t n_unrecorded;             /* compiled-in hooks inside it that have begun no block */
     _Alignas(16) _Atomic uint32_t state;
+    uintptr_t unwind_point; /* where an unwinder is told that the stub returns; see glue.S */
 };
 
 static_assert(sizeof(struct prof_trace_slot) == PROF_TRACE_SLOT_BYTES, "as the stubs count");
+static_assert(offsetof(struct prof_trace_slot, caller) == PROF_TRACE_SLOT_CALLER &&
+                  offsetof(struct prof_trace_slot, unwind_point) == PROF_TRACE_SLOT_UNWIND_POINT,
+              "as the unwind rules read them");
 
 extern struct prof_trace_slot prof_trace_slots[PROF_TRACE_SLOTS];
-extern const char prof_trace_stubs[];
+extern const char prof_trace_stubs[], prof_trace_unwind_points[];
 
 static inline uintptr_t prof_trace_stub_of(const struct prof_trace_slot *slot)
 {
