@@ -19,23 +19,26 @@
 #define CFA_IS 0x0f
 #define SAVED_AT(reg) 0x10, reg
 #define VALUE_IS(reg) 0x16, reg
-/* The operations of a stack machine. `n` is from -64 to 63. */
+/* The operations of a stack machine, which starts with the CFA in a register's rule. `n` is from -64
+ * to 63. */
 #define REGISTER_PLUS(reg, n) (0x70+reg), ((n)&0x7f)
 #define NUMBER(n) 0x11, ((n)&0x7f)
+#define NUMBER_32(big) 0x0c, (big&0xff), ((big>>8)&0xff), ((big>>16)&0xff), (big>>24)
 #define LOAD_64 0x06
 #define LOAD_32 0x94, 4
 #define DUP 0x12
 #define AND 0x1a
+#define TIMES 0x1e
 #define PLUS 0x22
-#define SHIFT_LEFT 0x24
 #define AT_LEAST 0x2a
+#define SKIP_IF(n_bytes) 0x28, n_bytes, 0
 
-#define RULE(head, ...) count_bytes __VA_ARGS__; .cfi_escape head, .Ln_bytes, __VA_ARGS__
+#define RULE(head, ...) count_bytes .Ln_bytes, __VA_ARGS__; .cfi_escape head, .Ln_bytes, __VA_ARGS__
 
-.macro count_bytes bytes:vararg
-    .set .Ln_bytes, 0
+.macro count_bytes count, bytes:vararg
+    .set \count, 0
 .irp byte, \bytes
-    .set .Ln_bytes, .Ln_bytes + 1
+    .set \count, \count + 1
 .endr
 .endm
 
@@ -82,20 +85,29 @@ prof_trace_entry:
     .cfi_endproc
     .size prof_trace_entry, . - prof_trace_entry
 
-/* On the stack is the slot's number, where the return address is about to be. */
+/* On the stack is the slot's number, where the return address is about to be. For as long as it is
+ * there, an unwinder is sent to the slot, by way of a distance that lies behind the code. */
+#define LEAVE_BYTES 64
+#define NUMBER_TO_CALLER LOAD_64, NUMBER_32(PROF_TRACE_SLOT_BYTES), TIMES, \
+    REGISTER_PLUS(RIP, 0), NUMBER(-LEAVE_BYTES), AND, NUMBER(LEAVE_BYTES-4), PLUS, \
+    DUP, LOAD_32, PLUS, PLUS
+
     .type leave, @function
-    .p2align 6
+    .balign LEAVE_BYTES
 leave:
     .cfi_startproc
-    .cfi_undefined rip
+    count_bytes .Ln_skipped, NUMBER_TO_CALLER
+    RULE(SAVED_AT(RIP), NUMBER(-8), PLUS, DUP, LOAD_64, NUMBER_32(PROF_TRACE_SLOTS), AT_LEAST,
+         SKIP_IF(.Ln_skipped), NUMBER_TO_CALLER)
     save_registers
     lea SAVED_BYTES(%rsp), %rdi
     call prof_trace_leave
     restore_registers
-    .cfi_offset rip, -8
     ret
     .cfi_endproc
     .size leave, . - leave
+    .org leave + LEAVE_BYTES - 4
+    .long prof_trace_slots + PROF_TRACE_SLOT_CALLER - .
 
 /* Unwind rules lead from a stub through its slot to the real caller. They do so in two steps, by way
  * of the slot's unwind point, an address at which nothing ever runs.
@@ -120,7 +132,7 @@ leave:
 #define RSP_MOVE 6
 
 /* The stub has pushed a word once it is at its last instruction. */
-#define PUSHED_BYTES REGISTER_PLUS(RIP, 0), NUMBER(15), AND, NUMBER(11), AT_LEAST, NUMBER(3), SHIFT_LEFT
+#define PUSHED_BYTES REGISTER_PLUS(RIP, 0), NUMBER(15), AND, NUMBER(11), AT_LEAST, NUMBER(8), TIMES
 
     .globl prof_trace_stubs
     .hidden prof_trace_stubs
