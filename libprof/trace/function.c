@@ -12,13 +12,14 @@
 
 /* Patterns for names as the linker has them, without leading underscores. */
 static const struct {
-    const char *patterns[12], *refusal;
+    const char *patterns[20], *refusal;
 } forbidden[] = {
     {{"*setjmp*", "*longjmp*", "vfork", "clone", "clone3", "*clone_internal", "getcontext",
       "setcontext", "swapcontext", "*jump_fcontext", "*ontop_fcontext"},
      "it returns twice, or on another stack"},
     {{"dlopen", "dlmopen", "dlsym", "dlvsym", "dl_iterate_phdr", "Unwind_*", "uw_*", "unw_*",
-      "mcount", "fentry__", "x86*_thunk*"},
+      "Ux86_64_*", "ULx86_64_*", "libunwind_*", "ZN9libunwind*", "unwind_phase2*", "mcount",
+      "fentry__", "x86*_thunk*"},
      "it depends on its return address"},
     {{"*.cold", "*.cold.*"}, "it is a piece of another function"},
     {{"prof_*", "Z*prof_*_", "Z*11prof_detail*", "ZN8profiler*", "ZNK8profiler*", "*MicroProfile*",
