@@ -4,6 +4,15 @@ executable('plain', 'plain.c', 'shapes.S', dependencies: dependency('threads'), 
 executable('throwing', 'throwing.cpp', dependencies: dependency('threads'), kwargs: optimised)
 test('patching', find_program('patching_test.sh'), kwargs: test_options)
 
+executable(
+  'unwinding',
+  'unwinding.cpp',
+  dependencies: [dependency('threads'), dependency('dl')],
+  export_dynamic: true,
+  kwargs: optimised,
+)
+test('unwinders', find_program('unwinders_test.sh'), kwargs: test_options)
+
 switching_test = executable('switching_test', 'switching_test.c', dependencies: support_dep)
 test('switching', switching_test, kwargs: test_options)
 
