@@ -19,8 +19,8 @@
 #define CFA_IS 0x0f
 #define SAVED_AT(reg) 0x10, reg
 #define VALUE_IS(reg) 0x16, reg
-/* The operations of a stack machine, which starts with the CFA in a register's rule. `n` is from -64
- * to 63. */
+/* The operations of a stack machine, which starts with the CFA in a register's rule. `n` is from
+ * -64 to 63. */
 #define REGISTER_PLUS(reg, n) (0x70+reg), ((n)&0x7f)
 #define NUMBER(n) 0x11, ((n)&0x7f)
 #define NUMBER_32(big) 0x0c, (big&0xff), ((big>>8)&0xff), ((big>>16)&0xff), (big>>24)
@@ -109,8 +109,8 @@ leave:
     .org leave + LEAVE_BYTES - 4
     .long prof_trace_slots + PROF_TRACE_SLOT_CALLER - .
 
-/* Unwind rules lead from a stub through its slot to the real caller. They do so in two steps, by way
- * of the slot's unwind point, an address at which nothing ever runs.
+/* Unwind rules lead from a stub through its slot to the real caller. They do so in two steps, by
+ * way of the slot's unwind point, an address at which nothing ever runs.
  *
  * A stub takes no stack, so its frame begins and ends at the caller's stack pointer, S. But an
  * unwinder finds the frame that catches an exception again by one number, and aborts if another
