@@ -5,7 +5,7 @@
 
 the_clock_is_the_generic_counter() {
     PROF_OUTPUT=out.prof "$SUBJECT" macros
-    "$PROF" info out.prof --json | jq -e '.clock == "generic counter"'
+    output_of "$PROF" info out.prof --json | holds '.clock == "generic counter"'
 }
 
 run_cases \

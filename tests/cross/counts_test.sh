@@ -7,15 +7,18 @@ start=$SOURCE/tests/cross/start
 
 # The subject's "workload" has four threads, and waits for a line before it begins.
 has_the_workload() {
-    "$PROF" info "$1" --json | jq -e '.complete and .blocks == 500004 and .lost == 0
+    output_of "$PROF" info "$1" --json | holds '.complete and .blocks == 500004 and .lost == 0
         and .unfinished == 0 and [.threads[].blocks] == [50001, 100001, 150001, 200001]'
 }
 
+is_listed() {
+    exits 0 "$PROF" list
+    grep subject out
+}
+
 wait_for_id() {
-    until id=$("$PROF" list | awk '/subject/ { print $1 }' | grep .); do
-        kill -0 $!
-        sleep 0.1
-    done
+    wait_until is_listed
+    id=$(awk '/subject/ { print $1 }' out)
 }
 
 a_file_has_the_exact_counts() {
@@ -36,8 +39,8 @@ a_death_is_completed_from_remains_that_were_copied_along() {
     "$SOURCE/tests/cross/settle"
     mkdir elsewhere
     mv out.prof ../run/prof/*.chunks elsewhere
-    "$PROF" info elsewhere/out.prof --json |
-        jq -e '.complete and .died and .blocks == 100000 and .unfinished == 2'
+    output_of "$PROF" info elsewhere/out.prof --json |
+        holds '.complete and .died and .blocks == 100000 and .unfinished == 2'
 }
 
 a_dead_flight_recorder_is_saved_from_its_copied_remains() {
@@ -45,21 +48,23 @@ a_dead_flight_recorder_is_saved_from_its_copied_remains() {
     "$SOURCE/tests/cross/settle"
     mv ../run/prof/*.chunks renamed.chunks
     "$PROF" capture renamed.chunks -o out.prof
-    "$PROF" info out.prof --json | jq -e '.complete and .died and .blocks == 100000'
+    output_of "$PROF" info out.prof --json | holds '.complete and .died and .blocks == 100000'
 }
 
 plug_ins_come_and_go_with_the_library() {
-    plug_ins=$(find "$SOURCE/build-$SYSTEM/tests/plug-in" -name 'lib*.so' -o -name 'lib*.dll')
+    plug_ins=$(output_of find "$SOURCE/build-$SYSTEM/tests/plug-in" \
+        -name 'lib*.so' -o -name 'lib*.dll')
     # shellcheck disable=SC2086 # two paths
     PROF_OUTPUT=out.prof "$start" tests/plug-in/host $plug_ins
-    "$PROF" stats out.prof --json | jq -e 'map([.name, .count]) | sort == [["one", 3], ["two", 3]]'
-    "$PROF" info out.prof --json | jq -e .complete
+    output_of "$PROF" stats out.prof --json |
+        holds 'map([.name, .count]) | sort == [["one", 3], ["two", 3]]'
+    output_of "$PROF" info out.prof --json | holds .complete
 }
 
 the_example_runs_and_says_what_is_not_supported() {
     PROF_OUTPUT=out.prof "$start" examples/flock 0.3
-    "$PROF" info out.prof --json | jq -e '.complete and .lost == 0 and .blocks > 0'
-    "$PROF" info out.prof | grep -i 'switches.*not supported'
+    output_of "$PROF" info out.prof --json | holds '.complete and .lost == 0 and .blocks > 0'
+    output_of "$PROF" info out.prof | grep -i 'switches.*not supported'
 }
 
 tracing_is_said_to_be_unsupported() {

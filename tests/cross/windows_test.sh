@@ -9,7 +9,7 @@ start=$SOURCE/tests/cross/start
 export LIBGL_ALWAYS_SOFTWARE=1 MESA_SHADER_CACHE_DISABLE=true VK_LOADER_DRIVERS_SELECT='lvp*'
 
 info_of() {
-    "$PROF" info "$1" --json | jq -e ".complete and .lost == 0 and $2"
+    output_of "$PROF" info "$1" --json | holds ".complete and .lost == 0 and $2"
 }
 
 # When threads are ended at work, Wine's own exit may hang, and its server then kills the process.
@@ -36,8 +36,9 @@ an_exit_that_ends_our_threads_first_loses_nothing() {
     for busy_threads in 0 1 2 2 2 2; do
         exits_abruptly GIVEN=$busy_threads PROF_OUTPUT=out.prof PROF_LISTEN=1 \
             "$SUBJECT" leaving_by_exit_process
-        "$PROF" info out.prof --json | jq -e '.complete and .lost == 0'
-        "$PROF" stats out.prof --json | jq -e '.[] | select(.name == "plenty") | .count == 300000'
+        output_of "$PROF" info out.prof --json | holds '.complete and .lost == 0'
+        output_of "$PROF" stats out.prof --json |
+            holds '.[] | select(.name == "plenty") | .count == 300000'
     done
 }
 
@@ -92,7 +93,7 @@ int main() {
 END
     for _ in 1 2 3 4; do
         exits_abruptly SAVES=1 PROF_OUTPUT=out.prof "$start" "$PWD/host"
-        "$PROF" info out.prof --json | jq -e '.complete and .blocks >= 300000'
+        output_of "$PROF" info out.prof --json | holds '.complete and .blocks >= 300000'
     done
 }
 
@@ -136,16 +137,16 @@ a_cut_file_names_the_remains_that_it_needs() {
     "$SOURCE/tests/cross/settle"
     mv ../run/prof elsewhere
     exits 0 unshare --uts sh -c 'hostname another && "$@"' - "$PROF" info out.prof
-    grep "copy $(ls elsewhere) from the machine" err
+    grep "copy $(output_of ls elsewhere) from the machine" err
 }
 
 without_those_variables_files_go_to_local_app_data() {
-    own=$(find "$WINEPREFIX/drive_c/users" -type d -path '*/AppData/Local')/prof
+    own=$(output_of find "$WINEPREFIX/drive_c/users" -type d -path '*/AppData/Local')/prof
     rm -rf "$own"
     exits 137 env -u XDG_RUNTIME_DIR -u XDG_CACHE_HOME PROF_LISTEN=1 PROF_RING=9s "$SUBJECT" killed
     "$SOURCE/tests/cross/settle"
     # Wine gives the user's rights to the user's group as well. Others have none.
-    [ "$(stat -c %a "$own" "$own"/* | cut -c 3 | xargs)" = "0 0 0" ]
+    [ "$(output_of stat -c %a "$own" "$own"/* | cut -c 3 | xargs)" = "0 0 0" ]
 }
 
 signals_are_said_to_be_unsupported() {
@@ -154,16 +155,17 @@ signals_are_said_to_be_unsupported() {
 }
 
 the_libraries_need_only_the_system_s_own() {
-    x86_64-w64-mingw32-objdump -p "$SOURCE"/build-windows/libprof/*.dll \
+    output_of x86_64-w64-mingw32-objdump -p "$SOURCE"/build-windows/libprof/*.dll \
         "$SOURCE"/build-windows/libprof/*/*.dll | sed -n 's/.*DLL Name: //p' >needed
     grep KERNEL32 needed
-    lacks -Ev '^(KERNEL32|ADVAPI32|WS2_32|msvcrt|api-ms-win-core-synch.*|libprof.*)\.dll$' needed
+    lacks -Ev '^(KERNEL32|ADVAPI32|WS2_32|msvcrt|api-ms-win-core-synch.*|libprof.*)\.dll$' <needed
 }
 
 # There are none of Microsoft's headers here. Clang has the two of C, and MinGW <type_traits>.
 clang_cl() {
-    cpp=$(dirname "$(x86_64-w64-mingw32-g++ -print-file-name=include/c++/type_traits)")
-    "$(clang -print-prog-name=clang-cl)" /nologo /W4 /WX /c /Zl /GS- /clang:-ffreestanding /D__STRICT_ANSI__ \
+    cpp=$(dirname "$(output_of x86_64-w64-mingw32-g++ -print-file-name=include/c++/type_traits)")
+    "$(output_of clang -print-prog-name=clang-cl)" /nologo /W4 /WX /c /Zl /GS- \
+        /clang:-ffreestanding /D__STRICT_ANSI__ \
         /I "$SOURCE/include" /imsvc "$cpp" /imsvc "$cpp/x86_64-w64-mingw32" "$@"
 }
 
@@ -189,13 +191,15 @@ for_msvc_only_the_scoped_macros_in_c_are_refused() {
     grep 'in C, a scoped macro needs GCC or Clang' err
     sed -Ei '/PROF_(FUNCTION|BLOCK|BLOCK_NAMED|BLOCK_FORMAT|SECTION)\(/d' every_macro.c
     clang_cl /U__clang__ /TC /std:c11 -Wno-unused -Wno-unused-parameter every_macro.c
-    clang_cl /U__clang__ /TC /std:c11 /E every_macro.c | lacks -E '__(attribute|builtin|atomic|typeof)'
+    output_of clang_cl /U__clang__ /TC /std:c11 /E every_macro.c |
+        lacks -E '__(attribute|builtin|atomic|typeof)'
     exits 1 clang_cl /D_MSVC_TRADITIONAL=1 /TP every_macro.c
     grep /Zc:preprocessor err
 }
 
 draw_with() {
-    PROF_OUTPUT=out.prof timeout 120 "$start" "examples/$1" --frames 20 | grep '20 frames on Direct3D'
+    PROF_OUTPUT=out.prof output_of timeout 120 "$start" "examples/$1" --frames 20 |
+        grep '20 frames on Direct3D'
     read_blocks
     is_heavier fractal sky
 }
@@ -211,7 +215,7 @@ the_direct3d_12_example_times_what_several_threads_recorded() {
     draw_with gpu-d3d12
     info '.lost == 0 and (.gpu_queues | map([.name, .blocks])) == [["direct queue", 200]]'
     follows sky submit
-    jq -e 'map(select(.name == "fractal").issued_on | startswith("worker")) | all' blocks
+    holds '.[] | select(.name == "fractal").issued_on | startswith("worker")' <blocks
 }
 
 a_disjoint_interval_and_a_removed_device_are_counted() {

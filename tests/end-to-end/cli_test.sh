@@ -7,15 +7,17 @@ record() {
     exits 0 "$PROF" record -o out.prof -- "$SUBJECT" "$1"
 }
 
+is_listed() {
+    exits 0 "$PROF" list
+    grep "^ *$1  *subject  *127.0.0.1:" out
+}
+
 # Starts a program that listens, as $program, until the case ends.
 start_listening() {
     PROF_LISTEN=1 "$SUBJECT" frames_for_ever &
     program=$!
     trap 'kill "$program"' EXIT
-    until "$PROF" list | grep "^ *$program  *subject  *127.0.0.1:"; do
-        kill -0 "$program"
-        sleep 0.02
-    done
+    wait_until is_listed "$program"
 }
 
 every_command_has_help_and_refuses_wrong_usage() {
@@ -47,13 +49,13 @@ info_and_stats_give_what_was_recorded() {
     record macros
     exits 0 "$PROF" info out.prof --json
     [ ! -s err ]
-    jq -e '.complete and .blocks == 7 and .unfinished == 0 and .lost == 0 and .duration_ns > 0
-        and (.threads | map([.name, .blocks])) == [["main", 7]]' out
+    holds '.complete and .blocks == 7 and .unfinished == 0 and .lost == 0 and .duration_ns > 0
+        and (.threads | map([.name, .blocks])) == [["main", 7]]' <out
     exits 0 "$PROF" stats out.prof --json
-    jq -e '.[0].name == "outer" and .[0].total_ns == (map(.self_ns) | add)
+    holds '.[0].name == "outer" and .[0].total_ns == (map(.self_ns) | add)
         and (.[] | select(.name == "helper") | .count == 3 and .line > 0
             and (.file | endswith("blocks.c")) and .min_ns <= .median_ns
-            and .median_ns <= .max_ns)' out
+            and .median_ns <= .max_ns)' <out
     exits 0 "$PROF" stats out.prof
     grep -E '^helper +blocks\.c:[0-9]+ +3 +[0-9.]+ (ns|µs|ms) ' out
     exits 0 "$PROF" info out.prof
@@ -62,22 +64,26 @@ info_and_stats_give_what_was_recorded() {
 
 names_stay_text_on_a_terminal_in_json_and_in_csv() {
     record awkward_sites
-    { "$PROF" stats out.prof && "$PROF" info out.prof && "$PROF" stats out.prof --csv; } >out
-    lacks "$(printf '\033')" out
+    {
+        output_of "$PROF" stats out.prof
+        output_of "$PROF" info out.prof
+        output_of "$PROF" stats out.prof --csv
+    } >out
+    lacks "$(printf '\033')" <out
     iconv -f UTF-8 -t UTF-8 out
     grep "^'=1+1," out
     grep '^"a, ""b""",' out
-    "$PROF" stats out.prof --json |
-        jq -e 'map(.name) == ["=1+1", "a, \"b\"", "物理", "\u001b[2J<b>\ufffd"]'
+    output_of "$PROF" stats out.prof --json |
+        holds 'map(.name) == ["=1+1", "a, \"b\"", "物理", "\u001b[2J<b>\ufffd"]'
 }
 
 output_does_not_depend_on_the_locale() {
     localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8"
-    [ "$(LOCPATH=$PWD LC_ALL=de_DE.UTF-8 locale decimal_point)" = , ]
+    [ "$(LOCPATH=$PWD LC_ALL=de_DE.UTF-8 output_of locale decimal_point)" = , ]
     record awkward_sites
     for form in --json --csv --; do
-        LC_ALL=C "$PROF" stats "$form" out.prof >plain
-        LOCPATH=$PWD LC_ALL=de_DE.UTF-8 "$PROF" stats "$form" out.prof | cmp - plain
+        LC_ALL=C output_of "$PROF" stats "$form" out.prof >plain
+        LOCPATH=$PWD LC_ALL=de_DE.UTF-8 output_of "$PROF" stats "$form" out.prof | cmp - plain
     done
 }
 
@@ -93,35 +99,36 @@ bad_files_fail_and_cut_or_empty_ones_warn() {
     head -c -1 out.prof >cut.prof
     exits 0 "$PROF" info cut.prof --json
     grep 'cut.prof: The capture is cut' err
-    jq -e '.complete == false and .blocks == 7' out
+    holds '.complete == false and .blocks == 7' <out
 
     record steps
     exits 0 "$PROF" stats out.prof --json
     grep 'out.prof: The capture is empty' err
-    jq -e '. == []' out
+    holds '. == []' <out
     exits 0 "$PROF" render out.prof -o empty.png
+    [ -s empty.png ]
     exits 1 sh -c "'$PROF' info out.prof >/dev/full"
     grep 'cannot write to standard output' err
 }
 
 record_exits_as_its_command_did() {
     exits 3 "$PROF" record -o out.prof -- sh -c "cd / && '$SUBJECT' macros; exit 3"
-    "$PROF" info out.prof --json | jq -e '.blocks == 7'
+    output_of "$PROF" info out.prof --json | holds '.blocks == 7'
     exits 137 "$PROF" record -o killed.prof "$SUBJECT" killed
-    "$PROF" info killed.prof --json | jq -e '.complete and .died and .blocks == 1'
+    output_of "$PROF" info killed.prof --json | holds '.complete and .died and .blocks == 1'
     exits 127 "$PROF" record -o out.prof -- ./absent
     grep 'cannot run ./absent' err
     exits 0 "$PROF" record -o out.prof -- true
     grep 'nothing was recorded' err
-    "$PROF" info out.prof --json | jq -e '.blocks == 7'
+    output_of "$PROF" info out.prof --json | holds '.blocks == 7'
     exits 1 "$PROF" record -o no/such.prof -- touch ran
     grep 'cannot write no/such.prof' err
-    [ "$(find . -mindepth 1 | sort | xargs)" = "./err ./killed.prof ./out ./out.prof" ]
+    [ "$(output_of find . -mindepth 1 | sort | xargs)" = "./err ./killed.prof ./out ./out.prof" ]
 }
 
 record_keeps_every_process_of_a_command() {
     exits 0 "$PROF" record -o out.prof -- sh -c "'$SUBJECT' too_deep; '$SUBJECT' macros"
-    "$PROF" info out.prof --json | jq -e '.complete and .blocks == 1025 + 7
+    output_of "$PROF" info out.prof --json | holds '.complete and .blocks == 1025 + 7
         and (.processes | length) == 2 and (.threads | map(.pid) | unique | length) == 2'
     [ "$(echo ./*.prof)" = ./out.prof ]
 }
@@ -129,22 +136,19 @@ record_keeps_every_process_of_a_command() {
 a_dead_flight_recorder_is_listed_until_it_has_been_saved() {
     PROF_RING=10s "$SUBJECT" killed &
     dead=$!
-    wait "$dead" || true
-    "$PROF" list | grep "^ *$dead  *subject .*died"
+    wait "$dead" || [ $? -eq 137 ]
+    output_of "$PROF" list | grep "^ *$dead  *subject .*died"
     exits 0 "$PROF" capture "$dead" -o last.prof
-    "$PROF" info last.prof --json | jq -e '.complete and .died and .blocks == 1'
+    output_of "$PROF" info last.prof --json | holds '.complete and .died and .blocks == 1'
     exits 1 "$PROF" capture "$dead" -o again.prof
 }
 
 record_can_hold_a_program_until_a_viewer_is_there() {
     "$PROF" record --wait -o out.prof "$SUBJECT" stopping 2>held &
-    until grep 'waiting for a viewer' held; do
-        kill -0 $!
-        sleep 0.02
-    done
-    exits 0 "$PROF" capture "$(sed -n 's/.*prof-viewer //p' held)" -o live.prof
+    wait_until grep 'waiting for a viewer' held
+    exits 0 "$PROF" capture "$(output_of sed -n 's/.*prof-viewer //p' held)" -o live.prof
     wait $!
-    "$PROF" info live.prof --json | jq -e '.complete and .blocks == 2'
+    output_of "$PROF" info live.prof --json | holds '.complete and .blocks == 2'
 }
 
 capture_records_for_a_time_or_for_frames() {
@@ -152,35 +156,36 @@ capture_records_for_a_time_or_for_frames() {
     grep 'no program of yours' err
     start_listening
     exits 0 "$PROF" capture "$program" -o timed.prof --seconds 0.3
-    "$PROF" info timed.prof --json | jq -e '.complete and .blocks > 0'
-    address=$("$PROF" list --json | jq -r '.[0].address')
+    output_of "$PROF" info timed.prof --json | holds '.complete and .blocks > 0'
+    address=$(output_of "$PROF" list --json | output_of jq -r '.[0].address')
     exits 0 "$PROF" capture "$address" -o framed.prof --frames 20
-    "$PROF" info framed.prof --json | jq -e '.complete and .frames == 20'
+    output_of "$PROF" info framed.prof --json | holds '.complete and .frames == 20'
 
     exits 1 env PROF_TOKEN=wrong "$PROF" capture "$address" -o framed.prof
     grep 'did not accept the token' err
     exits 1 "$PROF" capture "$program" -o no/such.prof
     grep 'cannot write no/such.prof' err
-    [ -z "$(ls -A ../cache/prof)" ]
+    rmdir ../cache/prof
+}
+
+has_spooled() {
+    find ../cache -name '*.live.prof' -size +2 | grep .
 }
 
 capture_saves_when_it_is_interrupted() {
     start_listening
     "$PROF" capture "$program" -o out.prof &
     capture=$!
-    until [ -n "$(find ../cache -name '*.live.prof' -size +2)" ]; do
-        kill -0 "$capture"
-        sleep 0.02
-    done
+    wait_until has_spooled
     kill -TERM "$capture"
     wait "$capture"
-    "$PROF" info out.prof --json | jq -e '.complete and .blocks > 0'
+    output_of "$PROF" info out.prof --json | holds '.complete and .blocks > 0'
 }
 
 render_draws_png_and_svg() {
     record awkward_sites
     exits 0 "$PROF" render out.prof -o a.png --width 640 --height 300 --scale 2
-    [ "$(od -An -tx1 -j16 -N8 a.png | tr -d ' ')" = 0000050000000258 ]
+    [ "$(output_of od -An -tx1 -j16 -N8 a.png | tr -d ' ')" = 0000050000000258 ]
     exits 0 "$PROF" render out.prof -o a.svg --dark --from 0 --to 1ms
     grep '<svg .*width="1600px"' a.svg
     exits 1 "$PROF" render out.prof -o b.png --from 1000s
@@ -191,9 +196,10 @@ render_draws_png_and_svg() {
 
 the_example_without_frames_compresses_a_directory() {
     exits 0 "$PROF" record -o out.prof -- "$BUILD/examples/squeeze" "$SOURCE/libprof"
-    files=$(find "$SOURCE/libprof" -type f | wc -l)
-    "$PROF" stats out.prof --json | jq -e ".[] | select(.name == \"{path}\") | .count == $files"
-    "$PROF" info out.prof --json | jq -e '.complete and .frames_are_marked == false'
+    files=$(output_of find "$SOURCE/libprof" -type f | wc -l)
+    output_of "$PROF" stats out.prof --json |
+        holds ".[] | select(.name == \"{path}\") | .count == $files"
+    output_of "$PROF" info out.prof --json | holds '.complete and .frames_are_marked == false'
 }
 
 values_reach_json_and_csv_exactly() {
@@ -202,12 +208,14 @@ values_reach_json_and_csv_exactly() {
     grep '"name":"u64".*"block":"holder","type":"uint64","value":18446744073709551615}' lines
     grep '"value":"NaN"' lines
     grep '"type":"int16\[3\]","value":\[1,-2,3\]' lines
-    jq -e . lines
-    [ "$("$PROF" dump out.prof --match '^short' --index 1 --json | jq .value)" = -2 ]
-    "$PROF" stats out.prof --of values --csv | grep '^i64,.*,int64,1,-9223372036854775808,'
-    "$PROF" stats out.prof --of values --json | jq -e 'map(select(.name == "health")) | length == 2'
-    "$PROF" dump out.prof --of events | grep 'main  *event  *tile 7$'
-    "$PROF" stats out.prof --of events --by name | grep '^tile 7 '
+    holds 'has("value")' <lines
+    output_of "$PROF" dump out.prof --match '^short' --index 1 --json | holds -s 'map(.value) == [-2]'
+    output_of "$PROF" stats out.prof --of values --csv |
+        grep '^i64,.*,int64,1,-9223372036854775808,'
+    output_of "$PROF" stats out.prof --of values --json |
+        holds 'map(select(.name == "health")) | length == 2'
+    output_of "$PROF" dump out.prof --of events | grep 'main  *event  *tile 7$'
+    output_of "$PROF" stats out.prof --of events --by name | grep '^tile 7 '
 }
 
 counters_are_a_tree_with_sums_units_and_limits() {
@@ -215,21 +223,28 @@ counters_are_a_tree_with_sums_units_and_limits() {
     exits 0 "$PROF" stats out.prof --of counters
     grep -E '^memory +3.00 KiB' out
     grep -E '^  main +1.00 KiB +4.00 KiB +25.0%' out
-    "$PROF" stats out.prof --of counters --json |
-        jq -e '.[] | select(.name == "memory") | .total == 3072 and .unit == "bytes"'
+    output_of "$PROF" stats out.prof --of counters --json |
+        holds '.[] | select(.name == "memory") | .total == 3072 and .unit == "bytes"'
 }
 
 the_demo_has_every_kind_of_record() {
     exits 0 "$PROF" record -o out.prof -- "$BUILD/examples/flock" 0.2
-    "$PROF" info out.prof --json | jq -e '.frames > 0 and .values > 0 and .counters == 2
+    output_of "$PROF" info out.prof --json | holds '.frames > 0 and .values > 0 and .counters == 2
         and .sections > 0 and .host != "" and (.arguments | endswith("flock 0.2"))'
-    "$PROF" stats out.prof --by section --cpu --json | jq -e '.[] | select(.name == "present")
-        | .section == "draw" and .group == "render" and .color == "#7986cb"
-        and .running_ns <= .followed_ns and .followed_ns <= .total_ns'
+    output_of "$PROF" stats out.prof --by section --json |
+        holds '.[] | select(.name == "present")
+            | .section == "draw" and .group == "render" and .color == "#7986cb"'
     exits 0 "$PROF" render out.prof -o out.svg
+    [ -s out.svg ]
 
-    exits 0 "$PROF" record -o out.prof -- "$BUILD/examples/fibers" 0.2
-    "$PROF" info out.prof --json | jq -e '.threads | any(.kind == "fiber" and .blocks > 0)'
+    exits 0 "$PROF" record -o fibers.prof -- "$BUILD/examples/fibers" 0.2
+    output_of "$PROF" info fibers.prof --json |
+        holds '.threads | any(.kind == "fiber" and .blocks > 0)'
+
+    lack=$(output_of "$PROF" info out.prof --json | jq -r '.threads[0].no_switches // ""')
+    [ -z "$lack" ] || skip "no context switches: $lack"
+    output_of "$PROF" stats out.prof --cpu --json | holds '.[] | select(.name == "present")
+        | .running_ns <= .followed_ns and .followed_ns <= .total_ns'
 }
 
 a_lua_script_is_profiled_through_errors_tail_calls_and_coroutines() {
@@ -243,9 +258,11 @@ tail()
 for _ = 1, 5 do leaf() end
 END
     exits 0 "$PROF" record -o out.prof -- "$BUILD/examples/script" test.lua
-    "$PROF" dump out.prof --json --match '^leaf$' | jq -se 'map(.depth) == [1, 1, 1, 1, 1]'
-    "$PROF" stats out.prof --json | jq -e '.[] | select(.name == "leaf") | .file == "test.lua" and .line == 1'
-    "$PROF" info out.prof --json | jq -e '.unfinished == 0'
+    output_of "$PROF" dump out.prof --json --match '^leaf$' |
+        holds -s 'map(.depth) == [1, 1, 1, 1, 1]'
+    output_of "$PROF" stats out.prof --json |
+        holds '.[] | select(.name == "leaf") | .file == "test.lua" and .line == 1'
+    output_of "$PROF" info out.prof --json | holds '.unfinished == 0'
 }
 
 run_cases \

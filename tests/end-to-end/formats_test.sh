@@ -27,7 +27,8 @@ END
 }
 
 figures() {
-    "$PROF" stats "$1" --by name --json | jq -c 'map([.name, .count, .total_ns, .self_ns]) | sort'
+    output_of "$PROF" stats "$1" --by name --json |
+        output_of jq -c 'map([.name, .count, .total_ns, .self_ns]) | sort'
 }
 
 a_trace_in_any_order_is_nested_paired_and_named() {
@@ -36,30 +37,34 @@ a_trace_in_any_order_is_nested_paired_and_named() {
         '[["astray",1,3000,3000],["inner",1,1500,1500],["outer",1,6000,4500],["read",1,8001,8001]]' ]
     exits 0 "$PROF" info trace.json --json
     grep 'trace.json: The import left out 1 flow event' err
-    jq -e '.complete and .program == "app" and .blocks == 4 and .unfinished == 1 and .spans == 2
+    holds '.complete and .program == "app" and .blocks == 4 and .unfinished == 1 and .spans == 2
         and .events == 1 and (.processes | map(.pid)) == [7, 8]
-        and (.threads | map(.name)) == ["main", "io", "0"]' out
-    "$PROF" stats trace.json --of spans --json | jq -e '.[0] | .min_ns == 3000 and .max_ns == 7000'
-    "$PROF" stats trace.json --of counters --csv | grep '^heap/used,9007199254740993,'
-    "$PROF" stats trace.json --of values --json | jq -e '.[0] | .name == "heap/load" and .mean == 0.75'
+        and (.threads | map(.name)) == ["main", "io", "0"]' <out
+    output_of "$PROF" stats trace.json --of spans --json |
+        holds '.[0] | .min_ns == 3000 and .max_ns == 7000'
+    output_of "$PROF" stats trace.json --of counters --csv | grep '^heap/used,9007199254740993,'
+    output_of "$PROF" stats trace.json --of values --json |
+        holds '.[0] | .name == "heap/load" and .mean == 0.75'
 }
 
 a_trace_is_known_by_its_content_however_it_was_saved() {
     write_trace
     figures trace.json >expected
     gzip <trace.json >gzip.prof
-    { head -n 5 trace.json | gzip && tail -n +6 trace.json | gzip; } >joined
+    output_of head -n 5 trace.json | gzip >joined
+    output_of tail -n +6 trace.json | gzip >>joined
     zstd -q <trace.json >zstd.txt
-    { printf '\357\273\277\r\n' && sed 's/$/\r/' trace.json; } >windows
+    { printf '\357\273\277\r\n'; sed 's/$/\r/' trace.json; } >windows
     sed -e '1s/.*/[/' -e '$d' trace.json >unclosed
-    { sed '$s/$/,/' unclosed && echo ']'; } >comma
-    { cat unclosed && printf ',{"ph": "X", "name": "half", "ts": 1, "dur": 1'; } >torn
-    { cat unclosed && head -c 99 /dev/zero; } >padded
-    { cat gzip.prof && head -c 99 /dev/zero; } >padded.gz
+    { sed '$s/$/,/' unclosed; echo ']'; } >comma
+    { cat unclosed; printf ',{"ph": "X", "name": "half", "ts": 1, "dur": 1'; } >torn
+    { cat unclosed; head -c 99 /dev/zero; } >padded
+    { cat gzip.prof; head -c 99 /dev/zero; } >padded.gz
     for file in padded padded.gz gzip.prof joined zstd.txt windows unclosed comma torn; do
         figures $file | cmp - expected
     done
-    "$PROF" info torn 2>&1 | grep '1 half-written last event'
+    exits 0 "$PROF" info torn
+    grep '1 half-written last event' err
 
     exits 0 "$PROF" export trace.json -o ours.prof
     zstd -q ours.prof
@@ -83,7 +88,8 @@ what_is_broken_or_no_trace_is_refused_with_the_cause() {
     exits 2 "$PROF" export trace.json -o out.gif
     exits 2 "$PROF" export trace.json -o out.json --of frames
     exits 1 "$PROF" export broken.json -o out.json
-    [ ! -e out.json ] && [ -z "$(ls -A ../cache/prof)" ]
+    [ ! -e out.json ]
+    rmdir ../cache/prof
 }
 
 ties_and_rounding_leave_children_inside_their_parents() {
@@ -100,11 +106,12 @@ END
 every_command_takes_a_trace() {
     write_trace
     exits 0 "$PROF" render trace.json -o out.svg
-    exits 0 "$PROF" diff trace.json trace.json
+    [ -s out.svg ]
+    output_of "$PROF" diff trace.json trace.json
     exits 0 "$PROF" cut trace.json --from 2us --to 5us -o cut.prof
     [ "$(figures cut.prof)" = '[["inner",1,1500,1500]]' ]
     exits 0 "$PROF" merge trace.json trace.json -o both.prof
-    "$PROF" info both.prof --json | jq -e '.blocks == 8'
+    output_of "$PROF" info both.prof --json | holds '.blocks == 8'
 }
 
 record_the_demo() {
@@ -117,11 +124,11 @@ a_round_trip_through_chrome_s_format_keeps_every_figure() {
     exits 0 "$PROF" export demo.prof -o demo.json
     figures demo.json | cmp - expected
     kept='[.blocks, .frames, .unfinished, [.threads[].name]]'
-    "$PROF" info demo.prof --json | jq -c "$kept" >counts
-    "$PROF" info demo.json --json | jq -c "$kept" | cmp - counts
+    output_of "$PROF" info demo.prof --json | output_of jq -c "$kept" >counts
+    output_of "$PROF" info demo.json --json | output_of jq -c "$kept" | cmp - counts
 
     exits 0 "$PROF" export demo.prof --frame 2-4 -o part.json
-    "$PROF" info part.json --json | jq -e '.frames == 3'
+    output_of "$PROF" info part.json --json | holds '.frames == 3'
     exits 0 "$PROF" record -o odd.prof -- "$SUBJECT" awkward_sites
     exits 0 "$PROF" export odd.prof -o odd.json
     [ "$(figures odd.json)" = "$(figures odd.prof)" ]
@@ -137,7 +144,9 @@ an_output_that_is_a_link_is_never_replaced_itself() {
     [ -L folder/near ]
     grep outer folder/new.csv
     ln -s /proc/self/fd/1 pipe
-    "$PROF" export trace.json -o pipe --format csv 2>err | cat
+    # Standard output must be a pipe here, and exits would make it a file.
+    { "$PROF" export trace.json -o pipe --format csv 2>err || echo "status $?"; } |
+        grep -x 'status 1'
     grep 'regular file' err
     [ -L pipe ]
 }
@@ -145,8 +154,9 @@ an_output_that_is_a_link_is_never_replaced_itself() {
 devtools_own_reader_finds_the_same_blocks() {
     record_the_demo
     exits 0 "$PROF" export demo.prof -o demo.json
-    node "$SOURCE/tests/devtools/count.js" "$BUILD/devtools" demo.json >theirs
-    "$PROF" stats demo.prof --by name --json | jq -e --slurpfile theirs theirs \
+    output_of node "$SOURCE/tests/devtools/count.js" "$BUILD/devtools" demo.json >theirs
+    # shellcheck disable=SC2016 # for jq
+    output_of "$PROF" stats demo.prof --by name --json | holds --slurpfile theirs theirs \
         'length > 5 and all($theirs[0][.name] as $t | $t.count == .count
             and ($t.total_ns - .total_ns | fabs) <= .count)'
 }
@@ -158,7 +168,7 @@ a_round_trip_through_easy_profiler_s_format_says_what_it_leaves_out() {
     figures easy.prof | cmp - expected
     head -c -9 easy.prof >cut.prof
     exits 0 "$PROF" info cut.prof --json
-    jq -e '.complete == false and .blocks > 100' out
+    holds '.complete == false and .blocks > 100' <out
 
     write_trace
     exits 0 "$PROF" export trace.json -o easy.prof --format easy
@@ -168,20 +178,22 @@ a_round_trip_through_easy_profiler_s_format_says_what_it_leaves_out() {
     grep '770 too deeply nested records' err
     exits 0 "$PROF" record -o values.prof -- "$SUBJECT" values
     exits 0 "$PROF" export values.prof -o easy.prof --format easy
-    "$PROF" dump values.prof --of values --json | jq -c '[.name, .value, .block]' >expected
-    "$PROF" dump easy.prof --of values --json | jq -c '[.name, .value, .block]' | cmp - expected
+    output_of "$PROF" dump values.prof --of values --json |
+        output_of jq -c '[.name, .value, .block]' >expected
+    output_of "$PROF" dump easy.prof --of values --json |
+        output_of jq -c '[.name, .value, .block]' | cmp - expected
 }
 
 csv_has_statistics_frames_or_blocks_and_names_stay_text() {
     exits 0 "$PROF" record -o odd.prof -- "$SUBJECT" awkward_sites
     exits 0 "$PROF" export odd.prof -o stats.csv
-    "$PROF" stats odd.prof --csv | cmp - stats.csv
+    output_of "$PROF" stats odd.prof --csv | cmp - stats.csv
     exits 0 "$PROF" export odd.prof -o blocks.csv --of blocks
     grep "^'=1+1," blocks.csv
     [ "$(wc -l <blocks.csv)" -eq 5 ]
     record_the_demo
     exits 0 "$PROF" export demo.prof -o frames.csv --of frames --frame 1-3
-    [ "$(cut -d , -f 1 frames.csv | xargs)" = "frame 1 2 3" ]
+    [ "$(output_of cut -d , -f 1 frames.csv | xargs)" = "frame 1 2 3" ]
 }
 
 run_cases \

@@ -34,11 +34,12 @@ END
 # records PROGRAM shared|static: it is linked so, and leaves its one block in hello.prof.
 records() {
     linked=static
-    if readelf -d "$1" | grep 'NEEDED.*libprof\.so\.0'; then linked=shared; fi
+    output_of readelf -d "$1" >dynamic
+    if grep 'NEEDED.*libprof\.so\.0' dynamic; then linked=shared; fi
     [ "$linked" = "$2" ]
     rm -f hello.prof
     PROF_OUTPUT=hello.prof "$1"
-    "$PROF" info hello.prof --json | jq -e '.complete and .blocks == 1'
+    output_of "$PROF" info hello.prof --json | holds '.complete and .blocks == 1'
 }
 
 # build_with_cmake PREFIX TARGET...: builds cmake/TARGET with each prof::TARGET.
@@ -60,12 +61,12 @@ END
 }
 
 commands() {
-    prof --help | sed -n 's/^  \([a-z]*\) .*/\1/p'
+    output_of prof --help | output_of sed -n 's/^  \([a-z]*\) .*/\1/p'
 }
 
 # options_of COMMAND...
 options_of() {
-    "$@" --help | sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p' | sort
+    output_of "$@" --help | output_of sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p' | sort
 }
 
 the_archive_installs_and_builds_records_and_views_five_lines() {
@@ -82,11 +83,11 @@ the_archive_installs_and_builds_records_and_views_five_lines() {
 
     write_five_lines
     # shellcheck disable=SC2046 # as the manual has it
-    cc app.c $(pkg-config --cflags --libs prof)
+    cc app.c $(output_of pkg-config --cflags --libs prof)
     records ./a.out shared
     "$prefix/bin/prof" record -o hello.prof -- ./a.out
-    prof stats hello.prof | grep '^hello  *app.c:3  *1 '
-    readelf -d "$prefix/bin/prof" | lacks gtk
+    output_of prof stats hello.prof | grep '^hello  *app.c:3  *1 '
+    output_of readelf -d "$prefix/bin/prof" | lacks gtk
 
     exits 1 "$prefix/bin/prof-viewer" app.c
     grep 'app.c is not a prof capture' err
@@ -101,36 +102,36 @@ the_archive_installs_and_builds_records_and_views_five_lines() {
 a_wholly_static_program_records() {
     write_five_lines
     # shellcheck disable=SC2046 # as the manual has it
-    cc -static -O2 -Wl,--gc-sections app.c $(pkg-config --static --cflags --libs prof)
+    cc -static -O2 -Wl,--gc-sections app.c $(output_of pkg-config --static --cflags --libs prof)
     records ./a.out static
 }
 
 any_call_that_records_links_the_start_up_code() {
     echo 'int main(void) { return 0; }' >empty.c
-    nm -D --defined-only "$prefix/lib/libprof.so" | cut -d ' ' -f 3 >symbols
+    output_of nm -D --defined-only "$prefix/lib/libprof.so" | cut -d ' ' -f 3 >symbols
     grep -x prof_scope_begin symbols
     while read -r symbol; do
         cc empty.c -Wl,-u,"$symbol" "$prefix/lib/libprof.a" -lzstd -pthread
-        nm a.out | grep ' on_load$'
+        output_of nm a.out | grep ' on_load$'
     done <symbols
 }
 
 the_static_library_takes_no_name_from_the_program() {
-    nm -g --defined-only "$prefix/lib/libprof.a" >symbols
-    grep ' [A-Z] ' symbols | lacks -v ' prof_'
+    output_of nm -g --defined-only "$prefix/lib/libprof.a" | output_of grep ' [A-Z] ' |
+        lacks -v ' prof_'
 }
 
 cmake_finds_both_libraries_in_a_moved_prefix() {
     write_five_lines
     cp -a "$prefix" moved
     build_with_cmake "$PWD/moved" prof static
-    lacks -F "$prefix" cmake/build.ninja
+    lacks -F "$prefix" <cmake/build.ninja
     records cmake/prof shared
     records cmake/static static
 }
 
 cmake_checks_the_version() {
-    version=$(pkg-config --modversion prof)
+    version=$(output_of pkg-config --modversion prof)
     cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.19)
 project(app NONE)
@@ -168,11 +169,14 @@ the_man_pages_are_clean_and_have_every_option_and_variable() {
     for option in $(options_of prof-viewer); do
         grep -E -e "^ +(-., )?$option( |=|\$)" prof-viewer.txt
     done
-    sed -n 's/^| .\(PROF_[A-Z]*=\).*/\1/p' "$SOURCE/docs/api.md" >variables
-    [ -s variables ]
+    output_of sed -n 's/^| .\(PROF_[A-Z]*=\).*/\1/p' "$SOURCE/docs/api.md" >variables
     while read -r variable; do
         grep "^ *$variable" prof.txt
     done <variables
+}
+
+is_listed() {
+    output_of prof list --json | grep pid
 }
 
 # Each line is what is typed, with > for Tab, and what it must become.
@@ -201,12 +205,12 @@ END
 #include <unistd.h>
 int main(void) { prof_listen(NULL); return sleep(120); }' >waits.c
     # shellcheck disable=SC2046 # a list of words
-    cc waits.c $(pkg-config --cflags --libs prof)
+    cc waits.c $(output_of pkg-config --cflags --libs prof)
     ./a.out &
     trap 'kill $!' EXIT
-    timeout 60 sh -c 'until prof list --json | grep pid; do sleep 0.1; done'
+    wait_until is_listed
     echo "prof capture >|prof capture $!" >>table
-    cut -d '|' -f 1 table | tr '>' '\t' >typed
+    output_of cut -d '|' -f 1 table | tr '>' '\t' >typed
     cut -d '|' -f 2 table >expected
 }
 
@@ -242,21 +246,21 @@ the_desktop_opens_captures_by_content_or_name() {
     share=$prefix/share
     exits 0 desktop-file-validate "$share/applications/org.prof.Viewer.desktop"
     [ ! -s out ]
-    icon=$(sed -n 's/^Icon=//p' "$share/applications/org.prof.Viewer.desktop")
+    icon=$(output_of sed -n 's/^Icon=//p' "$share/applications/org.prof.Viewer.desktop")
     cmp "$SOURCE/viewer/gui/ui/icon.svg" "$share/icons/hicolor/scalable/apps/$icon.svg"
     XDG_DATA_HOME=$share exits 0 update-mime-database "$share/mime"
     [ ! -s err ]
 
     write_five_lines
     # shellcheck disable=SC2046 # a list of words
-    cc app.c $(pkg-config --cflags --libs prof)
+    cc app.c $(output_of pkg-config --cflags --libs prof)
     PROF_OUTPUT=nameless ./a.out
     echo other >named.prof
     export XDG_DATA_HOME="$share" LC_ALL=C.UTF-8
     for file in nameless named.prof; do
-        gio info -a standard::content-type "$file" | grep 'application/x-prof-capture$'
+        output_of gio info -a standard::content-type "$file" | grep 'application/x-prof-capture$'
     done
-    gio mime application/x-prof-capture | grep '^Default.*org.prof.Viewer.desktop'
+    output_of gio mime application/x-prof-capture | grep '^Default.*org.prof.Viewer.desktop'
 }
 
 appstream_misses_only_a_licence_and_a_home_page() {
@@ -264,14 +268,14 @@ appstream_misses_only_a_licence_and_a_home_page() {
     LC_ALL=C.UTF-8 appstreamcli validate --no-net \
         "$prefix/share/metainfo/org.prof.Viewer.metainfo.xml" >out || :
     grep -E 'Validation (failed|was successful)' out
-    grep '^[EW]: ' out | lacks -v -e metadata-license-missing -e url-homepage-missing
+    output_of grep -v -e metadata-license-missing -e url-homepage-missing out | lacks '^[EW]: '
 }
 
 only_a_real_installation_refreshes_the_desktops_caches() {
     [ -e "$common/staged$prefix/share/mime/packages/org.prof.Viewer.xml" ]
     [ -e "$prefix/share/mime/mime.cache" ]
     [ -e "$prefix/share/applications/mimeinfo.cache" ]
-    find "$common/staged" -name '*.cache' | lacks .
+    output_of find "$common/staged" | lacks '\.cache$'
 }
 
 # write_wrap_project ARGUMENTS: a project that calls dependency(ARGUMENTS).
@@ -306,7 +310,7 @@ a_static_wrap_records_and_so_does_what_it_installs() {
     meson install -C build
     rm -rf build subprojects
     # shellcheck disable=SC2046 # a list of words
-    cc app.c $(PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig pkg-config --cflags --libs prof)
+    cc app.c $(PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig output_of pkg-config --cflags --libs prof)
     records ./a.out static
     build_with_cmake "$PWD/prefix" prof
     records cmake/prof static
@@ -314,7 +318,7 @@ a_static_wrap_records_and_so_does_what_it_installs() {
 
 # stand_in_records PROGRAM: it is bound at once, as a static libprof asks, and records.
 stand_in_records() {
-    readelf -d "$1" | grep 'FLAGS_1.* NOW'
+    output_of readelf -d "$1" | grep 'FLAGS_1.* NOW'
     records "$1" static
 }
 
@@ -350,7 +354,7 @@ END
     for stand_in in easy_profiler microprofile; do
         for package in "prof-$stand_in" "$stand_in"; do
             # shellcheck disable=SC2046 # a list of words
-            c++ "$stand_in.cpp" $(pkg-config --cflags --libs "$package")
+            c++ "$stand_in.cpp" $(output_of pkg-config --cflags --libs "$package")
             stand_in_records ./a.out
         done
         stand_in_records "cmake/$stand_in-app"

@@ -20,7 +20,7 @@ the_header_is_clean_and_works_in_c_and_cpp() {
         compile "$compiler" -O2 "$SOURCE/tests/end-to-end/every_macro.c" -o app \
             -L"$BUILD/libprof" -lprof -Wl,-rpath,"$BUILD/libprof"
         ./app
-        "$PROF" info every.prof --json | jq -e '.blocks == 11 and .frames == 1
+        output_of "$PROF" info every.prof --json | holds '.blocks == 11 and .frames == 1
             and .events == 3 and .values == 7 and .counters == 1 and .spans == 3'
         rm every.prof
     done
@@ -65,7 +65,7 @@ void other() { earlier(); work(); }' >b.cpp
     for compiler in g++:c++:c++11 clang++:c++:c++11; do
         compile "$compiler" -O2 a.cpp b.cpp -L"$BUILD/libprof" -lprof -Wl,-rpath,"$BUILD/libprof"
         PROF_OUTPUT=out.prof ./a.out
-        "$PROF" stats out.prof --json | jq -e 'sort_by(.name) | map(.count) == [1, 2, 2]'
+        output_of "$PROF" stats out.prof --json | holds 'sort_by(.name) | map(.count) == [1, 2, 2]'
     done
 }
 
@@ -75,7 +75,7 @@ string_views_need_no_terminator() {
 int main() { std::string_view word("onetwo", 3); PROF_BLOCK_NAMED(word); PROF_VALUE("v", word); }' >view.cpp
     compile g++:c++:c++17 view.cpp -L"$BUILD/libprof" -lprof -Wl,-rpath,"$BUILD/libprof"
     PROF_OUTPUT=out.prof ./a.out
-    "$PROF" dump out.prof --json | jq -se 'map(.value // .name) == ["one", "one"]'
+    output_of "$PROF" dump out.prof --json | holds -s 'map(.value // .name) == ["one", "one"]'
 }
 
 a_binding_can_record_with_no_c() {
@@ -91,7 +91,8 @@ prof.prof_begin(prof.prof_site_new(0, b"bound!", 5, b"f", 1, b"a.py", 4, 7, 0))
 prof.prof_end()
 assert prof.prof_save(b"out.prof") == 0
 END
-    "$PROF" stats out.prof --json | jq -e 'map([.name, .function, .file, .line]) == [["bound", "f", "a.py", 7]]'
+    output_of "$PROF" stats out.prof --json |
+        holds 'map([.name, .function, .file, .line]) == [["bound", "f", "a.py", 7]]'
 }
 
 the_library_shows_only_its_api_and_needs_only_libc_and_zstd() {
@@ -99,8 +100,8 @@ the_library_shows_only_its_api_and_needs_only_libc_and_zstd() {
     readelf -d "$library" >dynamic
     grep 'SONAME.*libprof\.so\.0' dynamic
     grep NODELETE dynamic
-    grep NEEDED dynamic | lacks -v -E 'libc\.so|libzstd\.so|ld-linux'
-    for symbol in $(nm -D --defined-only "$library" | cut -d ' ' -f 3); do
+    output_of grep NEEDED dynamic | lacks -v -E 'libc\.so|libzstd\.so|ld-linux'
+    for symbol in $(output_of nm -D --defined-only "$library" | cut -d ' ' -f 3); do
         grep -E "(^|[ *])$symbol\(" "$SOURCE/include/prof/hooks.h" && continue
         grep -E "(^|[ *])$symbol\(" "$SOURCE/include/prof/functions.h"
         grep "static inline .*[ *]$symbol(" "$SOURCE/include/prof/detail/disabled.h"

@@ -18,7 +18,7 @@ record_blocks() {
 a_page_shows_searches_and_zooms_and_names_stay_text() {
     node "$scripts/trace.js" >trace.json
     exits 0 "$PROF" export trace.json -o out.html
-    lacks onerror out.html
+    lacks onerror <out.html
     grep -q "Content-Security-Policy\" content=\"default-src 'none';" out.html
     in_browser known
 }
@@ -67,8 +67,8 @@ a_million_blocks_make_under_ten_megabytes_and_agree_with_stats() {
     record_blocks 1000000
     exits 0 "$PROF" export out.prof -o out.html
     [ "$(wc -c <out.html)" -lt 10000000 ]
-    "$PROF" stats out.prof >stats.txt
-    blocks=$("$PROF" stats out.prof --json | jq 'map(.count) | add')
+    output_of "$PROF" stats out.prof >stats.txt
+    blocks=$(output_of "$PROF" stats out.prof --json | jq 'map(.count) | add')
     [ "$blocks" -ge 1000000 ]
     in_browser crowded stats.txt "$blocks"
 }

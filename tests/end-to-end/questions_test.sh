@@ -9,28 +9,28 @@ record_a_hitch() {
 
 the_worst_frame_is_explained() {
     record_a_hitch
-    "$PROF" stats out.prof --of frames --top 1 --json | jq -e 'map(.frame) == [121]'
+    output_of "$PROF" stats out.prof --of frames --top 1 --json | holds 'map(.frame) == [121]'
     exits 0 "$PROF" stats out.prof --frame worst --explain --json
-    jq -e '.[0].name == "load texture"' out
+    holds '.[0].name == "load texture"' <out
     exits 0 "$PROF" stats out.prof --frame 121 --explain
     grep '^load texture ' out
 }
 
 tables_follow_the_scope_and_the_order() {
     record_a_hitch
-    "$PROF" stats out.prof --frame 3-12 --sort name --json |
-        jq -e 'map([.name, .count]) == [["paint", 10], ["physics", 10], ["tick", 10]]'
-    "$PROF" stats out.prof --match '^P' --sort name --reverse --top 1 --json |
-        jq -e 'map(.name) == ["physics"]'
-    "$PROF" stats out.prof --thread 'ma*' --min-duration 999ms --sort name --json |
-        jq -e 'map([.name, .count]) == [["load texture", 1], ["paint", 1], ["tick", 1]]'
-    "$PROF" stats out.prof --tree --json |
-        jq -e 'map([.depth, .name]) == [[0, "main"], [1, "tick"], [2, "paint"],
+    output_of "$PROF" stats out.prof --frame 3-12 --sort name --json |
+        holds 'map([.name, .count]) == [["paint", 10], ["physics", 10], ["tick", 10]]'
+    output_of "$PROF" stats out.prof --match '^P' --sort name --reverse --top 1 --json |
+        holds 'map(.name) == ["physics"]'
+    output_of "$PROF" stats out.prof --thread 'ma*' --min-duration 999ms --sort name --json |
+        holds 'map([.name, .count]) == [["load texture", 1], ["paint", 1], ["tick", 1]]'
+    output_of "$PROF" stats out.prof --tree --json |
+        holds 'map([.depth, .name]) == [[0, "main"], [1, "tick"], [2, "paint"],
             [3, "load texture"], [2, "physics"]]'
-    "$PROF" stats out.prof --bottom-up --match load --json |
-        jq -e 'map(.name) | .[:3] == ["load texture", "paint", "tick"]'
-    "$PROF" stats out.prof --per-frame --match physics --csv | grep '^physics,'
-    "$PROF" dump out.prof --frame 121 --of blocks --json | jq -se 'length == 4'
+    output_of "$PROF" stats out.prof --bottom-up --match load --json |
+        holds 'map(.name) | .[:3] == ["load texture", "paint", "tick"]'
+    output_of "$PROF" stats out.prof --per-frame --match physics --csv | grep '^physics,'
+    output_of "$PROF" dump out.prof --frame 121 --of blocks --json | holds -s 'length == 4'
     exits 0 "$PROF" render out.prof --flame --frame worst -o flame.svg
     grep '<svg ' flame.svg
 }
@@ -45,7 +45,8 @@ a_question_that_makes_no_sense_is_refused_with_the_reason() {
     exits 2 "$PROF" stats out.prof --of frames --thread main
     exits 2 "$PROF" stats out.prof --frame 1 --explain --match load
     for option in --frame=999 --thread=absent --section=absent --sort=absent --preset=absent; do
-        if "$PROF" stats out.prof "$option" >out 2>err; then return 1; fi
+        case $option in --sort=*) status=2 ;; *) status=1 ;; esac
+        exits "$status" "$PROF" stats out.prof "$option"
         grep -e "${option#*=}" err
         [ ! -s out ]
     done
@@ -54,13 +55,15 @@ a_question_that_makes_no_sense_is_refused_with_the_reason() {
 a_cut_holds_its_frames_and_a_merge_holds_its_inputs() {
     record_a_hitch
     exits 0 "$PROF" cut out.prof --frame 120-122 -o cut.prof
-    "$PROF" info cut.prof --json | jq -e '.complete and .frames == 3 and .blocks == 10'
-    "$PROF" stats out.prof --frame 120-122 --json | jq -c 'map([.name, .total_ns])' >expected
-    "$PROF" stats cut.prof --json | jq -c 'map([.name, .total_ns])' | cmp - expected
+    output_of "$PROF" info cut.prof --json | holds '.complete and .frames == 3 and .blocks == 10'
+    output_of "$PROF" stats out.prof --frame 120-122 --json |
+        output_of jq -c 'map([.name, .total_ns])' >expected
+    output_of "$PROF" stats cut.prof --json | output_of jq -c 'map([.name, .total_ns])' |
+        cmp - expected
 
     exits 0 "$PROF" record -o other.prof -- "$SUBJECT" macros
     exits 0 "$PROF" merge cut.prof other.prof -o both.prof
-    "$PROF" info both.prof --json | jq -e '.blocks == 17 and (.processes | length) == 2'
+    output_of "$PROF" info both.prof --json | holds '.blocks == 17 and (.processes | length) == 2'
     exits 1 "$PROF" merge cut.prof absent.prof -o neither.prof
     [ ! -e neither.prof ]
 }
@@ -73,7 +76,7 @@ diff_fails_on_a_slower_site_alone() {
     exits 1 "$PROF" diff out.prof slow.prof --match physics --fail-above 5%
     grep physics err
     exits 0 "$PROF" diff slow.prof out.prof --match physics --fail-above 5% --json
-    jq -e '.[0].verdict == "faster"' out
+    holds '.[0].verdict == "faster"' <out
     exits 1 "$PROF" diff out.prof slow.prof --match load --fail-above 5%
     grep 'nothing could be checked' err
     PROF_OUTPUT=other.prof "$BUILD/examples/flock" 0.3
@@ -87,14 +90,15 @@ a_project_ships_presets_however_its_editor_saves_them() {
     printf '[lean]\nhidden-columns = Min; Max\nbudget = 900ms\n' >clean
     cp clean .prof-presets
     exits 0 "$PROF" stats out.prof --preset lean
-    lacks -w Max out
+    lacks -w Max <out
     mv out expected
-    "$PROF" stats out.prof --preset lean --of frames --json | jq -e '.[0].over_budget_ns > 0'
+    output_of "$PROF" stats out.prof --preset lean --of frames --json |
+        holds '.[0].over_budget_ns > 0'
 
-    { printf '\357\273\277' && sed 's/$/\r/' clean; } >.prof-presets
-    "$PROF" stats out.prof --preset lean | cmp - expected
+    { printf '\357\273\277'; sed 's/$/\r/' clean; } >.prof-presets
+    output_of "$PROF" stats out.prof --preset lean | cmp - expected
     iconv -t UTF-16 clean >.prof-presets
-    "$PROF" stats out.prof --preset lean | cmp - expected
+    output_of "$PROF" stats out.prof --preset lean | cmp - expected
     echo '[lean]
     colums = Min' >.prof-presets
     exits 1 "$PROF" stats out.prof --preset lean

@@ -5,26 +5,29 @@
 . "$SOURCE/tests/support/tap.sh"
 
 shared=$SOURCE/../shared
-if [ ! -d "$shared/traces" ] || [ ! -d "$shared/easy-profiler/fixtures" ]; then
-    echo "1..0 # SKIP there are no samples in $shared"
-    exit 0
-fi
+
+needs() {
+    [ -d "$shared/$1" ] || skip "there is no ../shared/$1"
+}
 
 # check_trace FILE NAME: the figures of that name, within a nanosecond a slice for easy_profiler.
 check_trace() {
     jq ".[\"$2\"]" "$shared/traces/expected.json" >expected
-    "$PROF" info "$1" --json | jq -e --slurpfile expected expected '$expected[0] as $e
+    # shellcheck disable=SC2016 # for jq
+    output_of "$PROF" info "$1" --json | holds --slurpfile expected expected '$expected[0] as $e
         | .complete and .lost == 0 and .blocks == $e.slices
         and (.threads | map(select(.blocks > 0)) | length) == $e.threads
         and .unfinished == ($e.detail.unclosed_b // 0)'
-    "$PROF" stats "$1" --by name --json | jq -e --slurpfile expected expected '. as $rows
+    # shellcheck disable=SC2016 # for jq
+    output_of "$PROF" stats "$1" --by name --json | holds --slurpfile expected expected '. as $rows
         | $expected[0] as $e | $e.top | all(. as $top | $rows | map(select(.name == $top.name))
             | (map(.count) | add) == $top.count and ((map(.total_ns) | add) - $top.total_ns | fabs)
                 <= if $e.detail.clock_hz then $top.count else 0 end)'
 }
 
 every_trace_gives_its_figures_and_again_after_a_round_trip() {
-    for name in $(jq -r 'keys[]' "$shared/traces/expected.json"); do
+    needs traces
+    for name in $(output_of jq -r 'keys[]' "$shared/traces/expected.json"); do
         check_trace "$shared/traces/$name" "$name"
         exits 0 "$PROF" export "$shared/traces/$name" -o again.json
         check_trace again.json "$name"
@@ -32,22 +35,26 @@ every_trace_gives_its_figures_and_again_after_a_round_trip() {
 }
 
 what_a_trace_has_of_other_kinds_is_kept_or_counted() {
-    "$PROF" info "$shared/traces/async-only.json" --json | jq -e '.spans == 8 and .events == 2'
+    needs traces
+    output_of "$PROF" info "$shared/traces/async-only.json" --json |
+        holds '.spans == 8 and .events == 2'
     exits 0 "$PROF" info "$shared/traces/chrome116-devtools.json.gz" --json
     grep 'left out 26 flow events, 17 samples, 3 object events' err
-    jq -e '.spans == 234 and .events == 97 + 13' out
+    holds '.spans == 234 and .events == 97 + 13' <out
     exits 0 "$PROF" info "$shared/traces/scalopus-stray-ends.json.gz"
     grep '19 unmatched ends' err
 }
 
 # check_fixture FILE EXPECTED
 check_fixture() {
-    "$PROF" info "$1" --json >./info
-    "$PROF" dump "$1" --json | jq -s . >records
+    output_of "$PROF" info "$1" --json >./info
+    exits 0 "$PROF" dump "$1" --json # one fixture has no records
+    jq -s . out >records
     for kind in blocks events values; do
-        "$PROF" stats "$1" --of $kind --json | jq ".[] | .type = \"${kind%s}\""
-    done | jq -s . >sites
-    jq -e --slurpfile info info --slurpfile records records --slurpfile sites sites '
+        output_of "$PROF" stats "$1" --of $kind --json | jq ".[] | .type = \"${kind%s}\""
+    done >sites
+    # shellcheck disable=SC2016 # for jq
+    holds --slurpfile info info --slurpfile records records --slurpfile sites sites '
         $info[0].complete and (.threads | all(. as $thread
             | ($info[0].threads | map(select(.os_id == $thread.id)) | .[0]) as $ours
             | ($records[0] | map(select(.thread == $ours.name))) as $own
@@ -58,12 +65,13 @@ check_fixture() {
             and ([0] + ($own | map(.depth // -1 | . + 1)) | max) == .max_depth
             and ($ours == null or .name == "" or .name == $ours.name)))
         and (.descriptors | all(. as $site
-            | $sites[0] | map(select([.name, .file, .line, .type] == ($site | [.name, .file, .line, .type])))
+            | $sites | map(select([.name, .file, .line, .type] == ($site | [.name, .file, .line, .type])))
             | (map(.count) | add // 0) == $site.count
-            and ((map(.total_ns // 0) | add // 0) - $site.total_ns | fabs) <= $site.count))' "$2"
+            and ((map(.total_ns // 0) | add // 0) - $site.total_ns | fabs) <= $site.count))' <"$2"
 }
 
 every_fixture_gives_its_figures_and_again_after_a_round_trip() {
+    needs easy-profiler/fixtures
     for file in "$shared"/easy-profiler/fixtures/*.prof; do
         check_fixture "$file" "${file%.prof}.expected.json"
         case $file in *-empty.prof) continue ;; esac
@@ -73,23 +81,26 @@ every_fixture_gives_its_figures_and_again_after_a_round_trip() {
 }
 
 values_and_bookmarks_are_those_that_its_own_reader_gives() {
+    needs easy-profiler/fixtures
     fixtures=$shared/easy-profiler/fixtures
     for version in 2.0 2.1; do
-        "$PROF" dump "$fixtures/v$version-values.prof" --of values --json |
-            jq -sc 'map([.name, .variable // 0, .value]) | sort' >ours
-        jq -c '.values | map([.name, .value_id, .value]) | sort' \
+        output_of "$PROF" dump "$fixtures/v$version-values.prof" --of values --json |
+            output_of jq -sc 'map([.name, .variable // 0, .value]) | sort' >ours
+        output_of jq -c '.values | map([.name, .value_id, .value]) | sort' \
             "$fixtures/v$version-values.details.json" | cmp - ours
     done
     exits 0 "$PROF" export "$fixtures/v2.1-bookmarks.prof" -o again.prof --format easy
-    "$PROF" stats again.prof --of bookmarks --json | jq -c 'map([.note, .color])' >ours
-    jq -c '.bookmarks | map([.text, "#" + .color[2:]])' "$fixtures/v2.1-bookmarks.details.json" |
-        cmp - ours
+    output_of "$PROF" stats again.prof --of bookmarks --json |
+        output_of jq -c 'map([.note, .color])' >ours
+    output_of jq -c '.bookmarks | map([.text, "#" + .color[2:]])' \
+        "$fixtures/v2.1-bookmarks.details.json" | cmp - ours
 }
 
 a_real_program_s_side_of_a_connection_gives_its_figures() {
+    needs easy-profiler/fixtures
     "$BUILD/tests/easy-replay" "$shared/easy-profiler/fixtures/v2.1-tcp.app.bin" >port &
     trap 'kill $! || true' EXIT
-    until [ -s port ]; do sleep 0.02; done
+    wait_until [ -s port ]
     exits 0 "$PROF" capture "127.0.0.1:$(cat port)" -o live.prof --seconds 0.1
     check_fixture live.prof "$shared/easy-profiler/fixtures/v2.1-tcp.expected.json"
 }

@@ -14,22 +14,26 @@ compile() {
 
 # has KIND FILTER [FILE]: tests the list of all that is of one kind.
 has() {
-    "$PROF" dump "${3:-out.prof}" --of "$1" --json | jq -se "$2"
+    output_of "$PROF" dump "${3:-out.prof}" --of "$1" --json | holds -s "$2"
 }
 
 # sites FILTER [FILE]: tests an object that has each site's statistics under its name.
 sites() {
-    "$PROF" stats "${2:-out.prof}" --json | jq -c 'INDEX(.name)' | jq -e "$1"
+    output_of "$PROF" stats "${2:-out.prof}" --json | holds "INDEX(.name) | $1"
+}
+
+# captures PID: prof exits with 1 until the program listens.
+captures() {
+    status=0
+    "$PROF" capture "$1" -o live.prof || status=$?
+    [ "$status" -le 1 ] || fail "prof capture exited with $status"
+    return "$status"
 }
 
 # capture_from COMMAND...: runs it into the file out, and captures it until it exits.
 capture_from() {
     "$@" >out &
-    tries=0
-    until "$PROF" capture $! -o live.prof; do
-        [ $((tries += 1)) -lt 100 ]
-        sleep 0.1
-    done
+    wait_until captures $!
     wait $!
 }
 
@@ -48,7 +52,7 @@ easy_end_block_ends_the_innermost_of_either_kind() {
     "$programs/easy" ends
     has events 'length == 6 and all(.name == (.depth | tostring))'
     has blocks 'map(.name) == ["ended early", "by hand", "left open", "forced", "muting", "outer"]'
-    "$PROF" info out.prof --json | jq -e '.unfinished == 0 and .stray_ends == 0'
+    output_of "$PROF" info out.prof --json | holds '.unfinished == 0 and .stray_ends == 0'
 }
 
 easy_values_keep_their_types_and_ids() {
@@ -62,7 +66,7 @@ easy_values_keep_their_types_and_ids() {
 }
 
 easy_functions_record_without_macros() {
-    [ "$("$programs/easy" functions)" = "1 1 33619968 1 " ]
+    [ "$(output_of "$programs/easy" functions)" = "1 1 33619968 1 " ]
     has blocks 'map(.name) | sort == ["given", "inner", "site"]'
     has blocks 'INDEX(.name) | .given.duration_ns == 5000 and .inner.depth == 1'
     has events 'map([.name, .depth]) == [["event", 2]]'
@@ -71,11 +75,11 @@ easy_functions_record_without_macros() {
 }
 
 easy_frame_times_work_with_recording_off() {
-    [ "$("$programs/easy" frames)" = "0 1 1 1 0 " ]
+    [ "$(output_of "$programs/easy" frames)" = "0 1 1 1 0 " ]
 }
 
 an_easy_dump_stops_saves_and_empties() {
-    [ "$("$programs/easy" dumps)" = "0 1 0 1 " ]
+    [ "$(output_of "$programs/easy" dumps)" = "0 1 0 1 " ]
     has blocks 'map(.name) == ["early"]' early.prof
     has blocks 'map(.name) == ["late"]'
 }
@@ -99,11 +103,11 @@ extern "C" void work() { EASY_FUNCTION(); scratch[0]++; }' >plugin.cpp
 microprofile_records_from_c() {
     "$programs/micro"
     [ -e second.prof ]
-    "$PROF" stats out.prof --json | jq -e 'map([.group, .name, .count, .color]) | sort
+    output_of "$PROF" stats out.prof --json | holds 'map([.group, .name, .count, .color]) | sort
         == [["Game", "Update", 6, "#b8860b"], ["Render", "Update", 3, "#7f7f7f"]]'
     has frames 'length == 3 and all(.thread == "game")'
     has spans 'map(.name) | sort == ["level 3", "static"]'
-    "$PROF" info out.prof --json | jq -e '.unfinished == 0 and .stray_ends == 0'
+    output_of "$PROF" info out.prof --json | holds '.unfinished == 0 and .stray_ends == 0'
     has counters 'sort_by(.time_ns) | INDEX(.name) | map_values(.value)
         == {"memory/main": 2997, tokens: 9, copy: 9, watched: 44, draws: 15}'
     has values 'map([.name, .value]) | unique == [["ratio", 0.25]]'
@@ -116,7 +120,8 @@ microprofile_scopes_are_on_for_whoever_records() {
     has sections 'map(.name) | unique == ["inner", "menu"]'
     has spans 'map(.name) == ["span"]'
     has counters 'map([.name, .value]) | unique == [["jobs", 2000]]'
-    "$PROF" stats out.prof --section menu --json | jq -e 'map([.name, .count]) == [["physics", 3]]'
+    output_of "$PROF" stats out.prof --section menu --json |
+        holds 'map([.name, .count]) == [["physics", 3]]'
 }
 
 microprofile_groups_and_categories_switch_timers() {
@@ -130,12 +135,12 @@ a_spike_dump_waits_for_the_first_long_frame() {
 }
 
 a_timer_tells_its_last_frame_once_asked() {
-    [ "$("$programs/micro-cpp" times)" = "none both none " ]
+    [ "$(output_of "$programs/micro-cpp" times)" = "none both none " ]
 }
 
 too_many_timers_get_invalid_tokens() {
-    [ "$(PROF_OUTPUT=out.prof "$programs/micro-cpp" crowd)" = "16377 1" ]
-    "$PROF" info out.prof --json | jq -e '.blocks == 16377 and .stray_ends == 0'
+    [ "$(PROF_OUTPUT=out.prof output_of "$programs/micro-cpp" crowd)" = "16377 1" ]
+    output_of "$PROF" info out.prof --json | holds '.blocks == 16377 and .stray_ends == 0'
 }
 
 a_flip_starts_the_server() {
@@ -157,7 +162,7 @@ the_headers_are_clean_with_both_compilers() {
 
 switched_off_they_need_no_library() {
     compile g++ -std=c++11 "$sources/easy.cpp" -o easy
-    [ "$(./easy dumps)" = "0 0 0 0 " ]
+    [ "$(output_of ./easy dumps)" = "0 0 0 0 " ]
     compile clang++ -std=c++11 -DMICROPROFILE_ENABLED=0 "$sources/micro.cpp" -o micro-cpp
     ./micro-cpp groups
     echo '#define MICROPROFILE_ENABLED 0' >microprofile.config.h
@@ -168,19 +173,21 @@ switched_off_they_need_no_library() {
 
 installed_they_are_found_only_when_asked_for() {
     meson install -C "$BUILD" --no-rebuild --quiet --destdir "$PWD/root"
-    libdir=$(dirname "$(find "$PWD/root" -name libprof-microprofile.so)")
-    find root -name microprofile.h -o -name microprofile.pc -o -name 'easy*' -o -name 'microprofileC*' |
-        lacks -v /prof/stand-ins/
+    libdir=$(dirname "$(output_of find "$PWD/root" -name libprof-microprofile.so)")
+    output_of find root -name microprofile.h -o -name microprofile.pc -o -name 'easy*' \
+        -o -name 'microprofileC*' | lacks -v /prof/stand-ins/
 
     echo '#include <easy/profiler.h>
 int main() { EASY_BLOCK("easy"); }' >easy.cpp
     export PKG_CONFIG_SYSROOT_DIR="$PWD/root"
     # shellcheck disable=SC2046 # several flags
-    c++ easy.cpp -o easy $(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --cflags --libs prof-easy_profiler)
+    c++ easy.cpp -o easy \
+        $(PKG_CONFIG_PATH=$libdir/pkgconfig output_of pkg-config --cflags --libs prof-easy_profiler)
     LD_LIBRARY_PATH=$libdir PROF_OUTPUT=easy.prof ./easy
     sites '.easy.count == 1' easy.prof
     # shellcheck disable=SC2046 # several flags
-    cc "$sources/micro.c" $(PKG_CONFIG_PATH=$libdir/prof/stand-ins/pkgconfig pkg-config --cflags --libs microprofile)
+    cc "$sources/micro.c" \
+        $(PKG_CONFIG_PATH=$libdir/prof/stand-ins/pkgconfig output_of pkg-config --cflags --libs microprofile)
     LD_LIBRARY_PATH=$libdir ./a.out
     has frames 'length == 3'
     rm ./*.prof

@@ -9,7 +9,7 @@
 pinned=$SOURCE/tests/data/version-1
 
 has_the_records() {
-    "$PROF" dump "$1" --json | LC_ALL=C sort | diff "$pinned.jsonl" -
+    output_of "$PROF" dump "$1" --json | LC_ALL=C sort | diff "$pinned.jsonl" -
 }
 
 version_1_has_every_record() {
@@ -18,32 +18,32 @@ version_1_has_every_record() {
 
 version_1_has_its_facts_processes_tracks_and_losses() {
     exits 0 "$PROF" info "$pinned.prof" --json
-    jq -e '[.program, .arguments, .host, .cpu, .clock, .library, .reason, .left_out, .start_time]
+    holds '[.program, .arguments, .host, .cpu, .clock, .library, .reason, .left_out, .start_time]
         == ["game", "./game --level 2", "devkit", "a CPU", "TSC", "0.1.0", "a frame took 400 µs",
-            "1 flow event", "2026-01-01T00:00:00Z"]' out
-    jq -e '.complete and (.died | not) and .damaged_packets == 0 and .lost == 0 and .blocks == 7
-        and .unfinished == 2 and .stray_ends == 1 and .duration_ns == 1000000' out
-    jq -e '[.processes[] | [.pid, .program, .host]]
-        == [[100, "game", "devkit"], [200, "server", "rack"]]' out
-    jq -e '[.threads[], .gpu_queues[] | [.name, .kind, .pid, .os_id, .blocks]]
+            "1 flow event", "2026-01-01T00:00:00Z"]' <out
+    holds '.complete and (.died | not) and .damaged_packets == 0 and .lost == 0 and .blocks == 7
+        and .unfinished == 2 and .stray_ends == 1 and .duration_ns == 1000000' <out
+    holds '[.processes[] | [.pid, .program, .host]]
+        == [[100, "game", "devkit"], [200, "server", "rack"]]' <out
+    holds '[.threads[], .gpu_queues[] | [.name, .kind, .pid, .os_id, .blocks]]
         == [["main", "thread", 100, 104, 4], ["job", "fiber", 100, 0, 1],
-            ["worker", "thread", 200, 200, 1], ["graphics", "GPU queue", 100, 0, 1]]' out
-    jq -e '.threads[2].no_switches | contains("perf_event_paranoid")' out
+            ["worker", "thread", 200, 200, 1], ["graphics", "GPU queue", 100, 0, 1]]' <out
+    holds '.threads[2].no_switches | contains("perf_event_paranoid")' <out
     grep '2 events, values or frame marks were dropped' err
 }
 
 version_1_has_its_sites_and_bookmarks() {
-    "$PROF" stats "$pinned.prof" --json | jq -e 'map({(.name): .}) | add
+    output_of "$PROF" stats "$pinned.prof" --json | holds 'map({(.name): .}) | add
         | (.outer | [.function, .file, .line, .color]) == ["play", "src/game.c", 26, "#336699"]
             and .inner.group == "physics"'
-    "$PROF" stats "$pinned.prof" --of counters --json | jq -e '.[-1].limit == 4096'
-    "$PROF" stats "$pinned.prof" --of bookmarks --json |
-        jq -e 'map([.note, .time_ns]) == [["the hitch begins", 110000]]'
+    output_of "$PROF" stats "$pinned.prof" --of counters --json | holds '.[-1].limit == 4096'
+    output_of "$PROF" stats "$pinned.prof" --of bookmarks --json |
+        holds 'map([.note, .time_ns]) == [["the hitch begins", 110000]]'
 }
 
 version_1_has_its_pause_and_the_failure_that_would_explain_a_cut() {
     # 110 µs are finished. The open block counts for 80, until the pause, and not for 480.
-    "$PROF" stats "$pinned.prof" --of threads --json | jq -e '.[0].busy_ns == 190000'
+    output_of "$PROF" stats "$pinned.prof" --of threads --json | holds '.[0].busy_ns == 190000'
     head -c -1 "$pinned.prof" >cut.prof
     exits 0 "$PROF" info cut.prof
     grep 'could not go on: No space left on device' err

@@ -1,27 +1,31 @@
 # shellcheck shell=sh
+# shellcheck disable=SC2016 # for jq
 # Checks of the GPU blocks in out.prof. All but the first follow read_blocks.
 
 info() {
-    "$PROF" info out.prof --json | jq -e "$1"
+    output_of "$PROF" info out.prof --json | holds "$1"
 }
 
 read_blocks() {
-    "$PROF" dump out.prof --of=blocks --json 2>warnings | jq -s 'sort_by(.time_ns, .depth)' >blocks
+    output_of "$PROF" dump out.prof --of=blocks --json 2>warnings |
+        jq -s 'sort_by(.time_ns, .depth)' >blocks
 }
 
 # The GPU's blocks in order, with a dot for each level.
 outline_is() {
-    [ "$(jq -r '[.[] | select(.delay_ns) | "." * .depth + .name] | join(" ")' blocks)" = "$1" ]
+    holds --arg outline "$1" \
+        '[.[] | select(.delay_ns) | "." * .depth + .name] | join(" ") == $outline' <blocks
 }
 
 # The Nth GPU block of a name begins no earlier than the Nth CPU block of another.
 follows() {
-    jq -e --arg gpu "$1" --arg cpu "$2" '[map(select(.name == $gpu)), map(select(.name == $cpu))]
-        | (.[0] | length) == (.[1] | length) and (transpose | all(.[0].time_ns >= .[1].time_ns))' blocks
+    holds --arg gpu "$1" --arg cpu "$2" '[map(select(.name == $gpu)), map(select(.name == $cpu))]
+        | (.[0] | length) == (.[1] | length)
+        and (transpose[] | .[0].time_ns >= .[1].time_ns)' <blocks
 }
 
 is_heavier() {
-    jq -e --arg heavy "$1" --arg light "$2" '
+    holds --arg heavy "$1" --arg light "$2" '
         def median($name): map(select(.name == $name).duration_ns) | sort | .[length / 2 | floor];
-        median($heavy) > median($light)' blocks
+        median($light) != null and median($heavy) > median($light)' <blocks
 }

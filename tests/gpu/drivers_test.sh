@@ -14,21 +14,22 @@ unset DISPLAY WAYLAND_DISPLAY
 record() {
     program=$1
     shift
-    PROF_OUTPUT=out.prof timeout 120 "$BUILD/$program" "$@" >said 2>&1 || { cat said && return 1; }
-    lacks -v 'frames on llvmpipe' said
+    PROF_OUTPUT=out.prof timeout 120 "$BUILD/$program" "$@" >said 2>&1 ||
+        fail "$program exited with $?: $(cat said)"
+    exits 1 grep -v 'frames on llvmpipe' said
     read_blocks
 }
 
 # A thread's Nth GPU block lies within its Nth round trip, as closely as the two clocks are read.
 within_trips() {
-    jq -e 'map(select(.delay_ns or .name == "round trip")) | group_by(.issued_on // .thread)
+    holds 'map(select(.delay_ns or .name == "round trip")) | group_by(.issued_on // .thread)
         | map([map(select(.delay_ns)), map(select(.delay_ns | not))] | transpose) | add
         | all(.[0].time_ns > .[1].time_ns - 100000
-            and .[0].time_ns + .[0].duration_ns < .[1].time_ns + .[1].duration_ns + 100000)' blocks
+            and .[0].time_ns + .[0].duration_ns < .[1].time_ns + .[1].duration_ns + 100000)' <blocks
 }
 
 the_validation_layers_are_really_there() {
-    VK_LOADER_DEBUG=layer "$BUILD/examples/gpu-vulkan" --frames 1 2>&1 |
+    VK_LOADER_DEBUG=layer output_of "$BUILD/examples/gpu-vulkan" --frames 1 2>&1 |
         grep 'Insert instance layer.*KHRONOS_validation'
 }
 
@@ -47,11 +48,12 @@ the_vulkan_example_times_what_several_threads_recorded() {
     record examples/gpu-vulkan --frames 20
     info '.lost == 0 and (.gpu_queues | map([.name, .blocks])) == [["graphics queue", 200]]'
     follows sky submit
-    jq -e 'map(select(.name == "fractal").issued_on | startswith("worker")) | all' blocks
-    "$PROF" stats out.prof --json | jq -e 'map({(.name): .}) | add
+    holds '.[] | select(.name == "fractal").issued_on | startswith("worker")' <blocks
+    output_of "$PROF" stats out.prof --json | holds 'map({(.name): .}) | add
         | .fractal.total_ns > .sky.total_ns and .fractal.delay_ns > 0 and .fractal.group == "GPU"
           and .submit.delay_ns == null'
-    "$PROF" stats out.prof --of frames --json | jq -e 'all(.gpu_ns <= .duration_ns) and any(.gpu_ns > 0)'
+    output_of "$PROF" stats out.prof --of frames --json |
+        holds 'all(.gpu_ns <= .duration_ns) and any(.gpu_ns > 0)'
 }
 
 the_examples_explain_wrong_usage_and_run_unrecorded() {
@@ -59,7 +61,7 @@ the_examples_explain_wrong_usage_and_run_unrecorded() {
         exits 2 "$BUILD/examples/$example" --frames none
         grep 'usage:.*--frames N' err
         "$BUILD/examples/$example" --frames 3 >said 2>&1
-        lacks -v 'frames on llvmpipe' said
+        lacks -v 'frames on llvmpipe' <said
     done
 }
 
@@ -75,13 +77,16 @@ exports_carry_the_tracks() {
     for output in out.json "out.easy --format easy"; do
         # shellcheck disable=SC2086 # a file and its options
         "$PROF" export out.prof -o $output
-        "$PROF" info "${output%% *}" --json | jq -e '.threads | any(.name == "OpenGL" and .blocks == 15)'
+        output_of "$PROF" info "${output%% *}" --json |
+            holds '.threads | any(.name == "OpenGL" and .blocks == 15)'
     done
-    jq -e '[.traceEvents[] | select(.ph == "s" or .ph == "f")] | length == 30' out.json
+    holds '[.traceEvents[] | select(.ph == "s" or .ph == "f")] | length == 30' <out.json
     "$PROF" export out.prof -o blocks.csv --of=blocks
     [ "$(grep -c '^[a-z]*,OpenGL,' blocks.csv)" -eq 15 ]
     "$PROF" export out.prof -o out.html
+    [ -s out.html ]
     "$PROF" render out.prof -o out.png
+    [ -s out.png ]
 }
 
 command_buffers_run_in_any_order_again_or_never() {
@@ -103,8 +108,8 @@ vulkan_stays_in_step_with_and_without_calibration_and_with_few_bits() {
 # With half the period, no block can fill more than half of its round trip.
 the_stated_period_is_honoured() {
     GIVEN=3 record tests/gpu/vulkan-subject in_step
-    jq -e '[map(select(.delay_ns)), map(select(.name == "round trip"))] | (.[0] | length) == 30
-        and (transpose | all(.[0].duration_ns * 1.9 < .[1].duration_ns))' blocks
+    holds '[map(select(.delay_ns)), map(select(.name == "round trip"))] | (.[0] | length) == 30
+        and (transpose | all(.[0].duration_ns * 1.9 < .[1].duration_ns))' <blocks
 }
 
 nothing_waits_for_a_queue_that_is_blocked() {
@@ -138,8 +143,8 @@ each_context_has_a_track_that_stays_in_step() {
 exceptions_query_buffers_and_a_cpu_block_on_the_same_line_do_no_harm() {
     record tests/gpu/gl-subject awkward_program
     outline_is "both .grouped caught"
-    "$PROF" stats out.prof --json |
-        jq -e 'map(select(.name | test("^both|^grouped")).group) | sort == ["", "GPU", "shadows"]'
+    output_of "$PROF" stats out.prof --json |
+        holds 'map(select(.name | test("^both|^grouped")).group) | sort == ["", "GPU", "shadows"]'
 }
 
 a_disjoint_interval_and_a_lost_context_are_counted_and_shown() {
@@ -152,7 +157,7 @@ a_disjoint_interval_and_a_lost_context_are_counted_and_shown() {
 microprofile_s_macros_time_both() {
     record tests/gpu/gl-subject microprofile
     info '.lost == 0 and (.gpu_queues | map([.name, .blocks])) == [["GPU", 20]]'
-    "$PROF" info spike.prof --json | jq -e '.gpu_queues[0].blocks > 0'
+    output_of "$PROF" info spike.prof --json | holds '.gpu_queues[0].blocks > 0'
     record tests/gpu/vulkan-subject microprofile
     info '.lost == 0 and (.gpu_queues | map([.name, .blocks])) == [["GPU", 25], ["compute", 5]]'
 }
@@ -160,9 +165,10 @@ microprofile_s_macros_time_both() {
 disabled_the_examples_need_no_library() {
     for define in PROF_DISABLE PROF_GPU_DISABLE; do
         cc -Wall -Wextra -Werror "-D$define" -I"$SOURCE/include" -c "$SOURCE/examples/gpu/vulkan.c"
-        nm -u vulkan.o | lacks -E 'prof_(gpu|vulkan)'
+        output_of nm -u vulkan.o | lacks -E 'prof_(gpu|vulkan)'
     done
-    readelf -d "$BUILD/libprof/gpu/libprof-gpu.so" | grep NEEDED | lacks -v -E 'libc\.so|libprof\.so|ld-linux'
+    output_of readelf -d "$BUILD/libprof/gpu/libprof-gpu.so" | output_of grep NEEDED |
+        lacks -v -E 'libc\.so|libprof\.so|ld-linux'
 }
 
 run_cases \

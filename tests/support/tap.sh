@@ -61,14 +61,9 @@ fail() {
     exit 1
 }
 
-# Keeps a helper's own steps out of the log, and out of a standard error that the case redirects.
-untraced() {
-    set +x
-}
-
 # exits STATUS COMMAND...: runs it into the files out and err, and checks how it exited.
 exits() (
-    untraced 2>/dev/null
+    { set +x; } 2>/dev/null
     expected=$1
     shift
     set +e # where || would switch it off inside a COMMAND that is a function
@@ -80,7 +75,7 @@ exits() (
 
 # output_of COMMAND...: passes on what it printed. It must exit with 0, and print something.
 output_of() (
-    untraced 2>/dev/null
+    { set +x; } 2>/dev/null
     output=$(mktemp "$sandbox/output.XXXXXX")
     set +e
     (set -e && "$@") >"$output"
@@ -99,7 +94,7 @@ take_input() {
 
 # holds [JQ-OPTION...] FILTER: of the JSON on standard input, it gives true, and nothing but true.
 holds() (
-    untraced 2>/dev/null
+    { set +x; } 2>/dev/null
     take_input holds "$@"
     # jq's status tells only of its last input, so its complaints count as results.
     jq -c "$@" <"$input" >"$input.results" 2>&1 || echo "status $?" >>"$input.results"
@@ -109,14 +104,18 @@ holds() (
     fail "gave ${results:-nothing}: holds $*"
 )
 
-# lacks [GREP-OPTION...] PATTERN
-lacks() {
-    if grep "$@"; then return 1; fi
-}
+# lacks [GREP-OPTION...] PATTERN: there are lines on standard input, and grep finds none of them.
+lacks() (
+    { set +x; } 2>/dev/null
+    take_input lacks "$@"
+    actual=0
+    grep "$@" <"$input" || actual=$?
+    [ "$actual" -eq 1 ] || fail "grep exited with $actual: lacks $*"
+)
 
 # wait_until COMMAND...: tries it until it succeeds, for up to a minute.
 wait_until() (
-    untraced 2>/dev/null
+    { set +x; } 2>/dev/null
     deadline_s=$(($(date +%s) + 60))
     until "$@"; do
         [ ! -e "$sandbox/failed" ] || exit 1

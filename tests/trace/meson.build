@@ -10,5 +10,5 @@ test('switching', switching_test, kwargs: test_options)
 yaml = dependency('yaml-cpp', required: false)
 if yaml.found()
   executable('yaml-reader', 'yaml_reader.cpp', dependencies: yaml, kwargs: optimised)
-  test('programs', find_program('programs_test.sh'), kwargs: test_options)
 endif
+test('programs', find_program('programs_test.sh'), kwargs: test_options)

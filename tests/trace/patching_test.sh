@@ -9,25 +9,28 @@ plain=$BUILD/tests/trace/plain
 # trace PATTERNS [OPTION...] -- COMMAND...: leaves its output in out, and the statistics in stats.
 trace() {
     exits 0 timeout 120 "$PROF" record -o out.prof --trace-report report --trace "$@"
-    "$PROF" stats out.prof --json 2>/dev/null | jq 'map({(.name): .}) | add // {}' >./stats
+    output_of "$PROF" stats out.prof --json 2>/dev/null |
+        jq 'map({(.name): .}) | add // {}' >./stats
 }
 
 # counts NAME=COUNT...
 counts() {
     for pair; do
-        jq -e --arg name "${pair%=*}" "(.[\$name].count // 0) == ${pair##*=}" stats
+        holds --arg name "${pair%=*}" "(.[\$name].count // 0) == ${pair##*=}" <stats
     done
 }
 
 # paths PATH...: the call tree has just these, where a path is names with slashes between.
 paths() {
-    "$PROF" stats out.prof --tree --json | jq -r 'foreach .[] as $row ([]; .[:$row.depth] + [$row.name])
-        | .[1:] | select(length > 0) | join("/")' | sort -u >paths
+    # shellcheck disable=SC2016 # for jq
+    output_of "$PROF" stats out.prof --tree --json |
+        output_of jq -r 'foreach .[] as $row ([]; .[:$row.depth] + [$row.name])
+            | .[1:] | select(length > 0) | join("/")' | sort -u >paths
     printf '%s\n' "$@" | sort | diff - paths
 }
 
 info() {
-    "$PROF" info out.prof --json | jq -e "$1"
+    output_of "$PROF" info out.prof --json | holds "$1"
 }
 
 build() {
@@ -58,19 +61,19 @@ patterns_include_and_exclude_by_function_and_by_module() {
 
 a_pattern_that_matches_in_one_process_is_enough() {
     trace leaf -- sh -c "$plain calls; true"
-    lacks 'matches no' err
+    lacks 'matches no' <err
     counts leaf=1
 }
 
 names_files_and_lines_come_from_the_program_or_its_debug_file() {
-    line=$(grep -n '^OPAQUE long leaf' "$here/plain.c" | cut -d : -f 1)
+    line=$(output_of grep -n '^OPAQUE long leaf' "$here/plain.c" | cut -d : -f 1)
     for compiler in gcc clang; do
         build "$compiler" -g -Wl,--build-id
         objcopy --only-keep-debug app app.debug
         objcopy --strip-all --add-gnu-debuglink=app.debug app stripped
         for program in app stripped; do
             trace leaf -- ./$program calls
-            jq -e ".leaf | .line == $line and .file == \"$here/plain.c\" and .group == \"$program\"" stats
+            holds ".leaf | .line == $line and .file == \"$here/plain.c\" and .group == \"$program\"" <stats
         done
     done
     rm app.debug
@@ -95,7 +98,7 @@ awkward_beginnings_are_moved_or_refused_with_the_reason() {
 }
 
 every_register_and_errno_survive() {
-    grep -qw avx /proc/cpuinfo || return 0
+    grep -qw avx /proc/cpuinfo || skip "the CPU has no AVX"
     for clock in '' monotonic; do
         PROF_CLOCK=$clock PROF_MEMORY=256K trace 'touch_nothing,take_*' -- "$plain" registers
         counts touch_nothing=200000 take_many=200000 take_reals=200000
@@ -116,14 +119,15 @@ exceptions_and_a_thread_s_exit_pass_through_with_every_destructor() {
     for compiler in g++ clang++ 'g++ -static-libgcc -static-libstdc++'; do
         $compiler -O2 -g -pthread "$here/throwing.cpp" -o app
         trace 'game::*' -- ./app
-        [ "$(cat out)" = "$(./app)" ]
+        [ "$(cat out)" = "$(output_of ./app)" ]
         counts 'game::fail<int, 2>=60000' game::after=20000 game::leave=1
-        jq -e '.["game::after"].function == "game::after()"' stats
-        "$PROF" stats out.prof --tree --json | jq -e 'map(select(.name == "game::after").depth) == [1]'
+        holds '.["game::after"].function == "game::after()"' <stats
+        output_of "$PROF" stats out.prof --tree --json |
+            holds 'map(select(.name == "game::after").depth) == [1]'
         info '.unfinished == 0 and .lost == 0'
     done
     trace '*@app,*@libgcc_s' -- ./app
-    [ "$(cat out)" = "$(./app)" ]
+    [ "$(cat out)" = "$(output_of ./app)" ]
     trace 'game::fail<int, 2>' -- ./app
     counts 'game::fail<int, 2>=60000'
 }
@@ -142,8 +146,8 @@ a_forked_child_returns_through_its_parent_s_calls_and_goes_on() {
 
 malloc_is_traced_and_the_profiler_s_own_calls_are_not() {
     trace 'malloc,free,mem*@libc,pthread_*@libc,*@libzstd' -- "$plain" allocations
-    jq -e '.malloc.count >= 30000 and .malloc.count < 30020 and .free.count >= 30000
-        and (keys | any(startswith("ZSTD")) | not)' stats
+    holds '.malloc.count >= 30000 and .malloc.count < 30020 and .free.count >= 30000
+        and (keys | any(startswith("ZSTD")) | not)' <stats
     info '.lost == 0 and (.threads | length) == 4'
 }
 
@@ -156,7 +160,7 @@ all_of_libc_can_be_traced() {
 calls_in_signal_handlers_are_recorded_or_counted() {
     trace 'handle,leaf,tail' -- "$plain" signals
     info ".blocks + .lost == $(cat out) and .unfinished == 0"
-    jq -e '.handle.count > 0' stats
+    holds '.handle.count > 0' <stats
 }
 
 coroutines_may_be_suspended_inside_and_move_between_threads() {
@@ -174,7 +178,7 @@ libraries_that_are_loaded_later_are_traced_each_time() {
     echo 'volatile long sink; long plugged(long n) { sink = n; return n + 5; }' |
         cc -O2 -shared -fPIC -x c - -o libplugged.so
     trace plugged -- "$plain" plug_in ./libplugged.so
-    lacks 'matches no' err
+    lacks 'matches no' <err
     counts plugged=20
 }
 
@@ -184,11 +188,11 @@ short_calls_are_left_out_however_the_program_was_built() {
         for clock in '' monotonic; do
             PROF_CLOCK=$clock trace 'quick_or_slow,leaf,pause_for' --trace-min 1ms -- ./app durations
             counts pause_for=10
-            jq -e 'all(.min_ns >= 1000000) and .quick_or_slow.count >= 10' stats
+            holds 'all(.min_ns >= 1000000) and .quick_or_slow.count >= 10' <stats
         done
     done
     trace 'quick_or_slow,leaf' --trace-min 60ns -- ./app durations
-    jq -e 'all(.min_ns >= 60) and .quick_or_slow.count > 100000' stats
+    holds 'all(.min_ns >= 60) and .quick_or_slow.count > 100000' <stats
 }
 
 compiler_hooks_count_the_same_and_see_inlined_calls() {
@@ -214,7 +218,7 @@ a_process_that_cannot_be_traced_is_refused_with_the_reason() {
     exits 1 "$PROF" record -o out.prof --trace main -- ./static
     grep 'cannot trace ./static: it is linked statically' err
     exits 2 "$PROF" record -o out.prof --trace main --trace-min soon -- "$plain" calls
-    "$plain" hardened /bin/true || return 0
+    "$plain" hardened /bin/true || [ $? -ne 77 ] || skip "the kernel cannot forbid changes to code"
     exits 0 "$plain" hardened "$PROF" record -o out.prof --trace leaf -- "$plain" calls
     grep 'cannot trace leaf: the process has no right to change its code' err
 }
@@ -307,9 +311,9 @@ a_function_s_cold_part_is_no_cause_for_complaint() {
     echo '#include <stdexcept>
         namespace physics { __attribute__((noipa)) void step(int n) { if (n < 0) throw std::runtime_error(""); } }
         int main(int n, char **) { physics::step(n); }' | from_text g++ -O2 -x c++ -
-    nm app | grep 'step.*cold'
+    output_of nm app | grep 'step.*cold'
     exits 0 "$PROF" record -o out.prof --trace 'physics::*' -- ./app
-    lacks cannot err
+    lacks cannot <err
     grep '1 block' err
 }
 
@@ -318,8 +322,9 @@ a_capture_adds_patterns_and_a_preset_gives_them() {
     mkfifo steps
     "$PROF" record -o whole.prof --trace-live --preset mine -- "$SUBJECT" marked_and_traced <steps >said &
     exec 3>steps
-    until grep waiting said; do sleep 0.05; done
-    "$PROF" capture "$("$PROF" list --json | jq '.[0].pid')" -o out.prof --seconds 0.01 --trace stir
+    wait_until grep waiting said
+    pid=$(output_of "$PROF" list --json | output_of jq '.[0].pid')
+    "$PROF" capture "$pid" -o out.prof --seconds 0.01 --trace stir
     echo >&3
     exec 3>&-
     wait $!

@@ -10,10 +10,10 @@ export LC_ALL=C
 judge() {
     module=$1
     shift
-    "$@" <input >expected
+    output_of "$@" <input >expected
     "$PROF" record -o out.prof --trace '*' --trace-report report -- "$@" <input >actual
     cmp expected actual
-    "$PROF" info out.prof --json | jq -e '.lost == 0 and .blocks > 10000'
+    output_of "$PROF" info out.prof --json | holds '.lost == 0 and .blocks > 10000'
     awk -F '\t' -v module="$module" 'index($2, module) == 1 && $5 >= 16 && $3 !~ /\.cold/ { all++; on += $1 == "on" }
         END { print on " of " all " in " module; exit !(all > 100 && on >= 0.95 * all) }' report
 }
@@ -24,10 +24,11 @@ agree() {
     module=$1
     shift
     "$PROF" record -o out.prof --trace "*@$module" -- "$@" <input >/dev/null
-    "$PROF" stats out.prof --json |
-        jq -r 'group_by(.function)[] | "\(.[0].function)\t\(map(.count) | add)"' >ours
+    output_of "$PROF" stats out.prof --json |
+        output_of jq -r 'group_by(.function)[] | "\(.[0].function)\t\(map(.count) | add)"' >ours
     uftrace record --no-libcall --no-event -P ".@$module" "$@" <input >/dev/null
-    uftrace report --no-pager --demangle=full -f call | sed -En 's/^ *([0-9]+) +(.*)/\2\t\1/p' >theirs
+    output_of uftrace report --no-pager --demangle=full -f call |
+        sed -En 's/^ *([0-9]+) +(.*)/\2\t\1/p' >theirs
     awk -F '\t' 'NR == FNR { ours[$1] = $2; next } $1 in ours { theirs[$1] += $2 }
         END { for (name in theirs) if (++n && ours[name] != theirs[name]) { print name; n_wrong++ }
             print n " compared"; exit n_wrong || n < 20 }' ours theirs
@@ -71,6 +72,7 @@ all_of_zstd_s_functions() {
 }
 
 yaml_cpp_which_throws() {
+    [ -e "$BUILD/tests/trace/yaml-reader" ] || skip "yaml-cpp was not found"
     : >input
     judge libyaml-cpp "$BUILD/tests/trace/yaml-reader"
     grep -c 'yaml-cpp: error' actual
