@@ -371,6 +371,8 @@ run_cases \
     cmake_checks_the_version \
     the_man_pages_are_clean_and_have_every_option_and_variable \
     bash_completes_with_and_without_bash_completion \
+    zsh_completes \
+    fish_completes \
     the_desktop_opens_captures_by_content_or_name \
     appstream_misses_only_a_licence_and_a_home_page \
     only_a_real_installation_refreshes_the_desktops_caches \
