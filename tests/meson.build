@@ -9,6 +9,7 @@ support_dep = declare_dependency(
     'support/live.c',
     'support/play.c',
     'support/story.c',
+    'support/tap.c',
     'support/testing.c',
     dependencies: support_dependencies,
   ),

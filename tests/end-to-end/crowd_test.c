@@ -20,10 +20,19 @@ static ProfCapture *record_given(const char *scenario, int given)
     return child_record(scenario, settings);
 }
 
+/* The rest of such a case has run by then, but not what its name promises. */
+static void skip_if_memory_went_unmeasured(void)
+{
+    if (THREADS(1000000) < 1000000)
+        skip_because("a sanitizer's or an emulator's memory would hide ours");
+}
+
 TEST(a_million_threads_leave_nothing_while_recording_is_off)
 {
-    g_autofree char *settings = g_strdup_printf("PROF_LISTEN=1 GIVEN=%d", THREADS(1000000));
+    char settings[64];
+    g_snprintf(settings, sizeof settings, "PROF_LISTEN=1 GIVEN=%d", THREADS(1000000));
     child_succeed(child_start("passing_threads", settings));
+    skip_if_memory_went_unmeasured();
 }
 
 TEST(a_hundred_thousand_threads_stay_distinct_and_are_drawn_as_one)
@@ -39,9 +48,11 @@ TEST(a_hundred_thousand_threads_stay_distinct_and_are_drawn_as_one)
 
 TEST(five_thousand_live_threads_take_little_each)
 {
-    g_autoptr(ProfCapture) capture = record_given("live_threads", THREADS(5000));
+    ProfCapture *capture = record_given("live_threads", THREADS(5000));
     assert_int_equal(stats_named(capture, "step")->count, THREADS(5000));
     assert_int_equal(capture->tracks->len, THREADS(5000) + 1);
+    prof_capture_unref(capture);
+    skip_if_memory_went_unmeasured();
 }
 
 TEST(threads_that_drop_never_wait_and_count_every_block)
@@ -65,10 +76,9 @@ TEST(nesting_a_hundred_thousand_deep_is_counted)
     assert_true(g_str_has_suffix(outline, ") later(child)"));
 }
 
-/* That sanitizer calls a handler itself, which looks like a jump out of one. */
-#ifndef __SANITIZE_THREAD__
 TEST(a_block_in_a_signal_handler_is_recorded_or_counted)
 {
+    skip_under_thread_sanitizer("the sanitizer calls a handler itself, which looks like a jump");
     Child *child = child_start("blocks_in_handlers", TO_FILE);
     guint64 n_made = g_ascii_strtoull(child_read(child), NULL, 10);
     child_succeed(child);
@@ -78,7 +88,6 @@ TEST(a_block_in_a_signal_handler_is_recorded_or_counted)
                      (capture->n_blocks - stats_named(capture, "handler")->count) / 2);
     assert_int_equal(capture->n_unfinished + capture->losses[PROF_LOSS_STRAY_END], 0);
 }
-#endif
 
 static void assert_nested(ProfCapture *capture, ProfTrack *track)
 {
@@ -247,9 +256,7 @@ int main(void)
         SANDBOXED(five_thousand_live_threads_take_little_each),
         SANDBOXED(threads_that_drop_never_wait_and_count_every_block),
         SANDBOXED(nesting_a_hundred_thousand_deep_is_counted),
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(a_block_in_a_signal_handler_is_recorded_or_counted),
-#endif
         SANDBOXED(every_capture_is_well_formed_when_all_threads_start_stop_and_save),
         SANDBOXED(random_calls_save_what_a_simple_model_says),
         SANDBOXED(a_real_viewer_gets_in_past_idle_stalled_and_senseless_ones),

@@ -254,7 +254,6 @@ TEST(statistics_split_by_section_or_name_and_top_level_blocks_stand_in_for_frame
     check_file_and_socket("sections", "", check_sections);
 }
 
-#ifndef __SANITIZE_THREAD__ /* which must be told of each switch of stacks */
 static void check_fibers(ProfCapture *capture)
 {
     assert_outline(capture, find_track(capture, "job"), "task(first half second half)");
@@ -267,10 +266,10 @@ static void check_fibers(ProfCapture *capture)
 
 TEST(a_fiber_keeps_its_blocks_whichever_thread_resumes_it)
 {
+    skip_under_thread_sanitizer("the sanitizer must be told of each switch of stacks");
     /* AddressSanitizer would print a note on swapcontext. */
     check_file_and_socket("fibers", "ASAN_OPTIONS=log_path=asan", check_fibers);
 }
-#endif
 
 static void check_given_times(ProfCapture *capture)
 {
@@ -330,7 +329,8 @@ static void check_switches(ProfCapture *capture)
     }
 }
 
-TEST(a_sleep_is_time_off_the_cpu_or_else_the_capture_says_why_it_cannot_tell)
+/* Returns why there were no switches to check, or NULL. */
+static const char *check_a_sleep(void)
 {
     Child *child = start_waiting("sleeps_and_spins", "PROF_LISTEN=1 PROF_OUTPUT=out.prof");
     g_autoptr(ProfConnection) connection = watch(child->target);
@@ -341,13 +341,19 @@ TEST(a_sleep_is_time_off_the_cpu_or_else_the_capture_says_why_it_cannot_tell)
     assert_int_equal(child_finish(child), 0);
     g_autoptr(ProfCapture) whole = load_capture("out.prof");
     if (whole->main_track->switches_lack) {
-        print_message("# no context switches here: %s\n",
-                      prof_track_explain_switches(whole->main_track));
         assert_int_equal(stats_named(whole, "sleep")->count, 1);
-        return;
+        return prof_track_explain_switches(whole->main_track);
     }
     check_switches(whole);
     check_switches(receive_to_the_end(connection));
+    return NULL;
+}
+
+TEST(a_sleep_is_time_off_the_cpu)
+{
+    const char *lack = check_a_sleep();
+    if (lack)
+        skip_because(lack);
 }
 
 static void assert_switches_lack(const char *scenario, const char *settings, const char *why)
@@ -381,12 +387,10 @@ int main(void)
         SANDBOXED(spans_past_the_limit_are_counted),
         SANDBOXED(a_late_viewer_gets_totals_sections_and_open_spans_from_before_it),
         SANDBOXED(statistics_split_by_section_or_name_and_top_level_blocks_stand_in_for_frames),
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(a_fiber_keeps_its_blocks_whichever_thread_resumes_it),
-#endif
         SANDBOXED(given_times_may_overlap_or_be_out_of_order_and_a_capture_says_what_made_it),
         SANDBOXED(frame_times_are_there_with_recording_off),
-        SANDBOXED(a_sleep_is_time_off_the_cpu_or_else_the_capture_says_why_it_cannot_tell),
+        SANDBOXED(a_sleep_is_time_off_the_cpu),
         SANDBOXED(where_switches_are_refused_recording_goes_on_and_says_why),
     };
     return run_library_tests(tests, G_N_ELEMENTS(tests));

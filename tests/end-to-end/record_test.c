@@ -245,14 +245,13 @@ TEST(an_exec_keeps_the_capture_from_before_it)
     assert_has_macros("out.PID.prof", child);
 }
 
-#ifndef __SANITIZE_THREAD__ /* whose own thread does */
 TEST(our_threads_do_not_keep_a_process_alive)
 {
+    skip_under_thread_sanitizer("the sanitizer's own thread keeps it alive");
     g_autoptr(ProfCapture) capture = child_record("main_leaves_first", TO_FILE " PROF_LISTEN=1");
     assert_true(prof_capture_is_complete(capture));
     assert_int_equal(capture->n_blocks, 1);
 }
-#endif
 
 static GStrv list_remains(void)
 {
@@ -308,9 +307,7 @@ int main(void)
         SANDBOXED(an_output_that_is_in_use_is_never_overwritten),
         SANDBOXED(the_output_name_takes_the_process_id),
         SANDBOXED(an_exec_keeps_the_capture_from_before_it),
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(our_threads_do_not_keep_a_process_alive),
-#endif
         SANDBOXED(chunks_outlive_a_killed_program_and_not_a_clean_exit),
         SANDBOXED(old_remains_are_cleared),
     };

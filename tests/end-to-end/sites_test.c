@@ -26,7 +26,6 @@ TEST(sites_made_at_run_time_and_colours_come_back_exactly)
     check_file_and_socket("run_time_sites", "", check_run_time_sites);
 }
 
-#ifndef __SANITIZE_THREAD__ /* under which it takes minutes */
 static void check_a_million(ProfCapture *capture)
 {
     g_autoptr(ProfReport) report =
@@ -41,9 +40,9 @@ static void check_a_million(ProfCapture *capture)
 
 TEST(a_million_sites_work)
 {
+    skip_under_thread_sanitizer("it takes minutes under the sanitizer");
     check_file_and_socket("a_million_sites", "", check_a_million);
 }
-#endif
 
 static void check_statuses(ProfCapture *capture)
 {
@@ -121,9 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(sites_made_at_run_time_and_colours_come_back_exactly),
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(a_million_sites_work),
-#endif
         SANDBOXED(each_status_records_and_silences_what_it_should),
         SANDBOXED(the_latest_pattern_wins_for_sites_present_and_future),
         SANDBOXED(the_environment_sets_statuses_and_names_what_it_cannot_read),

@@ -411,5 +411,5 @@ int main(void)
         SANDBOXED(a_lost_device_is_counted_and_never_called_again),
         SANDBOXED(a_gpu_that_hangs_holds_up_only_a_finish_and_not_for_long),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

@@ -349,5 +349,5 @@ int main(void)
         IN_WINDOW(a_table_is_copied_and_the_view_is_saved_as_png_and_svg),
         IN_WINDOW(every_control_has_a_name_and_every_key_is_listed_once_and_leads_to_an_action),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

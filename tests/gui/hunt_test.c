@@ -405,5 +405,5 @@ int main(void)
         IN_WINDOW(several_files_open_on_one_timeline),
         IN_WINDOW(long_work_shows_its_progress_and_is_cancelled_with_a_click),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

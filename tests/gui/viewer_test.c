@@ -147,7 +147,7 @@ TEST(a_function_and_its_callees_are_timed_and_a_preset_remembers_them)
     RUN_UNTIL(is_ticked("stir"));
     close_popover();
 #else
-    skip();
+    skip_because("this build has no libprof-trace");
 #endif
 }
 
@@ -433,5 +433,5 @@ int main(void)
         IN_WINDOW(a_dropped_file_opens),
         IN_WINDOW(bad_input_is_explained),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

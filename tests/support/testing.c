@@ -49,20 +49,24 @@ void assert_private(const char *path)
         assert_int_equal(status.st_mode & 0777, 0600);
 }
 
+TEST(skip_as_left_out)
+{
+    skip_because("tests/cross/left-out says why");
+}
+
 int run_library_tests(const struct CMUnitTest *tests, gsize n)
 {
     g_autofree char *left_out = NULL;
     if (subject_is_for(NULL) && !g_file_get_contents(g_getenv("LEFT_OUT"), &left_out, NULL, NULL))
         return 1;
-    g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof *tests);
-    for (gsize i = 0; i < n; i++) {
+    g_autofree struct CMUnitTest *chosen = g_memdup2(tests, n * sizeof *tests);
+    for (gsize i = 0; left_out && i < n; i++) {
         g_autofree char *line =
-            g_strjoin("", "\n", left_out ? g_getenv("SYSTEM") : "", " ", tests[i].name, "\n", NULL);
-        if (!left_out || !strstr(left_out, line))
-            g_array_append_val(chosen, tests[i]);
+            g_strjoin("", "\n", g_getenv("SYSTEM"), " ", tests[i].name, "\n", NULL);
+        if (strstr(left_out, line))
+            chosen[i].test_func = skip_as_left_out;
     }
-    return _cmocka_run_group_tests("tests", (const struct CMUnitTest *)chosen->data, chosen->len,
-                                   NULL, NULL);
+    return run_cases(chosen, n);
 }
 
 ProfCapture *load_capture(const char *path)

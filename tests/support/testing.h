@@ -26,8 +26,15 @@ gboolean subject_is_for(const char *system);
 /* Of a file that the subject made. */
 void assert_private(const char *path);
 
-/* Runs all but those that are left out there. */
+/* In place of cmocka_run_group_tests(), under which a skipped case would count as failed. */
+int run_cases(const struct CMUnitTest *tests, gsize n);
+
+/* The same, and skips those that tests/cross/left-out names for the subject's system. */
 int run_library_tests(const struct CMUnitTest *tests, gsize n);
+
+/* cmocka's skip(), with a reason, which must outlast the case. It jumps past every g_autoptr. */
+void skip_because(const char *reason);
+void skip_under_thread_sanitizer(const char *reason);
 
 /* Does `step` until `condition` holds, and fails the test if that takes far too long. */
 #define WAIT_UNTIL(condition, step)                                                               \

@@ -116,5 +116,5 @@ int main(void)
         SANDBOXED(a_program_that_has_not_allowed_it_refuses),
         SANDBOXED(a_request_needs_the_token),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

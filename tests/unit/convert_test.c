@@ -166,5 +166,5 @@ int main(void)
         SANDBOXED(a_program_with_easy_profiler_is_recorded_switched_and_then_cut_off),
         SANDBOXED(an_easy_profiler_file_cut_anywhere_never_passes_for_whole),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

@@ -228,5 +228,5 @@ int main(void)
         SANDBOXED(boxes_that_are_written_as_pixels_are_those_that_cairo_draws),
         SANDBOXED(a_label_is_shortened_to_its_room_in_any_script),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

@@ -585,5 +585,5 @@ int main(void)
         SANDBOXED(a_failed_save_leaves_the_earlier_file_and_nothing_else),
         SANDBOXED(a_save_follows_links_and_keeps_permissions),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

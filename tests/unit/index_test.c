@@ -243,5 +243,5 @@ int main(void)
         SANDBOXED(the_time_that_a_row_covers_in_any_range_is_exact),
         SANDBOXED(with_no_time_to_decode_a_query_gives_summaries_of_everything),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

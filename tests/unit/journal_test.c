@@ -82,5 +82,5 @@ int main(void)
         SANDBOXED(a_reader_that_falls_off_the_ring_is_told_exactly_what_it_missed),
         SANDBOXED(the_cpu_s_counter_is_used_only_if_the_kernel_lists_it),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

@@ -451,5 +451,5 @@ int main(void)
         SANDBOXED(a_listing_sorts_filters_cuts_and_opens_a_tree),
         SANDBOXED(every_report_that_reads_the_file_can_be_cancelled),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

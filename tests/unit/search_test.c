@@ -186,5 +186,5 @@ int main(void)
         SANDBOXED(a_bad_or_a_runaway_expression_is_an_error),
         SANDBOXED(a_walk_goes_to_the_next_block_at_its_depth_and_to_its_parent),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

@@ -326,5 +326,5 @@ int main(void)
         SANDBOXED(a_few_slow_calls_show_in_the_mean_and_are_pointed_out),
         SANDBOXED(a_real_change_is_found_with_its_size_inside_the_interval),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

@@ -152,5 +152,5 @@ int main(void)
         SANDBOXED(the_cache_keeps_the_latest_hundred_indexes),
         SANDBOXED(statistics_from_chapters_are_those_that_a_scan_gives),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

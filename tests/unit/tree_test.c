@@ -363,5 +363,5 @@ int main(void)
         SANDBOXED(a_slow_job_is_named_before_the_block_that_waits_for_it),
         SANDBOXED(a_sleep_a_stall_and_unmarked_work_are_each_named_for_what_they_are),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }

@@ -83,5 +83,5 @@ int main(void)
         cmocka_unit_test(printable_text_cannot_steer_a_terminal),
         cmocka_unit_test(long_text_is_cut_between_characters_and_marked),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(tests, G_N_ELEMENTS(tests));
 }
