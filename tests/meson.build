@@ -76,6 +76,7 @@ test('journal', journal_test, suite: 'core', kwargs: test_options)
 draw_test = executable('draw_test', 'unit/draw_test.c', dependencies: [support_dep, draw_dep])
 test('draw', draw_test, kwargs: test_options)
 
+test('tap', find_program('unit/tap_test.sh'), kwargs: test_options)
 test('cli', find_program('end-to-end/cli_test.sh'), kwargs: test_options)
 test('formats', find_program('end-to-end/formats_test.sh'), kwargs: test_options)
 test('versions', find_program('end-to-end/versions_test.sh'), kwargs: test_options)
