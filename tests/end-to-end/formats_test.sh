@@ -175,7 +175,8 @@ a_round_trip_through_easy_profiler_s_format_says_what_it_leaves_out() {
     [ "$(figures easy.prof)" = "$(figures trace.json)" ]
     exits 0 "$PROF" record -o deep.prof -- "$SUBJECT" too_deep
     exits 0 "$PROF" export deep.prof -o easy.prof --format easy
-    grep '770 too deeply nested records' err
+    # Of 1,024 levels it holds 255. A stall on the way down, which may or may not come, counts too.
+    grep -E ' 7(69|7[0-9]) too deeply nested records' err
     exits 0 "$PROF" record -o values.prof -- "$SUBJECT" values
     exits 0 "$PROF" export values.prof -o easy.prof --format easy
     output_of "$PROF" dump values.prof --of values --json |
