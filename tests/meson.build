@@ -28,7 +28,12 @@ test_options = {
     'CMOCKA_MESSAGE_OUTPUT': 'TAP',
     'G_SLICE': 'always-malloc', # so that the sanitizers see GLib's small allocations
     'MALLOC_PERTURB_': '0', # filling every large buffer is slow, and ASan does more
-    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+    # A sanitizer would exit with 1, which is also how prof refuses bad input.
+    'ASAN_OPTIONS': 'exitcode=99',
+    'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@"'.format(
+      meson.current_source_dir() / 'support/leaks.supp',
+    ),
+    'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
     'SOURCE': meson.project_source_root(),
     'BUILD': meson.project_build_root(),
     'PROF': prof_cli.full_path(),
@@ -36,8 +41,9 @@ test_options = {
   },
 }
 
-# The "core" suite also runs under the sanitizers. Those in "slow" take minutes under the one for
-# threads, and add nothing there to what "index", "store" and "report" try.
+# The "core" suite also runs under the sanitizers, and "tools" under all but the one for threads.
+# Those in "slow" take minutes under that one, and add nothing there to what "index", "store" and
+# "report" try.
 library_tests = {}
 foreach name, source : {
   'words': 'unit/words_test.c',
@@ -74,16 +80,13 @@ journal_test = executable(
 test('journal', journal_test, suite: 'core', kwargs: test_options)
 
 draw_test = executable('draw_test', 'unit/draw_test.c', dependencies: [support_dep, draw_dep])
-test('draw', draw_test, kwargs: test_options)
+test('draw', draw_test, suite: 'tools', kwargs: test_options)
 
 test('tap', find_program('unit/tap_test.sh'), kwargs: test_options)
-test('cli', find_program('end-to-end/cli_test.sh'), kwargs: test_options)
-test('formats', find_program('end-to-end/formats_test.sh'), kwargs: test_options)
-test('versions', find_program('end-to-end/versions_test.sh'), kwargs: test_options)
 executable('easy-replay', 'end-to-end/easy_replay.c', dependencies: support_dep)
-test('samples', find_program('end-to-end/samples_test.sh'), kwargs: test_options)
-test('questions', find_program('end-to-end/questions_test.sh'), kwargs: test_options)
-test('page', find_program('end-to-end/page_test.sh'), kwargs: test_options)
+foreach name : ['cli', 'formats', 'versions', 'samples', 'questions', 'page']
+  test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
+endforeach
 
 subdir('stand-ins')
 test(
@@ -102,11 +105,12 @@ if has_gui
     program = executable(
       name + '_test',
       'gui/driver.c',
+      'gui/leaks.c',
       'gui/@0@_test.c'.format(name),
       c_args: has_trace ? '-DPROF_HAS_TRACE' : [],
       dependencies: [support_dep, gui_dep, dependency('gtk4-x11')],
     )
-    test(name, find_program('gui/on-display'), args: program, kwargs: test_options)
+    test(name, find_program('gui/on-display'), args: program, suite: 'tools', kwargs: test_options)
   endforeach
 endif
 

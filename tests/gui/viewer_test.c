@@ -117,8 +117,10 @@ static void search_functions(const char *text)
 TEST(a_function_and_its_callees_are_timed_and_a_preset_remembers_them)
 {
 #ifdef PROF_HAS_TRACE
+    /* AddressSanitizer would insist on being loaded first. */
     g_autofree char *settings = g_strdup_printf(
-        "PROF_LISTEN=1 PROF_TRACE_LIVE=1 LD_PRELOAD=%s/libprof/trace/libprof-trace.so",
+        "PROF_LISTEN=1 PROF_TRACE_LIVE=1 LD_PRELOAD=%s/libprof/trace/libprof-trace.so "
+        "ASAN_OPTIONS=verify_asan_link_order=0",
         g_getenv("BUILD"));
     Child *child = child_start("marked_and_traced", settings);
     click_label("subject");
