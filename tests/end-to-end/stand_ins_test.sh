@@ -34,6 +34,7 @@ captures() {
 capture_from() {
     "$@" >out &
     wait_until captures $!
+    [ -s live.prof ]
     wait $!
 }
 
