@@ -1,6 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <component type="desktop-application">
   <id>org.prof.Viewer</id>
+  <metadata_license>MIT</metadata_license>
+  <project_license>MIT</project_license>
   <name>Prof</name>
   <summary>See what every thread of a program did</summary>
   <description>
