@@ -2,6 +2,7 @@ project(
   'prof',
   'c',
   version: '0.1.0',
+  license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'cpp_std=c++11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
