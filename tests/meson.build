@@ -47,6 +47,7 @@ test_options = {
 library_tests = {}
 foreach name, source : {
   'words': 'unit/words_test.c',
+  'clock': 'unit/clock_test.c',
   'index': 'unit/index_test.c',
   'convert': 'unit/convert_test.c',
   'store': 'unit/store_test.c',
@@ -87,6 +88,12 @@ executable('easy-replay', 'end-to-end/easy_replay.c', dependencies: support_dep)
 foreach name : ['cli', 'formats', 'versions', 'samples', 'questions', 'page']
   test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
 endforeach
+
+foreach name : ['recovery', 'privacy', 'family']
+  test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
+endforeach
+test('places', find_program('end-to-end/places_test.sh'), kwargs: test_options)
+subdir('hosts')
 
 subdir('stand-ins')
 test(

@@ -86,7 +86,7 @@ PROF_API int prof_site_is_recording(struct prof_site *site);
  * present status. NULL if there is no memory. */
 PROF_API struct prof_site *prof_site_keep(struct prof_site *site, enum prof_status *status);
 
-/* Blocks. A scope's begin returns a token for its end. */
+/* Blocks. A scope's begin returns a token for its end, which comes on the same thread. */
 
 PROF_API uint32_t prof_scope_begin(struct prof_site *site);
 PROF_API uint32_t prof_scope_begin_named(struct prof_site *site, const char *name, size_t length);

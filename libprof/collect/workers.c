@@ -27,8 +27,10 @@ static void run(void *data)
     while (!prof_worker_is_stopping(worker) && !prof_threads_are_alone(&looked_ns) &&
            worker->step()) {
     }
-    /* The process exits on its last thread, which may be this one. */
-    prof_local_set_busy(PROF_IDLE);
+    /* The process exits on its last thread, which may be this one. Otherwise it stays inside, so
+     * that its own end is not traced. */
+    if (prof_threads_are_alone(&(int64_t){0}))
+        prof_local_set_busy(PROF_IDLE);
     prof_sanitizer_look_back();
 }
 

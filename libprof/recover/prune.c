@@ -216,12 +216,13 @@ bool prof_remains_prune(const char *directory, enum prof_prune_effort effort,
     return is_done;
 }
 
-/* A program with another runtime directory may have only just died. */
+/* Its mapping may be in a runtime directory that we do not know of, and is given time to be read.
+ */
 static bool remove_if_orphan(const struct prof_directory_entry *entry, const char *path,
                              void *unused __attribute__((unused)))
 {
-    const int64_t hour_ns = (int64_t)3600 * 1000000000;
-    if (prof_wall_time_ns() - entry->changed_ns < hour_ns)
+    const int64_t week_ns = (int64_t)7 * 24 * 3600 * 1000000000;
+    if (prof_wall_time_ns() - entry->changed_ns < week_ns)
         return false;
     struct prof_remains *remains = prof_remains_find(
         &(struct prof_info){.mapping_id = strtoull(entry->name, NULL, 16)}, NULL, PROF_THIS_USER);

@@ -148,8 +148,10 @@ static uintptr_t pass_slot(uintptr_t slot)
     return 0;
 }
 
+/* A call returns whose block is another thread's, or has been closed. The late end says so. */
 static uintptr_t finish_slot(uintptr_t slot)
 {
+    prof_hook_end(((struct prof_trace_slot *)slot)->token);
     prof_trace_slot_finish((struct prof_trace_slot *)slot);
     return 0;
 }

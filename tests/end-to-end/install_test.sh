@@ -263,12 +263,12 @@ the_desktop_opens_captures_by_content_or_name() {
     output_of gio mime application/x-prof-capture | grep '^Default.*org.prof.Viewer.desktop'
 }
 
-appstream_misses_only_a_licence_and_a_home_page() {
-    # The project has neither, so the validator fails.
+appstream_misses_only_a_home_page() {
+    # The project has none, so the validator may fail.
     LC_ALL=C.UTF-8 appstreamcli validate --no-net \
         "$prefix/share/metainfo/org.prof.Viewer.metainfo.xml" >out || :
     grep -E 'Validation (failed|was successful)' out
-    output_of grep -v -e metadata-license-missing -e url-homepage-missing out | lacks '^[EW]: '
+    output_of grep -v -e url-homepage-missing out | lacks '^[EW]: '
 }
 
 only_a_real_installation_refreshes_the_desktops_caches() {
@@ -374,7 +374,7 @@ run_cases \
     zsh_completes \
     fish_completes \
     the_desktop_opens_captures_by_content_or_name \
-    appstream_misses_only_a_licence_and_a_home_page \
+    appstream_misses_only_a_home_page \
     only_a_real_installation_refreshes_the_desktops_caches \
     it_builds_as_a_wrap \
     a_static_wrap_records_and_so_does_what_it_installs \

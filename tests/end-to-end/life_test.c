@@ -47,8 +47,7 @@ TEST(every_kind_of_death_leaves_every_block_and_those_still_open)
             assert_true(g_str_has_prefix(outline, "outer>(finished "));
             assert_true(g_str_has_suffix(outline, " finished last words>)"));
         }
-        g_auto(GStrv) remains =
-            child_list_files(PROF_MAPPING_SUFFIX);
+        g_auto(GStrv) remains = child_list_files(PROF_MAPPING_SUFFIX);
         /* Windows identifies the output in a way of its own, so here it passes for a copy. */
         assert_true(!remains[0] || subject_is_for("windows"));
     }
@@ -150,10 +149,9 @@ TEST(blocks_are_recorded_before_main_after_it_and_in_threads_that_end_oddly)
     assert_int_equal(stats_named(capture, "before the cancellation")->count, 100000);
 }
 
-#ifndef __SANITIZE_THREAD__ /* which allows no new thread after such a fork */
 TEST(each_forked_child_records_to_a_file_of_its_own)
 {
-    Child *child = child_start("forking_while_others_record", TO_FILE NO_LEAK_CHECK);
+    Child *child = child_start("forking_while_others_record", TO_FILE);
     for (int i = 0; i < 20; i++) {
         g_autofree char *path = g_strdup_printf("out.%s.prof", child_read(child));
         g_autoptr(ProfCapture) own = load_capture(path);
@@ -170,7 +168,7 @@ TEST(each_forked_child_records_to_a_file_of_its_own)
 
 TEST(a_block_that_is_open_at_a_fork_is_the_parent_s_alone)
 {
-    g_autoptr(ProfCapture) capture = child_record("forking", TO_FILE NO_LEAK_CHECK);
+    g_autoptr(ProfCapture) capture = child_record("forking", TO_FILE);
     assert_outline(capture, find_track(capture, "main"), "parent(after)");
 }
 
@@ -179,9 +177,11 @@ TEST(a_child_forked_during_a_save_does_not_hold_the_file)
     child_succeed(child_start("forking_while_saving", ""));
 }
 
-/* That sanitizer also takes the closing itself for a race. */
+#define CLOSING_IS_A_RACE "the thread sanitizer takes the closing itself for a race"
+
 TEST(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture)
 {
+    skip_under_thread_sanitizer(CLOSING_IS_A_RACE);
     Child *child = start_waiting("closing_every_descriptor", TO_FILE " PROF_LISTEN=1");
     g_autoptr(ProfConnection) before = watch(child->target);
     step(child);
@@ -198,12 +198,12 @@ TEST(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture)
 
 TEST(after_such_closing_what_was_kept_is_still_there_and_recording_goes_on)
 {
+    skip_under_thread_sanitizer(CLOSING_IS_A_RACE);
     g_autoptr(ProfCapture) capture = child_record("closing_after_the_start", "");
     assert_int_equal(stats_named(capture, "after")->count, 1);
     assert_int_equal(stats_named(capture, "before")->count, 1);
     assert_true(prof_capture_is_complete(capture));
 }
-#endif
 
 TEST(reloaded_plug_ins_keep_their_names_and_one_descriptor_each)
 {
@@ -227,21 +227,11 @@ int main(void)
         SANDBOXED(the_cut_file_opens_elsewhere_and_half_a_packet_is_mended_here),
         SANDBOXED(a_short_program_can_be_held_until_a_viewer_is_there),
         SANDBOXED(blocks_are_recorded_before_main_after_it_and_in_threads_that_end_oddly),
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(each_forked_child_records_to_a_file_of_its_own),
-#endif
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(a_block_that_is_open_at_a_fork_is_the_parent_s_alone),
-#endif
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(a_child_forked_during_a_save_does_not_hold_the_file),
-#endif
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture),
-#endif
-#ifndef __SANITIZE_THREAD__
         SANDBOXED(after_such_closing_what_was_kept_is_still_there_and_recording_goes_on),
-#endif
         SANDBOXED(reloaded_plug_ins_keep_their_names_and_one_descriptor_each),
     };
     return run_library_tests(tests, G_N_ELEMENTS(tests));

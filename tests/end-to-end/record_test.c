@@ -74,6 +74,24 @@ TEST(unbalanced_blocks_do_not_spoil_later_ones)
     assert_int_equal(prof_capture_count_lost(capture), 0);
 }
 
+TEST(a_scope_s_end_in_the_wrong_place_ends_nothing_and_marks_its_site)
+{
+    g_autoptr(ProfCapture) capture = child_record("misplaced_ends", TO_FILE);
+    assert_outline(capture, find_track(capture, "main"),
+                   "first(second) outer(inner(still inside)) handed>");
+    assert_outline(capture, find_track(capture, "other"), "own(still inside)");
+    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 2);
+    g_autofree char *warnings = dup_warnings(capture);
+    assert_contains(warnings, "The times of second and handed are unreliable");
+}
+
+TEST(the_warning_for_a_stray_end_names_its_thread)
+{
+    g_autoptr(ProfCapture) capture = child_record("ending_on_another_thread", TO_FILE);
+    g_autofree char *warnings = dup_warnings(capture);
+    assert_contains(warnings, "1 end had no PROF_BEGIN to end, on thread finisher");
+}
+
 TEST(a_jump_out_of_a_signal_handler_does_not_stop_the_recording)
 {
     g_autoptr(ProfCapture) capture = child_record("jumps_from_handlers", TO_FILE);
@@ -176,7 +194,7 @@ TEST(a_full_disk_ends_the_recording_and_not_the_program)
     Child *child = child_start("full_disk", TO_FILE);
     assert_int_equal(child_finish(child), 0);
     assert_contains(child_errors(child),
-                        "prof: recording has stopped: cannot write to out.prof: File too large\n");
+                    "prof: recording has stopped: cannot write to out.prof: File too large\n");
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
     assert_int_equal(capture->ending, PROF_ENDING_CUT);
     assert_int_equal(capture->n_damages, 0);
@@ -287,6 +305,8 @@ int main(void)
         SANDBOXED(every_name_stays_with_its_block_across_chunks_packets_and_stalls),
         SANDBOXED(nesting_past_the_limit_is_counted_and_later_blocks_are_right),
         SANDBOXED(unbalanced_blocks_do_not_spoil_later_ones),
+        SANDBOXED(a_scope_s_end_in_the_wrong_place_ends_nothing_and_marks_its_site),
+        SANDBOXED(the_warning_for_a_stray_end_names_its_thread),
         SANDBOXED(a_jump_out_of_a_signal_handler_does_not_stop_the_recording),
         SANDBOXED(prof_stop_does_not_end_the_output_file_s_recording),
         SANDBOXED(threads_that_outrun_a_small_pool_stall_and_lose_nothing),

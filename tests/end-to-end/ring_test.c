@@ -155,6 +155,41 @@ TEST(a_crash_soon_after_an_overrun_leaves_a_snapshot_of_it)
     assert_contains(capture->facts[PROF_FACT_REASON], "frame took ");
 }
 
+TEST(a_frame_block_or_span_that_hangs_trips_its_budget_meanwhile)
+{
+    for (int kind = 0; kind < 3; kind++) {
+        g_autofree char *path = g_strdup_printf("%d-1", kind);
+        g_autofree char *settings =
+            g_strdup_printf("GIVEN=%d PROF_BUDGET=%s=20ms PROF_SNAPSHOTS=path=%d-%%n,after=10ms",
+                            kind, kind ? "load" : "frame", kind);
+        Child *child = start_waiting("hanging_until_told", settings);
+        WAIT_UNTIL(is_whole(path), g_usleep(1000));
+        g_autoptr(ProfCapture) during = load_capture(path);
+        assert_contains(during->facts[PROF_FACT_REASON],
+                        kind ? "load had not ended after " : "frame had not ended after ");
+        child_succeed(child);
+        g_autoptr(ProfCapture) after = load_capture(path);
+        assert_contains(after->facts[PROF_FACT_REASON], kind ? "load took " : "frame took ");
+    }
+}
+
+TEST(a_storm_of_signals_saves_one_snapshot_a_second)
+{
+    gint64 began_us = g_get_monotonic_time();
+    Child *child = start_waiting("steps", "PROF_SIGNAL=USR1 PROF_SNAPSHOTS=path=%n");
+    for (int i = 0; i < 100; i++) {
+        kill(child->id, SIGUSR1);
+        step(child);
+        g_usleep(5000);
+    }
+    child_succeed(child);
+    /* The first is saved at once, and the last at the exit. */
+    gint64 most = 2 + (g_get_monotonic_time() - began_us) / G_USEC_PER_SEC;
+    g_autofree char *one_more = g_strdup_printf("%" G_GINT64_FORMAT, most + 1);
+    assert_true(is_whole("1"));
+    assert_false(g_file_test(one_more, G_FILE_TEST_EXISTS));
+}
+
 TEST(a_budget_does_not_cut_short_a_recording_to_a_file)
 {
     Child *child = child_start("one_slow_frame", "PROF_BUDGET=20ms " TO_FILE);
@@ -189,6 +224,8 @@ int main(void)
         SANDBOXED(only_a_frame_over_its_budget_is_saved_even_just_before_the_exit),
         SANDBOXED(a_span_has_a_budget_too),
         SANDBOXED(a_crash_soon_after_an_overrun_leaves_a_snapshot_of_it),
+        SANDBOXED(a_frame_block_or_span_that_hangs_trips_its_budget_meanwhile),
+        SANDBOXED(a_storm_of_signals_saves_one_snapshot_a_second),
         SANDBOXED(a_budget_does_not_cut_short_a_recording_to_a_file),
         SANDBOXED(a_large_state_does_not_push_the_window_out_by_being_repeated),
         SANDBOXED(clearing_a_ring_forgets_its_losses_too),

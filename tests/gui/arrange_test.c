@@ -145,7 +145,7 @@ TEST(a_preset_keeps_groups_threads_plots_and_columns_and_a_project_s_is_read_onl
     open_play((Play){.n_frames = 20});
     send_input("key j c j j h key Escape Escape g");
     activate_item("graphics");
-    RUN_UNTIL(find_label("Some groups") && !strstr(read_table(), "render"));
+    RUN_UNTIL(find_label("Some groups") && *read_table() && !strstr(read_table(), "render"));
     gtk_menu_button_popup(GTK_MENU_BUTTON(find_control("Columns and Copying")));
     gtk_menu_button_popdown(GTK_MENU_BUTTON(find_control("Columns and Copying")));
     act("view.column-1");

@@ -198,7 +198,8 @@ void act(const char *detailed_action)
     g_autofree char *name = NULL;
     g_autoptr(GVariant) target = NULL;
     assert_true(g_action_parse_detailed_name(detailed_action, &name, &target, NULL));
-    assert_true(gtk_widget_activate_action_variant(GTK_WIDGET(window), name, target));
+    if (!gtk_widget_activate_action_variant(GTK_WIDGET(window), name, target))
+        fail_msg("there is no action %s", name);
     settle();
 }
 

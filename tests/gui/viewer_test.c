@@ -75,7 +75,7 @@ TEST(what_a_dead_program_sent_stays_and_closing_asks_first)
     Child *child = connect_with_one_click("steps");
     step(child, "helper 100 ");
     kill(child->id, SIGKILL);
-    RUN_UNTIL(find_label_with("the program died"));
+    RUN_UNTIL(find_label_with("The program died. Its last records were recovered"));
 
     gtk_window_close(GTK_WINDOW(window));
     answer_question("cancel");

@@ -86,6 +86,52 @@ static void jump_out(void)
     longjmp(escape, 1);
 }
 
+static uint32_t handed_token;
+
+static void end_what_another_began(int number)
+{
+    (void)number;
+    PROF_THREAD("other");
+    PROF_BLOCK("own");
+    prof_scope_end(handed_token);
+    LEAF("still inside");
+}
+
+static uint32_t begin_scope_named(const char *name)
+{
+    return prof_scope_begin(
+        prof_site_new(PROF_KIND_BLOCK, name, PROF_TERMINATED, NULL, 0, NULL, 0, 1, 0));
+}
+
+SCENARIO(misplaced_ends)
+{
+    PROF_THREAD("main");
+    uint32_t first = begin_scope_named("first"), second = begin_scope_named("second");
+    prof_scope_end(first);
+    {
+        PROF_BLOCK("outer");
+        PROF_BLOCK("inner");
+        prof_scope_end(second);
+        LEAF("still inside");
+    }
+    handed_token = begin_scope_named("handed");
+    run_threads(1, end_what_another_began);
+}
+
+static void end_by_hand(int number)
+{
+    (void)number;
+    PROF_THREAD("finisher");
+    PROF_END();
+}
+
+SCENARIO(ending_on_another_thread)
+{
+    PROF_THREAD("starter");
+    PROF_BEGIN("upload");
+    run_threads(1, end_by_hand);
+}
+
 SCENARIO(unbalanced)
 {
     PROF_THREAD("main");

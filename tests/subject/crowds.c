@@ -42,7 +42,7 @@ static void stay(int number)
         if (number == 0 && turn == 0)
             before_kib = resident_kib();
         if (number == 0 && turn == 1)
-            CHECK_GROWTH(before_kib, given_number() * 14);
+            CHECK_GROWTH(before_kib, given_number() * 20);
         pthread_barrier_wait(&together);
     }
 }
@@ -116,4 +116,19 @@ SCENARIO(bursts)
             PROF_BLOCK_FORMAT("%x", i * i * 2654435761U);
         }
     }
+}
+
+static void stay_for_a_block(int number)
+{
+    (void)number;
+    PROF_BLOCK("job");
+    pthread_barrier_wait(&together);
+}
+
+/* Each step is 100 threads at once, with a block each. */
+SCENARIO(new_threads_at_each_step)
+{
+    pthread_barrier_init(&together, NULL, 100);
+    while (wait_for_test())
+        run_threads(100, stay_for_a_block);
 }

@@ -129,3 +129,43 @@ SCENARIO(clearing_losses)
     LEAF("kept");
     CHECK(prof_save("out.prof") == 0);
 }
+
+/* GIVEN is 0 for a frame, 1 for a block and 2 for a span. */
+SCENARIO(hanging_until_told)
+{
+    uint64_t span = 0;
+    PROF_FRAME();
+    if (given_number() == 1)
+        PROF_BEGIN("load");
+    if (given_number() == 2)
+        PROF_SPAN_BEGIN("load", &span);
+    wait_for_test();
+    PROF_SPAN_END(span);
+    if (given_number() == 1)
+        PROF_END();
+    PROF_FRAME();
+}
+
+/* With GIVEN, it dies in place of saving. */
+SCENARIO(secrets_then_frames)
+{
+    PROF_THREAD("main");
+    PROF_TEXT("password", "SECRET text");
+    PROF_EVENT_NAMED("SECRET event");
+    {
+        PROF_BLOCK_NAMED("SECRET block");
+    }
+    nap(20);
+    if (getenv("CLEARS"))
+        CHECK(prof_clear() == 0);
+    for (int i = 0; i < 300; i++) {
+        PROF_FRAME();
+        PROF_TEXT("greeting", "PUBLIC text");
+        nap(1);
+    }
+    hitch();
+    if (given_number())
+        die_of(SIGKILL);
+    CHECK(prof_save("saved.prof") == 0);
+    wait_for_test();
+}

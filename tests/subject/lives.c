@@ -105,3 +105,12 @@ SCENARIO(hanging)
     usleep(1000000);
     die_of(SIGKILL);
 }
+
+/* GIVEN blocks. With no setting that records them, it calls prof_start(). */
+SCENARIO(killed_after_many)
+{
+    CHECK(prof_is_recording() || prof_start() == 0);
+    for (long i = given_number(); i > 0; i--)
+        LEAF("finished");
+    die_of(SIGKILL);
+}

@@ -6,7 +6,7 @@
 static struct {
     const char *name;
     void (*run)(void);
-} scenarios[128];
+} scenarios[256];
 static int n_scenarios;
 
 void subject_add(const char *name, void (*run)(void))

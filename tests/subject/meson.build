@@ -14,6 +14,8 @@ subject = executable(
   'sites.c',
   is_windows ? ['windows/scenarios.c', 'windows/system.c'] : [
     'linux/daemons.c',
+    'linux/families.c',
+    'linux/hosts.c',
     'linux/limits.c',
     'linux/signals.c',
     'linux/system.c',

@@ -6,8 +6,6 @@
 #include <stdio.h>
 
 #define TO_FILE "PROF_OUTPUT=out.prof"
-/* In a forked child, LeakSanitizer misses the threads that stayed behind, and says so. */
-#define NO_LEAK_CHECK " ASAN_OPTIONS=detect_leaks=0"
 
 typedef struct {
     GPid id;
@@ -41,7 +39,8 @@ ProfCapture *child_record(const char *scenario, const char *settings);
 
 void child_kill_all(void);
 
-/* As prof_programs_list(), which also has whatever else the user is running. These are the children. */
+/* As prof_programs_list(), which also has whatever else the user is running. These are the
+ * children. */
 GPtrArray *child_list(void);
 
 /* The files with that suffix in the sandbox's runtime directory. */

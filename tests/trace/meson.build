@@ -21,3 +21,4 @@ if yaml.found()
   executable('yaml-reader', 'yaml_reader.cpp', dependencies: yaml, kwargs: optimised)
 endif
 test('programs', find_program('programs_test.sh'), kwargs: test_options)
+test('servers', find_program('servers_test.sh'), kwargs: test_options)

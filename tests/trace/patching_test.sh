@@ -167,6 +167,7 @@ coroutines_may_be_suspended_inside_and_move_between_threads() {
     trace 'yield_inside,resume' -- "$plain" switches
     counts resume=100000
     info '.blocks + .unfinished == 200000 and .unfinished <= 1'
+    holds '.yield_inside.unreliable and (.resume.unreliable | not)' <stats
 }
 
 a_backtrace_gets_past_traced_calls() {

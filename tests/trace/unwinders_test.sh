@@ -45,14 +45,9 @@ trace() {
 
 record() {
     exits 0 timeout 120 "$PROF" record -o out.prof --trace "${3:-$functions}" -- "./$1" "$2"
-    [ -s out ]
     mv out said
-    exits 0 "$PROF" info out.prof --json
-    [ -s out ]
-    jq -e '.blocks > 0 and .lost == 0 and .unfinished == 0' out
-    exits 0 "$PROF" stats out.prof --tree --json
-    [ -s out ]
-    mv out tree
+    output_of "$PROF" info out.prof --json | holds '.blocks > 0 and .lost == 0 and .unfinished == 0'
+    output_of "$PROF" stats out.prof --tree --json >tree
 }
 
 # calls PATH=COUNT...: the call tree has just these, where a path is names with slashes between.
@@ -69,7 +64,7 @@ calls() {
 # paused_in NAME: the pause after the catch is that function's own time, so the calls that the
 # exception left had ended by then, and it had not.
 paused_in() {
-    jq -e --arg name "$1" "any(.name == \$name and .self_ns >= $pause_ns)" tree
+    holds --arg name "$1" "any(.name == \$name and .self_ns >= $pause_ns)" <tree
 }
 
 an_exception_is_caught_in_the_direct_caller() {
@@ -187,7 +182,7 @@ backtraces_reach_main_from_each_instruction_of_the_tracer() {
     for unwinder in libgcc libunwind; do
         record "$unwinder" steps
         [ "$(grep -c ^/main said)" -gt 50 ]
-        lacks -vx -e /main/via_outer/via_inner -e '0 cleaned, 0 caught' said
+        lacks -vx -e /main/via_outer/via_inner -e '0 cleaned, 0 caught' <said
     done
 }
 

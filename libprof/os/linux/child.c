@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
@@ -52,6 +53,13 @@ static bool has_own_identity(int fd)
     return fstatfs(fd, &system) == 0 && system.f_type == pid_file_system;
 }
 
+/* A number this high means that the program may come to need them all. */
+static bool is_scarce(int fd)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) != 0 || (rlim_t)fd >= limit.rlim_cur / 8;
+}
+
 bool prof_child_watch_newest(struct prof_child *child)
 {
     pid_t id = prof_process_is_filtered() ? 0 : find_newest();
@@ -59,7 +67,7 @@ bool prof_child_watch_newest(struct prof_child *child)
     struct stat status;
     if (fd < 0)
         return false;
-    if (!has_own_identity(fd) || fstat(fd, &status) != 0) {
+    if (is_scarce(fd) || !has_own_identity(fd) || fstat(fd, &status) != 0) {
         close(fd);
         return false;
     }
