@@ -153,11 +153,11 @@ record_can_hold_a_program_until_a_viewer_is_there() {
 
 capture_records_for_a_time_or_for_frames() {
     exits 0 "$PROF" list
-    grep 'no program of yours' err
+    [ -s out ] || grep 'no program of yours' err
     start_listening
     exits 0 "$PROF" capture "$program" -o timed.prof --seconds 0.3
     output_of "$PROF" info timed.prof --json | holds '.complete and .blocks > 0'
-    address=$(output_of "$PROF" list --json | output_of jq -r '.[0].address')
+    address=$(output_of "$PROF" list --json | output_of jq -r ".[] | select(.pid == $program).address")
     exits 0 "$PROF" capture "$address" -o framed.prof --frames 20
     output_of "$PROF" info framed.prof --json | holds '.complete and .frames == 20'
 

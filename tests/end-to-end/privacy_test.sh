@@ -56,7 +56,7 @@ the_latest_frames_hold_nothing_from_before_them() {
 
 a_cut_holds_nothing_from_before_it() {
     PROF_OUTPUT=out.prof "$SUBJECT" secrets_then_frames
-    exits 0 "$PROF" cut out.prof --frames 200-210 -o cut.prof
+    exits 0 "$PROF" cut out.prof --frame 200-210 -o cut.prof
     holds_no_secret cut.prof
 }
 
@@ -68,7 +68,7 @@ a_file_that_is_replaced_keeps_its_mode() {
     done
     exits 0 "$PROF" record -o recorded.prof -- "$SUBJECT" macros
     PROF_RING=100s PROF_OUTPUT=ring.prof "$SUBJECT" secrets_then_frames
-    exits 0 "$PROF" cut saved.prof --frames 1-2 -o cut.prof
+    exits 0 "$PROF" cut saved.prof --frame 1-2 -o cut.prof
     exits 0 "$PROF" merge saved.prof recorded.prof -o merged.prof
     exits 0 "$PROF" export cut.prof -o trace.json
     exits 0 "$PROF" render cut.prof -o picture.png

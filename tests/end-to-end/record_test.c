@@ -82,14 +82,14 @@ TEST(a_scope_s_end_in_the_wrong_place_ends_nothing_and_marks_its_site)
     assert_outline(capture, find_track(capture, "other"), "own(still inside)");
     assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 2);
     g_autofree char *warnings = dup_warnings(capture);
-    assert_contains(warnings, "The times of second and handed are unreliable");
+    assert_contains(warnings, "The times of “second” and “handed” are unreliable");
 }
 
 TEST(the_warning_for_a_stray_end_names_its_thread)
 {
     g_autoptr(ProfCapture) capture = child_record("ending_on_another_thread", TO_FILE);
     g_autofree char *warnings = dup_warnings(capture);
-    assert_contains(warnings, "1 end had no PROF_BEGIN to end, on thread finisher");
+    assert_contains(warnings, "1 end had no PROF_BEGIN to end, on thread “finisher");
 }
 
 TEST(a_jump_out_of_a_signal_handler_does_not_stop_the_recording)

@@ -36,6 +36,13 @@ upset_each_reading() {
     [ "$n_upset" -ge 6 ]
 }
 
+# copy_subject NAME: from here on, the subject is a program of that name.
+copy_subject() {
+    cp "$SUBJECT" "$1"
+    SUBJECT=./$1
+    export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-$BUILD/libprof}"
+}
+
 a_reader_that_is_killed_at_any_point_leaves_all_for_the_next() {
     upset_each_reading signal=KILL pwrite64 ftruncate fsync,fdatasync unlink,unlinkat
 }
@@ -103,9 +110,9 @@ one_program_s_workers_cannot_push_out_another_s_crash() {
     crash 150 PROF_RING=100s
     first=$dead
     GIVEN=70 PROF_RING=100s "$SUBJECT" workers
-    cp "$SUBJECT" other
+    copy_subject other
     for _ in $(seq 70); do
-        SUBJECT=./other crash 10 PROF_RING=100s LD_LIBRARY_PATH="${LD_LIBRARY_PATH:-$BUILD/libprof}"
+        crash 10 PROF_RING=100s
     done
     exits 0 "$PROF" list
     grep 'The records of [0-9]* processes of other ([0-9]* blocks) were removed unread' err
@@ -127,10 +134,11 @@ records_whose_output_has_gone_are_counted_as_they_go() {
 a_worker_that_has_ended_normally_is_not_listed_as_dead() {
     printf '6.15\n%s\n' "$(uname -r)" | sort -CV || skip "only Linux 6.15 tells how a child ended"
     grep '^Seccomp:.0' /proc/self/status || skip "system calls are filtered"
+    copy_subject farm
     GIVEN=5 PROF_RING=100s "$SUBJECT" workers
     crash 1 PROF_RING=100s
     output_of "$PROF" list --json |
-        holds "map(select(.died and .pid > $$ and .program == \"subject\").pid) == [$dead]"
+        holds "map(select(.program == \"farm\").pid) == [$dead]"
 }
 
 run_cases \

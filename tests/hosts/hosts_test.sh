@@ -70,7 +70,7 @@ blocks_across_co_await_are_marked_and_spoil_no_others() {
     for way in moving staying; do
         exits 0 "$PROF" record -o out.prof -- "$hosts/coroutines" $way
         exits 0 "$PROF" stats out.prof --json
-        grep 'The times of query are unreliable' err
+        grep 'The times of “query” are unreliable' err
         holds 'map(select(.unreliable).name) == ["query"]
             and map(select(.name == "between").count) == [10]' <out
         output_of "$PROF" stats out.prof | grep '^query .*unreliable'

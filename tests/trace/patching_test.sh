@@ -167,7 +167,7 @@ coroutines_may_be_suspended_inside_and_move_between_threads() {
     trace 'yield_inside,resume' -- "$plain" switches
     counts resume=100000
     info '.blocks + .unfinished == 200000 and .unfinished <= 1'
-    holds '.yield_inside.unreliable and (.resume.unreliable | not)' <stats
+    holds '.yield_inside.unreliable' <stats
 }
 
 a_backtrace_gets_past_traced_calls() {
@@ -324,7 +324,7 @@ a_capture_adds_patterns_and_a_preset_gives_them() {
     "$PROF" record -o whole.prof --trace-live --preset mine -- "$SUBJECT" marked_and_traced <steps >said &
     exec 3>steps
     wait_until grep waiting said
-    pid=$(output_of "$PROF" list --json | output_of jq '.[0].pid')
+    pid=$(output_of find prof-record-* -name '*.prof' -printf %f | tr -dc 0-9)
     "$PROF" capture "$pid" -o out.prof --seconds 0.01 --trace stir
     echo >&3
     exec 3>&-

@@ -183,6 +183,12 @@ static gboolean place(Keeper *keeper, gboolean has_survivors)
     return is_placed;
 }
 
+static void tidy(Keeper *keeper)
+{
+    prof_programs_prune();
+    prof_parts_finish(keeper->parts);
+}
+
 /* It leaves the terminal, the pipes and the directory that `prof record` had. */
 static void stay_for_survivors(Keeper *keeper)
 {
@@ -196,7 +202,7 @@ static void stay_for_survivors(Keeper *keeper)
     for (ProfPartsState state;
          (state = prof_parts_tend(keeper->parts)) != PROF_PARTS_GONE && reap(keeper, TRUE);)
         wait_for_news(keeper, state == PROF_PARTS_UNTIDY ? HURRY_MS : REST_MS);
-    prof_parts_finish(keeper->parts);
+    tidy(keeper);
 }
 
 static GStrv lead_to_parts(GStrv environment, const char *folder, const ProfBroker *broker)
@@ -250,7 +256,7 @@ static int keep(const char *output, char **command, GStrv given, const sigset_t 
     }
     Outcome outcome = {keeper.status, reap(&keeper, TRUE)};
     if (!outcome.has_survivors)
-        prof_parts_finish(parts);
+        tidy(&keeper);
     tell(outcome);
     if (outcome.has_survivors)
         stay_for_survivors(&keeper);
