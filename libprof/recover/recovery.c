@@ -137,10 +137,11 @@ static void add_journal(struct prof_recovery *recovery, struct prof_place place,
     }
 }
 
+/* A mapping with no family is from 0.1.0, whose runs say too little to be trimmed. */
 static void trim_from(struct prof_recovery *recovery, int64_t begin_ns)
 {
     recovery->begin_ns = begin_ns;
-    if (!(recovery->trimmer = prof_trimmer_new()))
+    if (recovery->remains->head.family && !(recovery->trimmer = prof_trimmer_new()))
         fail(recovery, -ENOMEM);
 }
 

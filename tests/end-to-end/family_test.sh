@@ -6,7 +6,7 @@
 . "$SOURCE/tests/support/programs.sh"
 
 is_tidy() {
-    no_files 'prof-record-*' . && no_files '*.chunks' "$XDG_RUNTIME_DIR"
+    no_files 'prof-record-*' . && no_files '*.chunks' "$sandbox/run"
 }
 
 two_hundred_workers_that_leave_by__exit_are_all_there() {

@@ -42,11 +42,11 @@ a_logout_removes_the_runtime_directory() {
     cover /dev/shm 256m
     start env PROF_RING=100s PROF_LISTEN=1 "$SUBJECT" steps
     step
-    rm -r "$XDG_RUNTIME_DIR"
+    rm -r "$sandbox/run"
     wait_until has_mapping_in /dev/shm
     wait_until is_listed "$program" 127.0.0.1
     step
-    mkdir "$XDG_RUNTIME_DIR"
+    mkdir "$sandbox/run"
     check_recovery
 }
 
@@ -55,8 +55,8 @@ a_logout_loses_no_block_of_a_busy_program() {
     head -c 16 /dev/zero >counts
     PROF_OUTPUT=out.prof "$SUBJECT" counting_until_killed &
     program=$!
-    wait_until has_mapping_in "$XDG_RUNTIME_DIR"
-    rm -r "$XDG_RUNTIME_DIR"
+    wait_until has_mapping_in "$sandbox/run"
+    rm -r "$sandbox/run"
     wait_until has_mapping_in /dev/shm
     sleep 0.3
     kill_program
@@ -76,11 +76,11 @@ a_service_has_no_runtime_directory() {
 
 the_runtime_directory_is_full_for_a_moment() {
     cover /dev/shm 256m
-    cover "$XDG_RUNTIME_DIR" 32m
+    cover "$sandbox/run" 32m
     start env PROF_RING=100s "$SUBJECT" new_threads_at_each_step
-    fill "$XDG_RUNTIME_DIR"
+    fill "$sandbox/run"
     step
-    rm "$XDG_RUNTIME_DIR/filling"
+    rm "$sandbox/run/filling"
     sleep 1
     step
     check_recovery
@@ -98,7 +98,7 @@ another_user_has_taken_the_directory_in_dev_shm() {
 }
 
 with_no_place_at_all_it_says_so_once_and_takes_the_first_that_comes() {
-    for place in /dev/shm /tmp/prof-0 "$XDG_RUNTIME_DIR"; do
+    for place in /dev/shm /tmp/prof-0 "$sandbox/run"; do
         cover "$place" 32m
         fill "$place"
     done

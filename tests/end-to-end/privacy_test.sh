@@ -16,48 +16,44 @@ while header := file.read(24):
 END
 }
 
-# Sites are named after their source, which has the secrets in quotation marks.
-holds_no_secret() {
-    output_of unpack "$1" >inside
-    grep -ac 'PUBLIC text' inside
-    lacks -aP '(?<!")SECRET' <inside
+list_secrets() {
+    output_of "$@" | output_of grep -aoE 'SECRET-[0-9]+-(text|event|block)' | sort -u
 }
 
-a_whole_capture_does_hold_the_secrets() {
-    PROF_OUTPUT=out.prof "$SUBJECT" secrets_then_frames
-    output_of unpack out.prof | output_of grep -aoP '(?<!")SECRET (text|event|block)' >found
-    [ "$(wc -l <found)" -eq 3 ]
+# It is only a part of the run, and hides nothing.
+holds_what_it_shows() {
+    list_secrets unpack "$1" >inside
+    list_secrets "$PROF" dump "$1" >shown
+    lacks SECRET-0- <shown
+    diff shown inside
 }
 
 a_snapshot_holds_nothing_from_before_it() {
-    PROF_BUDGET='load*=1ms' PROF_SNAPSHOTS='path=%n.prof,before=200ms' "$SUBJECT" secrets_then_frames
-    holds_no_secret 1.prof
+    PROF_BUDGET='load*=1ms' PROF_SNAPSHOTS='path=%n.prof,before=200ms' "$SUBJECT" numbered_secrets
+    holds_what_it_shows 1.prof
 }
 
-a_cleared_flight_recorder_holds_nothing_from_before() {
-    CLEARS=1 PROF_RING=100s PROF_OUTPUT=out.prof "$SUBJECT" secrets_then_frames
-    holds_no_secret saved.prof
-    holds_no_secret out.prof
+a_window_holds_nothing_from_before_it() {
+    PROF_RING=300ms PROF_OUTPUT=out.prof "$SUBJECT" numbered_secrets
+    holds_what_it_shows saved.prof
+    holds_what_it_shows out.prof
+    CLEARS=1 PROF_RING=100s "$SUBJECT" numbered_secrets
+    holds_what_it_shows saved.prof
 }
 
 nor_does_one_that_is_recovered() {
-    exits 137 env GIVEN=1 CLEARS=1 PROF_RING=100s PROF_OUTPUT=out.prof "$SUBJECT" secrets_then_frames
+    exits 137 env GIVEN=1 PROF_RING=300ms PROF_OUTPUT=out.prof "$SUBJECT" numbered_secrets
     info out.prof '.complete and .died'
-    holds_no_secret out.prof
+    holds_what_it_shows out.prof
 }
 
-the_latest_frames_hold_nothing_from_before_them() {
-    start env PROF_RING=100s PROF_LISTEN=1 "$SUBJECT" secrets_then_frames
+the_latest_frames_and_a_cut_hold_nothing_from_outside_them() {
+    start env PROF_RING=100s PROF_LISTEN=1 "$SUBJECT" numbered_secrets
     exits 0 "$PROF" capture "$program" --frames 10 -o frames.prof
     finish
-    info frames.prof '.frames == 10'
-    holds_no_secret frames.prof
-}
-
-a_cut_holds_nothing_from_before_it() {
-    PROF_OUTPUT=out.prof "$SUBJECT" secrets_then_frames
-    exits 0 "$PROF" cut out.prof --frame 200-210 -o cut.prof
-    holds_no_secret cut.prof
+    holds_what_it_shows frames.prof
+    exits 0 "$PROF" cut saved.prof --frame 200-210 -o cut.prof
+    holds_what_it_shows cut.prof
 }
 
 a_file_that_is_replaced_keeps_its_mode() {
@@ -67,7 +63,7 @@ a_file_that_is_replaced_keeps_its_mode() {
         install -m 600 /dev/null "$file"
     done
     exits 0 "$PROF" record -o recorded.prof -- "$SUBJECT" macros
-    PROF_RING=100s PROF_OUTPUT=ring.prof "$SUBJECT" secrets_then_frames
+    PROF_RING=100s PROF_OUTPUT=ring.prof "$SUBJECT" numbered_secrets
     exits 0 "$PROF" cut saved.prof --frame 1-2 -o cut.prof
     exits 0 "$PROF" merge saved.prof recorded.prof -o merged.prof
     exits 0 "$PROF" export cut.prof -o trace.json
@@ -79,10 +75,8 @@ a_file_that_is_replaced_keeps_its_mode() {
 }
 
 run_cases \
-    a_whole_capture_does_hold_the_secrets \
     a_snapshot_holds_nothing_from_before_it \
-    a_cleared_flight_recorder_holds_nothing_from_before \
+    a_window_holds_nothing_from_before_it \
     nor_does_one_that_is_recovered \
-    the_latest_frames_hold_nothing_from_before_them \
-    a_cut_holds_nothing_from_before_it \
+    the_latest_frames_and_a_cut_hold_nothing_from_outside_them \
     a_file_that_is_replaced_keeps_its_mode

@@ -49,7 +49,7 @@ a_reader_that_is_killed_at_any_point_leaves_all_for_the_next() {
 
 a_reader_with_a_full_disk_leaves_all_for_the_next() {
     upset_each_reading error=ENOSPC pwrite64 fsync,fdatasync
-    no_files '*.chunks' "$XDG_RUNTIME_DIR"
+    no_files '*.chunks' "$sandbox/run"
 }
 
 the_mapping_goes_only_after_the_file_is_on_the_disk() {
@@ -80,7 +80,7 @@ a_crash_under_a_viewer_keeps_its_tail() {
     exits 0 "$PROF" capture "$dead" -o out.prof
     is_whole out.prof 300000
     info out.prof .died
-    no_files '*.chunks' "$XDG_RUNTIME_DIR"
+    no_files '*.chunks' "$sandbox/run"
 }
 
 a_crash_after_prof_start_alone_is_recovered() {
@@ -88,8 +88,8 @@ a_crash_after_prof_start_alone_is_recovered() {
     is_listed "$dead" died
     exits 0 "$PROF" capture "$dead" -o out.prof
     is_whole out.prof 3000000
-    no_files '*.chunks' "$XDG_RUNTIME_DIR"
-    no_files '*.journal' "$XDG_CACHE_HOME"
+    no_files '*.chunks' "$sandbox/run"
+    no_files '*.journal' "$sandbox/cache"
 }
 
 a_dead_program_stays_listed_if_its_capture_cannot_be_saved() {
@@ -101,7 +101,7 @@ a_dead_program_stays_listed_if_its_capture_cannot_be_saved() {
 
 workers_past_the_cap_have_their_records_written_to_their_files() {
     GIVEN=100 PROF_OUTPUT=out.prof "$SUBJECT" workers
-    [ "$(output_of find "$XDG_RUNTIME_DIR" -name '*.chunks' | wc -l)" -le 66 ]
+    [ "$(output_of find "$sandbox/run" -name '*.chunks' | wc -l)" -le 66 ]
     exits 0 "$PROF" merge out*.prof -o all.prof
     is_whole all.prof 10001
 }

@@ -146,21 +146,19 @@ SCENARIO(hanging_until_told)
     PROF_FRAME();
 }
 
-/* With GIVEN, it dies in place of saving. */
-SCENARIO(secrets_then_frames)
+/* Each frame has a text, an event and a block with names of their own. With CLEARS, it clears
+ * halfway. With GIVEN, it dies in place of saving. */
+SCENARIO(numbered_secrets)
 {
-    PROF_THREAD("main");
-    PROF_TEXT("password", "SECRET text");
-    PROF_EVENT_NAMED("SECRET event");
-    {
-        PROF_BLOCK_NAMED("SECRET block");
-    }
-    nap(20);
-    if (getenv("CLEARS"))
-        CHECK(prof_clear() == 0);
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < 400; i++) {
         PROF_FRAME();
-        PROF_TEXT("greeting", "PUBLIC text");
+        PROF_TEXT("password", prof_format("SECRET-%d-text", i));
+        PROF_EVENT_FORMAT("SECRET-%d-event", i);
+        {
+            PROF_BLOCK_FORMAT("SECRET-%d-block", i);
+        }
+        if (i == 200 && getenv("CLEARS"))
+            CHECK(prof_clear() == 0);
         nap(1);
     }
     hitch();
