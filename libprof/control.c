@@ -261,8 +261,7 @@ static void on_process_exit(void)
     prof_snapshots_finish();
     const char *path;
     int error = prof_kept_finish(&path);
-    /* A prof record completes the file of a process that may no longer replace it. */
-    if (error && !prof_environment_kept("PROF_BROKER"))
+    if (error)
         prof_complain("cannot write to %s: %s. Its records are kept, as after a crash", path,
                       prof_error_text(error));
     bool is_viewer_behind = prof_server_stop(true);

@@ -1,5 +1,6 @@
 #include "collect/children.h"
 
+#include "collect/upkeep.h"
 #include "os/child.h"
 #include "os/thread.h"
 #include "record/mapping.h"
@@ -50,6 +51,7 @@ void prof_children_check(void)
 
 void prof_children_add(uint64_t mapping_id)
 {
+    prof_upkeep_note_fork();
     prof_mutex_lock(&children.lock);
     bool is_full = children.n == MOST_CHILDREN;
     prof_mutex_unlock(&children.lock);

@@ -167,16 +167,25 @@ static int write_feed(struct prof_feed *feed, const struct prof_file *file)
     return prof_feed_write(feed, file, &(uint64_t){0});
 }
 
-/* `held` is the file that is replaced, if we have it open. */
+static int write_kept(const struct prof_file *file)
+{
+    struct prof_feed *feed = prof_feed_new(false);
+    int error = feed ? write_feed(feed, file) : -ENOMEM;
+    prof_feed_free(feed);
+    return error;
+}
+
+/* `held` is the file that is replaced, if we have it open. It is written in place if we may no
+ * longer make files beside it, as after a change of user. */
 static int save(const char *path, struct prof_file *held)
 {
     PROF_AUTO_FREE struct prof_replacement *replacement = prof_memory_new(sizeof *replacement);
     int error = replacement ? prof_replace_begin(replacement, path) : -ENOMEM;
+    if (error && held->is_open)
+        return (error = write_kept(held)) ? error : prof_file_sync(held);
     if (error)
         return error;
-    struct prof_feed *feed = prof_feed_new(false);
-    error = feed ? write_feed(feed, &replacement->file) : -ENOMEM;
-    prof_feed_free(feed);
+    error = write_kept(&replacement->file);
     prof_file_close(held);
     return prof_replace_finish(replacement, error);
 }

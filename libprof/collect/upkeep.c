@@ -12,14 +12,20 @@
 
 enum {
     CHECK_EVERY_NS = 250000000,
+    PRUNER_REST_MS = 250,
+    /* A forked child leaves the pruning to its parent, until that is this many times behind. */
+    MOST_EXCESS_IN_CHILD = 2,
 };
 
 static struct {
     int64_t checked_ns;
     bool has_failed, has_complained;
 
-    bool has_pruned;
+    bool has_pruned, is_child;
     char directory[PROF_PATH_SIZE];
+
+    _Atomic bool has_pruner, has_forked, is_pruning_due; /* relaxed: they carry no data */
+    struct prof_semaphore wake;
 } upkeep;
 
 /* Only the threads' own writing goes on meanwhile. */
@@ -57,9 +63,20 @@ void prof_upkeep_check_mapping(void)
     upkeep.has_complained |= upkeep.has_failed;
 }
 
+static bool take_flag(_Atomic bool *flag)
+{
+    return atomic_exchange_explicit(flag, false, memory_order_relaxed);
+}
+
+static void wake(void)
+{
+    prof_semaphore_post(&upkeep.wake);
+}
+
 static bool prune_in_background(void);
 
-static struct prof_worker pruner = {.name = "prof-pruner", .step = prune_in_background};
+static struct prof_worker pruner = {
+    .name = "prof-pruner", .step = prune_in_background, .wake = wake};
 
 static bool may_go_on(void *unused __attribute__((unused)))
 {
@@ -68,9 +85,22 @@ static bool may_go_on(void *unused __attribute__((unused)))
 
 static bool prune_in_background(void)
 {
-    prof_remains_prune(upkeep.directory, PROF_PRUNE_FULLY,
-                       &(struct prof_patience){may_go_on, NULL});
-    return false;
+    static char directory[PROF_PATH_SIZE];
+    prof_mapping_get_directory(directory);
+    if (take_flag(&upkeep.is_pruning_due))
+        prof_remains_prune(directory, PROF_PRUNE_FULLY, &(struct prof_patience){may_go_on, NULL});
+    else
+        prof_semaphore_take_within(&upkeep.wake, PRUNER_REST_MS);
+    return true;
+}
+
+static void ask_pruner(void)
+{
+    atomic_store_explicit(&upkeep.is_pruning_due, true, memory_order_relaxed);
+    if (atomic_exchange_explicit(&upkeep.has_pruner, true, memory_order_relaxed))
+        return;
+    prof_semaphore_init(&upkeep.wake, 0);
+    prof_worker_start(&pruner);
 }
 
 void prof_upkeep_prune(void)
@@ -79,16 +109,35 @@ void prof_upkeep_prune(void)
         return;
     upkeep.has_pruned = true;
     prof_mapping_get_directory(upkeep.directory);
+    if (upkeep.is_child && prof_remains_measure(upkeep.directory) <= MOST_EXCESS_IN_CHILD)
+        return;
     if (!prof_remains_prune(upkeep.directory, PROF_PRUNE_QUICKLY, NULL))
-        prof_worker_start(&pruner);
+        ask_pruner();
+}
+
+void prof_upkeep_note_fork(void)
+{
+    atomic_store_explicit(&upkeep.has_forked, true, memory_order_relaxed);
+}
+
+void prof_upkeep_check_children(void)
+{
+    static char directory[PROF_PATH_SIZE];
+    if (!take_flag(&upkeep.has_forked))
+        return;
+    prof_mapping_get_directory(directory);
+    if (prof_remains_measure(directory) > 1)
+        ask_pruner();
 }
 
 void prof_upkeep_stop(void)
 {
     prof_worker_stop(&pruner);
+    take_flag(&upkeep.has_pruner);
 }
 
 void prof_upkeep_forget(void)
 {
     memset(&upkeep, 0, sizeof upkeep);
+    upkeep.is_child = true;
 }

@@ -9,6 +9,11 @@ void prof_upkeep_check_mapping(void);
  */
 void prof_upkeep_prune(void);
 
+/* Workers that leave by _exit() would each wait for the disk, so their parent prunes for them. The
+ * second is for the collector's thread, at each turn. */
+void prof_upkeep_note_fork(void);
+void prof_upkeep_check_children(void);
+
 /* At exit. */
 void prof_upkeep_stop(void);
 

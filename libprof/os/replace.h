@@ -13,7 +13,7 @@ struct prof_replacement {
 int prof_file_create_like(struct prof_file *file, const char *path, const char *model);
 
 /* Opens a locked draft beside `path`. Links are followed, and an earlier file's permissions are
- * kept. */
+ * kept. Drafts that others have abandoned there are removed. */
 int prof_replace_begin(struct prof_replacement *replacement, const char *path);
 
 /* Puts the draft in place and leaves it open. With `durable`, its bytes reach the disk first.

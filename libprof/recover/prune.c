@@ -216,6 +216,22 @@ bool prof_remains_prune(const char *directory, enum prof_prune_effort effort,
     return is_done;
 }
 
+static bool add_up(const struct prof_directory_entry *entry,
+                   const char *path __attribute__((unused)), void *data)
+{
+    double *shares = data;
+    shares[0] += 1.0 / PROF_REMAINS_MOST_FILES;
+    shares[1] += (double)entry->stored_bytes / PROF_REMAINS_MOST_BYTES;
+    return shares[0] * PROF_REMAINS_MOST_FILES >= AT_ONCE;
+}
+
+double prof_remains_measure(const char *directory)
+{
+    double shares[2] = {0};
+    prof_directory_visit_abandoned(directory, PROF_MAPPING_SUFFIX, add_up, shares);
+    return shares[0] > shares[1] ? shares[0] : shares[1];
+}
+
 /* Its mapping may be in a runtime directory that we do not know of, and is given time to be read.
  */
 static bool remove_if_orphan(const struct prof_directory_entry *entry, const char *path,

@@ -22,6 +22,9 @@ enum prof_prune_effort {
     PROF_PRUNE_FULLY,
 };
 
+/* How many times its caps the directory holds. This is quick. */
+double prof_remains_measure(const char *directory);
+
 /* False if it has left work that would take longer. */
 bool prof_remains_prune(const char *directory, enum prof_prune_effort effort,
                         const struct prof_patience *patience);

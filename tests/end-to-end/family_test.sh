@@ -107,6 +107,57 @@ if_only_record_is_killed_its_command_is_still_recorded() {
     is_whole out.prof 200
 }
 
+a_killed_record_does_not_replace_a_later_capture() {
+    start "$PROF" record -o out.prof -- "$SUBJECT" steps
+    step
+    kill -KILL "$program"
+    wait "$program" || [ $? -eq 137 ]
+    exits 0 "$PROF" record -o out.prof -- "$SUBJECT" macros 3>&-
+    exec 3>&-
+    wait_until is_tidy
+    is_whole out.prof 7
+    is_whole out.*.prof 100
+}
+
+# merge_with FAULT: the keeper meets it at the first of those system calls.
+merge_with() {
+    strace -o calls true || skip "strace cannot work here"
+    ASAN_OPTIONS=detect_leaks=0 GIVEN=3 strace -f -o calls -e trace="${1%%:*}" -e inject="$1" \
+        "$PROF" record -o out.prof -- "$SUBJECT" workers 2>err || :
+}
+
+a_kill_at_any_point_of_the_merge_leaves_each_record_once() {
+    for fault in fsync:when=1 fsync:when=4 fsync:when=5 rename:when=1 rename:when=2 unlink:when=4 \
+        unlink:when=5 unlink:when=6 unlink:when=7; do
+        rm -f out.prof
+        merge_with "$fault:signal=KILL"
+        is_whole out.prof 301
+        [ "$(echo out*.prof)" = out.prof ]
+        no_files '*.prof-draft' .
+    done
+}
+
+the_signal_that_ends_the_command_does_not_cancel_the_merge() {
+    merge_with fsync:when=1:signal=TERM
+    grep 'wrote out.prof.*301 blocks' err
+}
+
+files_from_an_earlier_run_are_pointed_out() {
+    touch out.1.prof out.other.prof
+    record_daemon
+    grep '1 file of that kind is from earlier runs' err
+    touch go
+    wait_until is_tidy
+}
+
+a_flight_recorder_that_has_changed_its_user_still_writes_its_file() {
+    needs_root
+    exits 0 env PROF_RING=100s PROF_OUTPUT=out.prof "$SUBJECT" becoming_nobody
+    [ ! -s err ]
+    rm -r "$sandbox/run/prof"
+    is_whole out.prof 20
+}
+
 a_daemon_that_clears_its_environment_is_listed() {
     trap 'touch go' EXIT
     PROF_LISTEN=1 "$SUBJECT" becoming_a_daemon
@@ -126,4 +177,9 @@ run_cases \
     an_exec_with_an_empty_environment_opts_out \
     if_record_is_killed_the_next_reader_finds_the_records \
     if_only_record_is_killed_its_command_is_still_recorded \
+    a_killed_record_does_not_replace_a_later_capture \
+    a_kill_at_any_point_of_the_merge_leaves_each_record_once \
+    the_signal_that_ends_the_command_does_not_cancel_the_merge \
+    files_from_an_earlier_run_are_pointed_out \
+    a_flight_recorder_that_has_changed_its_user_still_writes_its_file \
     a_daemon_that_clears_its_environment_is_listed

@@ -100,10 +100,10 @@ a_dead_program_stays_listed_if_its_capture_cannot_be_saved() {
 }
 
 workers_past_the_cap_have_their_records_written_to_their_files() {
-    GIVEN=100 PROF_OUTPUT=out.prof "$SUBJECT" workers
-    [ "$(output_of find "$sandbox/run" -name '*.chunks' | wc -l)" -le 66 ]
+    GIVEN=200 PROF_OUTPUT=out.prof "$SUBJECT" workers
+    [ "$(output_of find "$sandbox/run" -name '*.chunks' | wc -l)" -le 130 ]
     exits 0 "$PROF" merge out*.prof -o all.prof
-    is_whole all.prof 10001
+    is_whole all.prof 20001
 }
 
 one_program_s_workers_cannot_push_out_another_s_crash() {

@@ -42,6 +42,7 @@ ProfProgress prof_progress_on_terminal(const char *verb);
 
 /* The same for a save, which a signal cancels from now on, so that it leaves no draft behind. */
 ProfProgress prof_progress_of_saving(const char *verb);
+void prof_ignore_interruptions_for(gint64 duration_us);
 
 void prof_say_warnings(const ProfCapture *capture, const char *path);
 

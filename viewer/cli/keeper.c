@@ -25,6 +25,8 @@ enum {
 
     REST_MS = 1000,
     HURRY_MS = 10,
+    /* Helpers that end once they see the command go, as Python's do, are no survivors. */
+    GRACE_US = 250000,
 };
 
 static const int ending_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
@@ -161,6 +163,9 @@ static gboolean place(Keeper *keeper, gboolean has_survivors)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) beside = g_ptr_array_new_with_free_func(g_free);
+    /* The signal that has ended the command may still be on its way here, and more than once. */
+    prof_ignore_interruptions_for(G_USEC_PER_SEC);
+    guint n_earlier = prof_parts_count_beside(keeper->parts);
     ProfProgress progress = prof_progress_of_saving("Merging");
     gboolean is_written,
         is_placed = prof_parts_place(keeper->parts, beside, &is_written, &progress, &error);
@@ -180,6 +185,10 @@ static gboolean place(Keeper *keeper, gboolean has_survivors)
                  "beside "
                  "%s, which “prof merge” can join to it",
                  keeper->output);
+    if (n_earlier > 0 && (has_survivors || beside->len > 0))
+        prof_say("%s of that kind %s from earlier runs, and a merge should leave %s out",
+                 prof_words_counted(n_earlier, "file").text, n_earlier > 1 ? "are" : "is",
+                 n_earlier > 1 ? "them" : "it");
     return is_placed;
 }
 
@@ -246,6 +255,9 @@ static int keep(const char *output, char **command, GStrv given, const sigset_t 
     prof_parts_set_command(parts, (guint64)keeper.command);
     while (reap(&keeper, FALSE) && keeper.command)
         wait_for_news(&keeper, REST_MS);
+    for (gint64 until_us = g_get_monotonic_time() + GRACE_US;
+         reap(&keeper, FALSE) && g_get_monotonic_time() < until_us;)
+        wait_for_news(&keeper, HURRY_MS);
 
     prof_trace_say_report(report_path);
     if (code) {

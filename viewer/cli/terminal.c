@@ -67,6 +67,8 @@ int prof_choose(const ProfCommand *command, const char *option, const char *word
     return -1;
 }
 
+static gint64 deaf_until_us;
+
 static void report(double fraction, gpointer verb)
 {
     if (is_interrupted)
@@ -86,7 +88,13 @@ ProfProgress prof_progress_on_terminal(const char *verb)
 
 static void on_signal(int number G_GNUC_UNUSED)
 {
-    is_interrupted = TRUE;
+    if (g_get_monotonic_time() >= deaf_until_us)
+        is_interrupted = TRUE;
+}
+
+void prof_ignore_interruptions_for(gint64 duration_us)
+{
+    deaf_until_us = g_get_monotonic_time() + duration_us;
 }
 
 ProfProgress prof_progress_of_saving(const char *verb)

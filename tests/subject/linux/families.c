@@ -74,6 +74,13 @@ SCENARIO(unprivileged_children)
     }
 }
 
+SCENARIO(becoming_nobody)
+{
+    work(10);
+    become_nobody();
+    work(10);
+}
+
 SCENARIO(executing_with_no_environment)
 {
     work(10);

@@ -13,6 +13,7 @@
 
 #define FOLDER_PREFIX "prof-record-"
 #define MARKER_NAME "output"
+#define MERGED_NAME "merged"
 #define SUFFIX ".prof"
 
 enum {
@@ -79,8 +80,8 @@ static char *dup_target(const char *output)
         path = g_path_is_absolute(link) ? g_steal_pointer(&link)
                                         : g_build_filename(parent, link, NULL);
     }
-    g_autofree char *found = path, *parent = g_path_get_dirname(path),
-                    *name = g_path_get_basename(path);
+    g_autofree char *parent = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_free(path);
     g_autofree char *real_parent = realpath(parent, NULL);
     return g_build_filename(real_parent ? real_parent : parent, name, NULL);
 }
@@ -154,7 +155,7 @@ void prof_parts_set_command(ProfParts *parts, guint64 id)
 int prof_parts_open(ProfParts *parts, const char *name, enum prof_file_mode mode,
                     struct prof_file *file)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&parts->moving);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&parts->moving);
     g_autofree char *path = g_build_filename(parts->folder, name, NULL);
     return prof_file_open(file, path, mode);
 }
@@ -224,7 +225,7 @@ static int move(ProfParts *parts, const char *path, const char *to, gboolean may
         prof_file_take_permissions(&file, parts->target);
     prof_file_close(&file);
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&parts->moving);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&parts->moving);
     if (!may_replace && (g_file_test(to, G_FILE_TEST_EXISTS) || is_link(to)))
         return -EEXIST;
     if (g_rename(path, to) != 0)
@@ -235,18 +236,36 @@ static int move(ProfParts *parts, const char *path, const char *to, gboolean may
     return 0;
 }
 
+static char *dup_stem(const ProfParts *parts)
+{
+    char *name = g_path_get_basename(parts->output);
+    if (g_str_has_suffix(name, SUFFIX))
+        name[strlen(name) - strlen(SUFFIX)] = '\0';
+    return name;
+}
+
+guint prof_parts_count_beside(const ProfParts *parts)
+{
+    g_autofree char *parent = g_path_get_dirname(parts->target), *stem = dup_stem(parts);
+    g_autoptr(GDir) directory = g_dir_open(parent, 0, NULL);
+    guint n = 0;
+    for (const char *name; directory && (name = g_dir_read_name(directory));)
+        n += g_str_has_prefix(name, stem) &&
+             g_regex_match_simple("^\\.[0-9][-0-9]*\\" SUFFIX "$", name + strlen(stem), G_REGEX_RAW,
+                                  0);
+    return n;
+}
+
 /* As run.PID.prof, or run.PID-2.prof and so on. NULL if it has to stay. */
 static char *move_beside(ProfParts *parts, const char *path)
 {
     const int most_tries = 1000;
-    g_autofree char *parent = g_path_get_dirname(parts->target),
-                    *name = g_path_get_basename(parts->output);
-    int stem = (int)(strlen(name) - (g_str_has_suffix(name, SUFFIX) ? strlen(SUFFIX) : 0));
+    g_autofree char *parent = g_path_get_dirname(parts->target), *stem = dup_stem(parts);
     int code = -EEXIST;
     for (int try = 1; code == -EEXIST && try < most_tries; try++) {
         g_autofree char *again = try > 1 ? g_strdup_printf("-%d", try) : g_strdup("");
-        g_autofree char *beside = g_strdup_printf("%s/%.*s.%" G_GUINT64_FORMAT "%s" SUFFIX, parent,
-                                                  stem, name, process_of(path), again);
+        g_autofree char *beside = g_strdup_printf("%s/%s.%" G_GUINT64_FORMAT "%s" SUFFIX, parent,
+                                                  stem, process_of(path), again);
         if ((code = move(parts, path, beside, FALSE)) == 0)
             return g_steal_pointer(&beside);
     }
@@ -262,6 +281,47 @@ static gboolean is_survivor(const char *path, gint64 until_us)
     return is_live;
 }
 
+typedef struct {
+    const ProfParts *parts;
+    char **paths;
+} Merging;
+
+/* Before the draft takes the output's place, a note says which file it is and which parts it has.
+ * So if we are killed just after that, they are not taken for newcomers. */
+static gboolean fill_and_note(const struct prof_file *draft, const char *path, gpointer data,
+                              const ProfProgress *progress, GError **error)
+{
+    const Merging *merging = data;
+    if (!prof_fill_with_merge(draft, path, &(ProfMerge){(const char *const *)merging->paths, FALSE},
+                              progress, error))
+        return FALSE;
+    g_autoptr(GString) note = g_string_new(NULL);
+    g_string_printf(note, "%" G_GUINT64_FORMAT, (guint64)draft->inode);
+    for (char **part = merging->paths; *part; part++)
+        g_string_append(note, strrchr(*part, '/'));
+    g_autofree char *note_path = g_build_filename(merging->parts->folder, MERGED_NAME, NULL);
+    return g_file_set_contents(note_path, note->str, -1, error);
+}
+
+static void remove_merged(const ProfParts *parts)
+{
+    g_autofree char *note_path = g_build_filename(parts->folder, MERGED_NAME, NULL), *note = NULL;
+    if (!g_file_get_contents(note_path, &note, NULL, NULL) ||
+        g_ascii_strtoull(note, NULL, 10) != read_version(parts->target).inode)
+        return;
+    g_auto(GStrv) words = g_strsplit(note, "/", -1);
+    for (guint i = 1; words[0] && words[i]; i++) {
+        g_autofree char *path = g_build_filename(parts->folder, words[i], NULL);
+        g_autoptr(ProfCapture) capture = prof_capture_open(path, NULL);
+        /* It is still there if there was no room to complete the part in place. */
+        g_autoptr(ProfRemains) remains = capture ? prof_capture_find_remains(capture) : NULL;
+        if (remains)
+            prof_remains_remove(remains);
+        g_remove(path);
+    }
+    g_remove(note_path);
+}
+
 static gboolean make_output(ProfParts *parts, GPtrArray *paths, const ProfProgress *progress,
                             GError **error)
 {
@@ -270,17 +330,10 @@ static gboolean make_output(ProfParts *parts, GPtrArray *paths, const ProfProgre
         int code = move(parts, paths->pdata[0], parts->target, TRUE);
         return !code || prof_fail_on_file(error, "write", parts->output, code);
     }
-    if (!prof_save_with(parts->output, prof_fill_with_merge,
-                        &(ProfMerge){(const char *const *)paths->pdata, FALSE}, progress, error))
+    if (!prof_save_with(parts->output, fill_and_note, &(Merging){parts, (char **)paths->pdata},
+                        progress, error))
         return FALSE;
-    for (guint i = 0; i < paths->len; i++) {
-        g_autoptr(ProfCapture) capture = prof_capture_open(paths->pdata[i], NULL);
-        /* It is still there if there was no room to complete the part in place. */
-        g_autoptr(ProfRemains) remains = capture ? prof_capture_find_remains(capture) : NULL;
-        if (remains)
-            prof_remains_remove(remains);
-        g_remove(paths->pdata[i]);
-    }
+    remove_merged(parts);
     return TRUE;
 }
 
@@ -302,6 +355,12 @@ static gboolean place(ProfParts *parts, GPtrArray *beside, gboolean *is_written,
         if (!is_link(all->pdata[i]) && !is_blank(all->pdata[i]))
             g_ptr_array_add(is_survivor(all->pdata[i], until_us) ? survivors : ended,
                             all->pdata[i]);
+    /* Nobody waits for this recording any more, and a later one has the output. */
+    if (!is_running(parts->marker.recorder) && !is_owed(parts)) {
+        g_ptr_array_extend(survivors, ended, NULL, NULL);
+        move_all_beside(parts, survivors, beside);
+        return TRUE;
+    }
     /* If none has ended, the first survivor goes on in the output itself. */
     if (ended->len == 0 && survivors->len > 0)
         g_ptr_array_add(ended, g_ptr_array_remove_index(survivors, 0));
@@ -360,6 +419,7 @@ ProfPartsState prof_parts_tend(ProfParts *parts)
 
 void prof_parts_finish(ProfParts *parts)
 {
+    remove_merged(parts);
     prof_parts_tend(parts);
     g_autoptr(GPtrArray) paths = list_parts(parts);
     for (guint i = 0; i < paths->len; i++)

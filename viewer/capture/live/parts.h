@@ -32,6 +32,9 @@ void prof_parts_note_success(ProfParts *parts, guint64 id);
 int prof_parts_open(ProfParts *parts, const char *name, enum prof_file_mode mode,
                     struct prof_file *file);
 
+/* How many files beside the output are named as survivors' are. */
+guint prof_parts_count_beside(const ProfParts *parts);
+
 /* Makes the output of those that have ended, and moves the others beside it. If they cannot be
  * merged, all go beside it. It adds those paths to `beside`, and says whether the output
  * `is_written`. */
