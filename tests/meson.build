@@ -56,6 +56,7 @@ foreach name, source : {
   'tree': 'unit/tree_test.c',
   'search': 'unit/search_test.c',
   'splice': 'unit/splice_test.c',
+  'compare': 'unit/compare_test.c',
   'record': 'end-to-end/record_test.c',
   'kinds': 'end-to-end/kinds_test.c',
   'sites': 'end-to-end/sites_test.c',

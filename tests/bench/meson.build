@@ -26,6 +26,8 @@ benchmarks = [
   ),
   executable('traced', 'traced.c', dependencies: [bench_dep, prof_dep]),
   executable('start', 'start.c', dependencies: [bench_dep, prof_dep, dependency('glib-2.0')]),
+  executable('gated', 'gated.c', dependencies: [prof_dep, dependency('threads')]),
+  prof_cli,
   executable('soak', 'soak.c', dependencies: [bench_dep, prof_dep, capture_dep]),
   executable(
     'workloads',

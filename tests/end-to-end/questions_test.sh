@@ -85,6 +85,43 @@ diff_fails_on_a_slower_site_alone() {
     exits 2 "$PROF" diff out.prof slow.prof --fail-above much
 }
 
+# write_trace FILE USUAL SPIKE: 1,000 calls of that many microseconds, and a spike in each fifty.
+write_trace() {
+    jq -n "[range(1000) | {ph: \"X\", pid: 1, tid: 1, name: \"work\", ts: (. * 5000),
+        dur: (if . % 50 == 7 then $3 else $2 + . % 3 / 10 end)}]" >"$1"
+}
+
+diff_gates_on_the_statistic_that_is_chosen() {
+    write_trace a.json 100 100
+    write_trace b.json 100 2000
+    exits 0 "$PROF" diff a.json b.json --fail-above 5% --json
+    holds '.[0] | .verdict == "same" and .p99_verdict == "slower" and .b_p99_ns > 1.98e6' <out
+    for statistic in mean p99; do
+        exits 1 "$PROF" diff a.json b.json --fail-above 20% --statistic $statistic
+        grep "work is .* slower .*its $statistic went from 100 µs" err
+    done
+    exits 0 "$PROF" diff a.json b.json --fail-above 5% --statistic p90
+    exits 2 "$PROF" diff a.json b.json --statistic p95
+}
+
+diff_takes_directories_and_warns_of_what_is_unclear() {
+    mkdir a b wild empty
+    for run in 0 1 2 3 4; do
+        write_trace a/$run.json 10$run 100
+        write_trace b/$run.json 12$run 100
+        write_trace wild/$run.json $((70 + 20 * run)) 100
+    done
+    echo 'Not a run.' >a/README
+    exits 1 "$PROF" diff a b --fail-above 5%
+    grep 'A has 5 runs, and B has 5 runs' err
+    exits 0 "$PROF" diff a wild --fail-above 5%
+    grep '^work .* unclear ' out
+    grep 'unclear whether work is over 5.0% slower' err
+    grep 'To settle that, record more runs' err
+    exits 1 "$PROF" diff a empty
+    grep 'empty has no runs' err
+}
+
 a_project_ships_presets_however_its_editor_saves_them() {
     record_a_hitch
     printf '[lean]\nhidden-columns = Min; Max\nbudget = 900ms\n' >clean
@@ -111,4 +148,6 @@ run_cases \
     a_question_that_makes_no_sense_is_refused_with_the_reason \
     a_cut_holds_its_frames_and_a_merge_holds_its_inputs \
     diff_fails_on_a_slower_site_alone \
+    diff_gates_on_the_statistic_that_is_chosen \
+    diff_takes_directories_and_warns_of_what_is_unclear \
     a_project_ships_presets_however_its_editor_saves_them

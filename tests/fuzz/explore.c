@@ -1,9 +1,9 @@
 #include "explore.h"
 
+#include "capture/compare/diff.h"
 #include "capture/file.h"
 #include "capture/query/facts.h"
 #include "capture/query/search.h"
-#include "capture/report/diff.h"
 #include "capture/report/dossier.h"
 #include "capture/report/explain.h"
 #include "capture/report/listing.h"
@@ -147,8 +147,8 @@ static void explore_a_question(ProfCapture *capture, guint64 choice)
             prof_dossier_new(capture, PROF_DESCRIPTOR_FIRST_SITE, &scope, NULL, NULL));
     else if (topic == PROF_TOPIC_EXPLANATION + 2)
         explore_report(prof_report_changes((ProfCapture *[]){capture, capture},
-                                           (const ProfScope *[]){&scope, &PROF_WHOLE_SCOPE}, NULL,
-                                           NULL));
+                                           (const ProfScope *[]){&scope, &PROF_WHOLE_SCOPE}, 0,
+                                           NULL, NULL));
     else if (topic == PROF_TOPIC_EXPLANATION + 3)
         explore_search(capture);
     else

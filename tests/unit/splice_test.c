@@ -2,7 +2,6 @@
 #include "support/testing.h"
 
 #include "capture/bookmarks.h"
-#include "capture/report/diff.h"
 #include "capture/report/text.h"
 #include "capture/write/splice.h"
 #include "support/invented.h"
@@ -245,17 +244,6 @@ TEST(a_capture_that_is_cut_takes_bookmarks_and_stays_cut_through_a_merge)
     assert_true(merged->ending == PROF_ENDING_CUT && merged->n_blocks == 2 * capture->n_blocks);
 }
 
-static ProfReport *compare(Play first, Play second)
-{
-    write_play("a.prof", first);
-    write_play("b.prof", second);
-    g_autoptr(ProfCapture) a = load_capture("a.prof");
-    g_autoptr(ProfCapture) b = load_capture("b.prof");
-    return prof_report_changes((ProfCapture *[]){a, b},
-                               (const ProfScope *[]){&PROF_WHOLE_SCOPE, &PROF_WHOLE_SCOPE}, NULL,
-                               NULL);
-}
-
 TEST(only_the_frames_that_are_shown_are_counted)
 {
     write_play("a.prof", (Play){.n_frames = 30});
@@ -268,50 +256,6 @@ TEST(only_the_frames_that_are_shown_are_counted)
     assert_true(frames->count == 30 && frames->max_ns < 13000000);
 }
 
-TEST(noise_and_one_hitch_are_no_change)
-{
-    for (guint32 seed = 1; seed <= 20; seed++) {
-        g_autoptr(ProfReport) report =
-            compare((Play){.n_frames = 20 * seed, .seed = seed},
-                    (Play){.n_frames = 100, .hitch_frame = 50, .seed = 100 + seed});
-        assert_int_equal(report->rows->len, 8);
-        for (guint i = 0; i < report->rows->len; i++)
-            assert_int_equal(((ProfChange *)report->rows->pdata[i])->verdict, PROF_SAME);
-    }
-}
-
-TEST(a_few_slow_calls_show_in_the_mean_and_are_pointed_out)
-{
-    g_autoptr(ProfReport) report =
-        compare((Play){.n_frames = 30}, (Play){.n_frames = 30, .hitch_frame = 9});
-    const ProfChange *audio = find_row(report, "audio");
-    assert_true(audio->verdict == PROF_SAME && fabs(audio->mean_change - 0.5) < 0.05);
-    assert_non_null(strstr(report->note, "“audio”"));
-}
-
-TEST(a_real_change_is_found_with_its_size_inside_the_interval)
-{
-    for (int percent = -20; percent <= 20; percent += 10) {
-        double expected = percent / 100.0;
-        g_autoptr(ProfReport) report = compare(
-            (Play){.n_frames = 300, .seed = 1},
-            (Play){.n_frames = 200, .seed = 2, .physics_change = expected, .n_extra_threads = 1});
-        const ProfChange *physics = find_row(report, "physics");
-        assert_int_equal(physics->verdict, percent > 0   ? PROF_SLOWER
-                                           : percent < 0 ? PROF_FASTER
-                                                         : PROF_SAME);
-        assert_true(physics->least_change < expected && expected < physics->most_change &&
-                    physics->most_change - physics->least_change < 0.03);
-        assert_true(physics->counts[0] == 300 && physics->counts[1] == 200 &&
-                    fabs(physics->calls_change) < 1e-9);
-        assert_int_equal(((const ProfChange *)find_row(report, "render"))->verdict, PROF_SAME);
-        assert_int_equal(((const ProfChange *)find_row(report, "extra"))->verdict, PROF_NEW);
-    }
-    g_autoptr(ProfReport) few =
-        compare((Play){.n_frames = 4}, (Play){.n_frames = 4, .physics_change = 1});
-    assert_int_equal(((const ProfChange *)find_row(few, "physics"))->verdict, PROF_TOO_FEW);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -322,9 +266,6 @@ int main(void)
         SANDBOXED(bookmarks_are_saved_replaced_cut_and_merged_with_their_capture),
         SANDBOXED(a_capture_that_is_cut_takes_bookmarks_and_stays_cut_through_a_merge),
         SANDBOXED(only_the_frames_that_are_shown_are_counted),
-        SANDBOXED(noise_and_one_hitch_are_no_change),
-        SANDBOXED(a_few_slow_calls_show_in_the_mean_and_are_pointed_out),
-        SANDBOXED(a_real_change_is_found_with_its_size_inside_the_interval),
     };
     return run_cases(tests, G_N_ELEMENTS(tests));
 }

@@ -1,77 +1,179 @@
-#include "capture/report/diff.h"
+#include "capture/compare/diff.h"
 
+#include "capture/query/frames.h"
 #include "cli/listing.h"
 #include "cli/scope.h"
 
-static char *threshold;
+#include <math.h>
+
+static char *threshold, *budget;
+static const char *statistic_name = "median";
 
 static const GOptionEntry options[] = {
     {"fail-above", 0, 0, G_OPTION_ARG_STRING, &threshold,
      "Exit with 1 if a site is surely slower by more than this, such as 5%", "PERCENT"},
+    {"statistic", 0, 0, G_OPTION_ARG_STRING, &statistic_name,
+     "What to judge by; the default is the median", "median|mean|p90|p99|max"},
+    {"budget", 0, 0, G_OPTION_ARG_STRING, &budget, "What a frame may take", "TIME"},
     {0},
 };
 
-static int check(const ProfReport *report, double most_change)
+static ProfWords percent(double change)
 {
+    return prof_words_number(change, PROF_STYLE_PERCENT);
+}
+
+/* Warns of a row that may be above the threshold. Returns whether it surely is. */
+static gboolean check_row(const ProfChange *change, double most_change)
+{
+    const ProfJudgement *main = &change->main;
+    g_autofree char *name = prof_printable(change->row.name);
+    if (main->verdict == PROF_SLOWER && main->least_change > most_change) {
+        prof_say("%s is %s slower (at least %s): its %s went from %s to %s", name,
+                 percent(main->change).text, percent(main->least_change).text, statistic_name,
+                 prof_words_duration((double)main->values[0]).text,
+                 prof_words_duration((double)main->values[1]).text);
+        return TRUE;
+    }
+    if (change->is_unreliable)
+        prof_say("%s is not checked, since its times are unreliable", name);
+    else if (main->verdict == PROF_TOO_FEW && main->change > most_change)
+        prof_say("%s took %s longer, but has too few calls to tell that from noise", name,
+                 percent(main->change).text);
+    else if (main->verdict != PROF_SAME && main->most_change > most_change)
+        prof_say("it is unclear whether %s is over %s slower: its %s changed by %s to %s", name,
+                 percent(most_change).text, statistic_name,
+                 prof_words_number(main->least_change, PROF_STYLE_CHANGE).text,
+                 isinf(main->most_change)
+                     ? "any amount"
+                     : prof_words_number(main->most_change, PROF_STYLE_CHANGE).text);
+    return FALSE;
+}
+
+static int check(const ProfReport *report, ProfStatistic statistic, double most_change)
+{
+    static const int fewest_calls[PROF_STATISTICS] = {5, 5, 10, 100, 5};
     int status = PROF_EXIT_OK;
     guint n_compared = 0;
     for (guint i = 0; i < report->rows->len; i++) {
         const ProfChange *change = report->rows->pdata[i];
-        ProfWords by = prof_words_number(change->change, PROF_STYLE_PERCENT);
         /* Any two programs have frames in common. */
         if (change->ids[0] != PROF_DESCRIPTOR_FRAME || report->rows->len == 1)
-            n_compared += change->verdict <= PROF_FASTER || change->verdict == PROF_SAME;
-        if (change->verdict == PROF_SLOWER && change->least_change > most_change) {
-            prof_say("%s is %s slower (at least %s), from %s to %s a call", change->row.name,
-                     by.text, prof_words_number(change->least_change, PROF_STYLE_PERCENT).text,
-                     prof_words_duration((double)change->typical_ns[0]).text,
-                     prof_words_duration((double)change->typical_ns[1]).text);
+            n_compared += !isnan(change->main.least_change);
+        if (check_row(change, most_change))
             status = PROF_EXIT_FAILED;
-        } else if (change->verdict == PROF_TOO_FEW && change->change > most_change) {
-            prof_say("%s took %s longer, but has too few calls to tell that from noise",
-                     change->row.name, by.text);
-        }
     }
     /* A check that compared nothing must not pass. */
     if (n_compared == 0)
-        prof_say("no site has 5 or more calls in both captures, so nothing could be checked");
+        prof_say("no site has %d or more calls in both A and B, so nothing could be checked",
+                 fewest_calls[statistic]);
     return n_compared > 0 ? status : PROF_EXIT_FAILED;
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+static gboolean is_named_as_capture(const char *name)
+{
+    return g_regex_match_simple("^[^.].*\\.(prof|json)(\\.gz|\\.zst)?$", name,
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* A file, or those in a directory. NULL once the error has been said. */
+static GPtrArray *list_runs(const char *path)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        g_ptr_array_add(paths, g_strdup(path));
+        return g_steal_pointer(&paths);
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GDir) directory = g_dir_open(path, 0, &error);
+    for (const char *name; directory && (name = g_dir_read_name(directory));)
+        if (is_named_as_capture(name))
+            g_ptr_array_add(paths, g_build_filename(path, name, NULL));
+    g_ptr_array_sort(paths, compare_paths);
+    if (!directory)
+        prof_say_error(error);
+    else if (paths->len == 0)
+        prof_say("%s has no runs: no file in it is named .prof or .json", path);
+    return paths->len > 0 ? g_steal_pointer(&paths) : NULL;
+}
+
+/* One capture at a time is open, beside the first. FALSE once the error has been said. */
+static gboolean measure(ProfRuns *runs, int side, const char *path)
+{
+    g_autoptr(ProfCapture) capture = prof_load_aloud(path);
+    g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
+    if (!capture || !prof_resolve_scope(capture, &scope))
+        return FALSE;
+    if (!runs->first) {
+        runs->first = prof_capture_ref(capture);
+        runs->budget_ns = prof_capture_get_budget_ns(
+            capture, budget ? runs->budget_ns : prof_get_preset(capture->path)->budget_ns);
+    }
+    g_autoptr(GError) error = NULL;
+    ProfProgress progress = prof_progress_on_terminal("Measuring");
+    ProfMeasures *measures = prof_measures_new(capture, &scope, runs->budget_ns, &progress, &error);
+    if (measures)
+        g_ptr_array_add(runs->runs[side], measures);
+    else
+        prof_say_error(error);
+    return measures != NULL;
+}
+
+/* NULL once the error has been said. */
+static ProfReport *compare(char **operands, ProfStatistic statistic, gint64 budget_ns)
+{
+    g_autoptr(GPtrArray) a = g_ptr_array_new_with_free_func((GDestroyNotify)prof_measures_free);
+    g_autoptr(GPtrArray) b = g_ptr_array_new_with_free_func((GDestroyNotify)prof_measures_free);
+    ProfRuns runs = {NULL, {a, b}, statistic, budget_ns};
+    gboolean is_read = TRUE;
+    for (int side = 0; is_read && side < 2; side++) {
+        g_autoptr(GPtrArray) paths = list_runs(operands[side]);
+        is_read = paths != NULL;
+        for (guint i = 0; is_read && i < paths->len; i++)
+            is_read = measure(&runs, side, paths->pdata[i]);
+    }
+    if (is_read && a->len + b->len > 2)
+        prof_say("A has %s, and B has %s", prof_words_counted(a->len, "run").text,
+                 prof_words_counted(b->len, "run").text);
+    ProfReport *report = is_read ? prof_report_runs(&runs) : NULL;
+    g_clear_pointer(&runs.first, prof_capture_unref);
+    return report;
 }
 
 static int run(const ProfCommand *command, char **operands)
 {
-    double most_change = 0;
+    double most_change = 0, budget_ns = 0;
+    int statistic = prof_choose(command, "--statistic", statistic_name, prof_statistic_names);
+    if (statistic < 0)
+        return PROF_EXIT_USAGE;
     if (threshold && !prof_parse_share(threshold, &most_change))
         return prof_say_usage(command, "--fail-above takes a percentage, such as 5%%");
+    if (budget && !prof_parse_duration(budget, &budget_ns))
+        return prof_say_usage(command, "--budget is a time, such as 16.7ms");
     if (!prof_check_scope_options(command) || !prof_check_listing_options(command))
         return PROF_EXIT_USAGE;
-    g_autoptr(ProfCapture) first = prof_load_aloud(operands[0]);
-    g_autoptr(ProfCapture) second = first ? prof_load_aloud(operands[1]) : NULL;
-    g_auto(ProfScope) first_scope = PROF_WHOLE_SCOPE;
-    g_auto(ProfScope) second_scope = PROF_WHOLE_SCOPE;
-    if (!second || !prof_resolve_scope(first, &first_scope) ||
-        !prof_resolve_scope(second, &second_scope))
-        return PROF_EXIT_FAILED;
 
-    g_autoptr(GError) error = NULL;
-    ProfProgress progress = prof_progress_on_terminal("Comparing");
-    g_autoptr(ProfReport) report =
-        prof_report_changes((ProfCapture *[]){first, second},
-                            (const ProfScope *[]){&first_scope, &second_scope}, &progress, &error);
+    g_autoptr(ProfReport) report = compare(operands, statistic, llround(budget_ns));
     if (!report)
-        return prof_say_error(error);
-    int status = prof_print_report(command, report,
-                                   prof_get_preset(first->path)->lists[PROF_PRESET_HIDDEN_COLUMNS]);
-    return status == PROF_EXIT_OK && threshold ? check(report, most_change) : status;
+        return PROF_EXIT_FAILED;
+    int status = prof_print_report(
+        command, report, prof_get_preset(report->capture->path)->lists[PROF_PRESET_HIDDEN_COLUMNS]);
+    return status == PROF_EXIT_OK && threshold ? check(report, statistic, most_change) : status;
 }
 
 const ProfCommand prof_diff_command = {
     .name = "diff",
-    .operands = "A B [--fail-above PERCENT] [OPTION...]",
+    .operands = "A B [--fail-above PERCENT] [--statistic NAME] [OPTION...]",
     .summary = "Say which sites got slower or faster from one capture to another",
     .details =
-        "It compares the time of a call. A change is real if all of its 99% interval is beyond\n"
-        "2% and 20 ns. --fail-above judges by the lower end of that interval.",
+        "A and B are each a capture, or a directory of runs. It compares the time of a call, less\n"
+        "the time for which it was pre-empted. A site is slower, faster or the same only if all\n"
+        "of its 99% interval is so, and otherwise unclear. --fail-above judges by the lower end.",
     .options = {options, prof_range_options, prof_filter_options, prof_preset_options,
                 prof_listing_options},
     .fewest_operands = 2,

@@ -11,7 +11,7 @@ enum {
 static guint count_chars(const ProfColumn *column, gboolean is_first)
 {
     if (!column->is_figure)
-        return is_first ? 13 : 10;
+        return column->width ? column->width : is_first ? 13 : 10;
     /* Sums of time are the only durations that often run to minutes. */
     gboolean is_sum = g_strcmp0(column->key, "total_ns") == 0 ||
                       g_strcmp0(column->key, "self_ns") == 0 ||
@@ -29,10 +29,8 @@ GtkWidget *prof_cell_new(const ProfSheet *sheet, int column)
         GTK_TYPE_INSCRIPTION, "xalign", is_figure ? 1.0 : 0.0, "hexpand", TRUE, "valign",
         GTK_ALIGN_CENTER, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "wrap-mode",
         PANGO_WRAP_CHAR, "min-chars", count_chars(&sheet->columns[column], column == 0), NULL);
-    if (is_figure || column > 0) {
-        gtk_widget_add_css_class(text, is_figure ? "numeric" : "dim-label");
+    if (is_figure || column > 0)
         return text;
-    }
     GtkWidget *cell = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
     if (sheet->is_tree)
         gtk_box_append(GTK_BOX(cell), g_object_new(GTK_TYPE_IMAGE, "accessible-role",
@@ -58,12 +56,37 @@ static guint32 color_of(const ProfSheet *sheet, const ProfRow *row)
     return datum.text ? (guint32)g_ascii_strtoull(datum.text + 1, NULL, 16) : PROF_NO_COLOR;
 }
 
+/* A word has an arrow too, for those who cannot tell the colours apart. */
+static void fill_text(GtkWidget *text, const ProfSheet *sheet, const ProfRow *row, int column)
+{
+    static const struct {
+        const char *class, *sign;
+    } tones[] = {
+        [PROF_TONE_PLAIN] = {NULL, ""},
+        [PROF_TONE_WORSE] = {"error", "▲ "},
+        [PROF_TONE_BETTER] = {"success", "▼ "},
+        [PROF_TONE_DOUBTFUL] = {"warning", ""},
+    };
+    ProfDatum datum;
+    prof_sheet_get(sheet, row, column, &datum);
+    gboolean is_figure = sheet->columns[column].is_figure;
+    g_autofree char *words = prof_sheet_dup_words(sheet, row, column);
+    g_autofree char *signed_words =
+        g_strconcat(is_figure ? "" : tones[datum.tone].sign, words, NULL);
+    gtk_inscription_set_text(GTK_INSCRIPTION(text), signed_words);
+    const char *plain = is_figure || column == 0 ? NULL : "dim-label";
+    const char *classes[] = {"numeric", datum.tone ? tones[datum.tone].class : plain, NULL};
+    const char **wanted = classes + !is_figure;
+    g_auto(GStrv) present = gtk_widget_get_css_classes(text);
+    if (!g_strv_equal((const char *const *)present, wanted))
+        gtk_widget_set_css_classes(text, wanted);
+}
+
 void prof_cell_fill(GtkWidget *cell, const ProfSheet *sheet, const ProfRow *row, int column,
                     gboolean is_open)
 {
     GtkWidget *text = GTK_IS_INSCRIPTION(cell) ? cell : gtk_widget_get_last_child(cell);
-    g_autofree char *words = prof_sheet_dup_words(sheet, row, column);
-    gtk_inscription_set_text(GTK_INSCRIPTION(text), words);
+    fill_text(text, sheet, row, column);
     if (text == cell)
         return;
 

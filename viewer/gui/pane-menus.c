@@ -61,7 +61,7 @@ static void show_column(GSimpleAction *action, GVariant *is_shown, gpointer data
 void prof_pane_update_columns_menu(ProfPane *self)
 {
     const ProfListing *listing = prof_sheet_table_get_listing(self->table);
-    guint32 shown =
+    guint64 shown =
         listing ? prof_listing_get_columns(listing, (const char *const *)self->hidden_columns) : 0;
     g_menu_remove_all(self->columns_menu);
     for (int column = 1; listing && column < listing->report->sheet.n_columns; column++) {
@@ -75,7 +75,7 @@ void prof_pane_update_columns_menu(ProfPane *self)
 
 typedef struct {
     ProfListing *listing;
-    guint32 columns; /* or 0 for CSV */
+    guint64 columns; /* or 0 for CSV */
 } Copy;
 
 static void free_copy(gpointer copy)

@@ -1,7 +1,7 @@
 /* What choosing a row of the pane does. */
 #include "gui/pane-private.h"
 
-#include "capture/report/diff.h"
+#include "capture/compare/diff.h"
 #include "capture/report/lists.h"
 #include "capture/report/series.h"
 

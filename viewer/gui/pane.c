@@ -1,7 +1,7 @@
 /* Which table is shown, and asking for it. */
 #include "gui/pane-private.h"
 
-#include "capture/report/diff.h"
+#include "capture/compare/diff.h"
 #include "gui/actions.h"
 #include "gui/settings.h"
 
@@ -52,7 +52,7 @@ static gpointer make_report(gpointer data, const ProfProgress *progress, GError 
     if (request->captures[1])
         return prof_report_changes(request->captures,
                                    (const ProfScope *[]){&request->scopes[0], &request->scopes[1]},
-                                   progress, error);
+                                   request->question.budget_ns, progress, error);
     return prof_report_ask(request->captures[0], &request->question, progress, error);
 }
 

@@ -93,7 +93,7 @@ static void show_chosen(ProfSheetTable *self)
 
 static void show_columns(ProfSheetTable *self)
 {
-    guint32 shown =
+    guint64 shown =
         self->listing
             ? prof_listing_get_columns(self->listing, (const char *const *)self->hidden_columns)
             : 0;

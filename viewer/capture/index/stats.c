@@ -86,8 +86,7 @@ static int compare_durations(const void *a, const void *b)
            (*(const guint64 *)a < *(const guint64 *)b);
 }
 
-/* The duration that has `rank` others below it. */
-static guint64 duration_at(const ProfStats *stats, guint64 rank)
+guint64 prof_stats_at_rank_ns(const ProfStats *stats, guint64 rank)
 {
     if (rank == 0)
         return stats->min_ns;
@@ -112,10 +111,24 @@ guint64 prof_stats_median_ns(const ProfStats *stats)
 {
     if (stats->count == 0)
         return 0;
-    return (duration_at(stats, (stats->count - 1) / 2) + duration_at(stats, stats->count / 2)) / 2;
+    return (prof_stats_at_rank_ns(stats, (stats->count - 1) / 2) +
+            prof_stats_at_rank_ns(stats, stats->count / 2)) /
+           2;
 }
 
 guint64 prof_stats_percentile_ns(const ProfStats *stats, guint percent)
 {
-    return stats->count ? duration_at(stats, (stats->count * percent + 99) / 100 - 1) : 0;
+    return stats->count ? prof_stats_at_rank_ns(stats, (stats->count * percent + 99) / 100 - 1) : 0;
+}
+
+guint64 prof_stats_count_above(const ProfStats *stats, guint64 duration_ns)
+{
+    guint64 n = 0;
+    for (guint64 i = 0; i < prof_stats_count_words(stats); i++) {
+        if (stats->n_buckets == 0)
+            n += stats->buckets[i] > duration_ns;
+        else if (stats->first_bucket + i > prof_stats_bucket(duration_ns))
+            n += stats->buckets[i];
+    }
+    return n;
 }

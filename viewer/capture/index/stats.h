@@ -20,6 +20,11 @@ guint64 prof_stats_median_ns(const ProfStats *stats);
 /* The least duration that `percent` of them do not exceed. */
 guint64 prof_stats_percentile_ns(const ProfStats *stats, guint percent);
 
+/* The duration that has `rank` others below it. */
+guint64 prof_stats_at_rank_ns(const ProfStats *stats, guint64 rank);
+
+guint64 prof_stats_count_above(const ProfStats *stats, guint64 duration_ns);
+
 /* How many of `buckets` are in use. */
 static inline gsize prof_stats_count_words(const ProfStats *stats)
 {

@@ -139,7 +139,7 @@ ProfListing *prof_listing_new(ProfReport *report, const ProfOrder *order)
     *listing = (ProfListing){prof_report_ref(report), g_ptr_array_new(), 0};
     list(listing->rows, nodes, nodes[n].first_child, order, is_filtering, !is_filtering);
     for (int column = 0; column < report->sheet.n_columns; column++)
-        listing->columns |= (guint32)is_worth_showing(report, column) << column;
+        listing->columns |= (guint64)is_worth_showing(report, column) << column;
     return listing;
 }
 
@@ -160,13 +160,13 @@ void prof_listing_unref(ProfListing *listing)
     g_atomic_rc_box_release_full(listing, clear);
 }
 
-guint32 prof_listing_get_columns(const ProfListing *listing, const char *const *hidden)
+guint64 prof_listing_get_columns(const ProfListing *listing, const char *const *hidden)
 {
-    guint32 columns = listing->columns;
+    guint64 columns = listing->columns;
     for (; hidden && *hidden; hidden++) {
         int column = prof_sheet_find_column(&listing->report->sheet, *hidden);
         if (column > 0)
-            columns &= ~(1U << column);
+            columns &= ~((guint64)1 << column);
     }
     return columns;
 }

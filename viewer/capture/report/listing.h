@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     ProfReport *report;
     GPtrArray *rows;
-    guint32 columns; /* a bit for each that people see */
+    guint64 columns; /* a bit for each that people see */
 } ProfListing;
 
 /* Figures go from the largest down, and texts in natural order, unless it is reversed. */
@@ -29,4 +29,4 @@ void prof_listing_unref(ProfListing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfListing, prof_listing_unref)
 
 /* The bits of the columns whose titles are not among those that are to be hidden. */
-guint32 prof_listing_get_columns(const ProfListing *listing, const char *const *hidden);
+guint64 prof_listing_get_columns(const ProfListing *listing, const char *const *hidden);

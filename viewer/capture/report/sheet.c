@@ -122,6 +122,7 @@ void prof_sheet_get(const ProfSheet *sheet, const ProfRow *row, int column, Prof
     datum->text = NULL;
     datum->has_number = FALSE;
     datum->style = spec->style;
+    datum->tone = PROF_TONE_PLAIN;
     spec->get(row, spec->field, datum);
 }
 

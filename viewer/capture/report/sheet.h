@@ -22,12 +22,21 @@ static inline guint64 prof_key_mix(guint64 key, guint64 number)
     return key ? key : 1;
 }
 
+/* What a cell means for the user, where a display can show that. */
+typedef enum {
+    PROF_TONE_PLAIN,
+    PROF_TONE_WORSE,
+    PROF_TONE_BETTER,
+    PROF_TONE_DOUBTFUL,
+} ProfTone;
+
 /* A text, a number, or nothing. */
 typedef struct {
     const char *text; /* valid UTF-8, or NULL */
     gboolean has_number;
     long double number;
     ProfStyle style;
+    ProfTone tone;
     char buffer[PROF_TEXT_MAX_BYTES]; /* for a text that had to be made */
 } ProfDatum;
 
@@ -45,6 +54,7 @@ typedef struct {
     gboolean is_figure;
     gboolean is_optional; /* people are spared it while no row has anything in it but 0 */
     gboolean is_rising;   /* a figure that is first sorted from the least up */
+    guint width;          /* in characters, if its texts need more than most */
 } ProfColumn;
 
 /* Most cells are a member of the row: a gint64 or this, a double or NaN, or a text or NULL. */
@@ -59,7 +69,7 @@ ProfCellFunc prof_cell_integer, prof_cell_real, prof_cell_text;
     title, key, prof_cell_text, .field = offsetof(Row, member)
 
 enum {
-    PROF_SHEET_MOST_COLUMNS = 32,
+    PROF_SHEET_MOST_COLUMNS = 64,
     PROF_UNSORTED = -1
 };
 

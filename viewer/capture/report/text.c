@@ -62,7 +62,7 @@ void prof_table_finish(ProfTable *table, FILE *to)
     g_free(table);
 }
 
-void prof_listing_print(const ProfListing *listing, guint32 columns, FILE *to)
+void prof_listing_print(const ProfListing *listing, guint64 columns, FILE *to)
 {
     const ProfSheet *sheet = &listing->report->sheet;
     int shown[MOST_COLUMNS], n = 0;

@@ -18,7 +18,7 @@ void prof_table_add(ProfTable *table, const char *const *cells);
 void prof_table_finish(ProfTable *table, FILE *to);
 
 /* `columns` has a bit for each to print. */
-void prof_listing_print(const ProfListing *listing, guint32 columns, FILE *to);
+void prof_listing_print(const ProfListing *listing, guint64 columns, FILE *to);
 
 /* One field. */
 void prof_print_csv_text(const char *text, FILE *to);
