@@ -185,6 +185,8 @@ static void take_known_load(ProfDelays *delays)
             prof_switches_sum(stretches, delays->range.from_ns, delays->range.to_ns);
         running_ns += (double)times.ns[PROF_RUNNING];
         preempted_ns += (double)times.ns[PROF_PREEMPTED];
+        delays->load.longest_ns =
+            MAX(delays->load.longest_ns, prof_switches_longest_ns(stretches, PROF_PREEMPTED));
     }
     /* A few time slices say nothing. */
     delays->load.is_known = running_ns > 3 * LONGEST_SLICE_NS;

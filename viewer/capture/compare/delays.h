@@ -11,7 +11,7 @@
 typedef struct {
     double share;      /* of the time in which threads wanted to run, the part that they did not */
     gboolean is_known; /* from context switches; else it is inferred, and 0 may mean anything */
-    gint64 longest_ns; /* of the pre-emptions that were inferred */
+    gint64 longest_ns; /* of the pre-emptions */
 } ProfContention;
 
 typedef struct ProfDelays ProfDelays;

@@ -23,6 +23,7 @@ typedef struct {
     gint64 expected;
     ProfStats own;
     double waiting_ns, unknown_ns;
+    gboolean is_slowest_sure; /* it is known to have been running */
 
     /* The present batch. */
     gint64 batch_begin, batch_end;
@@ -152,6 +153,8 @@ static void take_run(const ProfRun *run, gpointer data)
             continue;
         ProfOwnTime time = prof_delays_take_out(work->delays, run->contents->track.id, block);
         add_to_batch(site, time.own_ns);
+        if (G_UNLIKELY((guint64)time.own_ns > site->own.max_ns))
+            site->is_slowest_sure = time.waiting_ns + time.unknown_ns < HICCUP_NS;
         prof_stats_add(&site->own, (guint64)time.own_ns, 0);
         site->waiting_ns += (double)time.waiting_ns;
         site->unknown_ns += (double)time.unknown_ns;
@@ -194,7 +197,7 @@ static gboolean finish_site(gpointer identity G_GNUC_UNUSED, gpointer value, gpo
     allow_for(&of[PROF_P90], INTERRUPT_NS, of[PROF_MEDIAN].value);
     allow_for(&of[PROF_P99], INTERRUPT_NS, of[PROF_MEDIAN].value);
     allow_for(&of[PROF_MAX],
-              site->unknown_ns < HICCUP_NS ? HICCUP_NS : (double)MAX(TICK_NS, load->longest_ns),
+              site->is_slowest_sure ? HICCUP_NS : (double)MAX(TICK_NS, load->longest_ns),
               of[PROF_MEDIAN].value);
     prof_stats_clear(&site->own);
     g_clear_pointer(&site->samples, g_free);

@@ -80,3 +80,14 @@ ProfCpuTimes prof_switches_sum(const GArray *stretches, gint64 from_ns, gint64 t
         sums.ns[state] -= before.ns[state];
     return sums;
 }
+
+gint64 prof_switches_longest_ns(const GArray *stretches, guint state)
+{
+    gint64 longest_ns = 0;
+    for (guint i = 0; i < stretches->len; i++) {
+        const Stretch *stretch = &g_array_index(stretches, Stretch, i);
+        if (stretch->state == state)
+            longest_ns = MAX(longest_ns, stretch->end_ns - stretch->begin_ns);
+    }
+    return longest_ns;
+}

@@ -19,3 +19,5 @@ GHashTable *prof_switches_read(ProfCapture *capture, ProfScan scan, const ProfPr
 
 /* `stretches` is a track's entry in that table, or NULL. */
 ProfCpuTimes prof_switches_sum(const GArray *stretches, gint64 from_ns, gint64 to_ns);
+
+gint64 prof_switches_longest_ns(const GArray *stretches, guint state);
