@@ -55,6 +55,7 @@ a_logout_loses_no_block_of_a_busy_program() {
     head -c 16 /dev/zero >counts
     PROF_OUTPUT=out.prof "$SUBJECT" counting_until_killed &
     program=$!
+    trap 'kill "$program" || :; umount --lazy $covered' EXIT
     wait_until has_mapping_in "$sandbox/run"
     rm -r "$sandbox/run"
     wait_until has_mapping_in /dev/shm
