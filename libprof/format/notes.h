@@ -105,6 +105,14 @@ struct prof_loss {
     uint64_t count;
 };
 
+/* Says that damage has taken an unknown number of blocks, beside any that are counted. */
+#define PROF_UNCOUNTED_LOSS ((struct prof_loss){PROF_LOSS_DAMAGE, 0})
+
+static inline bool prof_loss_is_uncounted(struct prof_loss loss)
+{
+    return loss.cause == PROF_LOSS_DAMAGE && loss.count == 0;
+}
+
 size_t prof_loss_pack(struct prof_packer *packer, struct prof_loss loss);
 bool prof_loss_read(struct prof_cursor *cursor, struct prof_loss *loss);
 

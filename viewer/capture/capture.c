@@ -5,6 +5,7 @@
 #include "capture/index/chapters.h"
 #include "capture/live/parts.h"
 #include "capture/words.h"
+#include "os/process.h"
 #include "recover/remains.h"
 
 #include <sys/stat.h>
@@ -376,6 +377,31 @@ gboolean prof_capture_check_file(const ProfCapture *capture, GError **error)
                      "the file has been overwritten since it was opened. Open it again");
 }
 
+void prof_capture_note_unreadable(ProfCapture *capture, guint64 offset, int code)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    if (capture->unreadable_offset)
+        return;
+    capture->unreadable_offset = offset;
+    capture->unreadable_code = code;
+    /* The next reader then makes a new index, which counts the damage. */
+    if (capture->shelf)
+        prof_shelf_discard(capture->shelf);
+}
+
+gboolean prof_capture_check_reads(ProfCapture *capture, GError **error)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    return !capture->unreadable_offset ||
+           (prof_capture_check_file(capture, error) &&
+            prof_fail(error, PROF_ERROR_FILE,
+                      "cannot read the packet at offset %" G_GUINT64_FORMAT
+                      " of %s: %s. Open the file again to read what is left",
+                      capture->unreadable_offset, capture->path,
+                      capture->unreadable_code ? prof_error_text(capture->unreadable_code)
+                                               : "it has been damaged since it was indexed"));
+}
+
 guint64 prof_capture_count_lost(const ProfCapture *capture)
 {
     guint64 lost = capture->damaged_blocks;
@@ -384,6 +410,11 @@ guint64 prof_capture_count_lost(const ProfCapture *capture)
                     ? 0
                     : capture->losses[cause];
     return lost;
+}
+
+gboolean prof_capture_may_have_lost_more(const ProfCapture *capture)
+{
+    return capture->has_uncounted_damage || capture->has_uncounted_loss;
 }
 
 gboolean prof_capture_is_empty(const ProfCapture *capture)

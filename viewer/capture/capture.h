@@ -105,10 +105,10 @@ static inline gboolean prof_range_touches(ProfRange range, gint64 begin_ns, gint
     return begin_ns <= range.to_ns && end_ns >= range.from_ns;
 }
 
-/* A forged file can make any sum overflow, so these wrap. */
+/* For times of one track, which fit unless the file is forged. Other sums are a ProfSum. */
 static inline gint64 prof_add_ns(gint64 a_ns, gint64 b_ns)
 {
-    return (gint64)((guint64)a_ns + (guint64)b_ns);
+    return (gint64)CLAMP((ProfSum)a_ns + b_ns, -G_MAXINT64, G_MAXINT64);
 }
 
 /* How much of a stretch is inside the range. */
@@ -128,9 +128,10 @@ typedef struct {
     guint64 sites;       /* PROF_SITE_BIT() of each block that ends in it, or is open */
     guint32 track;       /* or PROF_SEVERAL_TRACKS */
     guint32 lanes;       /* a bit for each ProfLaneKind that it has */
+    guint32 n_runs;      /* that come before any damage which the index has counted */
 } ProfPacket;
 
-/* Blocks or points that are missing, and about when that was. */
+/* Blocks or points that are missing, and about when that was, unless it is damage. */
 typedef struct {
     gint64 time_ns;
     struct prof_loss loss;
@@ -170,6 +171,10 @@ typedef struct {
     _Atomic guint64 stamp; /* of a file that was at rest when it was loaded, or 0 */
     guint64 generation;    /* changes whenever anything else does */
 
+    /* The first packet that was indexed and could not be read again, or 0, and why. */
+    guint64 unreadable_offset;
+    int unreadable_code;
+
     /* Plain figures, from here to `facts`. */
     guint64 indexed_bytes;
     guint64 process_id, main_thread_id;
@@ -183,6 +188,8 @@ typedef struct {
     guint64 n_blocks, n_unfinished, n_records, n_abandoned;
     guint64 losses[PROF_LOSS_CAUSES];
     guint64 n_damages, damaged_blocks, damage_offsets[PROF_DAMAGES_KEPT];
+    /* Damage has taken counts with it: here, and in a capture that this one was made from. */
+    gboolean has_uncounted_damage, has_uncounted_loss;
 
     char *facts[PROF_FACTS]; /* NULL if the capture does not say */
     char *failure;           /* why the program stopped recording, or NULL */
@@ -298,7 +305,14 @@ guint64 prof_capture_read_stamp(const ProfCapture *capture);
 /* Fails if the file has been overwritten, so that the index no longer says what is in it. */
 gboolean prof_capture_check_file(const ProfCapture *capture, GError **error);
 
+/* For whatever fails to read again what was indexed. `code` is as ProfDecoder has it. */
+void prof_capture_note_unreadable(ProfCapture *capture, guint64 offset, int code);
+
+/* Fails once that has happened, since any answer may lack records from then on. Takes the lock. */
+gboolean prof_capture_check_reads(ProfCapture *capture, GError **error);
+
 guint64 prof_capture_count_lost(const ProfCapture *capture);
+gboolean prof_capture_may_have_lost_more(const ProfCapture *capture);
 gboolean prof_capture_is_empty(const ProfCapture *capture);
 gboolean prof_capture_is_complete(const ProfCapture *capture);
 

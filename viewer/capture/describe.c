@@ -15,13 +15,16 @@ static char *describe_damage(const ProfCapture *capture)
                                prof_words_count(capture->n_damages - PROF_DAMAGES_KEPT).text);
     g_string_append(text, capture->n_damages == 1 ? " is damaged" : " are damaged");
     if (capture->damaged_blocks > 0)
-        g_string_append_printf(text, ", with %s",
+        g_string_append_printf(text, ", with %s%s",
+                               capture->has_uncounted_damage ? "at least " : "",
                                prof_words_counted(capture->damaged_blocks, "block").text);
+    else if (capture->has_uncounted_damage)
+        g_string_append(text, ", with an unknown number of blocks");
     g_string_append(text, ". The rest has been read.");
     return g_string_free(text, FALSE);
 }
 
-static char *describe_loss(enum prof_loss_cause cause, guint64 count)
+static char *describe_loss(enum prof_loss_cause cause, guint64 count, gboolean is_at_least)
 {
     static const char *const reasons[] = {
         [PROF_LOSS_TOO_DEEP] = "nested more than 1,024 deep",
@@ -44,8 +47,10 @@ static char *describe_loss(enum prof_loss_cause cause, guint64 count)
     if (cause == PROF_LOSS_DROPPED_POINT)
         return g_strdup_printf("%s events, values or frame marks were dropped.",
                                prof_words_count(count).text);
+    if (count == 0)
+        return g_strdup_printf("Blocks may be missing: %s.", reasons[cause]);
     return g_strdup_printf(
-        "%s lost: %s.",
+        "%s%s lost: %s.", is_at_least ? "At least " : "",
         prof_words_counted(count, cause == PROF_LOSS_TOO_MANY_SPANS ? "span" : "block").text,
         reasons[cause]);
 }
@@ -148,9 +153,18 @@ GStrv prof_capture_dup_warnings(const ProfCapture *capture)
     }
     if (capture->n_damages > 0)
         g_ptr_array_add(warnings, describe_damage(capture));
-    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++)
-        if (capture->losses[cause] > 0 && cause != PROF_LOSS_STRAY_END)
-            g_ptr_array_add(warnings, describe_loss(cause, capture->losses[cause]));
+    if (capture->unreadable_offset)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf(
+                "The packet at offset %" G_GUINT64_FORMAT
+                " can no longer be read, so the timeline lacks records. Open the file again.",
+                capture->unreadable_offset));
+    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++) {
+        gboolean is_at_least = cause == PROF_LOSS_DAMAGE && capture->has_uncounted_loss;
+        if ((capture->losses[cause] > 0 || is_at_least) && cause != PROF_LOSS_STRAY_END)
+            g_ptr_array_add(warnings, describe_loss(cause, capture->losses[cause], is_at_least));
+    }
     add_stray_ends(warnings, capture);
     g_ptr_array_add(warnings, NULL);
     return (GStrv)g_ptr_array_free(warnings, FALSE);

@@ -133,7 +133,7 @@ ProfWords prof_words_number(long double number, ProfStyle style)
 {
     gboolean has_unit =
         style == PROF_STYLE_COUNT || style == PROF_STYLE_DURATION || style == PROF_STYLE_BYTES;
-    if (has_unit && fabsl(number) < 0x1p64L) {
+    if (has_unit && fabsl(number) < (style == PROF_STYLE_DURATION ? 1e27L : 0x1p64L)) {
         ProfWords size = style == PROF_STYLE_COUNT   ? prof_words_count((guint64)fabsl(number))
                          : style == PROF_STYLE_BYTES ? words_for_bytes((double)fabsl(number))
                                                      : prof_words_duration((double)fabsl(number));

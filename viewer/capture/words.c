@@ -18,7 +18,7 @@ static size_t unit_for(double ns)
 ProfWords prof_words_duration(double ns)
 {
     ProfWords words;
-    gint64 seconds = (gint64)(ns / 1e9 + 0.5);
+    gint64 seconds = (gint64)MIN(ns / 1e9 + 0.5, 9e18);
     if (seconds >= 6000) {
         g_snprintf(words.text, sizeof words.text, "%" G_GINT64_FORMAT " h %02d min", seconds / 3600,
                    (int)(seconds / 60 % 60));

@@ -88,6 +88,7 @@ static void print_json(ProfCapture *capture)
     prof_json_count(json, "blocks", capture->n_blocks);
     prof_json_count(json, "unfinished", capture->n_unfinished);
     prof_json_count(json, "lost", prof_capture_count_lost(capture));
+    prof_json_flag(json, "lost_at_least", prof_capture_may_have_lost_more(capture));
     prof_json_count(json, "stray_ends", capture->losses[PROF_LOSS_STRAY_END]);
     prof_json_count(json, "damaged_packets", capture->n_damages);
     prof_json_count(json, "frames", prof_capture_get_frames(capture).stats->count);
@@ -95,7 +96,8 @@ static void print_json(ProfCapture *capture)
     for (enum prof_kind kind = PROF_KIND_EVENT; kind <= PROF_KIND_SECTION; kind++)
         prof_json_count(json, kinds[kind].key, count_kind(capture, kind));
     prof_json_count(json, "stalls", stats_of(capture, PROF_DESCRIPTOR_STALL)->count);
-    prof_json_count(json, "stall_ns", stats_of(capture, PROF_DESCRIPTOR_STALL)->total_ns);
+    prof_json_key(json, "stall_ns");
+    prof_json_number(json, stats_of(capture, PROF_DESCRIPTOR_STALL)->total_ns, PROF_STYLE_INTEGER);
 
     prof_json_count(json, "bookmarks", capture->bookmarks->len);
     prof_json_key(json, "processes");
@@ -147,7 +149,8 @@ static void print_facts(ProfCapture *capture)
     add_fact(table, "Blocks", "%s%s", prof_words_count(capture->n_blocks).text,
              prof_capture_is_empty(capture) ? " (the capture is empty)" : "");
     add_fact(table, "Unfinished", "%s", prof_words_count(capture->n_unfinished).text);
-    add_fact(table, "Lost", "%s", prof_words_count(prof_capture_count_lost(capture)).text);
+    add_fact(table, "Lost", "%s%s", prof_capture_may_have_lost_more(capture) ? "at least " : "",
+             prof_words_count(prof_capture_count_lost(capture)).text);
     for (enum prof_kind kind = PROF_KIND_EVENT; kind <= PROF_KIND_SECTION; kind++) {
         guint64 count = count_kind(capture, kind);
         if (count > 0)

@@ -104,7 +104,10 @@ static int run(const ProfCommand *command, char **operands)
     g_autoptr(ProfPicture) picture =
         (is_flame ? draw_flame : draw_timeline)(capture, &scope, &error);
     prof_show_status(NULL);
-    return picture && prof_picture_save(picture, &error) ? PROF_EXIT_OK : prof_say_error(error);
+    return picture && prof_capture_check_reads(capture, &error) &&
+                   prof_picture_save(picture, &error)
+               ? PROF_EXIT_OK
+               : prof_say_error(error);
 }
 
 const ProfCommand prof_render_command = {

@@ -27,7 +27,7 @@ struct _ProfFramePage {
 
 G_DEFINE_FINAL_TYPE(ProfFramePage, prof_frame_page, GTK_TYPE_BOX)
 
-static void add_cause(ProfRowList *list, const ProfCause *cause, gint64 largest_ns)
+static void add_cause(ProfRowList *list, const ProfCause *cause, ProfSum largest_ns)
 {
     g_autoptr(GString) detail = g_string_new(NULL);
     g_string_append_printf(
@@ -53,7 +53,7 @@ static void show_causes(gpointer data, gpointer result, const GError *error)
     g_autoptr(ProfReport) report = result;
     const ProfCause *const *causes = report ? (const ProfCause *const *)report->rows->pdata : NULL;
     guint n = report ? report->rows->len : 0, i = 0;
-    gint64 largest_ns = 1;
+    ProfSum largest_ns = 1;
     for (guint j = 0; j < n; j++)
         largest_ns = causes[j]->part >= PROF_PART_BYSTANDING
                          ? largest_ns

@@ -245,7 +245,8 @@ static void add_to_chapter(ProfCapture *capture, const ProfRunDigest *run)
 
 void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset)
 {
-    ProfPacket packet = {offset, {G_MAXINT64, 0}, G_MAXINT64, 0, PROF_SEVERAL_TRACKS, 0};
+    ProfPacket packet = {offset, {G_MAXINT64, 0},  G_MAXINT64, 0, PROF_SEVERAL_TRACKS,
+                         0,      digest->runs->len};
     for (guint i = 0; i < digest->runs->len; i++) {
         ProfRunDigest *run = &g_array_index(digest->runs, ProfRunDigest, i);
         if (!is_within_limits(capture, run)) {

@@ -37,11 +37,13 @@ struct prof_cursor prof_decoder_read(ProfDecoder *decoder, const struct prof_fil
                                      guint64 offset)
 {
     struct prof_header header;
-    if (prof_file_read(file, offset, decoder->stored, PROF_HEADER_BYTES) != 0 ||
-        !prof_header_read(decoder->stored, &header) ||
-        prof_file_read(file, offset + PROF_HEADER_BYTES, decoder->stored, header.stored_bytes) != 0)
-        return (struct prof_cursor){decoder->payload, decoder->payload, true};
-    return prof_decoder_unpack(decoder, &header, decoder->stored);
+    const struct prof_cursor failed = {decoder->payload, decoder->payload, true};
+    decoder->code = prof_file_read(file, offset, decoder->stored, PROF_HEADER_BYTES);
+    if (decoder->code || !prof_header_read(decoder->stored, &header))
+        return failed;
+    decoder->code =
+        prof_file_read(file, offset + PROF_HEADER_BYTES, decoder->stored, header.stored_bytes);
+    return decoder->code ? failed : prof_decoder_unpack(decoder, &header, decoder->stored);
 }
 
 gboolean prof_decoder_find_run(ProfDecoder *decoder, const struct prof_file *file, guint64 offset,

@@ -33,6 +33,7 @@ typedef struct {
 
     ZSTD_DCtx *context;
     guint8 *stored, *payload;
+    int code; /* of the last read: a negative errno, or 0 if the file gave its bytes */
 } ProfDecoder;
 
 ProfDecoder *prof_decoder_new(void);

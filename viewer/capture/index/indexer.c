@@ -148,8 +148,7 @@ static gsize find_packets(ProfIndexer *indexer, gsize size)
 
 static void note_loss(ProfCapture *capture, struct prof_loss loss)
 {
-    if (loss.count > 0)
-        g_array_append_vals(capture->timed_losses, &(ProfLoss){capture->end_ns, loss}, 1);
+    g_array_append_vals(capture->timed_losses, &(ProfLoss){capture->end_ns, loss}, 1);
 }
 
 static void note_damage(ProfCapture *capture, guint64 offset, guint64 n_blocks)
@@ -158,7 +157,16 @@ static void note_damage(ProfCapture *capture, guint64 offset, guint64 n_blocks)
         capture->damage_offsets[capture->n_damages] = offset;
     capture->n_damages++;
     capture->damaged_blocks += n_blocks;
-    note_loss(capture, (struct prof_loss){PROF_LOSS_DAMAGE, n_blocks});
+    if (n_blocks > 0)
+        note_loss(capture, (struct prof_loss){PROF_LOSS_DAMAGE, n_blocks});
+}
+
+/* For headers and loss packets, which have the counts. */
+static void note_uncounted_damage(ProfCapture *capture, guint64 offset)
+{
+    note_damage(capture, offset, 0);
+    note_loss(capture, PROF_UNCOUNTED_LOSS);
+    capture->has_uncounted_damage = TRUE;
 }
 
 static void name_process(ProfCapture *capture, const struct prof_process *process)
@@ -222,6 +230,7 @@ static gboolean apply_loss(ProfCapture *capture, struct prof_cursor *payload)
     if (!prof_loss_read(payload, &loss))
         return FALSE;
     capture->losses[loss.cause] += loss.count;
+    capture->has_uncounted_loss |= prof_loss_is_uncounted(loss);
     note_loss(capture, loss);
     return TRUE;
 }
@@ -266,7 +275,7 @@ static void apply(ProfIndexer *indexer, Packet *packet)
     ProfCapture *capture = indexer->capture;
     const struct prof_header *header = &packet->header;
     if (header->kind == 0) {
-        note_damage(capture, packet->offset, 0);
+        note_uncounted_damage(capture, packet->offset);
     } else if (header->kind == PROF_PACKET_RECORDS) {
         prof_digest_apply(&packet->digest, capture, packet->offset);
         if (packet->digest.is_damaged)
@@ -275,7 +284,10 @@ static void apply(ProfIndexer *indexer, Packet *packet)
         prof_digest_clear(&packet->digest);
     } else if (header->kind < G_N_ELEMENTS(appliers)) {
         struct prof_cursor payload = prof_decoder_unpack(capture->decoder, header, packet->stored);
-        if (payload.failed || !appliers[header->kind](capture, &payload))
+        gboolean is_damaged = payload.failed || !appliers[header->kind](capture, &payload);
+        if (is_damaged && header->kind == PROF_PACKET_LOSS)
+            note_uncounted_damage(capture, packet->offset);
+        else if (is_damaged)
             note_damage(capture, packet->offset, 0);
     }
     if (header->kind == PROF_PACKET_BOOKMARKS) {

@@ -114,8 +114,13 @@ gpointer prof_shelf_get(ProfShelf *shelf, ProfShelfPlace place)
         XXH3_64bits(bytes, place.size_bytes) == place.check)
         return g_steal_pointer(&bytes);
     /* So that the next reader makes a sound one. */
-    prof_file_remove(shelf->path);
+    prof_shelf_discard(shelf);
     return NULL;
+}
+
+void prof_shelf_discard(ProfShelf *shelf)
+{
+    prof_file_remove(shelf->path);
 }
 
 void prof_shelf_keep(ProfShelf *shelf, guint64 key, ProfShelfPlace last)

@@ -25,5 +25,8 @@ gpointer prof_shelf_get(ProfShelf *shelf, ProfShelfPlace place);
 /* Leaves the file for later, with `last` as the part to begin from. Nothing more can be put. */
 void prof_shelf_keep(ProfShelf *shelf, guint64 key, ProfShelfPlace last);
 
+/* Keeps it from any later reader. It can still be used. */
+void prof_shelf_discard(ProfShelf *shelf);
+
 /* One that was kept, or NULL. */
 ProfShelf *prof_shelf_find(guint64 key, ProfShelfPlace *last);

@@ -77,7 +77,7 @@ void prof_stats_merge(ProfStats *stats, const ProfStats *other)
 
 guint64 prof_stats_mean_ns(const ProfStats *stats)
 {
-    return stats->count ? (stats->total_ns + stats->count / 2) / stats->count : 0;
+    return stats->count ? (guint64)((stats->total_ns + stats->count / 2) / stats->count) : 0;
 }
 
 static int compare_durations(const void *a, const void *b)

@@ -3,9 +3,14 @@
 
 #include <glib.h>
 
+/* Nanoseconds added up over threads, or over blocks that overlap. A month of a few thousand threads
+ * does not fit in 64 bits. */
+typedef __int128 ProfSum;
+
 /* All zeros is the empty set. */
 typedef struct {
-    guint64 count, total_ns, self_ns, min_ns, max_ns;
+    ProfSum total_ns, self_ns;
+    guint64 count, min_ns, max_ns;
     /* A histogram with 64 buckets to each doubling, of which only the span in use is held. While
      * `n_buckets` is 0, `buckets` has the few durations themselves, which take less room. */
     guint32 first_bucket, n_buckets;

@@ -11,7 +11,7 @@
 
 /* To be raised when the index changes in a way that its sizes do not show. */
 enum {
-    LAYOUT = 1
+    LAYOUT = 2
 };
 
 typedef struct {

@@ -133,6 +133,8 @@ gboolean prof_capture_find_frame(ProfCapture *capture, guint64 number, ProfFrame
                                  GError **error)
 {
     g_autoptr(GArray) found = prof_capture_dup_frames(capture, &number, 1);
+    if (!prof_capture_check_reads(capture, error))
+        return FALSE;
     if (found->len == 0)
         return prof_fail(error, PROF_ERROR_QUESTION, "there is no frame %s: the capture has %s",
                          prof_words_count(number).text,

@@ -56,8 +56,11 @@ static guint end_depth_of(const ProfQuery *query, guint spare)
 static gboolean decode_run(ProfCapture *capture, guint64 offset, guint32 track)
 {
     struct prof_run run;
-    return prof_decoder_find_run(capture->decoder, &capture->file, offset, track, &run) &&
-           prof_decoder_decode(capture->decoder, &run, capture->cutoff_ns);
+    if (prof_decoder_find_run(capture->decoder, &capture->file, offset, track, &run) &&
+        prof_decoder_decode(capture->decoder, &run, capture->cutoff_ns))
+        return TRUE;
+    prof_capture_note_unreadable(capture, offset, capture->decoder->code);
+    return FALSE;
 }
 
 static gboolean passes(const ProfQuery *query, const ProfSpan *span)

@@ -13,7 +13,7 @@ enum {
 typedef struct {
     guint64 offset;
     gint64 first_end_ns;
-    guint packet;
+    guint packet, n_runs;
     gboolean is_done;
 } Step;
 
@@ -36,7 +36,9 @@ typedef struct {
     pthread_mutex_t turn; /* guards the rest, and `func` */
     pthread_cond_t step_done;
     guint n_taken, n_done; /* every step below the second is done */
-    gboolean is_cancelled;
+    gboolean is_stopped;
+    const Step *unreadable; /* or NULL */
+    int code;
 } Work;
 
 static gboolean touches_ranges(const ProfScan *scan, gint64 begin_ns, gint64 end_ns)
@@ -140,8 +142,9 @@ static void plan(Work *work)
         const ProfPacket *packet = &g_array_index(all, ProfPacket, number);
         if ((wants_packet(scan, packet) && !is_known(scan, number)) ||
             g_hash_table_contains(with_tails, GUINT_TO_POINTER(number)))
-            g_array_append_vals(work->steps,
-                                &(Step){packet->offset, packet->first_end_ns, number, FALSE}, 1);
+            g_array_append_vals(
+                work->steps,
+                &(Step){packet->offset, packet->first_end_ns, number, packet->n_runs, FALSE}, 1);
     }
 }
 
@@ -156,18 +159,20 @@ static void hand_over(Work *work, guint step, ProfRun run)
     pthread_mutex_unlock(&work->turn);
 }
 
-static void read_packet(Work *work, ProfDecoder *decoder, guint number)
+/* FALSE if it no longer has the runs that the index found in it. */
+static gboolean read_packet(Work *work, ProfDecoder *decoder, guint number)
 {
     const Step *step = &g_array_index(work->steps, Step, number);
     struct prof_run_contents *contents = &decoder->contents;
     struct prof_cursor payload = prof_decoder_read(decoder, &work->capture->file, step->offset);
-    /* As the index does, it stops at the first run that is malformed. */
-    for (struct prof_run source;
-         prof_cursor_left(&payload) > 0 && prof_run_read(&payload, &source);) {
+    for (guint i = 0; i < step->n_runs; i++) {
+        struct prof_run source;
+        if (payload.failed || !prof_run_read(&payload, &source))
+            return FALSE;
         if (!wants_track(work->scan, source.track.id))
             continue;
         if (!prof_run_decode(&source, contents))
-            return;
+            return FALSE;
         ProfRun run = {&source,
                        contents,
                        {source.track.now_ns, contents->track.now_ns},
@@ -191,6 +196,7 @@ static void read_packet(Work *work, ProfDecoder *decoder, guint number)
                 g_array_index(tail->intervals, struct prof_block, contents->n_blocks);
         hand_over(work, number, run);
     }
+    return TRUE;
 }
 
 static gpointer read_packets(gpointer data)
@@ -200,16 +206,20 @@ static gpointer read_packets(gpointer data)
     Step *steps = (Step *)work->steps->data;
     g_autoptr(ProfDecoder) decoder = prof_decoder_new();
     pthread_mutex_lock(&work->turn);
-    while (work->n_taken < work->steps->len && !work->is_cancelled) {
+    while (work->n_taken < work->steps->len && !work->is_stopped) {
         guint number = work->n_taken++;
         pthread_mutex_unlock(&work->turn);
-        read_packet(work, decoder, number);
+        gboolean is_read = read_packet(work, decoder, number);
         pthread_mutex_lock(&work->turn);
         steps[number].is_done = TRUE;
         while (work->n_done < work->n_taken && steps[work->n_done].is_done)
             work->n_done++;
-        work->is_cancelled |=
-            !prof_progress_go_on(work->progress, work->n_done, work->steps->len, NULL);
+        if (!is_read && !work->unreadable) {
+            work->unreadable = &steps[number];
+            work->code = decoder->code;
+        }
+        work->is_stopped |=
+            !is_read || !prof_progress_go_on(work->progress, work->n_done, work->steps->len, NULL);
         pthread_cond_broadcast(&work->step_done);
     }
     pthread_mutex_unlock(&work->turn);
@@ -243,5 +253,8 @@ gboolean prof_capture_scan(ProfCapture *capture, const ProfScan *scan, ProfRunFu
         read_packets(&work);
     for (guint i = 1; i < n_workers; i++)
         g_thread_join(helpers[i]);
-    return prof_capture_check_file(capture, error) && prof_progress_go_on(progress, 1, 1, error);
+    if (work.unreadable)
+        prof_capture_note_unreadable(capture, work.unreadable->offset, work.code);
+    return prof_capture_check_file(capture, error) && prof_capture_check_reads(capture, error) &&
+           prof_progress_go_on(progress, 1, 1, error);
 }

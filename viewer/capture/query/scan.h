@@ -38,8 +38,8 @@ typedef struct {
     } order;
 } ProfScan;
 
-/* The caller does not hold the lock, and nor does `func`. FALSE if it is cancelled, or the file has
- * been overwritten. */
+/* The caller does not hold the lock, and nor does `func`. FALSE if it is cancelled, or the file no
+ * longer gives what was indexed. */
 gboolean prof_capture_scan(ProfCapture *capture, const ProfScan *scan, ProfRunFunc *func,
                            gpointer data, const ProfProgress *progress, GError **error);
 

@@ -23,15 +23,15 @@ static void enter(ProfReport *report, GHashTable *branches, const ProfBranch *br
          caller = caller->parent) {
         row = chain->rows[chain->n++] = prof_branches_find(branches, report, row, caller->site->id);
         row->count += branch->count;
-        row->self_ns = prof_add_ns(row->self_ns, branch->self_ns);
-        row->total_ns = prof_add_ns(row->total_ns, branch->total_ns);
+        row->self_ns += branch->self_ns;
+        row->total_ns += branch->total_ns;
         /* An outer call of the same chain has this time in its total already. */
         if (row->n_active++ == 0) {
-            row->once_ns = prof_add_ns(row->once_ns, branch->total_ns);
-            row->framed_ns = prof_add_ns(row->framed_ns, branch->framed_ns);
+            row->once_ns += branch->total_ns;
+            row->framed_ns += branch->framed_ns;
         }
         if (row->last_thread != thread)
-            row->thread_ns = prof_add_ns(row->thread_ns, branch->thread_ns);
+            row->thread_ns += branch->thread_ns;
         row->last_thread = thread;
     }
 }

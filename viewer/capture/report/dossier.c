@@ -112,7 +112,7 @@ static void add_relative(ProfReport *report, GHashTable *rows, guint32 id,
                             relative = prof_report_add_row(report, sizeof *relative, head));
     }
     relative->count++;
-    relative->total_ns = prof_add_ns(relative->total_ns, block->end_ns - block->begin_ns);
+    relative->total_ns += block->end_ns - block->begin_ns;
 }
 
 static void take_details(const ProfRun *run, gpointer data)
@@ -166,7 +166,7 @@ static void list_slowest(Work *work, ProfReport *report)
         {PROF_INTEGER("Begins", "time_ns", ProfInstance, time_ns, MOMENT), .is_rising = TRUE});
 }
 
-static void finish_relatives(ProfReport *report, gint64 total_ns)
+static void finish_relatives(ProfReport *report, ProfSum total_ns)
 {
     for (guint i = 0; i < report->rows->len; i++) {
         ProfRelative *relative = report->rows->pdata[i];

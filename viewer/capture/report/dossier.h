@@ -22,7 +22,8 @@ typedef struct {
 /* A caller, with the site's own time under it, or a callee, with its time under the site. */
 typedef struct {
     ProfRow row; /* the top level has no site */
-    gint64 count, total_ns;
+    gint64 count;
+    ProfSum total_ns;
     double share;
 } ProfRelative;
 

@@ -19,7 +19,7 @@ static const char *const part_keys[PROF_PARTS] = {"running",
 
 /* A site in one frame. */
 typedef struct {
-    gint64 self_ns[PROF_PARTS], preempted_ns[PROF_PARTS], calls;
+    ProfSum self_ns[PROF_PARTS], preempted_ns[PROF_PARTS], calls;
 } Spending;
 
 /* A site that has time in the frame that is explained. */
@@ -89,11 +89,10 @@ static void spend(Spending *spending, guint32 id, ProfPart off_cpu, gint64 ns, P
 {
     gboolean is_profiler = id == PROF_DESCRIPTOR_STALL || id == PROF_DESCRIPTOR_GAP;
     gint64 off_ns = is_profiler ? 0 : times.ns[PROF_PREEMPTED] + times.ns[PROF_WAITING];
-    gint64 *rest_ns = &spending->self_ns[is_profiler ? PROF_PART_PROFILER : PROF_PART_RUNNING];
-    *rest_ns = prof_add_ns(*rest_ns, sign * (ns - off_ns));
-    spending->self_ns[off_cpu] = prof_add_ns(spending->self_ns[off_cpu], sign * off_ns);
-    spending->preempted_ns[off_cpu] = prof_add_ns(
-        spending->preempted_ns[off_cpu], is_profiler ? 0 : sign * times.ns[PROF_PREEMPTED]);
+    spending->self_ns[is_profiler ? PROF_PART_PROFILER : PROF_PART_RUNNING] +=
+        (ProfSum)sign * (ns - off_ns);
+    spending->self_ns[off_cpu] += (ProfSum)sign * off_ns;
+    spending->preempted_ns[off_cpu] += is_profiler ? 0 : (ProfSum)sign * times.ns[PROF_PREEMPTED];
 }
 
 static void note_piece(Site *site, const ProfRun *run, const struct prof_block *block,
@@ -185,17 +184,18 @@ static gboolean read_frames(Work *work, const ProfRange *frames, guint n,
 
 static int compare_numbers(const void *a, const void *b)
 {
-    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+    return (*(const ProfSum *)a > *(const ProfSum *)b) -
+           (*(const ProfSum *)a < *(const ProfSum *)b);
 }
 
 /* The lower median, so that of two frames the faster is the typical one. */
-static gint64 typical_of(const Site *site, guint n, gsize field)
+static ProfSum typical_of(const Site *site, guint n, gsize field)
 {
-    gint64 numbers[PROF_TYPICAL_FRAMES];
+    ProfSum numbers[PROF_TYPICAL_FRAMES];
     if (!site->others)
         return 0;
     for (guint i = 0; i < n; i++)
-        numbers[i] = G_STRUCT_MEMBER(gint64, &site->others[i], field);
+        numbers[i] = G_STRUCT_MEMBER(ProfSum, &site->others[i], field);
     qsort(numbers, n, sizeof *numbers, compare_numbers);
     return numbers[(n - 1) / 2];
 }
@@ -203,10 +203,10 @@ static gint64 typical_of(const Site *site, guint n, gsize field)
 /* A longer frame holds more of whatever goes on beside it. Such a site is a suspect only if its
  * share of the frame has grown, or its calls have got longer. Where that may have been a wait for
  * work, the share must have grown by more than a mostly idle thread's can. */
-static gboolean is_bystander(const Work *work, const Site *site, gint64 typical_ns)
+static gboolean is_bystander(const Work *work, const Site *site, ProfSum typical_ns)
 {
     double growth = (double)site->own.self_ns[PROF_PART_RUNNING] / (double)MAX(typical_ns, 1);
-    gint64 typical_calls = typical_of(site, work->n_frames, offsetof(Spending, calls));
+    ProfSum typical_calls = typical_of(site, work->n_frames, offsetof(Spending, calls));
     gboolean has_longer_calls =
         site->own.calls > 0 && typical_calls > 0 &&
         (double)site->own.calls / (double)typical_calls - 1 < (growth - 1) / 3;
@@ -219,8 +219,8 @@ static gboolean is_bystander(const Work *work, const Site *site, gint64 typical_
 static void add_causes(ProfReport *report, const Work *work, const Site *site)
 {
     for (ProfPart part = 0; part < PROF_PARTS; part++) {
-        gint64 typical_ns =
-            typical_of(site, work->n_frames, offsetof(Spending, self_ns) + part * sizeof(gint64));
+        ProfSum typical_ns =
+            typical_of(site, work->n_frames, offsetof(Spending, self_ns) + part * sizeof(ProfSum));
         if (site->own.self_ns[part] <= typical_ns)
             continue;
         ProfRow head = {prof_key_mix(site->id, part), .name = "(outside any block)"};
@@ -242,13 +242,14 @@ static void add_causes(ProfReport *report, const Work *work, const Site *site)
             .caller = caller == PROF_NO_DESCRIPTOR
                           ? ""
                           : prof_capture_find_site(report->capture, caller)->name,
-            .excess_ns = prof_add_ns(site->own.self_ns[part], -typical_ns),
+            .excess_ns = site->own.self_ns[part] - typical_ns,
             .self_ns = site->own.self_ns[part],
             .typical_ns = typical_ns,
             .preempted_ns = site->own.preempted_ns[part],
-            .calls = head.site ? site->own.calls : PROF_NO_NUMBER,
-            .typical_calls = head.site ? typical_of(site, work->n_frames, offsetof(Spending, calls))
-                                       : PROF_NO_NUMBER,
+            .calls = head.site ? (gint64)site->own.calls : PROF_NO_NUMBER,
+            .typical_calls =
+                head.site ? (gint64)typical_of(site, work->n_frames, offsetof(Spending, calls))
+                          : PROF_NO_NUMBER,
             .place = site->largest[is_elsewhere].place,
         };
     }
@@ -287,13 +288,13 @@ gboolean prof_answer_explanation(ProfReport *report, const ProfQuestion *questio
         return prof_fail(error, PROF_ERROR_QUESTION,
                          "there is no other frame to compare this one with");
     ProfRange ranges[PROF_TYPICAL_FRAMES];
-    gint64 durations_ns[PROF_TYPICAL_FRAMES];
+    ProfSum durations_ns[PROF_TYPICAL_FRAMES];
     for (guint i = 0; i < typical->len; i++) {
         ranges[i] = g_array_index(typical, ProfFrame, i).range;
         durations_ns[i] = MAX(ranges[i].to_ns - ranges[i].from_ns, 1);
     }
     qsort(durations_ns, typical->len, sizeof *durations_ns, compare_numbers);
-    gint64 median_ns = durations_ns[(typical->len - 1) / 2];
+    ProfSum median_ns = durations_ns[(typical->len - 1) / 2];
 
     g_autoptr(GHashTable) sites = g_hash_table_new_full(NULL, NULL, NULL, free_site);
     Work work = {prof_sieve_new(capture, &question->scope),

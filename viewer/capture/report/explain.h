@@ -29,7 +29,8 @@ typedef struct {
     ProfRow row; /* the frames' thread's time outside any block has no site */
     ProfPart part;
     const char *part_key, *caller; /* the second is that of the largest piece, or "" */
-    gint64 excess_ns, self_ns, typical_ns, preempted_ns, calls, typical_calls;
+    ProfSum excess_ns, self_ns, typical_ns, preempted_ns;
+    gint64 calls, typical_calls;
     ProfPlace place; /* of the largest piece */
 } ProfCause;
 

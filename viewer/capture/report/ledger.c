@@ -10,7 +10,8 @@ enum {
 
 typedef struct {
     ProfPerFrame *figures;
-    gint64 ns, calls;
+    gint64 calls;
+    ProfSum ns;
 } Entry;
 
 typedef struct {
@@ -96,7 +97,7 @@ void prof_ledger_add(ProfLedger *ledger, ProfPerFrame *figures, const struct pro
         g_array_append_vals(frame->entries, &(Entry){figures, 0, 0}, 1);
     }
     Entry *entry = &g_array_index(frame->entries, Entry, figures->entry);
-    entry->ns = prof_add_ns(entry->ns, block->end_ns - block->begin_ns);
+    entry->ns += block->end_ns - block->begin_ns;
     entry->calls++;
 }
 
@@ -104,9 +105,9 @@ static void settle_entries(const Entry *entries, guint n)
 {
     for (const Entry *entry = entries; entry < entries + n; entry++) {
         ProfPerFrame *figures = entry->figures;
-        figures->sum_ns = prof_add_ns(figures->sum_ns, entry->ns);
+        figures->sum_ns += entry->ns;
         figures->sum_calls += entry->calls;
-        figures->frame_ns = prof_add_ns(figures->frame_ns, entry->ns);
+        figures->frame_ns += entry->ns;
         figures->frame_calls += entry->calls;
         figures->most_ns = MAX(figures->most_ns, figures->frame_ns);
         figures->most_calls = MAX(figures->most_calls, figures->frame_calls);
@@ -135,8 +136,7 @@ void prof_ledger_finish(ProfLedger *ledger, ProfSheet *sheet, const GPtrArray *r
         if (!((ProfRow *)rows->pdata[i])->site)
             figures->mean_ns = figures->most_ns = figures->most_calls = PROF_NO_NUMBER;
         else
-            figures->mean_ns =
-                prof_add_ns(figures->sum_ns, ledger->frames->len / 2) / ledger->frames->len;
+            figures->mean_ns = (figures->sum_ns + ledger->frames->len / 2) / ledger->frames->len;
         figures->mean_calls = ((ProfRow *)rows->pdata[i])->site
                                   ? (double)figures->sum_calls / ledger->frames->len
                                   : NAN;

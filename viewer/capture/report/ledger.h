@@ -7,12 +7,13 @@
 
 /* A row's part. All zeros is empty. */
 typedef struct {
-    gint64 mean_ns, most_ns, most_calls;
+    ProfSum mean_ns, most_ns;
+    gint64 most_calls;
     double mean_calls;
 
-    gint64 sum_ns, sum_calls;
-    gint64 frame_ns, frame_calls; /* while a frame is being settled */
-    guint frame, entry;           /* its latest entry; the first counts from 1 */
+    ProfSum sum_ns, frame_ns; /* the second of each is of the frame that is being settled */
+    gint64 sum_calls, frame_calls;
+    guint frame, entry; /* its latest entry; the first counts from 1 */
 } ProfPerFrame;
 
 typedef struct ProfLedger ProfLedger;

@@ -96,5 +96,8 @@ ProfReport *prof_report_ask(ProfCapture *capture, const ProfQuestion *question,
     }
     own.with_blanks &= prof_scope_is_whole(&own.scope);
     g_autoptr(ProfReport) report = prof_report_new(capture);
-    return answers[own.topic](report, &own, progress, error) ? g_steal_pointer(&report) : NULL;
+    return answers[own.topic](report, &own, progress, error) &&
+                   prof_capture_check_reads(capture, error)
+               ? g_steal_pointer(&report)
+               : NULL;
 }

@@ -26,6 +26,13 @@ void prof_cell_integer(const ProfRow *row, gsize field, ProfDatum *datum)
         prof_datum_set_number(datum, number, datum->style);
 }
 
+void prof_cell_sum(const ProfRow *row, gsize field, ProfDatum *datum)
+{
+    ProfSum sum = G_STRUCT_MEMBER(ProfSum, row, field);
+    if (sum != PROF_NO_NUMBER)
+        prof_datum_set_number(datum, sum, datum->style);
+}
+
 void prof_cell_real(const ProfRow *row, gsize field, ProfDatum *datum)
 {
     double number = G_STRUCT_MEMBER(double, row, field);
@@ -99,8 +106,13 @@ void prof_sheet_add_site(ProfSheet *sheet)
                    {"Status", NULL, get_of_site, ODD_STATUS, .is_optional = TRUE},
                    {NULL, "status", get_of_site, .field = STATUS},
                    {NULL, "function", get_of_site, .field = FUNCTION},
-                   {NULL, "color", get_of_site, .field = COLOR},
-                   {NULL, "unreliable", get_of_site, .field = IS_UNRELIABLE});
+                   {NULL, "color", get_of_site, .field = COLOR});
+    prof_sheet_add_unreliable(sheet);
+}
+
+void prof_sheet_add_unreliable(ProfSheet *sheet)
+{
+    PROF_SHEET_ADD(sheet, {NULL, "unreliable", get_of_site, .field = IS_UNRELIABLE});
 }
 
 int prof_sheet_find_column(const ProfSheet *sheet, const char *name)

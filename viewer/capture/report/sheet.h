@@ -47,12 +47,17 @@ typedef struct {
     gboolean is_rising;   /* a figure that is first sorted from the least up */
 } ProfColumn;
 
-/* Most cells are a member of the row: a gint64 or this, a double or NaN, or a text or NULL. */
+/* Most cells are a member of the row: a gint64, a ProfSum or this, a double or NaN, or a text or
+ * NULL. */
 #define PROF_NO_NUMBER G_MININT64
-ProfCellFunc prof_cell_integer, prof_cell_real, prof_cell_text;
+ProfCellFunc prof_cell_integer, prof_cell_sum, prof_cell_real, prof_cell_text;
 
 #define PROF_INTEGER(title, key, Row, member, how) \
-    title, key, prof_cell_integer, offsetof(Row, member), PROF_STYLE_##how, .is_figure = TRUE
+    title, key,                                    \
+        _Generic(((Row *)NULL)->member, gint64     \
+                 : prof_cell_integer, ProfSum      \
+                 : prof_cell_sum),                 \
+        offsetof(Row, member), PROF_STYLE_##how, .is_figure = TRUE
 #define PROF_REAL(title, key, Row, member, how) \
     title, key, prof_cell_real, offsetof(Row, member), PROF_STYLE_##how, .is_figure = TRUE
 #define PROF_WORDS(title, key, Row, member) \
@@ -78,8 +83,9 @@ void prof_sheet_add(ProfSheet *sheet, const ProfColumn *columns, gsize n);
 /* The row's name, and where its site is in the source. */
 void prof_sheet_add_name(ProfSheet *sheet);
 
-/* The rest of what is known of its site. */
+/* The rest of what is known of its site, and just the last of that. */
 void prof_sheet_add_site(ProfSheet *sheet);
+void prof_sheet_add_unreliable(ProfSheet *sheet);
 
 /* A column by its title or its key, in either case; a key's "_ns" may be left out. Or
  * PROF_UNSORTED. */

@@ -36,19 +36,18 @@ static gboolean is_same_identity(gconstpointer left, gconstpointer right)
 void prof_tally_fill(ProfTally *tally, const ProfStats *stats)
 {
     tally->count = (gint64)stats->count;
-    gint64 *const figures[] = {&tally->total_ns,  &tally->self_ns, &tally->mean_ns,
-                               &tally->median_ns, &tally->p90_ns,  &tally->p99_ns,
-                               &tally->min_ns,    &tally->max_ns};
-    const guint64 values[] = {stats->total_ns,
-                              stats->self_ns,
-                              prof_stats_mean_ns(stats),
+    tally->total_ns = stats->count ? stats->total_ns : PROF_NO_NUMBER;
+    tally->self_ns = stats->count ? stats->self_ns : PROF_NO_NUMBER;
+    gint64 *const figures[] = {&tally->mean_ns, &tally->median_ns, &tally->p90_ns,
+                               &tally->p99_ns,  &tally->min_ns,    &tally->max_ns};
+    const guint64 values[] = {prof_stats_mean_ns(stats),
                               prof_stats_median_ns(stats),
                               prof_stats_percentile_ns(stats, 90),
                               prof_stats_percentile_ns(stats, 99),
                               stats->min_ns,
                               stats->max_ns};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        *figures[i] = stats->count ? (gint64)MIN(values[i], G_MAXINT64) : PROF_NO_NUMBER;
+        *figures[i] = stats->count ? (gint64)values[i] : PROF_NO_NUMBER;
     tally->running_share =
         tally->followed_ns > 0 ? (double)tally->running_ns / (double)tally->followed_ns : NAN;
 }
@@ -115,7 +114,7 @@ static void take_crossing(Work *work, const ProfRun *run, const struct prof_bloc
         return;
     ProfTally *tally = find_tally(work, block->descriptor, block->name, block->section);
     tally->n_crossing++;
-    tally->crossing_ns = prof_add_ns(tally->crossing_ns, part_ns);
+    tally->crossing_ns += part_ns;
 }
 
 static void take_open(Work *work, const ProfRun *run)
@@ -166,10 +165,9 @@ static void take_blocks(const ProfRun *run, gpointer data)
             prof_ledger_add(work->ledger, &tally->per_frame, block);
         if (stretches && block->lane != PROF_LANE_GIVEN) {
             ProfCpuTimes times = prof_switches_sum(stretches, block->begin_ns, block->end_ns);
-            tally->followed_ns =
-                prof_add_ns(tally->followed_ns, times.ns[PROF_RUNNING] + times.ns[PROF_PREEMPTED] +
-                                                    times.ns[PROF_WAITING]);
-            tally->running_ns = prof_add_ns(tally->running_ns, times.ns[PROF_RUNNING]);
+            tally->followed_ns +=
+                times.ns[PROF_RUNNING] + times.ns[PROF_PREEMPTED] + times.ns[PROF_WAITING];
+            tally->running_ns += times.ns[PROF_RUNNING];
         }
     }
     take_open(work, run);
@@ -302,7 +300,7 @@ static void take_delays(const ProfRun *run, gpointer data)
         if (work->report->rows->len > n_rows)
             prof_tally_fill(tally, &tally->stats);
         tally->n_issued++;
-        tally->delay_ns = prof_add_ns(tally->delay_ns, issue->delay_ns);
+        tally->delay_ns += issue->delay_ns;
         tally->max_delay_ns = MAX(tally->max_delay_ns, issue->delay_ns);
     }
 }
@@ -316,7 +314,8 @@ static gboolean read_delays(Work *work, GHashTable *queues, const ProfProgress *
         take_delays, work, progress, error);
     for (guint i = 0; i < work->report->rows->len; i++) {
         ProfTally *tally = work->report->rows->pdata[i];
-        tally->mean_delay_ns = tally->n_issued ? tally->delay_ns / tally->n_issued : PROF_NO_NUMBER;
+        tally->mean_delay_ns =
+            tally->n_issued ? (gint64)(tally->delay_ns / tally->n_issued) : PROF_NO_NUMBER;
         tally->max_delay_ns = tally->n_issued ? tally->max_delay_ns : PROF_NO_NUMBER;
     }
     return is_read;
@@ -341,7 +340,7 @@ static void add_columns(Work *work, gboolean has_delays)
         PROF_SHEET_ADD(sheet, {PROF_INTEGER("Mean", "mean_ns", ProfTally, mean_ns, DURATION)},
                        {PROF_INTEGER("Median", "median_ns", ProfTally, median_ns, DURATION)},
                        {PROF_INTEGER(NULL, "p90_ns", ProfTally, p90_ns, DURATION)},
-                       {PROF_INTEGER(NULL, "p99_ns", ProfTally, p99_ns, DURATION)},
+                       {PROF_INTEGER("p99", "p99_ns", ProfTally, p99_ns, DURATION)},
                        {PROF_INTEGER("Min", "min_ns", ProfTally, min_ns, DURATION)},
                        {PROF_INTEGER("Max", "max_ns", ProfTally, max_ns, DURATION)});
     if (question->topic != PROF_KIND_EVENT && prof_scope_has_range(&question->scope))

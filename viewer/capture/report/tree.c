@@ -142,13 +142,13 @@ static inline Level enter(Work *work, const Level *outer, const struct prof_bloc
     level.is_counted =
         level.is_matched && prof_sieve_has_site(&work->sieve, block->descriptor, block->section);
     if (outer->is_counted) {
-        outer->branch->self_ns = prof_add_ns(outer->branch->self_ns, -part_ns);
-        outer->branch->framed_ns = prof_add_ns(outer->branch->framed_ns, -framed_ns);
+        outer->branch->self_ns -= part_ns;
+        outer->branch->framed_ns -= framed_ns;
     }
     if (!level.is_counted)
         return level;
-    level.branch->self_ns = prof_add_ns(level.branch->self_ns, part_ns);
-    level.branch->framed_ns = prof_add_ns(level.branch->framed_ns, framed_ns);
+    level.branch->self_ns += part_ns;
+    level.branch->framed_ns += framed_ns;
     if (prof_block_is_within(block, limits) && level.branch != outer->branch) {
         level.branch->count++;
         if (work->ledger)
@@ -183,7 +183,7 @@ static void take_run(const ProfRun *run, gpointer data)
     levels[0] = (Level){find_thread(work, run->contents->track.id, FALSE), FALSE, !scope->matcher};
     if (!levels[0].branch)
         return;
-    levels[0].branch->thread_ns = prof_add_ns(levels[0].branch->thread_ns, recorded_ns(work, part));
+    levels[0].branch->thread_ns += recorded_ns(work, part);
     if (work->ledger)
         prof_ledger_settle(work->ledger, run->settled_ns);
 
@@ -212,12 +212,13 @@ static void add_up(ProfReport *report)
         ((ProfRow *)rows->pdata[i])->has_children = FALSE;
     for (guint i = rows->len; i > 0; i--) {
         ProfBranch *branch = rows->pdata[i - 1], *parent = (ProfBranch *)branch->row.parent;
-        branch->once_ns = branch->total_ns = prof_add_ns(branch->total_ns, branch->self_ns);
+        branch->total_ns += branch->self_ns;
+        branch->once_ns = branch->total_ns;
         if (branch->total_ns == 0 && branch->count == 0 && !branch->row.has_children) {
             g_clear_pointer(&rows->pdata[i - 1], g_free);
         } else if (parent) {
-            parent->total_ns = prof_add_ns(parent->total_ns, branch->total_ns);
-            parent->framed_ns = prof_add_ns(parent->framed_ns, branch->framed_ns);
+            parent->total_ns += branch->total_ns;
+            parent->framed_ns += branch->framed_ns;
             parent->row.has_children = TRUE;
         }
     }
@@ -260,7 +261,7 @@ static gboolean read_top_down(ProfReport *report, const ProfQuestion *question, 
     return is_read;
 }
 
-static double share_of(gint64 part_ns, gint64 whole_ns)
+static double share_of(ProfSum part_ns, ProfSum whole_ns)
 {
     return whole_ns > 0 ? (double)part_ns / (double)whole_ns : NAN;
 }
@@ -285,7 +286,7 @@ static void work_out_shares(ProfReport *report, const ProfQuestion *question)
         branch->frame_share = share_of(branch->framed_ns, frames_ns);
         branch->thread_share = share_of(branch->once_ns, branch->thread_ns);
         if (is_top_down && !parent)
-            branch->count = branch->self_ns = PROF_NO_NUMBER;
+            branch->self_ns = branch->count = PROF_NO_NUMBER;
     }
 }
 
@@ -323,5 +324,6 @@ gboolean prof_answer_tree(ProfReport *report, const ProfQuestion *question,
                    {PROF_REAL("Of Frame", "frame_share", ProfBranch, frame_share, PERCENT),
                     .is_optional = TRUE},
                    {PROF_REAL("Of Thread", "thread_share", ProfBranch, thread_share, PERCENT)});
+    prof_sheet_add_unreliable(sheet);
     return TRUE;
 }

@@ -11,10 +11,11 @@
 
 typedef struct {
     ProfRow row; /* a thread has no site */
-    gint64 depth, count, total_ns, self_ns;
-    gint64 once_ns;   /* the total, with recursion counted once */
-    gint64 framed_ns; /* the part of that between the first frame and the last */
-    gint64 thread_ns; /* for which the threads that it ran on lived */
+    gint64 depth, count;
+    ProfSum total_ns, self_ns;
+    ProfSum once_ns;   /* the total, with recursion counted once */
+    ProfSum framed_ns; /* the part of that between the first frame and the last */
+    ProfSum thread_ns; /* for which the threads that it ran on lived */
     double parent_share, frame_share, thread_share;
     ProfPerFrame per_frame;
 

@@ -21,7 +21,7 @@ typedef struct {
     GArray *recorded;    /* ProfRange: when some input was recording */
     GPtrArray *bookmarks;
     guint64 losses[PROF_LOSS_CAUSES];
-    gboolean is_cut, has_died;
+    gboolean has_uncounted_loss, is_cut, has_died;
 } Splice;
 
 static Splice begin_splice(const struct prof_file *file, struct prof_info info)
@@ -98,6 +98,21 @@ static void add_processes(Splice *splice, ProfCapture *capture)
     splice->process = prof_capture_get_process(capture, 0);
 }
 
+/* Damage takes its times with it, so any part of the capture may lack some of those blocks. */
+static void add_losses(Splice *splice, const ProfCapture *capture, ProfRange range)
+{
+    gboolean is_whole = range.from_ns <= capture->begin_ns && range.to_ns >= capture->end_ns;
+    for (guint i = 0; i < capture->timed_losses->len; i++) {
+        const ProfLoss *loss = &g_array_index(capture->timed_losses, ProfLoss, i);
+        gboolean is_damage = loss->loss.cause == PROF_LOSS_DAMAGE;
+        if (is_whole ||
+            (!is_damage && prof_range_touches(range, loss->time_ns - LOSS_DELAY_NS, loss->time_ns)))
+            splice->losses[loss->loss.cause] += loss->loss.count;
+        splice->has_uncounted_loss |=
+            prof_loss_is_uncounted(loss->loss) || (is_damage && !is_whole);
+    }
+}
+
 /* All of an input but its records. */
 static void add_notes(Splice *splice, ProfCapture *capture, ProfRange range, gint64 shift_ns)
 {
@@ -112,11 +127,7 @@ static void add_notes(Splice *splice, ProfCapture *capture, ProfRange range, gin
                 &(ProfRange){from_ns + shift_ns, MIN(pause.from_ns, to_ns) + shift_ns}, 1);
         from_ns = MAX(from_ns, pause.to_ns);
     }
-    for (guint i = 0; i < capture->timed_losses->len; i++) {
-        const ProfLoss *loss = &g_array_index(capture->timed_losses, ProfLoss, i);
-        if (prof_range_touches(range, loss->time_ns - LOSS_DELAY_NS, loss->time_ns))
-            splice->losses[loss->loss.cause] += loss->loss.count;
-    }
+    add_losses(splice, capture, range);
     g_ptr_array_extend_and_steal(splice->bookmarks, prof_bookmarks_dup(capture, range, shift_ns));
     splice->is_cut |= range.to_ns >= capture->end_ns && capture->ending == PROF_ENDING_CUT;
     splice->has_died |= range.to_ns >= capture->end_ns && capture->has_died;
@@ -185,6 +196,9 @@ static gboolean finish(Splice *splice, gint64 begin_ns, gint64 end_ns, const cha
             prof_writer_add(writer,
                             prof_loss_pack(prof_writer_get_packer(writer),
                                            (struct prof_loss){cause, splice->losses[cause]}));
+    if (splice->has_uncounted_loss)
+        prof_writer_add(writer,
+                        prof_loss_pack(prof_writer_get_packer(writer), PROF_UNCOUNTED_LOSS));
     prof_writer_add_bookmarks(writer, splice->bookmarks);
     if (!splice->is_cut)
         prof_writer_add(writer, prof_end_pack(prof_writer_get_packer(writer), splice->has_died));

@@ -277,12 +277,16 @@ gboolean prof_transfer(const ProfTransfer *transfer, ProfWriter *writer,
     gulong handler =
         outer ? g_cancellable_connect(outer, G_CALLBACK(pass_on_cancel), stop, NULL) : 0;
     own.cancellable = stop;
-    prof_capture_scan(
+    g_autoptr(GError) cause = NULL;
+    gboolean is_read = prof_capture_scan(
         capture, &(ProfScan){&transfer->range, 1, .with_tails = TRUE, .order = PROF_IN_FILE_ORDER},
-        take_run, work, &own, NULL);
+        take_run, work, &own, &cause);
     g_cancellable_disconnect(outer, handler);
     if (work->is_out_of_sites || *transfer->n_tracks > PROF_MOST_TRACKS)
         return prof_fail(error, PROF_ERROR_FORMAT,
                          "there are more sites or threads than one capture can hold");
-    return prof_capture_check_file(capture, error) && prof_progress_go_on(progress, 1, 1, error);
+    if (is_read || prof_writer_has_failed(writer))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
 }
