@@ -85,7 +85,7 @@ test('draw', draw_test, suite: 'tools', kwargs: test_options)
 
 test('tap', find_program('unit/tap_test.sh'), kwargs: test_options)
 executable('easy-replay', 'end-to-end/easy_replay.c', dependencies: support_dep)
-foreach name : ['cli', 'formats', 'versions', 'samples', 'questions', 'page']
+foreach name : ['cli', 'formats', 'versions', 'samples', 'questions', 'tables', 'page']
   test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
 endforeach
 

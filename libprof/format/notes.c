@@ -17,7 +17,14 @@ uint8_t *prof_info_put(uint8_t *at, const struct prof_info *info)
     for (int fact = 0; fact < PROF_FACTS; fact++)
         at = put_fact(at, info->facts[fact]);
     at = prof_put_varint(at, info->main_thread_id);
-    return info->mapping_id ? put_fact(at, info->mapping_directory) : at;
+    const struct prof_cut_origin *origin = &info->origin;
+    if (!origin->lead_ns && !origin->budget_ns)
+        return info->mapping_id ? put_fact(at, info->mapping_directory) : at;
+    at = put_fact(at, info->mapping_id ? info->mapping_directory : "");
+    at = prof_put_varint(at, (uint64_t)origin->lead_ns);
+    at = prof_put_varint(at, (uint64_t)origin->budget_ns);
+    at = prof_put_varint(at, origin->frame_thread_id);
+    return prof_put_varint(at, origin->frames_before);
 }
 
 size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info)
@@ -44,6 +51,13 @@ bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info)
     info->main_thread_id = prof_get_varint(cursor);
     info->mapping_directory =
         prof_cursor_left(cursor) ? prof_get_text(cursor, PROF_TEXT_MAX_BYTES) : "";
+    info->origin = (struct prof_cut_origin){0};
+    if (prof_cursor_left(cursor) > 0) {
+        info->origin.lead_ns = prof_get_time(cursor);
+        info->origin.budget_ns = prof_get_time(cursor);
+        info->origin.frame_thread_id = prof_get_varint(cursor);
+        info->origin.frames_before = prof_get_at_most(cursor, PROF_TIME_LIMIT_NS);
+    }
     return !cursor->failed;
 }
 
@@ -84,7 +98,11 @@ uint8_t *prof_descriptor_put(uint8_t *at, const struct prof_descriptor *descript
     at = prof_put_varint(at, descriptor->status);
     at = prof_put_varint(at, descriptor->unit);
     at = prof_put_signed(at, descriptor->limit);
-    return close_slice(body, descriptor->is_unreliable ? prof_put_varint(at, 1) : at);
+    if (descriptor->is_unreliable || descriptor->status_since_ns)
+        at = prof_put_varint(at, descriptor->is_unreliable);
+    if (descriptor->status_since_ns)
+        at = prof_put_varint(at, (uint64_t)descriptor->status_since_ns);
+    return close_slice(body, at);
 }
 
 bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *descriptor)
@@ -102,6 +120,7 @@ bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *de
     descriptor->unit = (uint8_t)prof_get_at_most(&body, PROF_UNIT_NANOSECONDS);
     descriptor->limit = prof_get_signed(&body);
     descriptor->is_unreliable = prof_cursor_left(&body) > 0 && prof_get_varint(&body) & 1;
+    descriptor->status_since_ns = prof_cursor_left(&body) > 0 ? prof_get_time(&body) : 0;
     return !body.failed && descriptor->id >= PROF_DESCRIPTOR_FIRST_SITE &&
            prof_status_name(descriptor->status);
 }

@@ -21,6 +21,14 @@ enum prof_fact {
     PROF_FACTS,
 };
 
+/* What a range keeps of the capture that it was cut from. All zeros for any other capture. */
+struct prof_cut_origin {
+    int64_t lead_ns;          /* from the moment that times count from, to the beginning */
+    int64_t budget_ns;        /* of a frame; 0 if the range has none, and the rest means nothing */
+    uint64_t frame_thread_id; /* the system's id of the thread that has the frames */
+    uint64_t frames_before;   /* the number of the first whole frame, less 1 */
+};
+
 /* The first packet of a capture. */
 struct prof_info {
     int64_t begin_ns;     /* what began before this is outside the capture */
@@ -30,6 +38,7 @@ struct prof_info {
     const char *facts[PROF_FACTS];
     uint64_t main_thread_id;       /* or 0 if it is the process id */
     const char *mapping_directory; /* where that mapping then was; may be empty, or NULL to write */
+    struct prof_cut_origin origin;
 };
 
 /* The first writes just the payload. */
@@ -67,6 +76,7 @@ struct prof_descriptor {
     int64_t limit;     /* of a counter, or 0 */
     bool
         is_unreliable; /* a scope's end has come on another thread, or after its block was closed */
+    int64_t status_since_ns; /* when its status last changed, or 0 if it never has */
 };
 
 /* "on", "off-with-children" and so on, as users write them. NULL if it is not valid. */

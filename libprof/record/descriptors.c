@@ -1,6 +1,7 @@
 #include "record/descriptors.h"
 
 #include "format/run.h"
+#include "os/clock.h"
 #include "os/memory.h"
 #include "os/thread.h"
 #include "record/descriptor_log.h"
@@ -158,6 +159,7 @@ static void set_status(struct prof_entry *entry, enum prof_status status)
         return;
     /* Relaxed, for prof_entry_status(): it stands alone. */
     __atomic_store_n(&entry->descriptor.status, resolve(entry, status), __ATOMIC_RELAXED);
+    entry->descriptor.status_since_ns = prof_monotonic_ns();
     switch_entry(entry);
     note_change(entry);
 }

@@ -40,6 +40,7 @@ every_command_has_help_and_refuses_wrong_usage() {
     exits 2 "$PROF" dump a --index -2
     exits 2 "$PROF" record -- true
     exits 2 "$PROF" capture 1 -o a --seconds 0
+    exits 2 "$PROF" capture 1 -o a --seconds 5kg
     exits 2 "$PROF" capture nonsense -o a
     exits 2 "$PROF" render a -o a.gif
     exits 2 "$PROF" render a -o a.png --from 5
@@ -157,9 +158,12 @@ capture_records_for_a_time_or_for_frames() {
     start_listening
     exits 0 "$PROF" capture "$program" -o timed.prof --seconds 0.3
     output_of "$PROF" info timed.prof --json | holds '.complete and .blocks > 0'
+    exits 0 "$PROF" capture "$program" -o timed.prof --seconds 300ms
+    output_of "$PROF" info timed.prof --json | holds '.duration_ns | . > 1e8 and . < 1e11'
     address=$(output_of "$PROF" list --json | output_of jq -r ".[] | select(.pid == $program).address")
     exits 0 "$PROF" capture "$address" -o framed.prof --frames 20
-    output_of "$PROF" info framed.prof --json | holds '.complete and .frames == 20'
+    output_of "$PROF" info framed.prof --json |
+        holds '.complete and .frames == 20 and .first_frame == 1 and .begin_ns == 0'
 
     exits 1 env PROF_TOKEN=wrong "$PROF" capture "$address" -o framed.prof
     grep 'did not accept the token' err

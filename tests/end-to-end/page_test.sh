@@ -30,6 +30,23 @@ a_range_has_only_its_own_frames() {
     in_browser counts frame=11 block=26 event=1 span=0
 }
 
+a_frame_keeps_its_number_its_time_and_its_budget() {
+    node "$scripts/trace.js" >trace.json
+    exits 0 "$PROF" export trace.json -o out.html --frame worst
+    in_browser slowFrame
+}
+
+a_branch_of_counters_plots_its_sum_and_a_counter_has_its_parents_unit() {
+    jq -n '[[1, "a", 5], [2, "b", 10], [3, "a", 1], [4, "a", 11], [4, "b", 0]] |
+        map({ph: "C", name: "pool", ts: .[0], args: {(.[1]): .[2]}})' >trace.json
+    exits 0 "$PROF" export trace.json -o out.html
+    in_browser plotted pool "" "5 15 11 11"
+    exits 0 "$PROF" record -o out.prof -- "$SUBJECT" counters
+    exits 0 "$PROF" export out.prof -o out.html
+    in_browser plotted memory/audio bytes ".*2048"
+    in_browser plotted memory bytes ".* 3072"
+}
+
 a_title_wider_than_the_window_is_cut_short() {
     jq -n '[{ph: "M", name: "thread_name", args: {name: ("W" * 200)}},
         {ph: "i", name: "event", ts: 0}, {ph: "i", name: "event", ts: 9}]' >trace.json
@@ -85,6 +102,8 @@ too_many_blocks_are_refused_until_a_range_is_chosen() {
 run_cases \
     a_page_shows_searches_and_zooms_and_names_stay_text \
     a_range_has_only_its_own_frames \
+    a_frame_keeps_its_number_its_time_and_its_budget \
+    a_branch_of_counters_plots_its_sum_and_a_counter_has_its_parents_unit \
     a_title_wider_than_the_window_is_cut_short \
     an_import_with_no_program_is_called_after_its_file \
     a_click_on_a_counter_shows_its_plot \

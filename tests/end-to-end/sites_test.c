@@ -1,6 +1,7 @@
 /* Descriptors made at run time, colours, groups, statuses, and the program's own allocator. */
 #include "support/testing.h"
 
+#include "capture/counters.h"
 #include "capture/report/tallies.h"
 #include "support/live.h"
 
@@ -111,7 +112,7 @@ TEST(the_library_takes_its_memory_from_an_allocator_that_may_itself_count)
 {
     g_autoptr(ProfCapture) capture = child_record("own_allocator", "");
     assert_int_equal(stats_named(capture, "recorded")->count, 1);
-    const GPtrArray *series = prof_capture_get_series(capture);
+    const GPtrArray *series = prof_capture_get_plots(capture);
     const ProfSeries *expected = series->pdata[0], *counted = series->pdata[1];
     assert_true(expected->stats.most > 5 && counted->stats.most >= expected->stats.most);
 }

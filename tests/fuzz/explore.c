@@ -1,5 +1,6 @@
 #include "explore.h"
 
+#include "capture/counters.h"
 #include "capture/file.h"
 #include "capture/query/facts.h"
 #include "capture/query/search.h"
@@ -67,7 +68,7 @@ static void explore_series(ProfCapture *capture, const ProfSeries *series)
     prof_capture_query_series(capture, series, &query, check_span, NULL);
 
     ProfPick pick;
-    prof_capture_pick_value(capture, series, capture->end_ns, &pick);
+    prof_capture_pick_plotted(capture, series, capture->end_ns, &pick);
     describe(capture, &pick);
 }
 
@@ -98,7 +99,7 @@ static void explore_index(ProfCapture *capture)
         for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
             explore_lane(capture, tracks->pdata[i], kind);
 
-    const GPtrArray *series = prof_capture_get_series(capture);
+    const GPtrArray *series = prof_capture_get_plots(capture);
     for (guint i = 0; i < MIN(series->len, MOST_VISITED); i++)
         explore_series(capture, series->pdata[i]);
 }
@@ -119,7 +120,9 @@ static void explore_cut(ProfCapture *capture, ProfRange range)
 {
     g_autofree char *path = g_strconcat(capture->path, ".cut", NULL);
     g_autoptr(ProfCapture) cut =
-        prof_capture_cut(capture, range, path, NULL, NULL) ? prof_capture_open(path, NULL) : NULL;
+        prof_capture_cut(capture, (ProfExcerpt){.range = range}, path, NULL, NULL)
+            ? prof_capture_open(path, NULL)
+            : NULL;
     prof_file_remove(path);
     if (cut && prof_capture_load(cut, NULL, NULL))
         g_assert_cmpuint(cut->n_damages, ==, 0);

@@ -67,8 +67,9 @@ TEST(blocks_nest_on_their_own_track_and_lead_to_their_issuers)
 TEST(links_outlive_a_cut_and_a_merge)
 {
     g_autoptr(ProfCapture) whole = child_record("queue", TO_FILE);
-    assert_true(prof_capture_cut(whole, (ProfRange){whole->begin_ns + 1, whole->end_ns}, "cut.prof",
-                                 NULL, NULL));
+    assert_true(prof_capture_cut(whole,
+                                 (ProfExcerpt){.range = {whole->begin_ns + 1, whole->end_ns}},
+                                 "cut.prof", NULL, NULL));
     prof_capture_unref(child_record("macros", TO_FILE));
     assert_true(prof_save_with("merged.prof", prof_fill_with_merge,
                                &(ProfMerge){(const char *[]){"out.prof", "cut.prof", NULL}, TRUE},

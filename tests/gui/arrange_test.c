@@ -172,6 +172,17 @@ TEST(a_preset_keeps_groups_threads_plots_and_columns_and_a_project_s_is_read_onl
     RUN_UNTIL(find_label_with("There are: shipped"));
 }
 
+TEST(what_a_preset_names_in_vain_gets_a_warning)
+{
+    static const char shipped[] = "[typo]\npinned = wroker\n";
+    write_file(PROF_PROJECT_PRESETS, shipped, strlen(shipped));
+    open_play((Play){.n_frames = 20});
+    act("view.preset('typo')");
+    RUN_UNTIL(find_label_with("“wroker”, under “pinned” in the preset, matches no thread"));
+    act("view.preset('')");
+    RUN_UNTIL(!find_label_with("wroker"));
+}
+
 TEST(quitting_with_a_bookmark_asks_first)
 {
     open_play((Play){.n_frames = 20});
@@ -342,6 +353,7 @@ int main(void)
         IN_WINDOW(of_a_thousand_threads_the_idle_are_left_out_until_asked_for),
         IN_WINDOW(a_bookmark_gets_a_note_and_a_colour_and_is_saved_in_its_file),
         IN_WINDOW(a_preset_keeps_groups_threads_plots_and_columns_and_a_project_s_is_read_only),
+        IN_WINDOW(what_a_preset_names_in_vain_gets_a_warning),
         IN_WINDOW(quitting_with_a_bookmark_asks_first),
         IN_WINDOW(a_bookmark_is_never_saved_over_a_newer_recording),
         IN_WINDOW(the_window_remembers_its_layout),

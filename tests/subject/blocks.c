@@ -291,6 +291,23 @@ SCENARIO(frames_with_a_hitch)
     PROF_FRAME();
 }
 
+/* Of 300 frames, "detail" is on in the last 20. Frame 290 has 50 calls of it, and the others one.
+ */
+SCENARIO(switched_on_late)
+{
+    prof_set_status("detail", PROF_OFF);
+    for (int frame = 1; frame <= 300; frame++) {
+        if (frame == 281)
+            prof_set_status("detail", PROF_ON);
+        PROF_FRAME();
+        for (int call = 0; call < (frame == 290 ? 50 : 1); call++) {
+            PROF_BLOCK("detail");
+            spin(200000);
+        }
+    }
+    PROF_FRAME();
+}
+
 SCENARIO(frames_for_ever)
 {
     PROF_THREAD("main");

@@ -89,8 +89,8 @@ static GBytes *export_frames(ProfCapture *play, guint first, guint end)
     assert_true(prof_capture_find_frame(play, first, &from, NULL) &&
                 prof_capture_find_frame(play, end - 1, &to, NULL));
     g_autoptr(GString) omissions = g_string_new(NULL);
-    assert_true(prof_export(play, (ProfRange){from.range.from_ns, to.range.to_ns}, PROF_EXPORT_EASY,
-                            "easy.prof", omissions, NULL, NULL));
+    assert_true(prof_export(play, (ProfExcerpt){.range = {from.range.from_ns, to.range.to_ns}},
+                            PROF_EXPORT_EASY, "easy.prof", omissions, NULL, NULL));
     g_autoptr(GFile) file = g_file_new_for_path("easy.prof");
     return g_file_load_bytes(file, NULL, NULL, NULL);
 }

@@ -1,5 +1,8 @@
 #include "support/testing.h"
 
+#include "capture/counters.h"
+#include "capture/query/facts.h"
+#include "capture/write/writer.h"
 #include "draw/boxes.h"
 #include "draw/rows.h"
 #include "draw/timeline.h"
@@ -218,6 +221,70 @@ TEST(a_label_is_shortened_to_its_room_in_any_script)
     }
 }
 
+/* "heap" has only a unit. Its two counters add up to 1, 3 and 2 KiB, for a third of the time each.
+ */
+static void write_counters(const char *path)
+{
+    enum {
+        HEAP = PROF_DESCRIPTOR_FIRST_SITE,
+        SMALL,
+        LARGE
+    };
+    static const char *const names[] = {"heap", "heap/small", "heap/large"};
+    static const struct {
+        guint32 site;
+        gint64 total;
+    } updates[] = {{SMALL, 1024}, {LARGE, 2048}, {SMALL, 0}, {SMALL, 0}};
+    struct prof_file file;
+    assert_int_equal(prof_file_open(&file, path, PROF_FILE_CREATE), 0);
+    g_autoptr(ProfWriter) writer = prof_writer_new(&file, &(struct prof_info){.begin_ns = 1000});
+    for (guint32 id = HEAP; id <= LARGE; id++)
+        prof_writer_define(writer, &(struct prof_descriptor){id, 0, names[id - HEAP], "", "", "", 0,
+                                                             PROF_KIND_COUNTER, PROF_ON,
+                                                             .unit = id == HEAP ? PROF_UNIT_BYTES
+                                                                                : PROF_UNIT_COUNT});
+    prof_writer_begin_run(writer, &(struct prof_track){1, .name = "main", .now_ns = 1000},
+                          &(struct prof_open_block){0}, 0);
+    for (gint64 i = 0; i < (gint64)G_N_ELEMENTS(updates); i++)
+        prof_run_point(prof_writer_get_run(writer),
+                       &(struct prof_point){1000 * (i + 1), 0, (const guint8 *)&updates[i].total, 8,
+                                            updates[i].site, PROF_KIND_COUNTER,
+                                            .type = PROF_TYPE_INT64});
+    prof_writer_end_run(writer, TRUE);
+    assert_int_equal(prof_writer_finish(writer, &(guint64){0}), 0);
+    prof_file_close(&file);
+}
+
+TEST(a_branch_of_counters_plots_their_sum_in_the_unit_that_they_inherit)
+{
+    write_counters("counters.prof");
+    g_autoptr(ProfCapture) capture = load_capture("counters.prof");
+    ProfView view = view_of_all(capture);
+    cairo_surface_t *surface = draw(capture, &view, 1);
+    const ProfPanel *panel =
+        prof_layout_find_owner(view.layout, prof_capture_find_plot_at(capture, "heap"));
+    assert_non_null(panel);
+    ProfBand bands[PROF_LANE_KINDS];
+    prof_panel_get_bands(panel, panel->y, bands);
+
+    static const struct {
+        const char *sum;
+        double height;
+    } thirds[] = {{"1.00 KiB", 0}, {"3.00 KiB", 1}, {"2.00 KiB", 0.5}};
+    for (int i = 0; i < 3; i++) {
+        int x = WIDTH * (2 * i + 1) / 6 + 7, y = (int)bands->y;
+        while (pixel_at(surface, x, y) == pixel_at(surface, x, (int)bands->y - 2))
+            y++;
+        assert_true(fabs(y - bands->y - (1 - thirds[i].height) * bands->row_height) <= 3);
+        ProfPick pick;
+        prof_timeline_pick(capture, &view, x, y, &pick);
+        g_autoptr(ProfFacts) facts = prof_facts_new(capture, &pick);
+        assert_string_equal(facts->title, "heap");
+        assert_string_equal(facts->values->pdata[0], thirds[i].sum);
+    }
+    cairo_surface_destroy(surface);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +293,7 @@ int main(void)
         SANDBOXED(a_label_stays_in_view_and_a_highlight_dims_the_rest),
         SANDBOXED(names_in_other_scripts_are_shaped_and_markup_stays_text),
         SANDBOXED(boxes_that_are_written_as_pixels_are_those_that_cairo_draws),
+        SANDBOXED(a_branch_of_counters_plots_their_sum_in_the_unit_that_they_inherit),
         SANDBOXED(a_label_is_shortened_to_its_room_in_any_script),
     };
     return run_cases(tests, G_N_ELEMENTS(tests));

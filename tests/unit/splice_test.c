@@ -79,7 +79,8 @@ static void note_earliest(const ProfRun *run, gpointer earliest_ns)
 
 static void check_cut(const Story *story, ProfRange range)
 {
-    assert_true(prof_capture_cut(story->capture, range, "cut.prof", NULL, NULL));
+    assert_true(
+        prof_capture_cut(story->capture, (ProfExcerpt){.range = range}, "cut.prof", NULL, NULL));
     g_autoptr(ProfCapture) cut = load_capture("cut.prof");
     range = (ProfRange){MAX(range.from_ns, story->begin_ns), MIN(range.to_ns, story->end_ns)};
     assert_true(prof_capture_is_complete(cut));
@@ -122,7 +123,8 @@ TEST(a_cut_from_the_middle_of_a_full_run_is_split_rightly)
     for (gint64 eighth = 1; eighth < 8; eighth++) {
         ProfRange range = {capture->begin_ns + (capture->end_ns - capture->begin_ns) * eighth / 8,
                            capture->end_ns};
-        assert_true(prof_capture_cut(capture, range, "cut.prof", NULL, NULL));
+        assert_true(
+            prof_capture_cut(capture, (ProfExcerpt){.range = range}, "cut.prof", NULL, NULL));
         g_autoptr(ProfCapture) cut = load_capture("cut.prof");
         assert_same_tables(capture, range, cut, TRUE);
     }
@@ -142,7 +144,8 @@ TEST(each_process_of_a_merge_keeps_its_figures_and_blocks_add_up)
     g_autoptr(Story) first = story_new(1, 5000);
     /* It begins later, in the middle of things that must stay cut. */
     assert_true(prof_capture_cut(
-        first->capture, (ProfRange){(first->begin_ns + first->end_ns) / 2, first->end_ns - 1000},
+        first->capture,
+        (ProfExcerpt){.range = {(first->begin_ns + first->end_ns) / 2, first->end_ns - 1000}},
         "late.prof", NULL, NULL));
     g_autoptr(ProfCapture) late = load_capture("late.prof");
     g_autoptr(Story) second = story_new(2, 9000);
@@ -220,8 +223,8 @@ TEST(bookmarks_are_saved_replaced_cut_and_merged_with_their_capture)
     g_autoptr(ProfCapture) marked = load_capture("play.prof");
     assert_true(prof_capture_is_complete(marked) && marked->n_blocks == fresh->n_blocks &&
                 marked->bookmark_edits == 0);
-    assert_true(
-        prof_capture_cut(marked, (ProfRange){0, PLAY_BEGIN_NS + 100}, "cut.prof", NULL, NULL));
+    assert_true(prof_capture_cut(marked, (ProfExcerpt){.range = {0, PLAY_BEGIN_NS + 100}},
+                                 "cut.prof", NULL, NULL));
     assert_bookmarks("cut.prof", "5 00ff00 здесь; ");
     prof_capture_unref(merge(FALSE, (const char *[]){"play.prof", "cut.prof", NULL}));
     assert_bookmarks("merged.prof", "5 00ff00 здесь; 5 00ff00 здесь; 900 ff0000 private; ");

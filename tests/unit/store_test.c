@@ -3,10 +3,17 @@
 #include "support/testing.h"
 
 #include "capture/index/chapters.h"
+#include "capture/query/frames.h"
 #include "capture/query/query.h"
 #include "capture/report/tallies.h"
+#include "capture/write/splice.h"
 #include "support/invented.h"
 #include "support/play.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <glib/gstdio.h>
 
@@ -103,6 +110,66 @@ TEST(a_shelf_that_is_damaged_anywhere_changes_no_answer)
     }
 }
 
+/* As a failing disk does it: the file's size and time stay as they were. */
+static void spoil_packet(const ProfCapture *capture, guint number)
+{
+    int fd = open(capture->path, O_RDWR);
+    struct stat status;
+    assert_int_equal(fstat(fd, &status), 0);
+    off_t at =
+        (off_t)g_array_index(capture->packets, ProfPacket, number).offset + PROF_HEADER_BYTES;
+    assert_int_equal(pwrite(fd, "spoilt", 6, at), 6);
+    assert_int_equal(futimens(fd, (struct timespec[]){status.st_atim, status.st_mtim}), 0);
+    close(fd);
+}
+
+static gboolean read_somehow(ProfCapture *capture, int way, GError **error)
+{
+    if (way == 0) {
+        g_autoptr(ProfReport) tree = prof_report_ask(
+            capture, &(ProfQuestion){PROF_TOPIC_TOP_DOWN, .scope = PROF_WHOLE_SCOPE}, NULL, error);
+        return tree != NULL;
+    }
+    if (way == 1)
+        return prof_capture_cut(capture, (ProfExcerpt){PROF_ALL_TIME, .starts_afresh = TRUE},
+                                "cut.prof", NULL, error);
+    if (way == 2)
+        return prof_capture_find_frame(capture, 1, &(ProfFrame){0}, error);
+    g_array_unref(dup_blocks(capture, find_track(capture, "main")));
+    return prof_capture_check_reads(capture, error);
+}
+
+TEST(a_packet_that_goes_bad_once_it_is_indexed_fails_whatever_reads_it)
+{
+    for (int way = 0; way < 4; way++) {
+        write_play("play.prof", (Play){.n_frames = 500});
+        g_autoptr(ProfCapture) capture = load_capture_shelving("play.prof", 0);
+        spoil_packet(capture, 0);
+        g_autoptr(GError) error = NULL;
+        assert_false(read_somehow(capture, way, &error));
+        assert_contains(error->message, "damaged since it was indexed");
+        assert_false(g_file_test("cut.prof", G_FILE_TEST_EXISTS));
+        g_auto(GStrv) shelves = list_shelves();
+        assert_null(shelves[0]);
+
+        g_autoptr(ProfCapture) again = load_capture("play.prof");
+        assert_int_equal(again->n_blocks + prof_capture_count_lost(again), capture->n_blocks);
+        assert_true(read_somehow(again, 0, NULL));
+    }
+}
+
+TEST(a_read_error_fails_a_scan_with_its_cause)
+{
+    write_play("play.prof", (Play){.n_frames = 5});
+    g_autoptr(ProfCapture) capture = load_capture("play.prof");
+    int write_only = open("play.prof", O_WRONLY);
+    assert_true(dup2(write_only, capture->file.fd) >= 0);
+    close(write_only);
+    g_autoptr(GError) error = NULL;
+    assert_false(read_somehow(capture, 0, &error));
+    assert_contains(error->message, g_strerror(EBADF));
+}
+
 TEST(the_cache_keeps_the_latest_hundred_indexes)
 {
     for (int i = 0; i < 105; i++) {
@@ -149,6 +216,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOXED(an_index_is_used_again_until_its_file_changes),
         SANDBOXED(a_shelf_that_is_damaged_anywhere_changes_no_answer),
+        SANDBOXED(a_packet_that_goes_bad_once_it_is_indexed_fails_whatever_reads_it),
+        SANDBOXED(a_read_error_fails_a_scan_with_its_cause),
         SANDBOXED(the_cache_keeps_the_latest_hundred_indexes),
         SANDBOXED(statistics_from_chapters_are_those_that_a_scan_gives),
     };

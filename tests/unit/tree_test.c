@@ -261,7 +261,8 @@ static int compare_numbers(const void *a, const void *b)
 
 static Spent find_typical(const Story *story)
 {
-    g_autoptr(GArray) frames = prof_capture_dup_typical_frames(story->capture);
+    g_autoptr(GArray) frames =
+        prof_capture_dup_typical_frames(story->capture, PROF_ALL_TIME, &(char *){NULL}, NULL, NULL);
     g_autofree Spent *all = g_new(Spent, frames->len);
     assert_int_equal(frames->len,
                      MIN(prof_capture_count_frames(story->capture), PROF_TYPICAL_FRAMES));
@@ -294,7 +295,9 @@ static void check_explanation(const Story *story, const Spent *typical, ProfRang
         ProfPart part = cause->part == PROF_PART_BYSTANDING ? PROF_PART_RUNNING : cause->part;
         assert_int_equal(cause->self_ns, own.ns[site][part]);
         assert_int_equal(cause->excess_ns, own.ns[site][part] - typical->ns[site][part]);
-        assert_true(before->part != cause->part || before->excess_ns >= cause->excess_ns);
+        if (before->part == cause->part || cause->part < PROF_PART_BYSTANDING)
+            assert_true(before->excess_ns >= cause->excess_ns);
+        assert_true(before->part < PROF_PART_BYSTANDING || before->part <= cause->part);
         ProfPick pick;
         prof_capture_pick_place(story->capture, &cause->place, &pick);
         assert_true(!cause->row.site ||

@@ -34,6 +34,8 @@ ProfCapture *prof_capture_new(const char *path, struct prof_file file, gboolean 
 
     capture->series = g_ptr_array_new();
     capture->series_by_id = g_hash_table_new(prof_series_key_hash, prof_series_key_equal);
+    capture->plots = g_ptr_array_new();
+    capture->branches = g_hash_table_new(g_str_hash, g_str_equal);
     capture->texts = g_string_chunk_new(4096);
     capture->packets = g_array_new(FALSE, FALSE, sizeof(ProfPacket));
     capture->chapters = prof_chapters_new();
@@ -70,6 +72,7 @@ static void free_descriptor(gpointer data, gpointer unused G_GNUC_UNUSED)
     if (!descriptor)
         return;
     prof_stats_clear(&descriptor->stats);
+    g_clear_pointer(&descriptor->statuses, g_array_unref);
     g_free(descriptor);
 }
 
@@ -96,8 +99,15 @@ static void free_series(gpointer data, gpointer details)
     for (gpointer lane; g_hash_table_iter_next(&lanes, NULL, &lane);)
         prof_lane_clear(lane, details);
     g_hash_table_unref(series->lanes);
+    g_clear_pointer(&series->parts, g_ptr_array_unref);
     g_free(series->stats.last);
     g_free(series);
+}
+
+static void free_branch(gpointer path G_GNUC_UNUSED, gpointer series, gpointer details)
+{
+    g_free(((ProfSeries *)series)->site);
+    free_series(series, details);
 }
 
 static void clear(gpointer data)
@@ -115,6 +125,9 @@ static void clear(gpointer data)
     g_ptr_array_foreach(capture->series, free_series, &capture->details);
     g_ptr_array_unref(capture->series);
     g_hash_table_unref(capture->series_by_id);
+    g_hash_table_foreach(capture->branches, free_branch, &capture->details);
+    g_hash_table_unref(capture->branches);
+    g_ptr_array_unref(capture->plots);
     g_array_unref(capture->processes);
     g_ptr_array_unref(capture->bookmarks);
     g_array_unref(capture->timed_losses);
@@ -159,6 +172,25 @@ const char *prof_capture_keep_text(ProfCapture *capture, const char *text)
     return g_string_chunk_insert_const(capture->texts, valid);
 }
 
+/* A saved window has the latest definition first, and then the earlier ones. */
+static void note_status(const ProfCapture *capture, ProfDescriptor *site,
+                        const struct prof_descriptor *definition)
+{
+    gboolean is_new = !site->name;
+    ProfStatusChange change = {definition->status_since_ns, definition->status};
+    if (change.since_ns == site->status_since_ns && (is_new || change.status == site->status))
+        return;
+    /* Release 0.1.0 did not write the time, which the place in the file gives roughly. */
+    if (!change.since_ns && !site->status_since_ns)
+        change.since_ns = capture->end_ns;
+    if (!site->statuses) {
+        site->statuses = g_array_new(FALSE, FALSE, sizeof change);
+        g_array_append_vals(site->statuses, &(ProfStatusChange){0, site->status}, !is_new);
+    }
+    g_array_append_val(site->statuses, change);
+    site->status_since_ns = definition->status_since_ns;
+}
+
 void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *definition)
 {
     if (definition->id >= capture->descriptors->len)
@@ -168,6 +200,7 @@ void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *def
         *slot = g_memdup2(&(ProfDescriptor){.id = definition->id}, sizeof(ProfDescriptor));
 
     ProfDescriptor *descriptor = *slot;
+    note_status(capture, descriptor, definition);
     descriptor->line = definition->line;
     descriptor->name = prof_capture_keep_text(capture, definition->name);
     descriptor->function = prof_capture_keep_text(capture, definition->function);
@@ -177,7 +210,8 @@ void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *def
         definition->color ? definition->color & 0xffffff : prof_color_for_name(descriptor->name);
     descriptor->kind = definition->kind;
     descriptor->status = definition->status;
-    descriptor->unit = definition->unit;
+    descriptor->unit = descriptor->own_unit = definition->unit;
+    capture->has_new_counters |= definition->kind == PROF_KIND_COUNTER;
     descriptor->limit = definition->limit;
     descriptor->is_unreliable = definition->is_unreliable;
 }
@@ -230,23 +264,6 @@ gboolean prof_series_key_equal(gconstpointer a, gconstpointer b)
     return left->key == right->key && left->descriptor == right->descriptor;
 }
 
-static int compare_series(gconstpointer left, gconstpointer right)
-{
-    const ProfSeries *a = *(ProfSeries *const *)left, *b = *(ProfSeries *const *)right;
-    int order = a->site->kind - b->site->kind;
-    if (!order)
-        order = strverscmp(a->site->name, b->site->name);
-    return order ? order : (a->id.key > b->id.key) - (a->id.key < b->id.key);
-}
-
-GPtrArray *prof_capture_get_series(ProfCapture *capture)
-{
-    if (!capture->are_series_sorted)
-        g_ptr_array_sort(capture->series, compare_series);
-    capture->are_series_sorted = TRUE;
-    return capture->series;
-}
-
 ProfSeries *prof_capture_find_series(ProfCapture *capture, ProfSeriesKey id, gboolean create)
 {
     ProfSeries *series = g_hash_table_lookup(capture->series_by_id, &id);
@@ -259,7 +276,7 @@ ProfSeries *prof_capture_find_series(ProfCapture *capture, ProfSeriesKey id, gbo
     series->lanes = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, g_free);
     g_hash_table_insert(capture->series_by_id, &series->id, series);
     g_ptr_array_add(capture->series, series);
-    capture->are_series_sorted = FALSE;
+    capture->are_plots_listed = FALSE;
     return series;
 }
 
@@ -353,9 +370,14 @@ const char *prof_track_name_kind(const ProfTrack *track)
                                              : "thread";
 }
 
+const char *prof_track_get_name(const ProfTrack *track)
+{
+    return track->kind == PROF_TRACK_SHARED ? "Spans" : track->name;
+}
+
 char *prof_track_dup_title(const ProfTrack *track, const ProfCapture *capture)
 {
-    const char *name = track->kind == PROF_TRACK_SHARED ? "Spans" : track->name;
+    const char *name = prof_track_get_name(track);
     ProfProcess process = prof_capture_get_process(capture, track->process);
     return capture->processes->len > 1
                ? g_strdup_printf("%s (%s %" G_GUINT64_FORMAT ")", name, process.program, process.id)

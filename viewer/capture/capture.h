@@ -15,18 +15,27 @@ enum {
     PROF_CPU_STATES = PROF_DESCRIPTOR_WAITING - PROF_DESCRIPTOR_RUNNING + 1,
 };
 
+/* A status that a site had from some time on. */
+typedef struct {
+    gint64 since_ns; /* 0 for the one that it began with */
+    enum prof_status status;
+} ProfStatusChange;
+
 /* The definition can be read without the lock, which is how reports are sorted and shown. Its texts
  * are valid UTF-8, and last as long as the capture. */
 typedef struct {
     guint32 id;
     _Atomic guint32 line, color;
     const char *_Atomic name, *_Atomic function, *_Atomic file, *_Atomic group;
-    _Atomic guint8 kind, status, unit;
+    _Atomic guint8 kind, status, unit; /* a counter may have inherited the last */
     _Atomic gint64 limit;
     _Atomic gboolean is_unreliable;
 
     ProfStats stats;
     gboolean has_series;
+    guint8 own_unit;
+    gint64 status_since_ns;
+    GArray *statuses; /* ProfStatusChange, in any order; NULL while its status has not changed */
 } ProfDescriptor;
 
 /* Frames are marked, or else they are the main thread's top-level blocks. */
@@ -56,7 +65,7 @@ typedef struct {
     char *name;      /* valid UTF-8 */
     gboolean has_ended, has_stray_end;
     guint n_folded;       /* how many, from this one on in order, are drawn as one; see below */
-    gint64 frames_before; /* that it had recorded before this capture began */
+    gint64 frames_before; /* a frame's number in the records, less the one that users see */
     guint64 n_blocks, n_frames, n_events;
     ProfStats frames;                /* that it has marked */
     guint64 cpu_ns[PROF_CPU_STATES]; /* running, pre-empted, waiting */
@@ -92,6 +101,7 @@ typedef struct {
     ProfDescriptor *site;
     ProfSeriesStats stats;
     GHashTable *lanes; /* by track id */
+    GPtrArray *parts;  /* the counters whose sum its plot shows, or NULL; see counters.h */
 } ProfSeries;
 
 typedef struct {
@@ -181,6 +191,7 @@ typedef struct {
     gint64 wall_time_ns;
     gint64 cutoff_ns; /* what began before this is cut */
     gint64 begin_ns, end_ns;
+    struct prof_cut_origin origin;
     gboolean is_paused, has_died;
     ProfEnding ending;
     guint n_series_lanes;
@@ -205,9 +216,12 @@ typedef struct {
     GHashTable *tracks_by_id;
     gboolean are_tracks_sorted;
     ProfTrack *frame_track, *main_track; /* the first has the most frame marks; each may be NULL */
-    GPtrArray *series;                   /* see prof_capture_get_series() */
+    GPtrArray *series;
     GHashTable *series_by_id;
-    gboolean are_series_sorted;
+    GPtrArray *plots; /* see counters.h */
+    GHashTable
+        *branches; /* by path: the ProfSeries of those that are no counters, with their sites */
+    gboolean are_plots_listed, has_new_counters;
 
     GArray *packets;            /* ProfPacket */
     GHashTable *last_packets;   /* by track id: the number of the packet that has its last run */
@@ -258,9 +272,6 @@ typedef struct {
 
 ProfFrames prof_capture_get_frames(ProfCapture *capture);
 
-/* Values, then counters, each by name. */
-GPtrArray *prof_capture_get_series(ProfCapture *capture);
-
 /* NULL if there is none, unless `create`. */
 ProfSeries *prof_capture_find_series(ProfCapture *capture, ProfSeriesKey id, gboolean create);
 
@@ -290,11 +301,33 @@ static inline gboolean prof_capture_is_main_thread(const ProfCapture *capture,
                                                            : strcmp(track->name, "Main") == 0);
 }
 
+/* Whether this was the frames' track in the capture that a range was cut from. */
+static inline gboolean prof_track_had_the_frames(const ProfTrack *track, const ProfCapture *capture)
+{
+    return capture->origin.budget_ns && track->os_id == capture->origin.frame_thread_id;
+}
+
+/* The number of a track's first whole frame, less 1. */
+static inline guint64 prof_track_count_earlier_frames(const ProfTrack *track,
+                                                      const ProfCapture *capture)
+{
+    return prof_track_had_the_frames(track, capture) ? capture->origin.frames_before : 0;
+}
+
+/* The moment that the times which users see and give count from. */
+static inline gint64 prof_capture_get_origin_ns(const ProfCapture *capture)
+{
+    return capture->begin_ns - capture->origin.lead_ns;
+}
+
 /* How long what is open on a track is known to have lasted. */
 gint64 prof_track_known_until(const ProfTrack *track, const ProfCapture *capture);
 
 /* "thread", "fiber" or "GPU queue". */
 const char *prof_track_name_kind(const ProfTrack *track);
+
+/* The shared track is "Spans". */
+const char *prof_track_get_name(const ProfTrack *track);
 
 /* Its name and, in a merged capture, its process. */
 char *prof_track_dup_title(const ProfTrack *track, const ProfCapture *capture);

@@ -1,7 +1,9 @@
 #include "capture/presets.h"
 
+#include "capture/counters.h"
 #include "capture/words.h"
 #include "capture/write/save.h"
+#include "format/text.h"
 
 #include <errno.h>
 
@@ -94,7 +96,7 @@ static gboolean read_key(ProfPreset *preset, GKeyFile *file, const char *key, co
     if (list < PROF_PRESET_LISTS) {
         g_strfreev(preset->lists[list]);
         preset->lists[list] = g_steal_pointer(&words);
-    } else if (words[0] && !prof_parse_duration(words[0], &ns)) {
+    } else if (words[0] && (words[1] || !prof_parse_duration(words[0], &ns))) {
         return prof_fail(error, PROF_ERROR_FORMAT,
                          "cannot read %s: the budget in [%s] is not a time, such as 16.7ms", path,
                          preset->name);
@@ -166,6 +168,53 @@ ProfPreset *prof_presets_find(const char *name, const char *capture_path, GError
                                : "Save one in the viewer, or write a " PROF_PROJECT_PRESETS " file",
                   names->str);
     return NULL;
+}
+
+static gboolean matches_anything(ProfCapture *capture, ProfPresetList list, const char *pattern)
+{
+    const GPtrArray *plots = prof_capture_get_plots(capture);
+    for (guint i = 0; list == PROF_PRESET_GROUPS && i < capture->descriptors->len; i++) {
+        const ProfDescriptor *site = capture->descriptors->pdata[i];
+        if (site && *site->group && prof_text_matches(pattern, site->group))
+            return TRUE;
+    }
+    for (guint i = 0; list != PROF_PRESET_GROUPS && i < plots->len; i++)
+        if (prof_text_matches(pattern, ((const ProfSeries *)plots->pdata[i])->site->name))
+            return TRUE;
+    gboolean has_threads = list != PROF_PRESET_GROUPS && list != PROF_PRESET_PLOTS;
+    for (guint i = 0; has_threads && i < capture->tracks->len; i++)
+        if (prof_text_matches(pattern, prof_track_get_name(capture->tracks->pdata[i])))
+            return TRUE;
+    return FALSE;
+}
+
+GStrv prof_preset_dup_warnings(const GStrv lists[PROF_PRESET_LISTS], ProfCapture *capture)
+{
+    static const char *const things[PROF_PRESET_LISTS] = {
+        [PROF_PRESET_GROUPS] = "group",
+        [PROF_PRESET_PLOTS] = "plot",
+        [PROF_PRESET_ORDER] = "thread or plot",
+        [PROF_PRESET_PINNED] = "thread or plot",
+        [PROF_PRESET_COLLAPSED] = "thread or plot",
+        [PROF_PRESET_HIDDEN] = "thread or plot",
+    };
+    g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
+    PROF_CAPTURE_LOCKED(capture);
+    for (ProfPresetList list = 0; list < PROF_PRESET_LISTS; list++) {
+        for (char **pattern = lists[list]; things[list] && pattern && *pattern; pattern++) {
+            if (!**pattern || matches_anything(capture, list, *pattern))
+                continue;
+            g_autofree char *printable = prof_printable(*pattern);
+            g_autofree char *warning =
+                g_strdup_printf("“%s”, under “%s” in the preset, matches no %s.%s", printable,
+                                keys[list], things[list],
+                                strchr(*pattern, '#')   ? " A comment needs a line of its own."
+                                : strchr(*pattern, ',') ? " Put “;” between names."
+                                                        : "");
+            g_strv_builder_add(warnings, warning);
+        }
+    }
+    return g_strv_builder_end(warnings);
 }
 
 gboolean prof_presets_save(const ProfPreset *preset, GError **error)

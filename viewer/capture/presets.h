@@ -2,7 +2,7 @@
  * configuration directory. A project ships its own in .prof-presets, which is only ever read. */
 #pragma once
 
-#include "capture/error.h"
+#include "capture/capture.h"
 
 #define PROF_PROJECT_PRESETS ".prof-presets"
 
@@ -36,6 +36,10 @@ GPtrArray *prof_presets_list(const char *capture_path, GError **error);
 
 /* The first of that name. The error lists those that there are. */
 ProfPreset *prof_presets_find(const char *name, const char *capture_path, GError **error);
+
+/* A sentence for each group, thread or plot in a preset's lists that matches nothing in a capture.
+ */
+GStrv prof_preset_dup_warnings(const GStrv lists[PROF_PRESET_LISTS], ProfCapture *capture);
 
 /* Among the user's own. */
 gboolean prof_presets_save(const ProfPreset *preset, GError **error);

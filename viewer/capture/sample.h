@@ -25,7 +25,7 @@ typedef enum {
     PROF_STYLE_COUNT,
     PROF_STYLE_DURATION,
     PROF_STYLE_BYTES,
-    PROF_STYLE_MOMENT, /* since the capture's beginning */
+    PROF_STYLE_MOMENT, /* since the capture's origin */
     PROF_STYLE_BOOL,
     PROF_STYLE_FLOAT,
     PROF_STYLE_DOUBLE,

@@ -13,14 +13,15 @@ enum {
     STOP_PATIENCE_US = 10 * G_USEC_PER_SEC
 };
 
-static char *output;
+static char *output, *seconds_word;
 static double seconds = G_MAXDOUBLE;
 static gint64 frames = G_MAXINT64;
 static volatile sig_atomic_t interruptions;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The capture to write", "FILE"},
-    {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Stop after this many seconds", "N"},
+    {"seconds", 0, 0, G_OPTION_ARG_STRING, &seconds_word,
+     "Stop after this many seconds, or after a time such as 500ms", "N"},
     {"frames", 0, 0, G_OPTION_ARG_INT64, &frames,
      "Keep the latest N frames, once there are that many", "N"},
     {0},
@@ -87,8 +88,10 @@ static int save(ProfCapture *capture)
         n_frames > (guint64)frames &&
         prof_capture_find_frame(
             capture, prof_capture_number_frame(capture, n_frames - (guint64)frames), &first, NULL);
-    if (cuts ? !prof_capture_cut(capture, (ProfRange){first.range.from_ns, PROF_TIME_LIMIT_NS},
-                                 output, &progress, &error)
+    if (cuts ? !prof_capture_cut(
+                   capture,
+                   (ProfExcerpt){{first.range.from_ns, PROF_TIME_LIMIT_NS}, .starts_afresh = TRUE},
+                   output, &progress, &error)
              : !prof_capture_save(capture, output, &progress, &error)) {
         prof_say_error(error);
         prof_say("what was recorded is in %s", capture->path);
@@ -96,6 +99,7 @@ static int save(ProfCapture *capture)
         return PROF_EXIT_FAILED;
     }
     prof_say_warnings(capture, output);
+    prof_say_preset_warnings(capture);
     g_autofree char *all =
         cuts ? g_strdup(prof_words_counted((guint64)frames, "frame").text) : describe(capture);
     prof_say("wrote %s: %s", output, all);
@@ -118,12 +122,26 @@ static int save_remains(const char *path)
     return status;
 }
 
+static gboolean parse_seconds(void)
+{
+    char *unit;
+    double ns;
+    seconds = g_ascii_strtod(seconds_word, &unit);
+    if (*unit)
+        seconds = prof_parse_duration(seconds_word, &ns) ? ns / 1e9 : 0;
+    return seconds > 0;
+}
+
 static int run(const ProfCommand *command, char **operands)
 {
     if (!output)
         return prof_say_usage(command, "name the file to write with -o");
-    if (!(seconds > 0) || frames < 1)
-        return prof_say_usage(command, "--seconds and --frames take a number above 0");
+    if (seconds_word && !parse_seconds())
+        return prof_say_usage(
+            command,
+            "--seconds takes a number above 0, which may have one of ns, us, ms or s behind it");
+    if (frames < 1)
+        return prof_say_usage(command, "--frames takes a number above 0");
     g_autofree char *remains = prof_dup_remains_path(operands[0]);
     if (!remains && !prof_is_target(operands[0]))
         return prof_say_usage(command, "“%s” is neither a process id nor HOST:PORT", operands[0]);

@@ -25,7 +25,9 @@ static int run(const ProfCommand *command, char **operands)
     if (!capture || !prof_resolve_scope(capture, &scope))
         return PROF_EXIT_FAILED;
     ProfProgress progress = prof_progress_of_saving("Writing");
-    return prof_capture_cut(capture, scope.range, output, &progress, &error)
+    return prof_capture_cut(capture,
+                            (ProfExcerpt){scope.range, .budget_ns = prof_get_budget_option_ns()},
+                            output, &progress, &error)
                ? prof_say_written(output)
                : prof_say_error(error);
 }
@@ -35,8 +37,9 @@ const ProfCommand prof_cut_command = {
     .operands = "FILE -o FILE [--from TIME] [--to TIME] [--frame N-M]",
     .summary = "Save a range of a capture as a capture of its own",
     .details =
-        "Times count from the beginning of the capture. Blocks that cross an edge are kept as cut.",
-    .options = {options, prof_range_options},
+        "Blocks that cross an edge are kept as cut. Frames keep their numbers and their budget,\n"
+        "and times still count from the beginning of the original.",
+    .options = {options, prof_range_options, prof_budget_options},
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

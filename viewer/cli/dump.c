@@ -30,10 +30,16 @@ static const GOptionEntry options[] = {
     {0},
 };
 
+/* The innermost block around a record. */
+typedef struct {
+    guint32 descriptor; /* or PROF_NO_DESCRIPTOR */
+    gint64 begin_ns;
+} Parent;
+
 /* One line of the output. */
 typedef struct {
     ProfCapture *capture;
-    const struct prof_track *track;
+    const ProfRun *run;
     int kind;
     guint32 descriptor;
     const char *name; /* made at run time, or NULL */
@@ -41,6 +47,7 @@ typedef struct {
     const struct prof_block *block; /* one of these two is NULL */
     const struct prof_placed_point *point;
     const struct prof_issue *issue; /* or NULL */
+    Parent parent;
 } Line;
 
 static const char *name_of(const Line *line, guint32 descriptor)
@@ -70,13 +77,16 @@ static void add_value(yajl_gen json, const struct prof_point *point)
         yajl_gen_array_close(json);
 }
 
-static void print_json(const Line *line, const char *name, const char *track_name)
+static void print_json(const Line *line, const char *name, const ProfTrack *track)
 {
     yajl_gen json = prof_json_begin(stdout, FALSE);
     yajl_gen_map_open(json);
     prof_json_text(json, "kind", singulars[line->kind]);
     prof_json_text(json, "name", name);
-    prof_json_text(json, "thread", track_name);
+    prof_json_text(json, "thread", track->name);
+    prof_json_count(json, "pid", prof_capture_get_process(line->capture, track->process).id);
+    prof_json_count(json, "os_id", track->os_id);
+    prof_json_count(json, "track", track->id);
     prof_json_count(json, "time_ns", (guint64)line->time_ns);
     const struct prof_block *block = line->block;
     if (block)
@@ -98,8 +108,13 @@ static void print_json(const Line *line, const char *name, const char *track_nam
         prof_json_text(json, "section", name_of(line, section));
     if (!block)
         prof_json_count(json, "depth", line->point->depth);
-    if (!block && line->point->depth > 0)
-        prof_json_text(json, "block", name_of(line, line->point->block_descriptor));
+    if (line->parent.descriptor != PROF_NO_DESCRIPTOR)
+        prof_json_text(json, "block", name_of(line, line->parent.descriptor));
+    if (line->parent.descriptor != PROF_NO_DESCRIPTOR &&
+        line->parent.begin_ns >= line->run->cutoff_ns)
+        prof_json_count(
+            json, "block_time_ns",
+            (guint64)(line->parent.begin_ns - prof_capture_get_origin_ns(line->capture)));
     if (!block && line->kind != PROF_KIND_EVENT)
         add_value(json, &line->point->point);
     yajl_gen_map_close(json);
@@ -107,7 +122,7 @@ static void print_json(const Line *line, const char *name, const char *track_nam
     putchar('\n');
 }
 
-static void print_words(const Line *line, const char *name, const char *track_name)
+static void print_words(const Line *line, const char *name, const ProfTrack *track)
 {
     const ProfDescriptor *site = prof_capture_get_descriptor(line->capture, line->descriptor);
     g_autofree char *what =
@@ -117,9 +132,17 @@ static void print_words(const Line *line, const char *name, const char *track_na
         : line->kind == PROF_KIND_EVENT
             ? g_strdup("")
             : prof_point_dup_words(&line->point->point, site->unit, G_MAXUINT);
-    g_autofree char *text = g_strdup_printf("%16s  %-12s  %-8s %s  %s",
-                                            prof_words_moment(line->time_ns, 1000000000, 1).text,
-                                            track_name, singulars[line->kind], name, what);
+    g_autofree char *ids =
+        g_strdup_printf("%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT,
+                        prof_capture_get_process(line->capture, track->process).id, track->os_id);
+    gboolean has_parent = line->parent.descriptor != PROF_NO_DESCRIPTOR;
+    g_autofree char *text = g_strdup_printf(
+        "%16s  %-15s  %-12s  %-8s %s  %s%s%s", prof_words_moment(line->time_ns, 1000000000, 1).text,
+        ids, track->name, singulars[line->kind], name, what,
+        !has_parent ? ""
+        : *what     ? "  in "
+                    : "in ",
+        has_parent ? name_of(line, line->parent.descriptor) : "");
     g_autofree char *printable = prof_printable(g_strchomp(text));
     puts(printable);
 }
@@ -130,10 +153,11 @@ static void print_line(Line line)
         return;
     const char *site_name = name_of(&line, line.descriptor);
     g_autofree char *name = g_utf8_make_valid(line.name && *line.name ? line.name : site_name, -1);
-    const ProfTrack *track = prof_capture_get_track(line.capture, line.track->id, FALSE);
-    line.time_ns -= line.capture->begin_ns;
-    if (track && line.time_ns >= 0)
-        (as_json ? print_json : print_words)(&line, name, track->name);
+    const ProfTrack *track =
+        prof_capture_get_track(line.capture, line.run->contents->track.id, FALSE);
+    line.time_ns -= prof_capture_get_origin_ns(line.capture);
+    if (track)
+        (as_json ? print_json : print_words)(&line, name, track);
 }
 
 static int kind_of(const struct prof_block *block)
@@ -161,26 +185,50 @@ static gboolean keep_element(struct prof_point *point)
     return TRUE;
 }
 
+/* One for each of the run's finished blocks. */
+static Parent *dup_parents(const ProfRun *run)
+{
+    Parent *parents = g_new(Parent, run->contents->n_blocks),
+           around[PROF_RUN_MAX_DEPTH + 1] = {{PROF_NO_DESCRIPTOR, 0}};
+    for (guint32 i = 0; i < run->contents->n_blocks; i++)
+        parents[i] = around[0];
+    ProfNesting nesting = {.run = run};
+    for (const struct prof_block *block; (block = prof_nesting_next(&nesting));) {
+        around[block->depth + 1] = (Parent){block->descriptor, block->begin_ns};
+        if (!block->is_open)
+            parents[block - run->contents->blocks] = around[block->depth];
+    }
+    return parents;
+}
+
 static void print_run(const ProfRun *run, gpointer data)
 {
     ProfSieve *sieve = data;
     ProfCapture *capture = sieve->capture;
-    const struct prof_track *track = &run->contents->track;
+    g_autofree Parent *parents = dup_parents(run);
     gboolean takes_all = element == PROF_ALL_ELEMENTS;
     PROF_FOR_EACH_BLOCK(block, run)
         if (takes_all && prof_block_is_within(block, prof_run_limits(run, sieve->scope->range)) &&
             prof_sieve_has_block(sieve, block))
-            print_line((Line){capture, track, kind_of(block), block->descriptor, block->name,
-                              block->begin_ns, block, NULL,
-                              prof_run_issue_of(run->contents, block)});
+            print_line((Line){capture, run, kind_of(block), block->descriptor, block->name,
+                              block->begin_ns, block, NULL, prof_run_issue_of(run->contents, block),
+                              parents[block - run->contents->blocks]});
     PROF_FOR_EACH_POINT(whole, run) {
         struct prof_placed_point placed = *whole;
         struct prof_point *point = &placed.point;
         gboolean is_named = point->kind == PROF_KIND_EVENT && point->type == PROF_TYPE_TEXT;
         if (prof_sieve_has_point(sieve, run, whole) && (takes_all || keep_element(point)))
-            print_line((Line){capture, track, point->kind, point->descriptor,
-                              is_named ? (const char *)point->data : NULL, point->time_ns, NULL,
-                              &placed, NULL});
+            print_line((Line){capture,
+                              run,
+                              point->kind,
+                              point->descriptor,
+                              is_named ? (const char *)point->data : NULL,
+                              point->time_ns,
+                              NULL,
+                              &placed,
+                              NULL,
+                              {placed.depth > 0 ? placed.block_descriptor : PROF_NO_DESCRIPTOR,
+                               placed.block_begin_ns}});
     }
 }
 

@@ -50,8 +50,8 @@ static int run(const ProfCommand *command, char **operands)
         return PROF_EXIT_FAILED;
     g_autoptr(GString) omissions = g_string_new(NULL);
     ProfProgress progress = prof_progress_of_saving("Writing");
-    if (!prof_export(capture, scope.range, (ProfExportForm)form, output, omissions, &progress,
-                     &error))
+    if (!prof_export(capture, (ProfExcerpt){scope.range, .budget_ns = prof_get_budget_option_ns()},
+                     (ProfExportForm)form, output, omissions, &progress, &error))
         return prof_say_error(error);
     prof_say("wrote %s%s%s", output,
              omissions->len ? ", without what that format cannot hold: " : "", omissions->str);
@@ -63,7 +63,7 @@ const ProfCommand prof_export_command = {
     .operands = "FILE -o FILE.prof|json|html|csv [--format easy] [OPTION...]",
     .summary = "Write a capture as a web page, a Chrome trace, CSV, or for easy_profiler",
     .details = "Like every command, it also reads easy_profiler's files and Chrome traces.",
-    .options = {options, prof_range_options},
+    .options = {options, prof_range_options, prof_budget_options},
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

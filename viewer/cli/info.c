@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "capture/query/frames.h"
 #include "capture/words.h"
 #include "convert/json.h"
 
@@ -73,6 +74,19 @@ static void print_tracks_json(yajl_gen json, ProfCapture *capture, const char *k
     yajl_gen_array_close(json);
 }
 
+static void print_frames_json(yajl_gen json, ProfCapture *capture)
+{
+    const ProfStats *frames = prof_capture_get_frames(capture).stats;
+    if (frames->count == 0)
+        return;
+    prof_json_count(json, "first_frame", prof_capture_number_frame(capture, 0));
+    prof_json_count(json, "frame_budget_ns", (guint64)prof_capture_get_budget_ns(capture, 0));
+    prof_json_count(json, "frame_median_ns", prof_stats_median_ns(frames));
+    prof_json_count(json, "frame_p90_ns", prof_stats_percentile_ns(frames, 90));
+    prof_json_count(json, "frame_p99_ns", prof_stats_percentile_ns(frames, 99));
+    prof_json_count(json, "frame_max_ns", frames->max_ns);
+}
+
 static void print_json(ProfCapture *capture)
 {
     yajl_gen json = prof_json_begin(stdout, TRUE);
@@ -84,6 +98,7 @@ static void print_json(ProfCapture *capture)
     prof_json_count(json, "pid", capture->process_id);
     prof_json_flag(json, "complete", prof_capture_is_complete(capture));
     prof_json_flag(json, "died", capture->has_died);
+    prof_json_count(json, "begin_ns", (guint64)capture->origin.lead_ns);
     prof_json_count(json, "duration_ns", (guint64)(capture->end_ns - capture->begin_ns));
     prof_json_count(json, "blocks", capture->n_blocks);
     prof_json_count(json, "unfinished", capture->n_unfinished);
@@ -93,6 +108,7 @@ static void print_json(ProfCapture *capture)
     prof_json_count(json, "damaged_packets", capture->n_damages);
     prof_json_count(json, "frames", prof_capture_get_frames(capture).stats->count);
     prof_json_flag(json, "frames_are_marked", capture->frame_track != NULL);
+    print_frames_json(json, capture);
     for (enum prof_kind kind = PROF_KIND_EVENT; kind <= PROF_KIND_SECTION; kind++)
         prof_json_count(json, kinds[kind].key, count_kind(capture, kind));
     prof_json_count(json, "stalls", stats_of(capture, PROF_DESCRIPTOR_STALL)->count);
@@ -146,6 +162,9 @@ static void print_facts(ProfCapture *capture)
                                                 : "complete");
     add_fact(table, "Duration", "%s",
              prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text);
+    if (capture->origin.lead_ns)
+        add_fact(table, "Begins", "%s into the capture that it was cut from",
+                 prof_words_number(capture->origin.lead_ns, PROF_STYLE_MOMENT).text);
     add_fact(table, "Blocks", "%s%s", prof_words_count(capture->n_blocks).text,
              prof_capture_is_empty(capture) ? " (the capture is empty)" : "");
     add_fact(table, "Unfinished", "%s", prof_words_count(capture->n_unfinished).text);
@@ -158,12 +177,10 @@ static void print_facts(ProfCapture *capture)
     }
 
     const ProfStats *frames = prof_capture_get_frames(capture).stats;
+    g_autofree char *durations = prof_stats_dup_words(frames);
     if (frames->count > 0)
-        add_fact(table, "Frames", "%s%s, median %s, slowest %s",
-                 prof_words_count(frames->count).text,
-                 capture->frame_track ? "" : " (the main thread's top-level blocks)",
-                 prof_words_duration((double)prof_stats_median_ns(frames)).text,
-                 prof_words_duration((double)frames->max_ns).text);
+        add_fact(table, "Frames", "%s%s, %s", prof_words_count(frames->count).text,
+                 capture->frame_track ? "" : " (the main thread's top-level blocks)", durations);
     const ProfStats *stalls = stats_of(capture, PROF_DESCRIPTOR_STALL);
     if (stalls->count > 0)
         add_fact(table, "Profiler stalls", "%s, %s in all", prof_words_count(stalls->count).text,

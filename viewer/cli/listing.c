@@ -42,7 +42,8 @@ static int refuse_column(const ProfCommand *command, const ProfSheet *sheet)
 int prof_print_report(const ProfCommand *command, ProfReport *report, GStrv hidden_columns)
 {
     prof_show_status(NULL);
-    if (column && prof_sheet_find_column(&report->sheet, column) == PROF_UNSORTED)
+    int sorted = prof_sheet_find_column(&report->sheet, column);
+    if (column && sorted == PROF_UNSORTED)
         return refuse_column(command, &report->sheet);
     g_autoptr(ProfListing) listing =
         prof_listing_new(report, &(ProfOrder){column, is_reversed, .top = (guint)top});
@@ -52,7 +53,8 @@ int prof_print_report(const ProfCommand *command, ProfReport *report, GStrv hidd
         prof_listing_print_csv(listing, stdout);
     else
         prof_listing_print(listing,
-                           prof_listing_get_columns(listing, (const char *const *)hidden_columns),
+                           prof_listing_get_columns(listing, (const char *const *)hidden_columns) |
+                               (column ? 1U << sorted : 0),
                            stdout);
     if (report->note)
         prof_say("%s", report->note);

@@ -4,11 +4,12 @@
 
 #include <math.h>
 
-static char *from, *to, *frame_word, *section, *pattern, *least, *preset_name;
+static char *from, *to, *frame_word, *section, *pattern, *least, *preset_name, *budget;
 static char **threads;
 static gboolean is_literal;
-static double from_ns, to_ns, least_ns;
+static double from_ns, to_ns, least_ns, budget_ns;
 static guint64 frame_numbers[2];
+static ProfPreset *named_preset;
 
 const GOptionEntry prof_range_options[] = {
     {"from", 0, 0, G_OPTION_ARG_STRING, &from, "Begin here, such as 1.5s or 250ms", "TIME"},
@@ -36,6 +37,11 @@ const GOptionEntry prof_preset_options[] = {
     {0},
 };
 
+const GOptionEntry prof_budget_options[] = {
+    {"budget", 0, 0, G_OPTION_ARG_STRING, &budget, "What a frame may take, such as 16.7ms", "TIME"},
+    {0},
+};
+
 static gboolean parse_frames(void)
 {
     g_auto(GStrv) ends = g_strsplit(frame_word, "-", 2);
@@ -55,6 +61,8 @@ gboolean prof_check_scope_options(const ProfCommand *command)
         prof_say_usage(
             command,
             "a time is a number and one of ns, us, ms or s, as in 1.5s, and is under 30 years");
+    else if (budget && !prof_parse_duration(budget, &budget_ns))
+        prof_say_usage(command, "--budget is a time, such as 16.7ms");
     else if (to && to_ns < from_ns + 1)
         prof_say_usage(command, "the range is empty: --to must be later than --from");
     else if (frame_word && !parse_frames())
@@ -78,6 +86,11 @@ gboolean prof_has_frame_option(void)
     return frame_word && frame_numbers[0] == frame_numbers[1];
 }
 
+gint64 prof_get_budget_option_ns(void)
+{
+    return llround(budget_ns);
+}
+
 const char *prof_find_filter_option(gboolean of_threads, gboolean of_sections, gboolean of_names,
                                     gboolean of_durations)
 {
@@ -91,22 +104,36 @@ const char *prof_find_filter_option(gboolean of_threads, gboolean of_sections, g
 const ProfPreset *prof_get_preset(const char *capture_path)
 {
     static const ProfPreset none;
-    static ProfPreset *preset;
     g_autoptr(GError) error = NULL;
-    if (preset_name && !preset && !(preset = prof_presets_find(preset_name, capture_path, &error)))
+    if (preset_name && !named_preset &&
+        !(named_preset = prof_presets_find(preset_name, capture_path, &error)))
         prof_say_error(error);
-    return preset_name ? preset : &none;
+    return preset_name ? named_preset : &none;
+}
+
+void prof_say_preset_warnings(ProfCapture *capture)
+{
+    g_auto(GStrv) warnings =
+        named_preset ? prof_preset_dup_warnings(named_preset->lists, capture) : NULL;
+    for (char **warning = warnings; warning && *warning; warning++)
+        prof_say("%s", *warning);
 }
 
 static gboolean resolve_range(ProfCapture *capture, ProfRange *range, GError **error)
 {
-    gint64 duration_ns = capture->end_ns - capture->begin_ns;
-    if (from && from_ns >= (double)MAX(duration_ns, 1))
+    gint64 origin_ns = prof_capture_get_origin_ns(capture), lead_ns = capture->origin.lead_ns;
+    if (from && from_ns >= (double)MAX(capture->end_ns - origin_ns, 1))
         return prof_fail(error, PROF_ERROR_QUESTION,
-                         "--from %s is past the end of the capture, which lasts %s", from,
-                         prof_words_duration((double)duration_ns).text);
-    range->from_ns = from ? capture->begin_ns + llround(from_ns) : range->from_ns;
-    range->to_ns = to ? MIN(capture->begin_ns + llround(to_ns), PROF_TIME_LIMIT_NS) : range->to_ns;
+                         "--from %s is past the end of the capture, which %s %s", from,
+                         lead_ns ? "is at" : "lasts",
+                         prof_words_duration((double)(capture->end_ns - origin_ns)).text);
+    if (to && to_ns <= (double)lead_ns)
+        return prof_fail(
+            error, PROF_ERROR_QUESTION,
+            "--to %s is before the beginning of the capture, which was cut from another at %s", to,
+            prof_words_duration((double)lead_ns).text);
+    range->from_ns = from ? MAX(origin_ns + llround(from_ns), capture->begin_ns) : range->from_ns;
+    range->to_ns = to ? MIN(origin_ns + llround(to_ns), PROF_TIME_LIMIT_NS) : range->to_ns;
     if (!frame_word)
         return TRUE;
 
@@ -178,6 +205,7 @@ gboolean prof_resolve_scope(ProfCapture *capture, ProfScope *scope)
     const ProfPreset *preset = prof_get_preset(capture->path);
     if (!preset)
         return FALSE;
+    prof_say_preset_warnings(capture);
     scope->groups = g_strdupv(preset->lists[PROF_PRESET_GROUPS]);
     g_autoptr(GError) error = NULL;
     if (resolve(capture, scope, &error))

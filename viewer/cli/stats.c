@@ -1,10 +1,8 @@
 #include "cli/listing.h"
 #include "cli/scope.h"
 
-#include <math.h>
-
 static gboolean with_cpu, per_frame, is_tree, is_bottom_up, explains;
-static const char *kind_word = "blocks", *by_word = "site", *budget;
+static const char *kind_word = "blocks", *by_word = "site";
 
 static const GOptionEntry options[] = {
     {"of", 0, 0, G_OPTION_ARG_STRING, &kind_word,
@@ -22,8 +20,6 @@ static const GOptionEntry options[] = {
      "Add the mean and the most time and calls for a frame", NULL},
     {"cpu", 0, 0, G_OPTION_ARG_NONE, &with_cpu, "Add the share of the time that was spent on a CPU",
      NULL},
-    {"budget", 0, 0, G_OPTION_ARG_STRING, &budget, "What a frame may take, for --of frames",
-     "TIME"},
     {0},
 };
 
@@ -46,7 +42,7 @@ static int read_question(const ProfCommand *command, ProfQuestion *question)
                        : is_bottom_up ? "a bottom-up tree"
                        : is_tree      ? "a tree"
                                       : kind_word;
-    double budget_ns = 0;
+    gint64 budget_ns = prof_get_budget_option_ns();
     if (topic != kind && (kind != PROF_KIND_BLOCK || (explains && (is_tree || is_bottom_up))))
         return prof_say_usage(command, "give one of --of, --tree and --explain");
     if (explains && !prof_has_frame_option())
@@ -64,17 +60,15 @@ static int read_question(const ProfCommand *command, ProfQuestion *question)
         is_list || explains, topic > PROF_TOPIC_FRAMES);
     if (idle_option)
         return prof_say_usage(command, "%s is not for %s", idle_option, what);
-    if (budget && topic != PROF_TOPIC_FRAMES)
+    if (budget_ns && topic != PROF_TOPIC_FRAMES)
         return prof_say_usage(command, "--budget is for --of frames");
-    if (budget && !prof_parse_duration(budget, &budget_ns))
-        return prof_say_usage(command, "--budget is a time, such as 16.7ms");
     *question = (ProfQuestion){topic,
                                PROF_WHOLE_SCOPE,
                                by,
                                with_cpu,
                                per_frame,
                                .all_frames = TRUE,
-                               .budget_ns = llround(budget_ns)};
+                               .budget_ns = budget_ns};
     return PROF_EXIT_OK;
 }
 
@@ -102,7 +96,7 @@ static int run(const ProfCommand *command, char **operands)
         return PROF_EXIT_FAILED;
     const ProfPreset *preset = prof_get_preset(capture->path);
     question.scope = scope;
-    question.budget_ns = budget ? question.budget_ns : preset->budget_ns;
+    question.budget_ns = question.budget_ns ? question.budget_ns : preset->budget_ns;
 
     g_autoptr(GError) error = NULL;
     ProfProgress progress = prof_progress_on_terminal("Adding up");
@@ -127,7 +121,7 @@ const ProfCommand prof_stats_command = {
         "  prof stats run.prof --frame worst --explain\n"
         "  prof stats run.prof --tree --thread main --from 2s --to 3s",
     .options = {options, prof_range_options, prof_filter_options, prof_preset_options,
-                prof_listing_options},
+                prof_budget_options, prof_listing_options},
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

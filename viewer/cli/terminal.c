@@ -1,5 +1,5 @@
 /* Messages and progress, on standard error. */
-#include "cli/command.h"
+#include "cli/scope.h"
 
 #include "capture/words.h"
 
@@ -128,6 +128,7 @@ int prof_say_written(const char *path)
     g_autoptr(ProfCapture) capture = prof_load_aloud(path);
     if (!capture)
         return PROF_EXIT_FAILED;
+    prof_say_preset_warnings(capture);
     g_autofree char *size = g_format_size(capture->size_bytes);
     g_autofree char *processes = capture->processes->len > 1
                                      ? g_strdup_printf(" of %u processes", capture->processes->len)

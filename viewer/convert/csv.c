@@ -56,8 +56,8 @@ static void print_blocks(const ProfRun *run, gpointer data)
                       ",%" G_GINT64_FORMAT "\n",
                       site->line, run->contents->track.os_id,
                       block->lane == PROF_LANE_BLOCKS ? block->depth : 0,
-                      block->begin_ns - work->capture->begin_ns, block->end_ns - block->begin_ns,
-                      block->self_ns);
+                      block->begin_ns - prof_capture_get_origin_ns(work->capture),
+                      block->end_ns - block->begin_ns, block->self_ns);
     }
 }
 

@@ -1,7 +1,6 @@
 #include "convert/export.h"
 
 #include "capture/file.h"
-#include "capture/write/splice.h"
 
 ProfExportForm prof_export_form_of(const char *path)
 {
@@ -47,8 +46,9 @@ static gboolean fill(const struct prof_file *file, const char *path, gpointer da
     return is_written && (!job->code || prof_fail_on_file(error, "write", path, job->code));
 }
 
-gboolean prof_export(ProfCapture *capture, ProfRange range, ProfExportForm form, const char *path,
-                     GString *omissions, const ProfProgress *progress, GError **error)
+gboolean prof_export(ProfCapture *capture, ProfExcerpt excerpt, ProfExportForm form,
+                     const char *path, GString *omissions, const ProfProgress *progress,
+                     GError **error)
 {
     static ProfExportFunc *const funcs[PROF_EXPORT_FORMS] = {NULL,
                                                              prof_export_easy,
@@ -57,10 +57,11 @@ gboolean prof_export(ProfCapture *capture, ProfRange range, ProfExportForm form,
                                                              prof_export_csv_stats,
                                                              prof_export_csv_frames,
                                                              prof_export_csv_blocks};
-    gboolean is_whole = range.from_ns <= 0 && range.to_ns >= PROF_TIME_LIMIT_NS;
+    gboolean is_whole = excerpt.range.from_ns <= 0 && excerpt.range.to_ns >= PROF_TIME_LIMIT_NS &&
+                        !excerpt.budget_ns;
     if (form == PROF_EXPORT_PROF)
         return is_whole ? prof_capture_save(capture, path, progress, error)
-                        : prof_capture_cut(capture, range, path, progress, error);
+                        : prof_capture_cut(capture, excerpt, path, progress, error);
 
     /* A live capture is cut too, so that it holds still. */
     g_rec_mutex_lock(&capture->lock);
@@ -68,8 +69,8 @@ gboolean prof_export(ProfCapture *capture, ProfRange range, ProfExportForm form,
     g_rec_mutex_unlock(&capture->lock);
     ProfProgress cutting = prof_progress_part(progress, 0, 2),
                  writing = prof_progress_part(progress, cuts, 1 + cuts);
-    g_autoptr(ProfCapture) part =
-        cuts ? prof_capture_dup_range(capture, range, &cutting, error) : prof_capture_ref(capture);
+    g_autoptr(ProfCapture) part = cuts ? prof_capture_dup_range(capture, excerpt, &cutting, error)
+                                       : prof_capture_ref(capture);
     return part && prof_save_with(path, fill, &(Job){part, funcs[form], .omissions = omissions},
                                   &writing, error);
 }

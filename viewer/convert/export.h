@@ -1,8 +1,7 @@
 /* Writes a capture in another form. */
 #pragma once
 
-#include "capture/capture.h"
-#include "capture/progress.h"
+#include "capture/write/splice.h"
 
 #include <stdio.h>
 
@@ -22,8 +21,9 @@ ProfExportForm prof_export_form_of(const char *path);
 
 /* A file is replaced only if all of it could be written. Lists what the form could not hold in
  * `omissions`. The caller does not hold the capture's lock. */
-gboolean prof_export(ProfCapture *capture, ProfRange range, ProfExportForm form, const char *path,
-                     GString *omissions, const ProfProgress *progress, GError **error);
+gboolean prof_export(ProfCapture *capture, ProfExcerpt excerpt, ProfExportForm form,
+                     const char *path, GString *omissions, const ProfProgress *progress,
+                     GError **error);
 
 /* For the forms. Each writes all of a capture. A failure of the stream is noticed afterwards. */
 typedef gboolean ProfExportFunc(ProfCapture *capture, FILE *to, GString *omissions,

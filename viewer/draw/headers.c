@@ -39,6 +39,8 @@ static char *dup_track_facts(const ProfTrack *track)
 static char *dup_series_facts(const ProfView *view, const ProfSeries *series)
 {
     const struct prof_point *last = &series->stats.last->point;
+    if (series->parts)
+        return g_strconcat("sum of ", prof_words_counted(series->parts->len, "counter").text, NULL);
     if (last->kind == PROF_KIND_COUNTER)
         return g_strconcat("counter · ", prof_words_counted(series->stats.count, "update").text,
                            NULL);

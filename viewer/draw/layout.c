@@ -1,5 +1,6 @@
 #include "draw/layout.h"
 
+#include "capture/counters.h"
 #include "capture/query/query.h"
 #include "capture/trace.h"
 
@@ -50,7 +51,7 @@ void prof_layout_free(ProfLayout *layout)
 static const char *name_of(const ProfPanel *panel)
 {
     if (panel->track)
-        return panel->track->kind == PROF_TRACK_SHARED ? "Spans" : panel->track->name;
+        return prof_track_get_name(panel->track);
     return panel->series ? panel->series->site->name : "";
 }
 
@@ -103,7 +104,7 @@ static void list_all(ProfLayout *layout)
     for (guint i = 0; i < layout->tracks->len; i += tracks[i]->n_folded)
         add_panel(layout,
                   (ProfPanel){tracks[i], tracks + i + 1, .n_folded = tracks[i]->n_folded - 1});
-    const GPtrArray *series = prof_capture_get_series(layout->capture);
+    const GPtrArray *series = prof_capture_get_plots(layout->capture);
     for (guint i = 0; i < series->len; i++)
         add_panel(layout, (ProfPanel){.series = series->pdata[i]});
     g_array_sort(layout->all, compare_panels);

@@ -80,9 +80,10 @@ static void draw_budget(const ProfScene *scene, double budget_ns, double share)
     cairo_stroke(scene->cr);
     cairo_restore(scene->cr);
 
-    g_autofree char *label =
-        g_strconcat(scene->view->budget_ns ? "budget " : "budget (1.5 × median) ",
-                    prof_words_duration(budget_ns).text, NULL);
+    g_autofree char *label = g_strconcat(scene->view->budget_ns || scene->capture->origin.budget_ns
+                                             ? "budget "
+                                             : "budget (1.5 × median) ",
+                                         prof_words_duration(budget_ns).text, NULL);
     double width = prof_painter_measure(scene->painter, label, PROF_TEXT_PLAIN);
     prof_set_color(scene->cr, theme->faint_text, 1);
     if (scene->view->width > 3 * width)
@@ -139,11 +140,13 @@ static void draw_frames(const ProfScene *scene, const ProfStripMemory *memory, P
         draw_gpu_line(scene, memory, tallest_ns);
     draw_budget(scene, budget_ns, budget_ns / tallest_ns);
     g_autofree char *caption = g_strdup_printf(
-        "%s · median %s · slowest %s%s",
+        "%s · median %s · p99 %s · slowest %s%s",
         prof_words_counted(stats->count,
                            frames.lane == PROF_LANE_FRAMES ? "frame" : "top-level block")
             .text,
-        prof_words_duration(median_ns).text, prof_words_duration((double)stats->max_ns).text,
+        prof_words_duration(median_ns).text,
+        prof_words_duration((double)prof_stats_percentile_ns(stats, 99)).text,
+        prof_words_duration((double)stats->max_ns).text,
         memory->gpu_cells ? " · the line is GPU time" : "");
     draw_caption(scene, caption);
 }

@@ -17,6 +17,7 @@ typedef struct {
     int n;
     Column *columns; /* the first is for all that lies before the view */
     double least, most;
+    gboolean is_least_bound, is_most_bound; /* of a sum: it may never have been reached */
 } Plot;
 
 static void add_sample(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
@@ -56,6 +57,56 @@ static void carry_forward(Plot *plot)
         plot->least = fmin(plot->least, column->least);
         plot->most = fmax(plot->most, column->most);
     }
+}
+
+static Plot read_series(ProfScene *scene, const ProfBand *band)
+{
+    Plot plot = {scene, band, prof_cells_count(scene),
+                 .columns = g_new0(Column, prof_cells_count(scene) + 1)};
+    prof_scene_query(scene, band, add_sample, &plot);
+    carry_forward(&plot);
+    return plot;
+}
+
+/* Where several counters change in one pixel, their extremes may not have come together. The sum
+ * of those is then only a bound, and all that is sure is what holds at the pixel's end. */
+static Plot read_sum(ProfScene *scene, const ProfBand *band)
+{
+    int n = prof_cells_count(scene);
+    Plot sum = {scene, band, n, g_new0(Column, n + 1), NAN, .most = NAN};
+    g_autofree struct {
+        guint n_begun, n_changing;
+        double held;
+    } *counts = g_malloc0_n((gsize)n + 1, sizeof *counts);
+    for (guint i = 0; i < band->series->parts->len; i++) {
+        ProfBand own = *band;
+        own.series = band->series->parts->pdata[i];
+        g_autofree Column *columns = read_series(scene, &own).columns;
+        for (int x = 1; x <= n; x++) {
+            if (isnan(columns[x].most))
+                continue;
+            sum.columns[x].least += columns[x].least;
+            sum.columns[x].most += columns[x].most;
+            counts[x].n_begun++;
+            counts[x].n_changing += columns[x].least < columns[x].most;
+            counts[x].held += columns[x].time_ns ? columns[x].held_most : columns[x].most;
+        }
+    }
+    double sure_least = NAN, sure_most = NAN;
+    for (int x = 1; x <= n; x++) {
+        Column *column = &sum.columns[x];
+        if (counts[x].n_begun == 0) {
+            column->least = column->most = NAN;
+            continue;
+        }
+        sum.least = fmin(sum.least, column->least);
+        sum.most = fmax(sum.most, column->most);
+        sure_least = fmin(sure_least, counts[x].n_changing > 1 ? counts[x].held : column->least);
+        sure_most = fmax(sure_most, counts[x].n_changing > 1 ? counts[x].held : column->most);
+    }
+    sum.is_least_bound = sum.least < sure_least;
+    sum.is_most_bound = sum.most > sure_most;
+    return sum;
 }
 
 static double y_of(const Plot *plot, double number)
@@ -110,10 +161,8 @@ void prof_draw_plot(ProfScene *scene, const ProfBand *band)
 {
     const ProfTheme *theme = scene->painter->theme;
     const ProfDescriptor *site = band->series->site;
-    g_autofree Column *columns = g_new0(Column, prof_cells_count(scene) + 1);
-    Plot plot = {scene, band, prof_cells_count(scene), columns, NAN, NAN};
-    prof_scene_query(scene, band, add_sample, &plot);
-    carry_forward(&plot);
+    Plot plot = band->series->parts ? read_sum(scene, band) : read_series(scene, band);
+    G_GNUC_UNUSED g_autofree Column *columns = plot.columns;
     if (isnan(plot.most))
         return;
     if (site->limit) {
@@ -139,6 +188,7 @@ void prof_draw_plot(ProfScene *scene, const ProfBand *band)
                     MIN(y + 9, band->y + band->row_height - 7));
     }
     if (plot.most > plot.least)
-        draw_figure(&plot, "", plot.most, 10, band->y + 7);
-    draw_figure(&plot, "", plot.least, 10, band->y + band->row_height - 7);
+        draw_figure(&plot, plot.is_most_bound ? "≤ " : "", plot.most, 10, band->y + 7);
+    draw_figure(&plot, plot.is_least_bound ? "≥ " : "", plot.least, 10,
+                band->y + band->row_height - 7);
 }

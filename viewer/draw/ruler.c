@@ -10,14 +10,16 @@ enum {
 };
 
 typedef struct {
-    gint64 first_ns, last_ns, step_ns; /* since the capture's beginning */
+    gint64 first_ns, last_ns, step_ns; /* since the capture's origin */
 } Ticks;
 
 /* The smallest of 1, 2 and 5 times a power of ten that leaves room for the labels. */
 static Ticks find_ticks(const ProfScene *scene)
 {
     const ProfView *view = scene->view;
-    gint64 last_ns = (gint64)MAX(view->from_ns + view->span_ns, 0);
+    gint64 lead_ns = scene->capture->origin.lead_ns;
+    gint64 first_ns = MAX(lead_ns + (gint64)view->from_ns, 0),
+           last_ns = MAX(lead_ns + (gint64)(view->from_ns + view->span_ns), 0);
     gint64 step_ns = 1;
     for (int i = 0; step_ns < PROF_TIME_LIMIT_NS; i++) {
         double gap = (double)step_ns * view->width / view->span_ns;
@@ -26,13 +28,14 @@ static Ticks find_ticks(const ProfScene *scene)
             break;
         step_ns = i % 3 == 1 ? step_ns / 2 * 5 : step_ns * 2;
     }
-    return (Ticks){(gint64)MAX(view->from_ns, 0) / step_ns * step_ns, last_ns, step_ns};
+    return (Ticks){first_ns / step_ns * step_ns, last_ns, step_ns};
 }
 
-static double x_of(const ProfScene *scene, gint64 since_begin_ns)
+static double x_of(const ProfScene *scene, gint64 since_origin_ns)
 {
-    return prof_painter_snap(scene->painter,
-                             prof_scene_x(scene, scene->capture->begin_ns + since_begin_ns));
+    return prof_painter_snap(
+        scene->painter,
+        prof_scene_x(scene, prof_capture_get_origin_ns(scene->capture) + since_origin_ns));
 }
 
 void prof_draw_ruler(const ProfScene *scene)

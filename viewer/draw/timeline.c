@@ -152,8 +152,8 @@ static void pick_in_band(ProfCapture *capture, const ProfView *view, const ProfB
     if (row < 0 || row >= band->n_rows)
         return;
     if (band->series) {
-        prof_capture_pick_value(capture, band->series,
-                                prof_view_range(view, capture, x, x + 1).to_ns, pick);
+        prof_capture_pick_plotted(capture, band->series,
+                                  prof_view_range(view, capture, x, x + 1).to_ns, pick);
     } else if (band->lane == PROF_LANE_CPU) {
         for (guint state = 0; state < PROF_CPU_STATES && !pick->is_set; state++)
             pick_in_row(capture, view, band, state, x, pick);

@@ -25,13 +25,30 @@ static void update_progress(ProfCapturePage *self)
                        prof_session_is_saving(self->session) ? "Saving" : "Opening");
 }
 
+static GStrv dup_warnings(ProfViewport *viewport)
+{
+    ProfCapture *capture = prof_viewport_get_capture(viewport);
+    PROF_CAPTURE_LOCKED(capture);
+    /* While more is arriving, what a preset names may be still to come. */
+    gboolean is_at_rest =
+        capture->ending != PROF_ENDING_UNKNOWN || (capture->is_spool && capture->is_paused);
+    g_auto(GStrv) own = prof_capture_dup_warnings(capture);
+    g_auto(GStrv) of_preset =
+        is_at_rest
+            ? prof_preset_dup_warnings(prof_viewport_get_view(viewport)->layout->patterns, capture)
+            : NULL;
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)own);
+    if (of_preset)
+        g_strv_builder_addv(all, (const char **)of_preset);
+    return g_strv_builder_end(all);
+}
+
 void prof_capture_page_show_warnings(ProfCapturePage *self)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (int i = 0; i < 2 && self->stages[i]; i++) {
-        ProfCapture *capture = prof_viewport_get_capture(prof_stage_get_viewport(self->stages[i]));
-        PROF_CAPTURE_LOCKED(capture);
-        g_auto(GStrv) warnings = prof_capture_dup_warnings(capture);
+        g_auto(GStrv) warnings = dup_warnings(prof_stage_get_viewport(self->stages[i]));
         for (char **warning = warnings; *warning; warning++)
             g_string_append_printf(text, "%s%s%s", text->len ? " " : "",
                                    !self->stages[1] || warning > warnings ? ""
@@ -114,6 +131,8 @@ ProfCapturePage *prof_capture_page_new(ProfSession *session)
     prof_capture_page_add_exports(self);
     prof_search_bar_add_actions(self->search_bar, self->actions);
     prof_view_bar_add_actions(self->view_bar, self->actions, self->pane);
+    g_signal_connect_object(self->actions, "action-state-changed::preset",
+                            G_CALLBACK(prof_capture_page_show_warnings), self, G_CONNECT_SWAPPED);
     prof_pane_add_actions(self->pane, self->actions);
     prof_sidebar_add_actions(self->sidebar, self->actions);
     prof_capture_page_activate(self, self->stages[0]);
@@ -133,6 +152,7 @@ ProfViewport *prof_capture_page_get_viewport(ProfCapturePage *self)
 void prof_capture_page_apply_preset(ProfCapturePage *self, const ProfPreset *preset)
 {
     prof_view_bar_apply_preset(self->view_bar, preset);
+    prof_capture_page_show_warnings(self);
 }
 
 static void on_warning_dismissed(ProfCapturePage *self)

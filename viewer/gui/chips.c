@@ -23,7 +23,8 @@ static gboolean show_chip(GtkLabel *label, char *text)
 
 static char *dup_range(const ProfCapture *capture, ProfRange range)
 {
-    gint64 from_ns = range.from_ns - capture->begin_ns, duration_ns = range.to_ns - range.from_ns;
+    gint64 from_ns = range.from_ns - prof_capture_get_origin_ns(capture),
+           duration_ns = range.to_ns - range.from_ns;
     return g_strdup_printf("%s from %s",
                            duration_ns ? prof_words_duration((double)duration_ns).text
                                        : "An empty range",

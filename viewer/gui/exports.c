@@ -39,7 +39,7 @@ static char *dup_suggestion(ProfCapturePage *self, const char *ending)
 
 typedef struct {
     ProfCapture *capture;
-    ProfRange range;
+    ProfExcerpt excerpt;
     char *path;
 } Cut;
 
@@ -56,11 +56,12 @@ static gpointer write_cut(gpointer data, const ProfProgress *progress, GError **
     Cut *cut = data;
     ProfExportForm form = prof_export_form_of(cut->path);
     g_autoptr(GString) omissions = g_string_new(NULL);
-    if (!prof_export(cut->capture, cut->range, form == PROF_EXPORT_FORMS ? PROF_EXPORT_PROF : form,
-                     cut->path, omissions, progress, error))
+    if (!prof_export(cut->capture, cut->excerpt,
+                     form == PROF_EXPORT_FORMS ? PROF_EXPORT_PROF : form, cut->path, omissions,
+                     progress, error))
         return NULL;
     g_autofree char *message =
-        g_strconcat(cut->range.from_ns > 0 ? "Range saved" : "Capture exported",
+        g_strconcat(cut->excerpt.range.from_ns > 0 ? "Range saved" : "Capture exported",
                     omissions->len ? ", without " : "", omissions->str, NULL);
     return g_strdupv((char *[]){cut->path, message, NULL});
 }
@@ -72,10 +73,13 @@ static void save_range_to(gpointer data, const char *const *paths)
     g_auto(ProfScope) scope = prof_viewport_dup_scope(
         self->viewport, !prof_scope_has_range(&prof_viewport_get_view(self->viewport)->scope));
     if (paths)
-        prof_busy_run(self->writing, &work,
-                      g_memdup2(&(Cut){prof_capture_ref(prof_viewport_get_capture(self->viewport)),
-                                       scope.range, g_strdup(*paths)},
-                                sizeof(Cut)));
+        prof_busy_run(
+            self->writing, &work,
+            g_memdup2(&(Cut){prof_capture_ref(prof_viewport_get_capture(self->viewport)),
+                             {scope.range,
+                              .budget_ns = prof_viewport_get_view(self->viewport)->budget_ns},
+                             g_strdup(*paths)},
+                      sizeof(Cut)));
 }
 
 PROF_ACTION(export, ProfCapturePage)

@@ -52,21 +52,32 @@ static void show_causes(gpointer data, gpointer result, const GError *error)
     ProfFramePage *self = data;
     g_autoptr(ProfReport) report = result;
     const ProfCause *const *causes = report ? (const ProfCause *const *)report->rows->pdata : NULL;
-    guint n = report ? report->rows->len : 0, i = 0;
+    guint n = report ? report->rows->len : 0;
     ProfSum largest_ns = 1;
     for (guint j = 0; j < n; j++)
         largest_ns = causes[j]->part >= PROF_PART_BYSTANDING
                          ? largest_ns
                          : MAX(largest_ns, causes[j]->excess_ns);
-    for (int list = 0; list < PROF_PARTS; list++) {
-        ProfPart part = i < n ? causes[i]->part : PROF_PARTS;
-        prof_row_list_begin(self->lists[list], i < n ? prof_part_titles[part] : "");
-        for (guint first = i; i < n && causes[i]->part == part; i++)
-            if (i - first < MOST_CAUSES && causes[i]->excess_ns >= largest_ns / LEAST_IN_LARGEST)
+    /* Each part has a list, and they come in the order of their first causes. */
+    gboolean is_listed[PROF_PARTS] = {0};
+    for (guint list = 0, first = 0; list < PROF_PARTS; list++) {
+        while (first < n && is_listed[causes[first]->part])
+            first++;
+        prof_row_list_begin(self->lists[list],
+                            first < n ? prof_part_titles[causes[first]->part] : "");
+        if (first < n)
+            is_listed[causes[first]->part] = TRUE;
+        for (guint i = first, n_shown = 0; i < n; i++)
+            if (causes[i]->part == causes[first]->part && n_shown++ < MOST_CAUSES &&
+                causes[i]->excess_ns >= largest_ns / LEAST_IN_LARGEST)
                 add_cause(self->lists[list], causes[i], largest_ns);
         prof_row_list_end(self->lists[list]);
     }
-    g_autofree char *note = error ? prof_error_dup_sentence(error) : NULL;
+    g_autofree char *note =
+        error ? prof_error_dup_sentence(error)
+        : report && report->note
+            ? g_strconcat("Self time beyond that of a typical frame. ", report->note, NULL)
+            : NULL;
     gtk_label_set_text(self->note, note    ? note
                                    : n > 0 ? "Self time beyond that of a typical frame"
                                            : "Nothing took longer than in a typical frame");

@@ -1,6 +1,7 @@
 /* What choosing a row of the pane does. */
 #include "gui/pane-private.h"
 
+#include "capture/counters.h"
 #include "capture/report/diff.h"
 #include "capture/report/lists.h"
 #include "capture/report/series.h"
@@ -22,6 +23,8 @@ static const ProfSeries *find_series(ProfPane *self)
     ProfCapture *capture = prof_viewport_get_capture(self->viewport);
     PROF_CAPTURE_LOCKED(capture);
     const ProfSeriesRow *row = get_series_row(self);
+    if (row && row->path)
+        return prof_capture_find_plot_at(capture, row->path);
     return row ? prof_capture_find_series(capture, row->id, FALSE) : NULL;
 }
 

@@ -1,5 +1,7 @@
 /* What is selected in a viewport. */
 #include "capture/bookmarks.h"
+
+#include "capture/counters.h"
 #include "gui/viewport-private.h"
 
 /* A block that the view goes to gets this share of its width, unless it is plain to see already. */
@@ -76,8 +78,8 @@ void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place)
     set_selection(self, &pick);
     gconstpointer owner =
         place->lane == PROF_LANE_SERIES
-            ? (gpointer)prof_capture_find_series(
-                  self->capture, (ProfSeriesKey){place->key, place->descriptor}, FALSE)
+            ? (gpointer)prof_capture_find_plot(self->capture,
+                                               (ProfSeriesKey){place->key, place->descriptor})
             : (gpointer)prof_capture_get_track(self->capture, place->track, FALSE);
     prof_layout_set_flag(self->view.layout, owner, PROF_COLLAPSED, FALSE);
     prof_viewport_reveal(self, owner);
@@ -95,7 +97,7 @@ void prof_viewport_highlight(ProfViewport *self, guint32 descriptor, const ProfS
     view->highlight = descriptor;
     view->series = series;
     view->element = element;
-    self->site = series ? series->id.descriptor : descriptor;
+    self->site = series ? series->site->id : descriptor;
     if (reveals)
         prof_viewport_reveal(self, series);
     announce(self, self->site == PROF_NO_DESCRIPTOR ? PROF_SUBJECT_NONE : PROF_SUBJECT_SITE);

@@ -48,7 +48,8 @@ static void draw_chart(GtkDrawingArea *area, cairo_t *cr, int width, int height 
     }
     PROF_CAPTURE_LOCKED(prof_viewport_get_capture(self->viewport));
     prof_draw_durations(cr, painter, self->dossier, is_logarithmic,
-                        prof_viewport_get_capture(self->viewport)->begin_ns, width);
+                        prof_capture_get_origin_ns(prof_viewport_get_capture(self->viewport)),
+                        width);
 }
 
 static void redraw_charts(ProfSitePage *self)

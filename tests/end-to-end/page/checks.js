@@ -36,7 +36,7 @@ async function namesStayText(browser) {
 
 async function everyKindIsShown(browser) {
     match(await browser.text("summary"), /^104 ms · 201 blocks/);
-    same(await browser.text("frame-summary"), "100 frames · median 1.00 ms · slowest 5.00 ms");
+    same(await browser.text("frame-summary"), "100 frames · median 1.00 ms · p99 1.00 ms · slowest 5.00 ms");
     match(await hover(browser, "block", 0, 62e6), /^tick\nDuration 5.00 ms\nSelf 700 µs\nBegins 60.0+ ms/);
     match(await hover(browser, "event", 0, 60.4e6), /^cache miss\nAt 60.40+ ms/);
     match(await hover(browser, "span", 1, 5e6), /^download\nDuration 16.0 ms/);
@@ -135,6 +135,20 @@ const checks = {
                 return row.tags.slice(first, end).every((_, i) => row.duration(first + i) <= longest);
             });
         })`));
+    },
+
+    /** The slow frame of trace.js, alone. */
+    async slowFrame(browser) {
+        same(await browser.text("frame-budget"), "budget 1.50 ms");
+        match(await browser.text("shown"), /^Showing 60.0+ ms to 65.0+ ms/);
+        match(await hover(browser, "frame", 0, 2e6), /^Frame 61\nDuration 5.00 ms\nBegins 60.0+ ms/);
+    },
+
+    /** What the plot of that title shows, in order. */
+    async plotted(browser, title, unit, numbers) {
+        const plot = `page.timeline.capture.rows.find(row => row.head.title === "${title}")`;
+        same(await browser.evaluate(`${plot}.head.unit`), unit);
+        match(await browser.evaluate(`${plot}.tags.join(" ")`), new RegExp(`^${numbers}$`));
     },
 
     async titled(browser, title) {

@@ -108,6 +108,16 @@ static void apply_series(ProfCapture *capture, guint32 track, ProfSeriesDigest *
     append(capture, lane, &digest->leaf);
 }
 
+static gboolean has_better_frames(const ProfCapture *capture, const ProfTrack *track,
+                                  const ProfTrack *other)
+{
+    if (!other)
+        return TRUE;
+    int order =
+        prof_track_had_the_frames(track, capture) - prof_track_had_the_frames(other, capture);
+    return order ? order > 0 : track->n_frames > other->n_frames;
+}
+
 static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDigest *run)
 {
     if (strcmp(track->name, run->track.name) != 0) {
@@ -126,7 +136,8 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
     track->last_ns = run->track.now_ns;
     track->n_blocks += run->n_blocks;
     if (track->n_frames == 0)
-        track->frames_before = (gint64)(run->track.frames - run->n_frames);
+        track->frames_before = (gint64)(run->track.frames - run->n_frames -
+                                        prof_track_count_earlier_frames(track, capture));
     track->n_frames += run->n_frames;
     prof_stats_merge(&track->frames, &run->frames);
     track->n_events += run->n_events;
@@ -137,7 +148,7 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
 
     capture->n_blocks += run->n_blocks;
     capture->n_records += run->n_records;
-    if (track->n_frames > (capture->frame_track ? capture->frame_track->n_frames : 0))
+    if (track->n_frames > 0 && has_better_frames(capture, track, capture->frame_track))
         capture->frame_track = track;
     if (prof_capture_is_main_thread(capture, &run->track))
         capture->main_track = track;
@@ -146,7 +157,8 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
 static void note_frames(const ProfCapture *capture, ProfTrack *track, const ProfRunDigest *run)
 {
     for (ProfFrameKind kind = 0; kind < PROF_FRAME_KINDS; kind++) {
-        ProfFrameRun frames = {0, kind == PROF_FRAMES_MARKED ? run->n_frames : run->n_top_level,
+        ProfFrameRun frames = {prof_track_count_earlier_frames(track, capture),
+                               kind == PROF_FRAMES_MARKED ? run->n_frames : run->n_top_level,
                                capture->packets->len};
         GArray **runs = &track->frame_runs[kind];
         if (frames.count == 0)
@@ -158,7 +170,8 @@ static void note_frames(const ProfCapture *capture, ProfTrack *track, const Prof
             *runs = g_array_new(FALSE, FALSE, sizeof(ProfFrameRun));
         }
         /* Marked frames keep their numbers where some are missing. */
-        gint64 marked_before = (gint64)(run->track.frames - run->n_frames) - track->frames_before;
+        gint64 marked_before =
+            (gint64)(run->track.frames - run->n_frames - (guint64)track->frames_before);
         if (kind == PROF_FRAMES_MARKED && marked_before > (gint64)frames.before)
             frames.before = (guint64)marked_before;
         g_array_append_val(*runs, frames);

@@ -1,6 +1,7 @@
 #include "capture/index/indexer.h"
 
 #include "capture/bookmarks.h"
+#include "capture/counters.h"
 #include "capture/index/apply.h"
 #include "capture/index/chapters.h"
 #include "capture/words.h"
@@ -193,6 +194,7 @@ static gboolean apply_info(ProfCapture *capture, struct prof_cursor *payload)
                                                  info.facts[PROF_FACT_HOST], info.main_thread_id});
     capture->main_thread_id = prof_capture_get_process(capture, 0).main_thread_id;
     capture->wall_time_ns = info.wall_time_ns;
+    capture->origin = info.origin;
     capture->cutoff_ns = capture->begin_ns = capture->end_ns = info.begin_ns;
     return TRUE;
 }
@@ -327,6 +329,9 @@ int prof_indexer_step(ProfIndexer *indexer, guint64 size_bytes, GError **error)
     for (int i = 0; i <= n_helpers; i++)
         prof_digester_apply(&indexer->workers[i], capture);
     prof_chapters_settle(capture);
+    if (capture->has_new_counters)
+        prof_capture_inherit_units(capture);
+    capture->has_new_counters = FALSE;
     indexer->offset += size;
     capture->indexed_bytes = indexer->offset;
     capture->size_bytes = size_bytes;

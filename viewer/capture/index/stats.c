@@ -1,5 +1,7 @@
 #include "capture/index/stats.h"
 
+#include "capture/words.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,4 +120,13 @@ guint64 prof_stats_median_ns(const ProfStats *stats)
 guint64 prof_stats_percentile_ns(const ProfStats *stats, guint percent)
 {
     return stats->count ? duration_at(stats, (stats->count * percent + 99) / 100 - 1) : 0;
+}
+
+char *prof_stats_dup_words(const ProfStats *stats)
+{
+    return g_strdup_printf("median %s, p90 %s, p99 %s, slowest %s",
+                           prof_words_duration((double)prof_stats_median_ns(stats)).text,
+                           prof_words_duration((double)prof_stats_percentile_ns(stats, 90)).text,
+                           prof_words_duration((double)prof_stats_percentile_ns(stats, 99)).text,
+                           prof_words_duration((double)stats->max_ns).text);
 }

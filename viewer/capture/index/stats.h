@@ -25,6 +25,9 @@ guint64 prof_stats_median_ns(const ProfStats *stats);
 /* The least duration that `percent` of them do not exceed. */
 guint64 prof_stats_percentile_ns(const ProfStats *stats, guint percent);
 
+/* "median 1.20 ms, p90 1.41 ms, p99 3.05 ms, slowest 7.77 ms". */
+char *prof_stats_dup_words(const ProfStats *stats);
+
 /* How many of `buckets` are in use. */
 static inline gsize prof_stats_count_words(const ProfStats *stats)
 {

@@ -214,6 +214,10 @@ static gpointer pass_descriptor(Pass *pass, gpointer data)
     copy.file = pass_kept_text(pass, copy.file);
     copy.group = pass_kept_text(pass, copy.group);
     pass_buckets(pass, &copy.stats);
+    if (copy.statuses)
+        pass_array(pass, copy.statuses = pass->written
+                                             ? copy.statuses
+                                             : g_array_new(FALSE, FALSE, sizeof(ProfStatusChange)));
     if (!data)
         *site = copy;
     else

@@ -1,5 +1,6 @@
 #include "capture/query/facts.h"
 
+#include "capture/counters.h"
 #include "capture/query/gpu.h"
 
 enum {
@@ -25,15 +26,11 @@ char *prof_span_dup_title(ProfCapture *capture, const ProfSpan *span, const char
                                   : prof_capture_get_descriptor(capture, span->descriptor)->name);
 }
 
-static char *dup_value_title(const ProfDescriptor *site, guint64 key)
-{
-    return key ? g_strdup_printf("%s @%#" G_GINT64_MODIFIER "x", site->name, key)
-               : g_strdup(site->name);
-}
-
 char *prof_series_dup_title(const ProfSeries *series)
 {
-    return dup_value_title(series->site, series->id.key);
+    return series->id.key && !series->parts
+               ? g_strdup_printf("%s @%#" G_GINT64_MODIFIER "x", series->site->name, series->id.key)
+               : g_strdup(series->site->name);
 }
 
 static void add(ProfFacts *facts, const char *label, const char *value)
@@ -164,10 +161,14 @@ ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
 {
     PROF_CAPTURE_LOCKED(capture);
     const ProfSpan *span = &pick->span;
-    const ProfDescriptor *site = prof_capture_get_descriptor(capture, span->descriptor);
-    g_autofree char *title = pick->lane == PROF_LANE_SERIES
-                                 ? dup_value_title(site, pick->point.key)
-                                 : prof_span_dup_title(capture, span, pick->data);
+    const ProfSeries *series =
+        pick->lane == PROF_LANE_SERIES
+            ? prof_capture_find_plot(capture, (ProfSeriesKey){pick->point.key, span->descriptor})
+            : NULL;
+    const ProfDescriptor *site =
+        series ? series->site : prof_capture_get_descriptor(capture, span->descriptor);
+    g_autofree char *title =
+        series ? prof_series_dup_title(series) : prof_span_dup_title(capture, span, pick->data);
     ProfFacts *facts = new_facts(title, site, span);
 
     gint64 duration_ns = span->end_ns - span->begin_ns;
@@ -175,7 +176,7 @@ ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
     if (pick->lane == PROF_LANE_SERIES) {
         struct prof_point point = prof_pick_get_point(pick);
         g_autofree char *words = prof_point_dup_words(&point, site->unit, MOST_ELEMENTS);
-        add(facts, "Value", words);
+        add(facts, series && series->parts ? "Sum" : "Value", words);
     } else if (!is_instant) {
         add_duration(facts, span->cut ? "At least" : "Duration", duration_ns);
     }
@@ -188,7 +189,7 @@ ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
         if (load.bound)
             add(facts, "Bound by", load.bound);
     }
-    gint64 begin_ns = span->begin_ns - capture->begin_ns;
+    gint64 begin_ns = span->begin_ns - prof_capture_get_origin_ns(capture);
     add(facts, is_instant ? "At" : "Begins",
         prof_words_moment(begin_ns, begin_ns, is_instant ? 1000 : MAX(duration_ns / 100, 1)).text);
     if (*site->group)

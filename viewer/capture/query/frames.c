@@ -135,12 +135,16 @@ gboolean prof_capture_find_frame(ProfCapture *capture, guint64 number, ProfFrame
     g_autoptr(GArray) found = prof_capture_dup_frames(capture, &number, 1);
     if (!prof_capture_check_reads(capture, error))
         return FALSE;
-    if (found->len == 0)
-        return prof_fail(error, PROF_ERROR_QUESTION, "there is no frame %s: the capture has %s",
-                         prof_words_count(number).text,
-                         prof_words_counted(prof_capture_count_frames(capture), "frame").text);
-    *frame = g_array_index(found, ProfFrame, 0);
-    return TRUE;
+    if (found->len > 0) {
+        *frame = g_array_index(found, ProfFrame, 0);
+        return TRUE;
+    }
+    guint64 first = prof_capture_number_frame(capture, 0);
+    return prof_fail(error, PROF_ERROR_QUESTION, "there is no frame %s: the capture has %s%s%s",
+                     prof_words_count(number).text,
+                     prof_words_counted(prof_capture_count_frames(capture), "frame").text,
+                     first > 1 ? ", from frame " : "",
+                     first > 1 ? prof_words_count(first).text : "");
 }
 
 static void keep_slowest(const ProfFrame *frame, gpointer data)
@@ -194,6 +198,7 @@ ProfPlace prof_frame_get_place(const ProfFrame *frame, ProfCapture *capture)
 
 gint64 prof_capture_get_budget_ns(ProfCapture *capture, gint64 wanted_ns)
 {
+    wanted_ns = wanted_ns > 0 ? wanted_ns : capture->origin.budget_ns;
     return wanted_ns > 0
                ? wanted_ns
                : (gint64)(prof_stats_median_ns(prof_capture_get_frames(capture).stats) * 3 / 2);

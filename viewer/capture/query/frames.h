@@ -5,7 +5,7 @@
 #include "capture/query/pick.h"
 
 typedef struct {
-    guint64 number; /* from 1 */
+    guint64 number; /* from 1, or as it was before a cut */
     ProfRange range;
     guint32 descriptor; /* a top-level block's, where none is marked */
 } ProfFrame;
@@ -40,6 +40,6 @@ gboolean prof_capture_find_frame_beside(ProfCapture *capture, ProfRange range, g
 
 ProfPlace prof_frame_get_place(const ProfFrame *frame, ProfCapture *capture);
 
-/* What frames are measured by, where the user has set no budget: half as much again as the median.
- * Under the lock. */
+/* What frames are measured by, where the user has set no budget: that of the capture which this was
+ * cut from, or else half as much again as the median. Under the lock. */
 gint64 prof_capture_get_budget_ns(ProfCapture *capture, gint64 wanted_ns);

@@ -1,5 +1,7 @@
 #include "capture/query/pick.h"
 
+#include "capture/counters.h"
+
 typedef struct {
     guint depth;
     guint32 descriptor; /* or PROF_NO_DESCRIPTOR for any */
@@ -81,15 +83,50 @@ void prof_capture_pick_value(ProfCapture *capture, const ProfSeries *series, gin
     }
 }
 
+void prof_capture_pick_plotted(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
+                               ProfPick *pick)
+{
+    if (!series->parts) {
+        prof_capture_pick_value(capture, series, time_ns, pick);
+        return;
+    }
+    g_autofree ProfPick *part = g_new(ProfPick, 1);
+    long double sum = 0;
+    pick->is_set = FALSE;
+    pick->point.time_ns = 0;
+    for (guint i = 0; i < series->parts->len; i++) {
+        prof_capture_pick_value(capture, series->parts->pdata[i], time_ns, part);
+        struct prof_point point = prof_pick_get_point(part);
+        sum += part->is_set && prof_point_count(&point) > 0 ? prof_point_number(&point, 0) : 0;
+        if (part->is_set && (!pick->is_set || point.time_ns > pick->point.time_ns))
+            *pick = *part;
+    }
+    union {
+        gint64 whole;
+        double real;
+    } number = {.real = (double)sum};
+    gboolean fits = sum >= G_MININT64 && sum <= G_MAXINT64;
+    number.whole = GINT64_TO_LE(fits ? (gint64)sum : number.whole);
+    memcpy(pick->data, &number, sizeof number);
+    pick->span.descriptor = series->id.descriptor;
+    pick->point = (struct prof_point){pick->point.time_ns,
+                                      series->id.key,
+                                      NULL,
+                                      sizeof number,
+                                      series->id.descriptor,
+                                      PROF_KIND_COUNTER,
+                                      .type = fits ? PROF_TYPE_INT64 : PROF_TYPE_DOUBLE};
+}
+
 void prof_capture_pick_place(ProfCapture *capture, const ProfPlace *place, ProfPick *pick)
 {
     ProfTrack *track = prof_capture_get_track(capture, place->track, FALSE);
     pick->is_set = FALSE;
     if (place->lane == PROF_LANE_SERIES) {
-        const ProfSeries *series = prof_capture_find_series(
-            capture, (ProfSeriesKey){place->key, place->descriptor}, FALSE);
+        const ProfSeries *series =
+            prof_capture_find_plot(capture, (ProfSeriesKey){place->key, place->descriptor});
         if (series)
-            prof_capture_pick_value(capture, series, place->begin_ns, pick);
+            prof_capture_pick_plotted(capture, series, place->begin_ns, pick);
     } else if (track) {
         pick->track = track->id;
         pick->lane = place->lane;

@@ -33,5 +33,9 @@ void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind
 void prof_capture_pick_value(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
                              ProfPick *pick);
 
+/* The same for what its plot shows, which may be a sum of counters. */
+void prof_capture_pick_plotted(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
+                               ProfPick *pick);
+
 /* Its data is lent from the pick. */
 struct prof_point prof_pick_get_point(const ProfPick *pick);

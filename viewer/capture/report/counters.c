@@ -1,45 +1,32 @@
 /* Counters as a tree, by the slashes in their names. */
+#include "capture/counters.h"
 #include "capture/report/series.h"
 
-enum {
-    MOST_LEVELS = 16
-};
-
 /* `branches` has the rows so far, by path. */
-static ProfSeriesRow *find_branch(ProfReport *report, GHashTable *branches, const char *path)
+static ProfSeriesRow *find_branch(ProfReport *report, GHashTable *branches, const char *name)
 {
+    g_auto(GStrv) paths = prof_counter_dup_paths(name);
     ProfSeriesRow *branch = NULL;
-    const char *name = path;
-    for (const char *end = path;; end++) {
-        if (*end &&
-            (*end != '/' || end == path || (branch && branch->row.depth + 1 == MOST_LEVELS)))
+    for (char **path = paths; *path; path++) {
+        ProfSeriesRow *parent = branch;
+        if ((branch = g_hash_table_lookup(branches, *path)))
             continue;
-        g_autofree char *part = g_strndup(path, (gsize)(end - path));
-        ProfSeriesRow *next = g_hash_table_lookup(branches, part);
-        if (!next) {
-            const char *kept = prof_report_keep(report, part);
-            next =
-                prof_report_add_row(report, sizeof *next,
-                                    (ProfRow){prof_key_mix((gsize)(end - path), g_str_hash(part)),
-                                              kept + (name - path), .parent = (ProfRow *)branch});
-            next->path = kept;
-            next->has_sum = TRUE;
-            g_hash_table_insert(branches, (gpointer)kept, next);
-        }
-        if (!*end)
-            return next;
-        branch = next;
-        name = end + 1;
+        const char *kept = prof_report_keep(report, *path);
+        branch = prof_report_add_row(report, sizeof *branch,
+                                     (ProfRow){prof_key_mix(strlen(kept), g_str_hash(kept)),
+                                               kept + (parent ? strlen(parent->path) + 1 : 0),
+                                               .parent = (ProfRow *)parent});
+        branch->path = kept;
+        branch->has_sum = TRUE;
+        g_hash_table_insert(branches, (gpointer)kept, branch);
     }
+    return branch;
 }
 
-/* A counter with no unit takes its parent's. A branch takes the unit of all that is below it, or
- * has no sum. */
+/* A branch takes the unit of all that is below it, or has no sum. */
 static void add_to_branches(ProfSeriesRow *counter)
 {
-    enum prof_unit unit = PROF_UNIT_COUNT;
-    for (const ProfRow *row = &counter->row; row && unit == PROF_UNIT_COUNT; row = row->parent)
-        unit = row->site ? row->site->unit : PROF_UNIT_COUNT;
+    enum prof_unit unit = counter->row.site->unit;
     for (ProfSeriesRow *branch = counter; branch; branch = (ProfSeriesRow *)branch->row.parent) {
         branch->sum += counter->stats.last ? prof_point_number(&counter->stats.last->point, 0) : 0;
         branch->unit = branch->n_counters++ ? branch->unit : unit;
@@ -64,7 +51,7 @@ static void get_of_counter(const ProfRow *row, gsize field, ProfDatum *datum)
     else if (field == UNIT && counter->has_sum)
         datum->text = units[counter->unit];
     else if (field == LIMIT && limit)
-        prof_datum_set_number(datum, limit, prof_style_of_unit(counter->unit));
+        prof_datum_set_number(datum, limit, prof_style_of_unit(row->site->unit));
     else if (field == LIMIT_SHARE && limit && counter->has_sum)
         prof_datum_set_number(datum, counter->sum / limit, PROF_STYLE_PERCENT);
 }

@@ -154,9 +154,12 @@ static void list_slowest(Work *work, ProfReport *report)
             (ProfRow){prof_key_mix(slow->place.track, (guint64)slow->place.begin_ns),
                       name ? prof_report_keep(report, name) : NULL,
                       .site = work->dossier->tally.row.site});
-        *instance = (ProfInstance){
-            instance->row, prof_report_keep(report, thread),         slow->duration_ns,
-            slow->self_ns, slow->place.begin_ns - capture->begin_ns, slow->place};
+        *instance = (ProfInstance){instance->row,
+                                   prof_report_keep(report, thread),
+                                   slow->duration_ns,
+                                   slow->self_ns,
+                                   slow->place.begin_ns - prof_capture_get_origin_ns(capture),
+                                   slow->place};
     }
     PROF_SHEET_ADD(
         &report->sheet, {PROF_WORDS("Name", "name", ProfRow, name)},

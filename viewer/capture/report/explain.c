@@ -2,8 +2,6 @@
 
 #include "capture/query/switches.h"
 
-#include <math.h>
-
 const char *const prof_part_titles[PROF_PARTS] = {"Blocks",
                                                   "On the GPU",
                                                   "Off the CPU",
@@ -45,20 +43,6 @@ typedef struct {
     double stretch;      /* the frame that is explained, in typical ones */
     gboolean is_typical; /* the frames are the typical ones, and not the one that is explained */
 } Work;
-
-GArray *prof_capture_dup_typical_frames(ProfCapture *capture)
-{
-    /* One from each equal stretch, at places that share no period with the program's. */
-    guint64 n_frames = prof_capture_count_frames(capture), numbers[PROF_TYPICAL_FRAMES];
-    guint n = (guint)MIN(n_frames, PROF_TYPICAL_FRAMES);
-    for (guint i = 0; i < n; i++) {
-        guint64 first = n_frames / n * i + n_frames % n * i / n,
-                end = n_frames / n * (i + 1) + n_frames % n * (i + 1) / n;
-        numbers[i] = prof_capture_number_frame(
-            capture, first + (guint64)(fmod((i + 1) * 0.6180339887, 1) * (double)(end - first)));
-    }
-    return prof_capture_dup_frames(capture, numbers, n);
-}
 
 static void free_site(gpointer site)
 {
@@ -255,35 +239,27 @@ static void add_causes(ProfReport *report, const Work *work, const Site *site)
     }
 }
 
-static int compare_causes(gconstpointer left, gconstpointer right, gpointer weights)
+/* Other threads mostly wait for the frame, so their two parts come last. */
+static int compare_causes(gconstpointer left, gconstpointer right, gpointer unused G_GNUC_UNUSED)
 {
     const ProfCause *a = *(ProfCause *const *)left, *b = *(ProfCause *const *)right;
-    double a_weight = ((double *)weights)[a->part], b_weight = ((double *)weights)[b->part];
-    if (a->part != b->part)
-        return a_weight != b_weight ? (a_weight < b_weight ? 1 : -1) : (int)a->part - (int)b->part;
+    gboolean goes_by_part =
+        a->excess_ns == b->excess_ns || MAX(a->part, b->part) >= PROF_PART_BYSTANDING;
+    if (a->part != b->part && goes_by_part)
+        return (int)a->part - (int)b->part;
     if (a->excess_ns != b->excess_ns)
         return a->excess_ns < b->excess_ns ? 1 : -1;
     return (a->row.key > b->row.key) - (a->row.key < b->row.key);
-}
-
-/* The part with the most excess leads. Work counts double, since the frames' thread waits for just
- * as long when the work is on another. Other threads mostly wait for the frame, and come last. */
-static void put_in_order(ProfReport *report)
-{
-    static const double factors[PROF_PARTS] = {2, 2, 1, 1, 0, 0};
-    double weights[PROF_PARTS] = {0};
-    for (guint i = 0; i < report->rows->len; i++) {
-        const ProfCause *cause = report->rows->pdata[i];
-        weights[cause->part] += factors[cause->part] * (double)cause->excess_ns;
-    }
-    prof_report_sort(report, compare_causes, weights);
 }
 
 gboolean prof_answer_explanation(ProfReport *report, const ProfQuestion *question,
                                  const ProfProgress *progress, GError **error)
 {
     ProfCapture *capture = report->capture;
-    g_autoptr(GArray) typical = prof_capture_dup_typical_frames(capture);
+    g_autoptr(GArray) typical = prof_capture_dup_typical_frames(capture, question->scope.range,
+                                                                &report->note, progress, error);
+    if (!typical)
+        return FALSE;
     if (typical->len < 2)
         return prof_fail(error, PROF_ERROR_QUESTION,
                          "there is no other frame to compare this one with");
@@ -312,7 +288,7 @@ gboolean prof_answer_explanation(ProfReport *report, const ProfQuestion *questio
     g_hash_table_iter_init(&all, sites);
     for (gpointer site; is_read && g_hash_table_iter_next(&all, NULL, &site);)
         add_causes(report, &work, site);
-    put_in_order(report);
+    prof_report_sort(report, compare_causes, NULL);
 
     ProfSheet *sheet = &report->sheet;
     prof_sheet_add_name(sheet);

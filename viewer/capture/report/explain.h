@@ -1,16 +1,12 @@
 /* Why a frame was slow: the self time of each site in it, against the same in a typical frame.
  *
- * A site's typical time is its median over PROF_TYPICAL_FRAMES frames from all over the capture.
+ * A site's typical time is its median over the frames that query/typical.h chooses.
  * Only what took longer than that has a row, and the rows come in the order in which to read them.
  */
 #pragma once
 
-#include "capture/query/frames.h"
+#include "capture/query/typical.h"
 #include "capture/report/report.h"
-
-enum {
-    PROF_TYPICAL_FRAMES = 51
-};
 
 /* A site's self time is split, since a thread that waits for another is seldom the cause. */
 typedef enum {
@@ -33,6 +29,3 @@ typedef struct {
     gint64 calls, typical_calls;
     ProfPlace place; /* of the largest piece */
 } ProfCause;
-
-/* The frames that stand for all, in order, as a GArray of ProfFrame. */
-GArray *prof_capture_dup_typical_frames(ProfCapture *capture);

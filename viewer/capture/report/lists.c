@@ -8,9 +8,16 @@ typedef struct {
     GArray *frames;
     ProfMatcher *matcher; /* or NULL */
     guint most;
-    guint64 count;
+    ProfStats stats; /* of those that are not kept too */
     gint64 least_ns; /* that a frame must last, to be among the slowest */
 } Frames;
+
+static void clear_frames(Frames *frames)
+{
+    prof_stats_clear(&frames->stats);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Frames, clear_frames)
 
 static gint64 duration_of(const ProfFrame *frame)
 {
@@ -43,11 +50,42 @@ static void add_frame(const ProfFrame *frame, gpointer data)
     if (frames->matcher &&
         !prof_matcher_takes(frames->matcher, frame->descriptor, NULL, duration_of(frame)))
         return;
-    frames->count++;
+    prof_stats_add(&frames->stats, (guint64)duration_of(frame), 0);
     if (duration_of(frame) >= frames->least_ns)
         g_array_append_vals(frames->frames, frame, 1);
     if (frames->frames->len / 2 >= frames->most)
         keep_slowest(frames);
+}
+
+static char *dup_frames_note(const Frames *frames)
+{
+    g_autofree char *durations = prof_stats_dup_words(&frames->stats);
+    GString *note = g_string_new(NULL);
+    g_string_printf(note, "%s: %s.", prof_words_counted(frames->stats.count, "frame").text,
+                    durations);
+    if (frames->stats.count > frames->frames->len)
+        g_string_append_printf(note, " These are the slowest %s.",
+                               prof_words_count(frames->frames->len).text);
+    return g_string_free(note, FALSE);
+}
+
+static int slowest_row_first(gconstpointer left, gconstpointer right)
+{
+    const ProfFrameRow *a = *(ProfFrameRow *const *)left, *b = *(ProfFrameRow *const *)right;
+    return (a->duration_ns < b->duration_ns) - (a->duration_ns > b->duration_ns);
+}
+
+/* The rows are the slowest of `count` frames. */
+static void rank_frames(const ProfReport *report, guint64 count)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, report->rows, NULL, NULL);
+    g_ptr_array_sort(sorted, slowest_row_first);
+    ProfFrameRow **rows = (ProfFrameRow **)sorted->pdata;
+    for (guint i = 0, n_slower = 0; i < sorted->len; i++) {
+        n_slower = rows[i]->duration_ns < rows[n_slower]->duration_ns ? i : n_slower;
+        rows[i]->percentile = 100 * (double)(count - n_slower) / (double)count;
+    }
 }
 
 gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
@@ -55,8 +93,8 @@ gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
 {
     ProfCapture *capture = report->capture;
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(ProfFrame));
-    Frames frames = {list, question->scope.matcher,
-                     question->all_frames ? G_MAXINT : PROF_MOST_ROWS, 0, 0};
+    g_auto(Frames) frames = {list, question->scope.matcher,
+                             .most = question->all_frames ? G_MAXINT : PROF_MOST_ROWS};
     if (!prof_capture_read_frames(capture, question->scope.range, add_frame, &frames, progress,
                                   error))
         return FALSE;
@@ -67,14 +105,11 @@ gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
     if (loads && !prof_capture_read_loads(capture, (ProfFrame *)list->data, list->len, loads,
                                           progress, error))
         return FALSE;
-    if (frames.count > list->len)
-        report->note =
-            g_strdup_printf("These are the slowest %s of %s.", prof_words_count(list->len).text,
-                            prof_words_counted(frames.count, "frame").text);
+    report->note = list->len > 0 ? dup_frames_note(&frames) : NULL;
 
     g_rec_mutex_lock(&capture->lock);
     gint64 budget_ns = prof_capture_get_budget_ns(capture, question->budget_ns),
-           begin_ns = capture->begin_ns;
+           origin_ns = prof_capture_get_origin_ns(capture);
     double median_ns = (double)prof_stats_median_ns(prof_capture_get_frames(capture).stats);
     ProfPlace place =
         list->len ? prof_frame_get_place((ProfFrame *)list->data, capture) : (ProfPlace){0};
@@ -85,7 +120,7 @@ gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
         ProfFrameRow *row =
             prof_report_add_row(report, sizeof *row, (ProfRow){.key = frame->number});
         row->number = (gint64)frame->number;
-        row->time_ns = frame->range.from_ns - begin_ns;
+        row->time_ns = frame->range.from_ns - origin_ns;
         row->duration_ns = duration_of(frame);
         row->over_ns = MAX(row->duration_ns - budget_ns, 0);
         row->change = (double)row->duration_ns / median_ns - 1;
@@ -95,6 +130,7 @@ gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
         row->place.begin_ns = frame->range.from_ns;
         row->place.descriptor = frame->descriptor;
     }
+    rank_frames(report, frames.stats.count);
     report->sheet = (ProfSheet){.sorted_by = "duration_ns"};
     PROF_SHEET_ADD(&report->sheet,
                    {PROF_INTEGER("Frame", "frame", ProfFrameRow, number, COUNT), .is_rising = TRUE},
@@ -108,7 +144,8 @@ gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
         {PROF_INTEGER("Over Budget", "over_budget_ns", ProfFrameRow, over_ns, DURATION),
          .is_optional = TRUE},
         {PROF_REAL("Against Median", NULL, ProfFrameRow, change, CHANGE)},
-        {PROF_INTEGER("Begins", "time_ns", ProfFrameRow, time_ns, MOMENT), .is_rising = TRUE});
+        {PROF_INTEGER("Begins", "time_ns", ProfFrameRow, time_ns, MOMENT), .is_rising = TRUE},
+        {PROF_REAL("Percentile", "percentile", ProfFrameRow, percentile, ROUGH)});
     return TRUE;
 }
 
@@ -213,7 +250,8 @@ gboolean prof_answer_bookmarks(ProfReport *report, const ProfQuestion *question,
             (ProfRow){bookmark->id, .name = prof_report_keep(report, bookmark->note)});
         g_autofree char *color = g_strdup_printf("#%06x", bookmark->color);
         row->color = prof_report_keep(report, color);
-        row->time_ns = MAX(bookmark->time_ns - report->capture->begin_ns, 0);
+        row->time_ns = MAX(bookmark->time_ns, report->capture->begin_ns) -
+                       prof_capture_get_origin_ns(report->capture);
     }
     PROF_SHEET_ADD(
         &report->sheet, {PROF_WORDS("Note", "note", ProfRow, name)},

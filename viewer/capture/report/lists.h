@@ -1,5 +1,4 @@
-/* The rows of reports on frames, threads and bookmarks. Times count from the capture's beginning.
- */
+/* The rows of reports on frames, threads and bookmarks. Times count from the capture's origin. */
 #pragma once
 
 #include "capture/query/gpu.h"
@@ -8,7 +7,7 @@
 typedef struct {
     ProfRow row;
     gint64 number, time_ns, duration_ns, over_ns;
-    double change;
+    double change, percentile;
     ProfLoad load;
     ProfPlace place;
 } ProfFrameRow;

@@ -4,8 +4,15 @@ enum {
     ELEMENTS_IN_A_CELL = 4
 };
 
+/* What a table has for a series. */
+typedef struct {
+    ProfSeriesStats stats; /* first, so that this can be taken for those */
+    ProfSpread spread;
+} Gathered;
+
 static void free_stats(gpointer stats)
 {
+    prof_spread_clear(&((Gathered *)stats)->spread);
     g_free(((ProfSeriesStats *)stats)->last);
     g_free(stats);
 }
@@ -19,7 +26,7 @@ static ProfSeriesStats *find_stats(GHashTable *table, ProfSeriesKey id)
 {
     ProfSeriesStats *stats = g_hash_table_lookup(table, &id);
     if (!stats)
-        g_hash_table_insert(table, g_memdup2(&id, sizeof id), stats = g_new0(ProfSeriesStats, 1));
+        g_hash_table_insert(table, g_memdup2(&id, sizeof id), stats = g_malloc0(sizeof(Gathered)));
     return stats;
 }
 
@@ -27,6 +34,8 @@ void prof_series_table_add(GHashTable *table, const struct prof_point *point, gb
 {
     ProfSeriesStats *stats = find_stats(table, (ProfSeriesKey){point->key, point->descriptor});
     prof_series_stats_add_numbers(stats, point);
+    for (guint i = 0; point->kind == PROF_KIND_VALUE && i < prof_point_count(point); i++)
+        prof_spread_add(&((Gathered *)stats)->spread, (double)prof_point_number(point, i));
     stats->count += is_update;
     if (!stats->last || point->time_ns >= stats->last->point.time_ns) {
         g_free(stats->last);
@@ -59,7 +68,7 @@ void prof_cell_of_series(const ProfRow *row, gsize field, ProfDatum *datum)
     if (!stats->last)
         return;
     const struct prof_point *last = &stats->last->point;
-    ProfStyle style = prof_point_style(last, series->unit);
+    ProfStyle style = prof_point_style(last, row->site->unit);
     if (field == PROF_SERIES_VARIABLE && series->id.key) {
         prof_datum_set_text(datum, "%#" G_GINT64_MODIFIER "x", series->id.key);
     } else if (field == PROF_SERIES_TYPE) {
@@ -69,7 +78,7 @@ void prof_cell_of_series(const ProfRow *row, gsize field, ProfDatum *datum)
     } else if (field == PROF_SERIES_LAST && !last->is_array && last->type != PROF_TYPE_TEXT) {
         prof_datum_set_number(datum, prof_point_number(last, 0), style);
     } else if (field == PROF_SERIES_LAST) {
-        g_autofree char *words = prof_point_dup_words(last, series->unit, ELEMENTS_IN_A_CELL);
+        g_autofree char *words = prof_point_dup_words(last, row->site->unit, ELEMENTS_IN_A_CELL);
         prof_datum_set_text(datum, "%s", words);
     } else if (stats->n_numbers > 0 && (field == PROF_SERIES_LEAST || field == PROF_SERIES_MOST)) {
         prof_datum_set_number(datum, field == PROF_SERIES_LEAST ? stats->least : stats->most,
@@ -78,6 +87,24 @@ void prof_cell_of_series(const ProfRow *row, gsize field, ProfDatum *datum)
         prof_datum_set_number(datum, stats->sum / stats->n_numbers, PROF_STYLE_ROUGH);
     }
 }
+
+static void get_percentile(const ProfRow *row, gsize field, ProfDatum *datum)
+{
+    const ProfSeriesRow *value = (const ProfSeriesRow *)row;
+    const ProfSeriesStats *stats = &value->stats;
+    if (stats->n_numbers == 0)
+        return;
+    /* The median of two whole numbers, or of true and false, may lie between them. */
+    ProfStyle style = style_of_range(stats, prof_point_style(&stats->last->point, PROF_UNIT_COUNT));
+    long double number = G_STRUCT_MEMBER(double, &value->percentiles, field);
+    prof_datum_set_number(datum, CLAMP(number, stats->least, stats->most),
+                          style == PROF_STYLE_BOOL ? PROF_STYLE_INTEGER : style);
+}
+
+#define PERCENTILE(title, key, member)                                                   \
+    {                                                                                    \
+        title, key, get_percentile, offsetof(ProfPercentiles, member), .is_figure = TRUE \
+    }
 
 void prof_report_add_values(ProfReport *report, GHashTable *table)
 {
@@ -88,7 +115,8 @@ void prof_report_add_values(ProfReport *report, GHashTable *table)
         ProfRow head = {prof_key_mix(id->descriptor, id->key),
                         .site = prof_capture_find_site(report->capture, id->descriptor)};
         prof_series_row_fill(prof_report_add_row(report, sizeof(ProfSeriesRow), head), report, *id,
-                             stats);
+                             stats)
+            ->percentiles = prof_spread_get_percentiles(&((Gathered *)stats)->spread);
     }
     ProfSheet *sheet = &report->sheet;
     sheet->sorted_by = "name";
@@ -101,7 +129,9 @@ void prof_report_add_values(ProfReport *report, GHashTable *table)
         {"Last", "last", prof_cell_of_series, PROF_SERIES_LAST, .is_figure = TRUE},
         {"Min", "min", prof_cell_of_series, PROF_SERIES_LEAST, .is_figure = TRUE},
         {"Max", "max", prof_cell_of_series, PROF_SERIES_MOST, .is_figure = TRUE},
-        {"Mean", "mean", prof_cell_of_series, PROF_SERIES_MEAN, .is_figure = TRUE});
+        {"Mean", "mean", prof_cell_of_series, PROF_SERIES_MEAN, .is_figure = TRUE},
+        PERCENTILE("Median", "median", median), PERCENTILE(NULL, "p90", p90),
+        PERCENTILE("p99", "p99", p99));
     prof_sheet_add_site(sheet);
 }
 
@@ -134,6 +164,12 @@ static void carry_total(Work *work, const ProfSeries *series)
         prof_series_table_add(work->table, &point, FALSE);
 }
 
+/* The index has no percentiles of values. */
+static gboolean is_indexed(const ProfQuestion *question)
+{
+    return question->topic == PROF_KIND_COUNTER && prof_scope_is_whole(&question->scope);
+}
+
 static void take_from_index(Work *work)
 {
     const ProfQuestion *question = work->question;
@@ -146,7 +182,7 @@ static void take_from_index(Work *work)
         if (series->stats.last->point.kind != question->topic ||
             !prof_groups_contain(question->scope.groups, series->site->group))
             continue;
-        if (prof_scope_is_whole(&question->scope)) {
+        if (is_indexed(question)) {
             ProfSeriesStats *copy = find_stats(work->table, series->id);
             *copy = series->stats;
             copy->last = prof_sample_new(&series->stats.last->point);
@@ -169,7 +205,7 @@ gboolean prof_answer_series(ProfReport *report, const ProfQuestion *question,
     g_autoptr(GHashTable) table = prof_series_table_new();
     Work work = {question, prof_sieve_new(report->capture, &question->scope), table};
     take_from_index(&work);
-    gboolean is_answered = prof_scope_is_whole(&question->scope) ||
+    gboolean is_answered = is_indexed(question) ||
                            prof_sieve_scan(&work.sieve, (ProfScan){.lanes = 1U << PROF_LANE_SERIES},
                                            take_run, &work, progress, error);
     prof_sieve_clear(&work.sieve);

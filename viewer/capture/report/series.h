@@ -2,16 +2,17 @@
 #pragma once
 
 #include "capture/report/report.h"
+#include "capture/report/spread.h"
 
 typedef struct {
     ProfRow row;
     ProfSeriesKey id;
     ProfSeriesStats stats; /* `last` is the report's, and is NULL where nothing was recorded */
+    ProfPercentiles percentiles; /* of a value */
 
     /* Counters are a tree, by the slashes in their names. A branch need not be one itself. */
     const char *path;
-    /* Its own last total, and those of all below it. A counter with no unit has its parent's, and
-     * totals in different units have no sum. */
+    /* Its own last total, and those of all below it. Totals in different units have no sum. */
     long double sum;
     gboolean has_sum;
     enum prof_unit unit;

@@ -62,24 +62,33 @@ void prof_table_finish(ProfTable *table, FILE *to)
     g_free(table);
 }
 
+/* A column that is meant for programs has only a key, whose unit is not that of the cells here. */
+static char *dup_heading(const ProfColumn *column)
+{
+    if (column->title)
+        return g_strdup(column->title);
+    return g_strndup(column->key,
+                     strlen(column->key) - (g_str_has_suffix(column->key, "_ns") ? 3 : 0));
+}
+
 void prof_listing_print(const ProfListing *listing, guint32 columns, FILE *to)
 {
     const ProfSheet *sheet = &listing->report->sheet;
     int shown[MOST_COLUMNS], n = 0;
     char alignment[MOST_COLUMNS + 1] = "";
-    const char *titles[MOST_COLUMNS] = {0};
+    g_auto(GStrv) titles = g_new0(char *, MOST_COLUMNS + 1);
     for (int column = 0; column < sheet->n_columns; column++) {
         if (!(columns >> column & 1))
             continue;
         alignment[n] = sheet->columns[column].is_figure ? 'r' : 'l';
-        titles[n] = sheet->columns[column].title;
+        titles[n] = dup_heading(&sheet->columns[column]);
         shown[n++] = column;
     }
     if (listing->rows->len == 0 || n == 0)
         return;
 
     ProfTable *table = prof_table_new(alignment);
-    prof_table_add(table, titles);
+    prof_table_add(table, (const char *const *)titles);
     for (guint position = 0; position < listing->rows->len; position++) {
         const ProfRow *row = listing->rows->pdata[position];
         g_auto(GStrv) cells = g_new0(char *, n + 1);

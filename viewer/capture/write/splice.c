@@ -2,6 +2,7 @@
 
 #include "capture/bookmarks.h"
 #include "capture/file.h"
+#include "capture/query/frames.h"
 #include "capture/write/transfer.h"
 
 enum {
@@ -17,7 +18,8 @@ typedef struct {
     GHashTable *sites;        /* new ids, by what makes two sites the same */
     GHashTable *series_names; /* by name: the number of the first input that has it */
     guint32 n_tracks, n_processes, n_inputs;
-    ProfProcess process; /* of the present input */
+    ProfTransfer input;  /* the present one */
+    ProfProcess process; /* of that */
     GArray *recorded;    /* ProfRange: when some input was recording */
     GPtrArray *bookmarks;
     guint64 losses[PROF_LOSS_CAUSES];
@@ -60,6 +62,35 @@ static char *dup_name(Splice *splice, const ProfDescriptor *site)
                            splice->process.id, site->name);
 }
 
+/* One for each status that the site has had. */
+static void write_definitions(Splice *splice, const ProfDescriptor *site, guint32 id,
+                              const char *name)
+{
+    struct prof_descriptor definition = {id,
+                                         site->line,
+                                         name,
+                                         site->function,
+                                         site->file,
+                                         site->group,
+                                         PROF_RGB(site->color),
+                                         site->kind,
+                                         site->status,
+                                         site->unit,
+                                         site->limit,
+                                         site->is_unreliable,
+                                         0};
+    PROF_CAPTURE_LOCKED(splice->input.capture);
+    for (guint i = 0; site->statuses && i < site->statuses->len; i++) {
+        ProfStatusChange change = g_array_index(site->statuses, ProfStatusChange, i);
+        definition.status = (guint8)change.status;
+        definition.status_since_ns =
+            change.since_ns ? MIN(change.since_ns + splice->input.shift_ns, PROF_TIME_LIMIT_NS) : 0;
+        prof_writer_define(splice->writer, &definition);
+    }
+    if (!site->statuses)
+        prof_writer_define(splice->writer, &definition);
+}
+
 static guint32 define(const ProfDescriptor *site, gpointer data)
 {
     Splice *splice = data;
@@ -76,11 +107,7 @@ static guint32 define(const ProfDescriptor *site, gpointer data)
     if (id == PROF_DESCRIPTOR_LIMIT)
         return PROF_NO_DESCRIPTOR;
     g_hash_table_insert(splice->sites, g_steal_pointer(&identity), GUINT_TO_POINTER(id));
-    prof_writer_define(splice->writer,
-                       &(struct prof_descriptor){id, site->line, name, site->function, site->file,
-                                                 site->group, PROF_RGB(site->color), site->kind,
-                                                 site->status, site->unit, site->limit,
-                                                 site->is_unreliable});
+    write_definitions(splice, site, id, name);
     return id;
 }
 
@@ -142,6 +169,7 @@ static gboolean add_input(Splice *splice, ProfTransfer transfer, const ProfProgr
     transfer.data = splice;
     transfer.n_tracks = &splice->n_tracks;
     splice->n_inputs++;
+    splice->input = transfer;
 
     g_rec_mutex_lock(&capture->lock);
     gboolean fits = capture->end_ns < PROF_TIME_LIMIT_NS - transfer.shift_ns;
@@ -214,18 +242,45 @@ static gboolean read_info(ProfCapture *capture, ProfDecoder *decoder, struct pro
                      capture->path);
 }
 
+typedef struct {
+    ProfCapture *capture;
+    ProfExcerpt excerpt;
+} Cutting;
+
+static struct prof_cut_origin find_origin(ProfCapture *capture, ProfExcerpt excerpt)
+{
+    ProfRange range = excerpt.range;
+    ProfFrame first;
+    gboolean has_frame = prof_capture_find_frame_beside(
+                             capture, (ProfRange){range.from_ns, range.from_ns}, TRUE, &first) &&
+                         first.range.to_ns <= range.to_ns;
+    PROF_CAPTURE_LOCKED(capture);
+    struct prof_cut_origin origin = {
+        .lead_ns = MIN(range.from_ns - prof_capture_get_origin_ns(capture), PROF_TIME_LIMIT_NS)};
+    if (has_frame) {
+        origin.budget_ns =
+            CLAMP(prof_capture_get_budget_ns(capture, excerpt.budget_ns), 1, PROF_TIME_LIMIT_NS);
+        origin.frame_thread_id = prof_capture_get_frames(capture).track->os_id;
+        origin.frames_before = MIN(first.number - 1, PROF_TIME_LIMIT_NS);
+    }
+    return origin;
+}
+
 static gboolean fill_with_cut(const struct prof_file *file, const char *path, gpointer data,
                               const ProfProgress *progress, GError **error)
 {
-    const ProfTransfer *transfer = data;
+    ProfCapture *capture = ((const Cutting *)data)->capture;
+    ProfExcerpt excerpt = ((const Cutting *)data)->excerpt;
     g_autoptr(ProfDecoder) decoder = prof_decoder_new();
     struct prof_info info;
-    if (!read_info(transfer->capture, decoder, &info, error))
+    if (!read_info(capture, decoder, &info, error))
         return FALSE;
-    prof_info_move_begin(&info, transfer->range.from_ns);
+    prof_info_move_begin(&info, excerpt.range.from_ns);
+    info.origin =
+        excerpt.starts_afresh ? (struct prof_cut_origin){0} : find_origin(capture, excerpt);
     g_auto(Splice) splice = begin_splice(file, info);
-    return add_input(&splice, *transfer, progress, error) &&
-           finish(&splice, info.begin_ns, transfer->range.to_ns, path, error);
+    return add_input(&splice, (ProfTransfer){capture, .range = excerpt.range}, progress, error) &&
+           finish(&splice, info.begin_ns, excerpt.range.to_ns, path, error);
 }
 
 static gboolean fit_range(ProfCapture *capture, ProfRange *range, GError **error)
@@ -237,25 +292,24 @@ static gboolean fit_range(ProfCapture *capture, ProfRange *range, GError **error
            prof_fail(error, PROF_ERROR_QUESTION, "the range is outside the capture");
 }
 
-gboolean prof_capture_cut(ProfCapture *capture, ProfRange range, const char *path,
+gboolean prof_capture_cut(ProfCapture *capture, ProfExcerpt excerpt, const char *path,
                           const ProfProgress *progress, GError **error)
 {
-    return fit_range(capture, &range, error) &&
-           prof_save_with(path, fill_with_cut, &(ProfTransfer){capture, .range = range}, progress,
-                          error);
+    return fit_range(capture, &excerpt.range, error) &&
+           prof_save_with(path, fill_with_cut, &(Cutting){capture, excerpt}, progress, error);
 }
 
-ProfCapture *prof_capture_dup_range(ProfCapture *capture, ProfRange range,
+ProfCapture *prof_capture_dup_range(ProfCapture *capture, ProfExcerpt excerpt,
                                     const ProfProgress *progress, GError **error)
 {
     struct prof_file file;
-    if (!fit_range(capture, &range, error) || !prof_open_scratch(&file, error))
+    if (!fit_range(capture, &excerpt.range, error) || !prof_open_scratch(&file, error))
         return NULL;
     g_autoptr(ProfCapture) part = prof_capture_new(capture->path, file, FALSE);
     ProfProgress cutting = prof_progress_part(progress, 0, 2),
                  loading = prof_progress_part(progress, 1, 2);
-    if (!fill_with_cut(&part->file, "a file in the cache directory",
-                       &(ProfTransfer){capture, .range = range}, &cutting, error))
+    if (!fill_with_cut(&part->file, "a file in the cache directory", &(Cutting){capture, excerpt},
+                       &cutting, error))
         return NULL;
     part->is_imported = TRUE;
     part->size_bytes = prof_file_size(&part->file);
@@ -295,6 +349,7 @@ static gboolean place_inputs(const ProfMerge *merge, guint n, gint64 *shifts_ns,
     for (guint i = 0; i < n; i++)
         shifts_ns[i] -= least_shift_ns;
     prof_info_move_begin(first, begin_ns);
+    first->origin = (struct prof_cut_origin){0};
     first->begin_ns = MIN(begin_ns - least_shift_ns, PROF_TIME_LIMIT_NS);
     return TRUE;
 }

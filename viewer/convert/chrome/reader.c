@@ -37,6 +37,8 @@ typedef struct {
     ProfSorter *halves;
     GString *scratch;
     GArray *habits; /* by track */
+    gboolean has_origin;
+    struct prof_cut_origin origin;
     gint64 n_events;
     guint64 omitted[OMISSIONS], n_stray_ends;
 } Reader;
@@ -175,8 +177,24 @@ static void amend_count(struct prof_point *point, gpointer names)
         point->kind = (guint8)prof_names_get_kind(names, point->descriptor);
 }
 
+static void take_origin(Reader *reader, const ProfEvent *event)
+{
+    reader->has_origin = TRUE;
+    reader->origin.frame_thread_id = g_ascii_strtoull(FIELD(event, THREAD), NULL, 10);
+    FOR_EACH_ARGUMENT(key, value, event)
+    {
+        guint64 number = MIN(g_ascii_strtoull(value, NULL, 10), PROF_TIME_LIMIT_NS);
+        if (strcmp(key, "budget_ns") == 0)
+            reader->origin.budget_ns = (gint64)number;
+        else if (strcmp(key, "frames_before") == 0)
+            reader->origin.frames_before = number;
+    }
+}
+
 static void take_metadata(Reader *reader, const ProfEvent *event)
 {
+    if (strcmp(FIELD(event, NAME), PROF_CHROME_ORIGIN) == 0)
+        take_origin(reader, event);
     FOR_EACH_ARGUMENT(key, value, event)
     {
         if (strcmp(key, "name") != 0)
@@ -314,8 +332,9 @@ static gboolean write_capture(Reader *reader, const char *name, gboolean is_cut,
                          name);
     struct prof_process first = prof_names_get_first_process(reader->names);
     g_autofree char *omissions = dup_omissions(reader, is_cut);
+    reader->origin.lead_ns = reader->has_origin ? MAX(range.from_ns, 0) : 0;
     g_autoptr(ProfWriter) writer = prof_writer_new(
-        file, &(struct prof_info){range.from_ns + shift_ns, 0, first.id,
+        file, &(struct prof_info){range.from_ns + shift_ns, 0, first.id, .origin = reader->origin,
                                   .facts = {first.program, [PROF_FACT_LIBRARY] = "Chrome trace",
                                             [PROF_FACT_OMISSIONS] = omissions}});
     prof_names_write(reader->names, writer);

@@ -1,4 +1,4 @@
-/* Times count from the capture's beginning, since readers hold them in doubles. */
+/* Times count from the capture's origin, since readers hold them in doubles. */
 #include "capture/bookmarks.h"
 #include "capture/query/scope.h"
 #include "convert/chrome/chrome.h"
@@ -44,7 +44,9 @@ static void begin_event(Work *work, const char *phase, const char *name, const c
     prof_json_text(work->json, "cat", category);
     prof_json_count(work->json, "pid", work->place->process);
     prof_json_count(work->json, "tid", work->place->thread);
-    add_microseconds(work->json, "ts", MAX(time_ns - work->capture->begin_ns, 0));
+    add_microseconds(work->json, "ts",
+                     MAX(time_ns, work->capture->begin_ns) -
+                         prof_capture_get_origin_ns(work->capture));
 }
 
 /* With one argument, unless the key is NULL. */
@@ -213,6 +215,24 @@ static void add_tracks(Work *work)
     }
 }
 
+static void add_origin(Work *work)
+{
+    const struct prof_cut_origin *origin = &work->capture->origin;
+    PROF_CAPTURE_LOCKED(work->capture);
+    const ProfTrack *track = prof_capture_get_frames(work->capture).track;
+    work->place =
+        track ? g_hash_table_lookup(work->places, GUINT_TO_POINTER(track->id)) : work->place;
+    if (!work->place || (!origin->lead_ns && !origin->budget_ns))
+        return;
+    begin_event(work, "M", PROF_CHROME_ORIGIN, "__metadata", 0);
+    prof_json_key(work->json, "args");
+    yajl_gen_map_open(work->json);
+    prof_json_count(work->json, "budget_ns", (guint64)origin->budget_ns);
+    prof_json_count(work->json, "frames_before", origin->frames_before);
+    yajl_gen_map_close(work->json);
+    yajl_gen_map_close(work->json);
+}
+
 gboolean prof_export_chrome(ProfCapture *capture, FILE *to, GString *omissions,
                             const ProfProgress *progress, GError **error)
 {
@@ -223,6 +243,7 @@ gboolean prof_export_chrome(ProfCapture *capture, FILE *to, GString *omissions,
     prof_json_key(work.json, "traceEvents");
     yajl_gen_array_open(work.json);
     add_tracks(&work);
+    add_origin(&work);
     gboolean is_read =
         prof_capture_scan(capture, &(ProfScan){.with_tails = TRUE, .order = PROF_IN_FILE_ORDER},
                           add_run, &work, progress, error);

@@ -1,5 +1,7 @@
 #include "convert/html/payload.h"
 
+#include "capture/counters.h"
+#include "capture/report/series.h"
 #include "convert/html/rows.h"
 #include "convert/json.h"
 
@@ -24,6 +26,8 @@ static void add_summary(yajl_gen json, ProfCapture *capture, const char *omissio
     /* That is what imports call a program whose name they lack. */
     add_printable(json, "title", *program && strcmp(program, "process") != 0 ? program : name);
     prof_json_text(json, "started", started);
+    prof_json_count(json, "lead", (guint64)capture->origin.lead_ns);
+    prof_json_count(json, "budget", (guint64)capture->origin.budget_ns);
     prof_json_count(json, "duration", (guint64)MAX(capture->end_ns - capture->begin_ns, 0));
     prof_json_count(json, "blocks", capture->n_blocks);
     prof_json_text(json, "omissions", omissions);
@@ -104,7 +108,7 @@ static void add_rows(yajl_gen json, ProfCapture *capture, const GPtrArray *rows)
         prof_json_text(json, "kind", kinds[row->kind]);
         prof_json_count(json, "count", row->items->len);
         if (row->kind == PROF_HTML_PLOT) {
-            describe_plot(json, prof_capture_get_series(capture)->pdata[row->owner]);
+            describe_plot(json, prof_capture_get_plots(capture)->pdata[row->owner]);
         } else if (row->kind != PROF_LANE_FRAMES && row->kind != PROF_HTML_BOOKMARKS) {
             const ProfTrack *track = prof_capture_get_tracks(capture)->pdata[row->owner];
             if (track != last_track)
@@ -129,9 +133,9 @@ static void add_table_row(yajl_gen json, const ProfListing *listing, const ProfR
             continue;
         ProfDatum datum;
         prof_sheet_get(sheet, row, column, &datum);
-        /* The page's tables are flat, so a counter needs its whole name. */
-        g_autofree char *words = column == 0 && sheet->is_tree && row->site
-                                     ? prof_printable(row->site->name)
+        /* The page's tables are flat, so the only tree, of counters, needs its whole names. */
+        g_autofree char *words = column == 0 && sheet->is_tree
+                                     ? prof_printable(((const ProfSeriesRow *)row)->path)
                                      : prof_sheet_dup_words(sheet, row, column);
         yajl_gen_array_open(json);
         prof_json_key(json, words);

@@ -1,6 +1,7 @@
 #include "convert/html/rows.h"
 
 #include "capture/bookmarks.h"
+#include "capture/counters.h"
 #include "capture/query/scope.h"
 #include "convert/import.h"
 
@@ -134,7 +135,7 @@ static void add_block(Work *work, const ProfTrack *track, const struct prof_bloc
                  item);
         if (is_on_frame_lane && !is_cut && block->depth == 0 &&
             block->descriptor >= PROF_DESCRIPTOR_FIRST_SITE) {
-            item.tag = ++work->n_top_level;
+            item.tag = prof_track_count_earlier_frames(track, work->capture) + ++work->n_top_level;
             add_item(work, NULL, PROF_LANE_FRAMES, 0, item);
         }
     }
@@ -189,8 +190,7 @@ static void begin_work(Work *work)
     ProfCapture *capture = work->capture;
     PROF_CAPTURE_LOCKED(capture);
     work->frames = prof_capture_get_frames(capture);
-    const GPtrArray *owners[] = {prof_capture_get_tracks(capture),
-                                 prof_capture_get_series(capture)};
+    const GPtrArray *owners[] = {prof_capture_get_tracks(capture), prof_capture_get_plots(capture)};
     for (size_t list = 0; list < G_N_ELEMENTS(owners); list++)
         for (guint i = 0; i < owners[list]->len; i++)
             g_hash_table_insert(work->positions, owners[list]->pdata[i], GUINT_TO_POINTER(i + 1));
@@ -207,6 +207,59 @@ static int compare_items(gconstpointer a, gconstpointer b)
 {
     const ProfHtmlItem *left = a, *right = b;
     return (left->begin_ns > right->begin_ns) - (left->begin_ns < right->begin_ns);
+}
+
+static ProfHtmlRow place_plot(const Work *work, const ProfSeries *series)
+{
+    return (ProfHtmlRow){GPOINTER_TO_UINT(g_hash_table_lookup(work->positions, series)) - 1,
+                         .kind = PROF_HTML_PLOT};
+}
+
+/* How much a counter changed at a moment. */
+typedef struct {
+    ProfHtmlItem item; /* first, for compare_items() */
+    long double change;
+} Step;
+
+static ProfHtmlRow *new_sum(const Work *work, const ProfSeries *series)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    for (guint i = 0; i < series->parts->len; i++) {
+        ProfHtmlRow place = place_plot(work, series->parts->pdata[i]);
+        const ProfHtmlRow *part = g_hash_table_lookup(work->heaps, &place);
+        if (!part)
+            continue;
+        g_array_sort(part->items, compare_items);
+        const ProfHtmlItem *items = (ProfHtmlItem *)part->items->data;
+        for (guint j = 0; j < part->items->len; j++)
+            g_array_append_vals(
+                steps,
+                &(Step){items[j], (long double)items[j].number - (j > 0 ? items[j - 1].number : 0)},
+                1);
+    }
+    g_array_sort(steps, compare_items);
+    ProfHtmlRow *row = new_row(place_plot(work, series));
+    long double sum = 0;
+    for (guint i = 0; i < steps->len; i++) {
+        Step *step = &g_array_index(steps, Step, i);
+        step->item.number = (double)(sum += step->change);
+        if (i + 1 == steps->len || step[1].item.begin_ns > step->item.begin_ns)
+            g_array_append_val(row->items, step->item);
+    }
+    return row;
+}
+
+/* A sum takes the place of its counter's own plot, once no other sum needs that. */
+static void add_sums(Work *work)
+{
+    g_autoptr(GPtrArray) sums = g_ptr_array_new();
+    PROF_CAPTURE_LOCKED(work->capture);
+    const GPtrArray *plots = prof_capture_get_plots(work->capture);
+    for (guint i = 0; i < plots->len; i++)
+        if (((ProfSeries *)plots->pdata[i])->parts)
+            g_ptr_array_add(sums, new_sum(work, plots->pdata[i]));
+    for (guint i = 0; i < sums->len; i++)
+        g_hash_table_add(work->heaps, sums->pdata[i]);
 }
 
 /* Each item goes into the first row that has room for it. Only intervals need more than one. */
@@ -269,6 +322,7 @@ ProfHtmlRows *prof_html_rows_new(ProfCapture *capture, GString *omissions,
         return NULL;
     }
 
+    add_sums(&work);
     g_autoptr(GList) in_order = g_list_sort(g_hash_table_get_keys(heaps), compare_rows);
     for (const GList *link = in_order; link; link = link->next) {
         spread_heap(&work, link->data);

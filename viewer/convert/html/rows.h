@@ -29,7 +29,7 @@ typedef struct {
 } ProfHtmlItem;
 
 typedef struct {
-    guint owner; /* the position of its track or its series, in the capture's order */
+    guint owner; /* the position of its track or its plot, in the capture's order */
     int kind;
     guint depth;
     GArray *items; /* ProfHtmlItem */

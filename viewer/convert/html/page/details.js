@@ -20,7 +20,7 @@ function selfTime({row, index}, rows) {
 function describe(item, capture) {
     const {row, index} = item, {kind, title, unit} = row.head;
     const tag = row.tags[index], duration = row.duration(index);
-    const moment = momentWords(row.begins[index], row.begins[index], 1);
+    const begin = capture.head.lead + row.begins[index], moment = momentWords(begin, begin, 1);
     if (kind === "plot")
         return [title || "", numberWords(tag, unit), `Since ${moment}`];
     const times = row.hasMoments ? [`At ${moment}`]

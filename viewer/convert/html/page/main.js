@@ -18,7 +18,7 @@ class Page {
     constructor(capture) {
         showSummary(capture.head);
         this.isDrawDue = false;
-        this.view = new View(capture.head.duration, () => this.drawSoon());
+        this.view = new View(capture.head, () => this.drawSoon());
         this.search = new Search(capture);
         const frames = capture.rows.find(row => row.head.kind === "frame");
         this.strip = frames && new Strip(frames, capture, this.view, this.search);
@@ -107,7 +107,7 @@ class Page {
     }
 
     draw() {
-        const {from, span} = this.view;
+        const {span} = this.view, from = this.view.lead + this.view.from;
         this.isDrawDue = false;
         if (this.strip)
             this.strip.draw();

@@ -110,12 +110,13 @@ class Painter {
     }
 
     ticks() {
-        const {from, span} = this.view, least = Math.max(120 * this.nsPerPixel, 1);
+        const {lead, span} = this.view, from = lead + this.view.from;
+        const least = Math.max(120 * this.nsPerPixel, 1);
         const power = 10 ** Math.floor(Math.log10(least));
         const step = power * ([1, 2, 5].find(factor => factor * power >= least) || 10);
         const first = Math.ceil(from / step);
         return Array.from({length: Math.floor((from + span) / step) - first + 1}, (_, i) => ({
-            x: Math.round(this.xOf((first + i) * step)),
+            x: Math.round(this.xOf((first + i) * step - lead)),
             words: momentWords((first + i) * step, from + span, step),
         }));
     }

@@ -22,6 +22,8 @@
  * @typedef {object} Head
  * @property {string} title
  * @property {string} started
+ * @property {number} lead from the moment that shown times count from, to the beginning
+ * @property {number} budget of a frame, or 0
  * @property {number} duration
  * @property {number} blocks
  * @property {string} omissions

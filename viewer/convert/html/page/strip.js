@@ -16,14 +16,16 @@ class Strip {
 
         const durations = frames.tags.map((_, i) => frames.duration(i)).sort();
         const median = durations[(durations.length - 1) >> 1];
+        const p99 = durations[Math.ceil(durations.length * 99 / 100) - 1];
         const slowest = durations[durations.length - 1];
-        this.budget = 1.5 * median;
+        this.budget = capture.head.budget || 1.5 * median;
         // One long hitch must not flatten the other bars.
         this.ceiling = Math.max(Math.min(slowest, 4 * this.budget), 1.2 * this.budget, 1);
         byId("frames").hidden = false;
         byId("frame-summary").textContent = `${countedWords(durations.length, "frame")} · ` +
-            `median ${durationWords(median)} · slowest ${durationWords(slowest)}`;
-        byId("frame-budget").textContent = `budget (1.5 × median) ${durationWords(this.budget)}`;
+            `median ${durationWords(median)} · p99 ${durationWords(p99)} · slowest ${durationWords(slowest)}`;
+        byId("frame-budget").textContent =
+            `budget ${capture.head.budget ? "" : "(1.5 × median) "}${durationWords(this.budget)}`;
 
         this.canvas.onclick = event => view.zoomTo(this.frameAt(event.offsetX, 2), 0.9);
         this.canvas.onpointermove = event => showDetails(this.frameAt(event.offsetX, 2), capture, event);

@@ -4,8 +4,9 @@
 const NARROWEST_NS = 20;
 
 class View {
-    /** @param {number} duration of the capture @param {() => void} onChange */
-    constructor(duration, onChange) {
+    /** @param {Head} head @param {() => void} onChange */
+    constructor({lead, duration}, onChange) {
+        this.lead = lead;
         this.duration = Math.max(duration, NARROWEST_NS);
         this.onChange = onChange;
         this.from = 0;
