@@ -209,7 +209,7 @@ the_example_without_frames_compresses_a_directory() {
 values_reach_json_and_csv_exactly() {
     record values
     "$PROF" dump out.prof --of values --json >lines
-    grep '"name":"u64".*"block":"holder","type":"uint64","value":18446744073709551615}' lines
+    grep '"name":"u64".*"block":"holder",.*"type":"uint64","value":18446744073709551615}' lines
     grep '"value":"NaN"' lines
     grep '"type":"int16\[3\]","value":\[1,-2,3\]' lines
     holds 'has("value")' <lines

@@ -20,6 +20,8 @@ a_cut_keeps_its_frames_numbers_its_origin_and_its_budget() {
         exits 0 "$PROF" cut wide.prof --frame 61 -o narrow.prof
         exits 0 "$PROF" export narrow.prof -o saved.prof
         exits 0 "$PROF" export frames.json --frame 61 -o exported.json
+        exits 0 "$PROF" export wide.prof -o wide.json
+        output_of "$PROF" stats wide.json --frame 61 --of frames --json | holds "$slow"
         for file in narrow.prof saved.prof exported.json; do
             output_of "$PROF" stats $file --of frames --json | holds "$slow"
         done

@@ -8,8 +8,10 @@
 
 pinned=$SOURCE/tests/data/version-1
 
+# Without the keys that prof dump has gained since the list was made. jq would round the numbers.
 has_the_records() {
-    output_of "$PROF" dump "$1" --json | LC_ALL=C sort | diff "$pinned.jsonl" -
+    output_of "$PROF" dump "$1" --json | sed -E -e 's/,"(pid|os_id|track|block_time_ns)":[0-9]+//g' \
+        -e '/"duration_ns"/s/,"block":"[^"]*"//' | LC_ALL=C sort | diff "$pinned.jsonl" -
 }
 
 version_1_has_every_record() {

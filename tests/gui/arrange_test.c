@@ -148,7 +148,7 @@ TEST(a_preset_keeps_groups_threads_plots_and_columns_and_a_project_s_is_read_onl
     RUN_UNTIL(find_label("Some groups") && *read_table() && !strstr(read_table(), "render"));
     gtk_menu_button_popup(GTK_MENU_BUTTON(find_control("Columns and Copying")));
     gtk_menu_button_popdown(GTK_MENU_BUTTON(find_control("Columns and Copying")));
-    act("view.column-1");
+    act("view.column-2");
     RUN_UNTIL(!find_label("Location"));
     save_preset("my_own");
     RUN_UNTIL(find_label("Preset saved"));

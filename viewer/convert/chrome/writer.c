@@ -1,5 +1,6 @@
 /* Times count from the capture's origin, since readers hold them in doubles. */
 #include "capture/bookmarks.h"
+#include "capture/query/query.h"
 #include "capture/query/scope.h"
 #include "convert/chrome/chrome.h"
 #include "convert/export.h"
@@ -163,8 +164,8 @@ static void add_run(const ProfRun *run, gpointer data)
          block-- > contents->blocks;) {
         work->n_switches += block->lane == PROF_LANE_CPU && run->source;
         if (block->lane != PROF_LANE_CPU && block->lane != PROF_LANE_FRAMES &&
-            block->end_ns >= run->cutoff_ns && block->is_open == !run->source &&
-            block->descriptor != PROF_DESCRIPTOR_FIBER)
+            (block->end_ns > run->cutoff_ns || block->begin_ns >= run->cutoff_ns) &&
+            block->is_open == !run->source && block->descriptor != PROF_DESCRIPTOR_FIBER)
             add_block(work, block, run->cutoff_ns);
         if (block->is_issued)
             add_flow(work, block, prof_run_issue_of(contents, block));
@@ -215,6 +216,26 @@ static void add_tracks(Work *work)
     }
 }
 
+static void note_cut_block(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED,
+                           gpointer has_any)
+{
+    *(gboolean *)has_any |= span->depth == 0 && span->cut == PROF_CUT_BEGIN &&
+                            span->end_ns > span->begin_ns &&
+                            span->descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
+}
+
+/* Where top-level blocks are the frames, one whose begin is cut is read back as one more. */
+static guint64 count_earlier_frames(ProfCapture *capture)
+{
+    ProfFrames frames = prof_capture_get_frames(capture);
+    ProfQuery query = prof_query_exact((ProfRange){capture->begin_ns, capture->begin_ns});
+    gboolean has_cut_block = FALSE;
+    if (frames.track && frames.lane == PROF_LANE_BLOCKS && capture->origin.frames_before > 0)
+        prof_capture_query(capture, frames.track, frames.lane, &query, note_cut_block,
+                           &has_cut_block);
+    return capture->origin.frames_before - (guint64)has_cut_block;
+}
+
 static void add_origin(Work *work)
 {
     const struct prof_cut_origin *origin = &work->capture->origin;
@@ -228,7 +249,7 @@ static void add_origin(Work *work)
     prof_json_key(work->json, "args");
     yajl_gen_map_open(work->json);
     prof_json_count(work->json, "budget_ns", (guint64)origin->budget_ns);
-    prof_json_count(work->json, "frames_before", origin->frames_before);
+    prof_json_count(work->json, "frames_before", count_earlier_frames(work->capture));
     yajl_gen_map_close(work->json);
     yajl_gen_map_close(work->json);
 }
