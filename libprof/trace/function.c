@@ -103,6 +103,12 @@ static struct prof_site *make_site(struct prof_trace_module *module,
                                            function->file ? function->file : module->path,
                                            PROF_TERMINATED, (uint32_t)function->line, 0);
     prof_site_set_group(site, module->name, PROF_TERMINATED);
+    /* The function may have run unseen until now, so the capture says that its site came on here.
+     */
+    enum prof_status status;
+    prof_site_keep(site, &status);
+    prof_site_set_status(site, PROF_OFF);
+    prof_site_set_status(site, status);
     free(signature);
     return site;
 }

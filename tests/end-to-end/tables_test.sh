@@ -153,6 +153,7 @@ pinned=main
 groups=simulation;audio # the usual two
 order=main;renderer
 plots=main
+hidden-columns=Min, Max
 END
     exits 0 "$PROF" record -o out.prof --preset wrong -- "$SUBJECT" switched_on_late
     grep '“simulation”.* matches no group' err
@@ -162,7 +163,8 @@ END
     grep '“audio # the usual two”.* matches no group. A comment needs a line' err
     grep '“renderer”.* matches no thread or plot' err
     grep '“main”.* matches no plot' err
-    [ "$(grep -c matches err)" -eq 3 ]
+    grep '“Min, Max”.* matches no column. Put “;” between' err
+    [ "$(grep -c matches err)" -eq 4 ]
     printf '[two]\nbudget=1ms;2ms\n' >.prof-presets
     exits 1 "$PROF" stats out.prof --preset two
 }

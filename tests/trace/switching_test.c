@@ -75,6 +75,12 @@ TEST(functions_are_found_and_nest_among_marked_blocks)
     assert_outline(capture, capture->main_track,
                    "outer(marked_inside(inner)) outer(marked_inside(inner(free stir))) "
                    "outer(inner(stir)) outer(inner)");
+
+    /* An explanation needs to know that it was not traced in the first call of "outer". */
+    g_autoptr(GArray) blocks = dup_blocks(capture, capture->main_track);
+    assert_in_range(find_site(capture, "stir")->status_since_ns,
+                    g_array_index(blocks, ProfSpan, 0).end_ns,
+                    g_array_index(blocks, ProfSpan, 3).begin_ns);
 }
 
 TEST(a_program_that_has_not_allowed_it_refuses)

@@ -172,6 +172,9 @@ ProfPreset *prof_presets_find(const char *name, const char *capture_path, GError
 
 static gboolean matches_anything(ProfCapture *capture, ProfPresetList list, const char *pattern)
 {
+    /* Each table has other columns, but none has these in its name. */
+    if (list == PROF_PRESET_HIDDEN_COLUMNS)
+        return !strpbrk(pattern, "#,\"'");
     const GPtrArray *plots = prof_capture_get_plots(capture);
     for (guint i = 0; list == PROF_PRESET_GROUPS && i < capture->descriptors->len; i++) {
         const ProfDescriptor *site = capture->descriptors->pdata[i];
@@ -197,6 +200,7 @@ GStrv prof_preset_dup_warnings(const GStrv lists[PROF_PRESET_LISTS], ProfCapture
         [PROF_PRESET_PINNED] = "thread or plot",
         [PROF_PRESET_COLLAPSED] = "thread or plot",
         [PROF_PRESET_HIDDEN] = "thread or plot",
+        [PROF_PRESET_HIDDEN_COLUMNS] = "column",
     };
     g_autoptr(GStrvBuilder) warnings = g_strv_builder_new();
     PROF_CAPTURE_LOCKED(capture);

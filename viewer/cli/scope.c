@@ -116,7 +116,7 @@ void prof_say_preset_warnings(ProfCapture *capture)
     g_auto(GStrv) warnings =
         named_preset ? prof_preset_dup_warnings(named_preset->lists, capture) : NULL;
     for (char **warning = warnings; warning && *warning; warning++)
-        prof_say("%s", *warning);
+        prof_say("warning: %s", *warning);
 }
 
 static gboolean resolve_range(ProfCapture *capture, ProfRange *range, GError **error)
