@@ -15,18 +15,27 @@ enum {
     PROF_CPU_STATES = PROF_DESCRIPTOR_WAITING - PROF_DESCRIPTOR_RUNNING + 1,
 };
 
+/* A status that a site had from some time on. */
+typedef struct {
+    gint64 since_ns; /* 0 for the one that it began with */
+    enum prof_status status;
+} ProfStatusChange;
+
 /* The definition can be read without the lock, which is how reports are sorted and shown. Its texts
  * are valid UTF-8, and last as long as the capture. */
 typedef struct {
     guint32 id;
     _Atomic guint32 line, color;
     const char *_Atomic name, *_Atomic function, *_Atomic file, *_Atomic group;
-    _Atomic guint8 kind, status, unit;
+    _Atomic guint8 kind, status, unit; /* a counter may have inherited the last */
     _Atomic gint64 limit;
     _Atomic gboolean is_unreliable;
 
     ProfStats stats;
     gboolean has_series;
+    guint8 own_unit;
+    gint64 status_since_ns;
+    GArray *statuses; /* ProfStatusChange, in any order; NULL while its status has not changed */
 } ProfDescriptor;
 
 /* Frames are marked, or else they are the main thread's top-level blocks. */
@@ -56,7 +65,7 @@ typedef struct {
     char *name;      /* valid UTF-8 */
     gboolean has_ended, has_stray_end;
     guint n_folded;       /* how many, from this one on in order, are drawn as one; see below */
-    gint64 frames_before; /* that it had recorded before this capture began */
+    gint64 frames_before; /* a frame's number in the records, less the one that users see */
     guint64 n_blocks, n_frames, n_events;
     ProfStats frames;                /* that it has marked */
     guint64 cpu_ns[PROF_CPU_STATES]; /* running, pre-empted, waiting */
@@ -92,6 +101,7 @@ typedef struct {
     ProfDescriptor *site;
     ProfSeriesStats stats;
     GHashTable *lanes; /* by track id */
+    GPtrArray *parts;  /* the counters whose sum its plot shows, or NULL; see counters.h */
 } ProfSeries;
 
 typedef struct {
@@ -105,10 +115,10 @@ static inline gboolean prof_range_touches(ProfRange range, gint64 begin_ns, gint
     return begin_ns <= range.to_ns && end_ns >= range.from_ns;
 }
 
-/* A forged file can make any sum overflow, so these wrap. */
+/* For times of one track, which fit unless the file is forged. Other sums are a ProfSum. */
 static inline gint64 prof_add_ns(gint64 a_ns, gint64 b_ns)
 {
-    return (gint64)((guint64)a_ns + (guint64)b_ns);
+    return (gint64)CLAMP((ProfSum)a_ns + b_ns, -G_MAXINT64, G_MAXINT64);
 }
 
 /* How much of a stretch is inside the range. */
@@ -128,9 +138,10 @@ typedef struct {
     guint64 sites;       /* PROF_SITE_BIT() of each block that ends in it, or is open */
     guint32 track;       /* or PROF_SEVERAL_TRACKS */
     guint32 lanes;       /* a bit for each ProfLaneKind that it has */
+    guint32 n_runs;      /* that come before any damage which the index has counted */
 } ProfPacket;
 
-/* Blocks or points that are missing, and about when that was. */
+/* Blocks or points that are missing, and about when that was, unless it is damage. */
 typedef struct {
     gint64 time_ns;
     struct prof_loss loss;
@@ -170,12 +181,17 @@ typedef struct {
     _Atomic guint64 stamp; /* of a file that was at rest when it was loaded, or 0 */
     guint64 generation;    /* changes whenever anything else does */
 
+    /* The first packet that was indexed and could not be read again, or 0, and why. */
+    guint64 unreadable_offset;
+    int unreadable_code;
+
     /* Plain figures, from here to `facts`. */
     guint64 indexed_bytes;
     guint64 process_id, main_thread_id;
     gint64 wall_time_ns;
     gint64 cutoff_ns; /* what began before this is cut */
     gint64 begin_ns, end_ns;
+    struct prof_cut_origin origin;
     gboolean is_paused, has_died;
     ProfEnding ending;
     guint n_series_lanes;
@@ -183,6 +199,8 @@ typedef struct {
     guint64 n_blocks, n_unfinished, n_records, n_abandoned;
     guint64 losses[PROF_LOSS_CAUSES];
     guint64 n_damages, damaged_blocks, damage_offsets[PROF_DAMAGES_KEPT];
+    /* Damage has taken counts with it: here, and in a capture that this one was made from. */
+    gboolean has_uncounted_damage, has_uncounted_loss;
 
     char *facts[PROF_FACTS]; /* NULL if the capture does not say */
     char *failure;           /* why the program stopped recording, or NULL */
@@ -198,9 +216,12 @@ typedef struct {
     GHashTable *tracks_by_id;
     gboolean are_tracks_sorted;
     ProfTrack *frame_track, *main_track; /* the first has the most frame marks; each may be NULL */
-    GPtrArray *series;                   /* see prof_capture_get_series() */
+    GPtrArray *series;
     GHashTable *series_by_id;
-    gboolean are_series_sorted;
+    GPtrArray *plots; /* see counters.h */
+    GHashTable
+        *branches; /* by path: the ProfSeries of those that are no counters, with their sites */
+    gboolean are_plots_listed, has_new_counters;
 
     GArray *packets;            /* ProfPacket */
     GHashTable *last_packets;   /* by track id: the number of the packet that has its last run */
@@ -251,9 +272,6 @@ typedef struct {
 
 ProfFrames prof_capture_get_frames(ProfCapture *capture);
 
-/* Values, then counters, each by name. */
-GPtrArray *prof_capture_get_series(ProfCapture *capture);
-
 /* NULL if there is none, unless `create`. */
 ProfSeries *prof_capture_find_series(ProfCapture *capture, ProfSeriesKey id, gboolean create);
 
@@ -283,11 +301,33 @@ static inline gboolean prof_capture_is_main_thread(const ProfCapture *capture,
                                                            : strcmp(track->name, "Main") == 0);
 }
 
+/* Whether this was the frames' track in the capture that a range was cut from. */
+static inline gboolean prof_track_had_the_frames(const ProfTrack *track, const ProfCapture *capture)
+{
+    return capture->origin.budget_ns && track->os_id == capture->origin.frame_thread_id;
+}
+
+/* The number of a track's first whole frame, less 1. */
+static inline guint64 prof_track_count_earlier_frames(const ProfTrack *track,
+                                                      const ProfCapture *capture)
+{
+    return prof_track_had_the_frames(track, capture) ? capture->origin.frames_before : 0;
+}
+
+/* The moment that the times which users see and give count from. */
+static inline gint64 prof_capture_get_origin_ns(const ProfCapture *capture)
+{
+    return capture->begin_ns - capture->origin.lead_ns;
+}
+
 /* How long what is open on a track is known to have lasted. */
 gint64 prof_track_known_until(const ProfTrack *track, const ProfCapture *capture);
 
 /* "thread", "fiber" or "GPU queue". */
 const char *prof_track_name_kind(const ProfTrack *track);
+
+/* The shared track is "Spans". */
+const char *prof_track_get_name(const ProfTrack *track);
 
 /* Its name and, in a merged capture, its process. */
 char *prof_track_dup_title(const ProfTrack *track, const ProfCapture *capture);
@@ -298,7 +338,14 @@ guint64 prof_capture_read_stamp(const ProfCapture *capture);
 /* Fails if the file has been overwritten, so that the index no longer says what is in it. */
 gboolean prof_capture_check_file(const ProfCapture *capture, GError **error);
 
+/* For whatever fails to read again what was indexed. `code` is as ProfDecoder has it. */
+void prof_capture_note_unreadable(ProfCapture *capture, guint64 offset, int code);
+
+/* Fails once that has happened, since any answer may lack records from then on. Takes the lock. */
+gboolean prof_capture_check_reads(ProfCapture *capture, GError **error);
+
 guint64 prof_capture_count_lost(const ProfCapture *capture);
+gboolean prof_capture_may_have_lost_more(const ProfCapture *capture);
 gboolean prof_capture_is_empty(const ProfCapture *capture);
 gboolean prof_capture_is_complete(const ProfCapture *capture);
 

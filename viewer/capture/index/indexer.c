@@ -1,6 +1,7 @@
 #include "capture/index/indexer.h"
 
 #include "capture/bookmarks.h"
+#include "capture/counters.h"
 #include "capture/index/apply.h"
 #include "capture/index/chapters.h"
 #include "capture/words.h"
@@ -148,8 +149,7 @@ static gsize find_packets(ProfIndexer *indexer, gsize size)
 
 static void note_loss(ProfCapture *capture, struct prof_loss loss)
 {
-    if (loss.count > 0)
-        g_array_append_vals(capture->timed_losses, &(ProfLoss){capture->end_ns, loss}, 1);
+    g_array_append_vals(capture->timed_losses, &(ProfLoss){capture->end_ns, loss}, 1);
 }
 
 static void note_damage(ProfCapture *capture, guint64 offset, guint64 n_blocks)
@@ -158,7 +158,16 @@ static void note_damage(ProfCapture *capture, guint64 offset, guint64 n_blocks)
         capture->damage_offsets[capture->n_damages] = offset;
     capture->n_damages++;
     capture->damaged_blocks += n_blocks;
-    note_loss(capture, (struct prof_loss){PROF_LOSS_DAMAGE, n_blocks});
+    if (n_blocks > 0)
+        note_loss(capture, (struct prof_loss){PROF_LOSS_DAMAGE, n_blocks});
+}
+
+/* For headers and loss packets, which have the counts. */
+static void note_uncounted_damage(ProfCapture *capture, guint64 offset)
+{
+    note_damage(capture, offset, 0);
+    note_loss(capture, PROF_UNCOUNTED_LOSS);
+    capture->has_uncounted_damage = TRUE;
 }
 
 static void name_process(ProfCapture *capture, const struct prof_process *process)
@@ -185,6 +194,7 @@ static gboolean apply_info(ProfCapture *capture, struct prof_cursor *payload)
                                                  info.facts[PROF_FACT_HOST], info.main_thread_id});
     capture->main_thread_id = prof_capture_get_process(capture, 0).main_thread_id;
     capture->wall_time_ns = info.wall_time_ns;
+    capture->origin = info.origin;
     capture->cutoff_ns = capture->begin_ns = capture->end_ns = info.begin_ns;
     return TRUE;
 }
@@ -222,6 +232,7 @@ static gboolean apply_loss(ProfCapture *capture, struct prof_cursor *payload)
     if (!prof_loss_read(payload, &loss))
         return FALSE;
     capture->losses[loss.cause] += loss.count;
+    capture->has_uncounted_loss |= prof_loss_is_uncounted(loss);
     note_loss(capture, loss);
     return TRUE;
 }
@@ -266,7 +277,7 @@ static void apply(ProfIndexer *indexer, Packet *packet)
     ProfCapture *capture = indexer->capture;
     const struct prof_header *header = &packet->header;
     if (header->kind == 0) {
-        note_damage(capture, packet->offset, 0);
+        note_uncounted_damage(capture, packet->offset);
     } else if (header->kind == PROF_PACKET_RECORDS) {
         prof_digest_apply(&packet->digest, capture, packet->offset);
         if (packet->digest.is_damaged)
@@ -275,7 +286,10 @@ static void apply(ProfIndexer *indexer, Packet *packet)
         prof_digest_clear(&packet->digest);
     } else if (header->kind < G_N_ELEMENTS(appliers)) {
         struct prof_cursor payload = prof_decoder_unpack(capture->decoder, header, packet->stored);
-        if (payload.failed || !appliers[header->kind](capture, &payload))
+        gboolean is_damaged = payload.failed || !appliers[header->kind](capture, &payload);
+        if (is_damaged && header->kind == PROF_PACKET_LOSS)
+            note_uncounted_damage(capture, packet->offset);
+        else if (is_damaged)
             note_damage(capture, packet->offset, 0);
     }
     if (header->kind == PROF_PACKET_BOOKMARKS) {
@@ -315,6 +329,9 @@ int prof_indexer_step(ProfIndexer *indexer, guint64 size_bytes, GError **error)
     for (int i = 0; i <= n_helpers; i++)
         prof_digester_apply(&indexer->workers[i], capture);
     prof_chapters_settle(capture);
+    if (capture->has_new_counters)
+        prof_capture_inherit_units(capture);
+    capture->has_new_counters = FALSE;
     indexer->offset += size;
     capture->indexed_bytes = indexer->offset;
     capture->size_bytes = size_bytes;

@@ -1,5 +1,7 @@
 #include "capture/index/stats.h"
 
+#include "capture/words.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,7 +79,7 @@ void prof_stats_merge(ProfStats *stats, const ProfStats *other)
 
 guint64 prof_stats_mean_ns(const ProfStats *stats)
 {
-    return stats->count ? (stats->total_ns + stats->count / 2) / stats->count : 0;
+    return stats->count ? (guint64)((stats->total_ns + stats->count / 2) / stats->count) : 0;
 }
 
 static int compare_durations(const void *a, const void *b)
@@ -131,4 +133,13 @@ guint64 prof_stats_count_above(const ProfStats *stats, guint64 duration_ns)
             n += stats->buckets[i];
     }
     return n;
+}
+
+char *prof_stats_dup_words(const ProfStats *stats)
+{
+    return g_strdup_printf("median %s, p90 %s, p99 %s, slowest %s",
+                           prof_words_duration((double)prof_stats_median_ns(stats)).text,
+                           prof_words_duration((double)prof_stats_percentile_ns(stats, 90)).text,
+                           prof_words_duration((double)prof_stats_percentile_ns(stats, 99)).text,
+                           prof_words_duration((double)stats->max_ns).text);
 }

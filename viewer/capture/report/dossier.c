@@ -112,7 +112,7 @@ static void add_relative(ProfReport *report, GHashTable *rows, guint32 id,
                             relative = prof_report_add_row(report, sizeof *relative, head));
     }
     relative->count++;
-    relative->total_ns = prof_add_ns(relative->total_ns, block->end_ns - block->begin_ns);
+    relative->total_ns += block->end_ns - block->begin_ns;
 }
 
 static void take_details(const ProfRun *run, gpointer data)
@@ -154,9 +154,12 @@ static void list_slowest(Work *work, ProfReport *report)
             (ProfRow){prof_key_mix(slow->place.track, (guint64)slow->place.begin_ns),
                       name ? prof_report_keep(report, name) : NULL,
                       .site = work->dossier->tally.row.site});
-        *instance = (ProfInstance){
-            instance->row, prof_report_keep(report, thread),         slow->duration_ns,
-            slow->self_ns, slow->place.begin_ns - capture->begin_ns, slow->place};
+        *instance = (ProfInstance){instance->row,
+                                   prof_report_keep(report, thread),
+                                   slow->duration_ns,
+                                   slow->self_ns,
+                                   slow->place.begin_ns - prof_capture_get_origin_ns(capture),
+                                   slow->place};
     }
     PROF_SHEET_ADD(
         &report->sheet, {PROF_WORDS("Name", "name", ProfRow, name)},
@@ -166,7 +169,7 @@ static void list_slowest(Work *work, ProfReport *report)
         {PROF_INTEGER("Begins", "time_ns", ProfInstance, time_ns, MOMENT), .is_rising = TRUE});
 }
 
-static void finish_relatives(ProfReport *report, gint64 total_ns)
+static void finish_relatives(ProfReport *report, ProfSum total_ns)
 {
     for (guint i = 0; i < report->rows->len; i++) {
         ProfRelative *relative = report->rows->pdata[i];

@@ -2,8 +2,6 @@
 
 #include "capture/query/switches.h"
 
-#include <math.h>
-
 const char *const prof_part_titles[PROF_PARTS] = {"Blocks",
                                                   "On the GPU",
                                                   "Off the CPU",
@@ -19,7 +17,7 @@ static const char *const part_keys[PROF_PARTS] = {"running",
 
 /* A site in one frame. */
 typedef struct {
-    gint64 self_ns[PROF_PARTS], preempted_ns[PROF_PARTS], calls;
+    ProfSum self_ns[PROF_PARTS], preempted_ns[PROF_PARTS], calls;
 } Spending;
 
 /* A site that has time in the frame that is explained. */
@@ -45,20 +43,6 @@ typedef struct {
     double stretch;      /* the frame that is explained, in typical ones */
     gboolean is_typical; /* the frames are the typical ones, and not the one that is explained */
 } Work;
-
-GArray *prof_capture_dup_typical_frames(ProfCapture *capture)
-{
-    /* One from each equal stretch, at places that share no period with the program's. */
-    guint64 n_frames = prof_capture_count_frames(capture), numbers[PROF_TYPICAL_FRAMES];
-    guint n = (guint)MIN(n_frames, PROF_TYPICAL_FRAMES);
-    for (guint i = 0; i < n; i++) {
-        guint64 first = n_frames / n * i + n_frames % n * i / n,
-                end = n_frames / n * (i + 1) + n_frames % n * (i + 1) / n;
-        numbers[i] = prof_capture_number_frame(
-            capture, first + (guint64)(fmod((i + 1) * 0.6180339887, 1) * (double)(end - first)));
-    }
-    return prof_capture_dup_frames(capture, numbers, n);
-}
 
 static void free_site(gpointer site)
 {
@@ -89,11 +73,10 @@ static void spend(Spending *spending, guint32 id, ProfPart off_cpu, gint64 ns, P
 {
     gboolean is_profiler = id == PROF_DESCRIPTOR_STALL || id == PROF_DESCRIPTOR_GAP;
     gint64 off_ns = is_profiler ? 0 : times.ns[PROF_PREEMPTED] + times.ns[PROF_WAITING];
-    gint64 *rest_ns = &spending->self_ns[is_profiler ? PROF_PART_PROFILER : PROF_PART_RUNNING];
-    *rest_ns = prof_add_ns(*rest_ns, sign * (ns - off_ns));
-    spending->self_ns[off_cpu] = prof_add_ns(spending->self_ns[off_cpu], sign * off_ns);
-    spending->preempted_ns[off_cpu] = prof_add_ns(
-        spending->preempted_ns[off_cpu], is_profiler ? 0 : sign * times.ns[PROF_PREEMPTED]);
+    spending->self_ns[is_profiler ? PROF_PART_PROFILER : PROF_PART_RUNNING] +=
+        (ProfSum)sign * (ns - off_ns);
+    spending->self_ns[off_cpu] += (ProfSum)sign * off_ns;
+    spending->preempted_ns[off_cpu] += is_profiler ? 0 : (ProfSum)sign * times.ns[PROF_PREEMPTED];
 }
 
 static void note_piece(Site *site, const ProfRun *run, const struct prof_block *block,
@@ -185,17 +168,18 @@ static gboolean read_frames(Work *work, const ProfRange *frames, guint n,
 
 static int compare_numbers(const void *a, const void *b)
 {
-    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+    return (*(const ProfSum *)a > *(const ProfSum *)b) -
+           (*(const ProfSum *)a < *(const ProfSum *)b);
 }
 
 /* The lower median, so that of two frames the faster is the typical one. */
-static gint64 typical_of(const Site *site, guint n, gsize field)
+static ProfSum typical_of(const Site *site, guint n, gsize field)
 {
-    gint64 numbers[PROF_TYPICAL_FRAMES];
+    ProfSum numbers[PROF_TYPICAL_FRAMES];
     if (!site->others)
         return 0;
     for (guint i = 0; i < n; i++)
-        numbers[i] = G_STRUCT_MEMBER(gint64, &site->others[i], field);
+        numbers[i] = G_STRUCT_MEMBER(ProfSum, &site->others[i], field);
     qsort(numbers, n, sizeof *numbers, compare_numbers);
     return numbers[(n - 1) / 2];
 }
@@ -203,10 +187,10 @@ static gint64 typical_of(const Site *site, guint n, gsize field)
 /* A longer frame holds more of whatever goes on beside it. Such a site is a suspect only if its
  * share of the frame has grown, or its calls have got longer. Where that may have been a wait for
  * work, the share must have grown by more than a mostly idle thread's can. */
-static gboolean is_bystander(const Work *work, const Site *site, gint64 typical_ns)
+static gboolean is_bystander(const Work *work, const Site *site, ProfSum typical_ns)
 {
     double growth = (double)site->own.self_ns[PROF_PART_RUNNING] / (double)MAX(typical_ns, 1);
-    gint64 typical_calls = typical_of(site, work->n_frames, offsetof(Spending, calls));
+    ProfSum typical_calls = typical_of(site, work->n_frames, offsetof(Spending, calls));
     gboolean has_longer_calls =
         site->own.calls > 0 && typical_calls > 0 &&
         (double)site->own.calls / (double)typical_calls - 1 < (growth - 1) / 3;
@@ -219,8 +203,8 @@ static gboolean is_bystander(const Work *work, const Site *site, gint64 typical_
 static void add_causes(ProfReport *report, const Work *work, const Site *site)
 {
     for (ProfPart part = 0; part < PROF_PARTS; part++) {
-        gint64 typical_ns =
-            typical_of(site, work->n_frames, offsetof(Spending, self_ns) + part * sizeof(gint64));
+        ProfSum typical_ns =
+            typical_of(site, work->n_frames, offsetof(Spending, self_ns) + part * sizeof(ProfSum));
         if (site->own.self_ns[part] <= typical_ns)
             continue;
         ProfRow head = {prof_key_mix(site->id, part), .name = "(outside any block)"};
@@ -242,58 +226,51 @@ static void add_causes(ProfReport *report, const Work *work, const Site *site)
             .caller = caller == PROF_NO_DESCRIPTOR
                           ? ""
                           : prof_capture_find_site(report->capture, caller)->name,
-            .excess_ns = prof_add_ns(site->own.self_ns[part], -typical_ns),
+            .excess_ns = site->own.self_ns[part] - typical_ns,
             .self_ns = site->own.self_ns[part],
             .typical_ns = typical_ns,
             .preempted_ns = site->own.preempted_ns[part],
-            .calls = head.site ? site->own.calls : PROF_NO_NUMBER,
-            .typical_calls = head.site ? typical_of(site, work->n_frames, offsetof(Spending, calls))
-                                       : PROF_NO_NUMBER,
+            .calls = head.site ? (gint64)site->own.calls : PROF_NO_NUMBER,
+            .typical_calls =
+                head.site ? (gint64)typical_of(site, work->n_frames, offsetof(Spending, calls))
+                          : PROF_NO_NUMBER,
             .place = site->largest[is_elsewhere].place,
         };
     }
 }
 
-static int compare_causes(gconstpointer left, gconstpointer right, gpointer weights)
+/* Other threads mostly wait for the frame, so their two parts come last. */
+static int compare_causes(gconstpointer left, gconstpointer right, gpointer unused G_GNUC_UNUSED)
 {
     const ProfCause *a = *(ProfCause *const *)left, *b = *(ProfCause *const *)right;
-    double a_weight = ((double *)weights)[a->part], b_weight = ((double *)weights)[b->part];
-    if (a->part != b->part)
-        return a_weight != b_weight ? (a_weight < b_weight ? 1 : -1) : (int)a->part - (int)b->part;
+    gboolean goes_by_part =
+        a->excess_ns == b->excess_ns || MAX(a->part, b->part) >= PROF_PART_BYSTANDING;
+    if (a->part != b->part && goes_by_part)
+        return (int)a->part - (int)b->part;
     if (a->excess_ns != b->excess_ns)
         return a->excess_ns < b->excess_ns ? 1 : -1;
     return (a->row.key > b->row.key) - (a->row.key < b->row.key);
-}
-
-/* The part with the most excess leads. Work counts double, since the frames' thread waits for just
- * as long when the work is on another. Other threads mostly wait for the frame, and come last. */
-static void put_in_order(ProfReport *report)
-{
-    static const double factors[PROF_PARTS] = {2, 2, 1, 1, 0, 0};
-    double weights[PROF_PARTS] = {0};
-    for (guint i = 0; i < report->rows->len; i++) {
-        const ProfCause *cause = report->rows->pdata[i];
-        weights[cause->part] += factors[cause->part] * (double)cause->excess_ns;
-    }
-    prof_report_sort(report, compare_causes, weights);
 }
 
 gboolean prof_answer_explanation(ProfReport *report, const ProfQuestion *question,
                                  const ProfProgress *progress, GError **error)
 {
     ProfCapture *capture = report->capture;
-    g_autoptr(GArray) typical = prof_capture_dup_typical_frames(capture);
+    g_autoptr(GArray) typical = prof_capture_dup_typical_frames(capture, question->scope.range,
+                                                                &report->note, progress, error);
+    if (!typical)
+        return FALSE;
     if (typical->len < 2)
         return prof_fail(error, PROF_ERROR_QUESTION,
                          "there is no other frame to compare this one with");
     ProfRange ranges[PROF_TYPICAL_FRAMES];
-    gint64 durations_ns[PROF_TYPICAL_FRAMES];
+    ProfSum durations_ns[PROF_TYPICAL_FRAMES];
     for (guint i = 0; i < typical->len; i++) {
         ranges[i] = g_array_index(typical, ProfFrame, i).range;
         durations_ns[i] = MAX(ranges[i].to_ns - ranges[i].from_ns, 1);
     }
     qsort(durations_ns, typical->len, sizeof *durations_ns, compare_numbers);
-    gint64 median_ns = durations_ns[(typical->len - 1) / 2];
+    ProfSum median_ns = durations_ns[(typical->len - 1) / 2];
 
     g_autoptr(GHashTable) sites = g_hash_table_new_full(NULL, NULL, NULL, free_site);
     Work work = {prof_sieve_new(capture, &question->scope),
@@ -311,7 +288,7 @@ gboolean prof_answer_explanation(ProfReport *report, const ProfQuestion *questio
     g_hash_table_iter_init(&all, sites);
     for (gpointer site; is_read && g_hash_table_iter_next(&all, NULL, &site);)
         add_causes(report, &work, site);
-    put_in_order(report);
+    prof_report_sort(report, compare_causes, NULL);
 
     ProfSheet *sheet = &report->sheet;
     prof_sheet_add_name(sheet);
