@@ -83,9 +83,12 @@ test('journal', journal_test, suite: 'core', kwargs: test_options)
 draw_test = executable('draw_test', 'unit/draw_test.c', dependencies: [support_dep, draw_dep])
 test('draw', draw_test, suite: 'tools', kwargs: test_options)
 
+guard_test = executable('guard_test', 'unit/guard_test.c', dependencies: support_dep)
+test('guard', guard_test, suite: 'tools', kwargs: test_options)
+
 test('tap', find_program('unit/tap_test.sh'), kwargs: test_options)
 executable('easy-replay', 'end-to-end/easy_replay.c', dependencies: support_dep)
-foreach name : ['cli', 'formats', 'versions', 'samples', 'questions', 'page']
+foreach name : ['cli', 'formats', 'imports', 'versions', 'samples', 'questions', 'page']
   test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
 endforeach
 

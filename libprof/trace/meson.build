@@ -43,7 +43,6 @@ libprof_trace = shared_library(
   'starts.c',
   'symbols.c',
   'tracer.c',
-  '../quantity.c',
   link_whole: trace_calls,
   dependencies: [prof_dep, libprof_common_dep, trace_dependencies],
   gnu_symbol_visibility: 'hidden',

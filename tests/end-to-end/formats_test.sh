@@ -72,9 +72,9 @@ a_trace_is_known_by_its_content_however_it_was_saved() {
 }
 
 what_is_broken_or_no_trace_is_refused_with_the_cause() {
-    echo '[{"ph": "X", "ts": 1, "dur": 1}, {"ph": oops}]' >broken.json
+    printf '\n{oops}' >broken.json
     exits 1 "$PROF" info broken.json
-    grep 'broken.json is not valid JSON at offset 40: ' err
+    grep 'broken.json has no trace event that can be read (line 2: ' err
     echo '{"name": "something else"}' >other.json
     exits 1 "$PROF" info other.json
     grep 'no trace' err
@@ -132,6 +132,43 @@ a_round_trip_through_chrome_s_format_keeps_every_figure() {
     exits 0 "$PROF" record -o odd.prof -- "$SUBJECT" awkward_sites
     exits 0 "$PROF" export odd.prof -o odd.json
     [ "$(figures odd.json)" = "$(figures odd.prof)" ]
+}
+
+stalls_cut_blocks_and_samples_of_counters_come_back_as_what_they_were() {
+    cp "$SOURCE/tests/data/version-1.prof" ours.prof
+    exits 0 "$PROF" export ours.prof -o ours.json
+    [ "$(figures ours.json)" = "$(figures ours.prof)" ]
+    output_of "$PROF" dump ours.json --of stalls --json |
+        holds -s 'map([.name, .duration_ns]) == [["profiler stall", 5000], ["dropped", 10000]]'
+
+    exits 0 "$PROF" record -o ours.prof -- "$SUBJECT" counters
+    exits 0 "$PROF" export ours.prof -o ours.json
+    for file in ours.prof ours.json; do
+        output_of "$PROF" stats $file --of counters --json |
+            output_of jq -c 'map([.name, .own, .updates])' >$file.counters
+    done
+    cmp ours.prof.counters ours.json.counters
+}
+
+# It reports slices that overlap on a thread as errors, and reads a counter's id as a string.
+an_export_has_only_what_perfetto_accepts() {
+    write_trace
+    exits 0 "$PROF" record -o given.prof -- "$SUBJECT" given_times
+    for file in trace.json given.prof; do
+        exits 0 "$PROF" export $file -o again.json
+        # shellcheck disable=SC2016 # for jq
+        holds '[.traceEvents[] | select(.ph == "X") | {tid, from: .ts, to: (.ts + .dur)}] as $all
+            | all($all[] as $a | $all[] | .tid == $a.tid and .from > $a.from
+                and .from < $a.to - 1e-4 and .to > $a.to + 1e-4; not)' <again.json
+        for copy in $file again.json; do
+            output_of "$PROF" stats "$copy" --by name --json |
+                output_of jq -c 'map([.name, .group, .count, .total_ns, .self_ns]) | sort' >"$copy.rows"
+        done
+        cmp $file.rows again.json.rows
+    done
+    exits 0 "$PROF" record -o values.prof -- "$SUBJECT" values
+    exits 0 "$PROF" export values.prof -o values.json
+    holds '[.traceEvents[] | select(.ph == "C").id // empty | type] | unique == ["string"]' <values.json
 }
 
 an_output_that_is_a_link_is_never_replaced_itself() {
@@ -204,6 +241,8 @@ run_cases \
     ties_and_rounding_leave_children_inside_their_parents \
     every_command_takes_a_trace \
     a_round_trip_through_chrome_s_format_keeps_every_figure \
+    stalls_cut_blocks_and_samples_of_counters_come_back_as_what_they_were \
+    an_export_has_only_what_perfetto_accepts \
     an_output_that_is_a_link_is_never_replaced_itself \
     devtools_own_reader_finds_the_same_blocks \
     a_round_trip_through_easy_profiler_s_format_says_what_it_leaves_out \

@@ -17,7 +17,7 @@ check_trace() {
     output_of "$PROF" info "$1" --json | holds --slurpfile expected expected '$expected[0] as $e
         | .complete and .lost == 0 and .blocks == $e.slices
         and (.threads | map(select(.blocks > 0)) | length) == $e.threads
-        and .unfinished == ($e.detail.unclosed_b // 0)'
+        and .unfinished == ($e.detail | .unclosed_b + .skipped_x // 0)'
     # shellcheck disable=SC2016 # for jq
     output_of "$PROF" stats "$1" --by name --json | holds --slurpfile expected expected '. as $rows
         | $expected[0] as $e | $e.top | all(. as $top | $rows | map(select(.name == $top.name))
@@ -43,6 +43,8 @@ what_a_trace_has_of_other_kinds_is_kept_or_counted() {
     holds '.spans == 234 and .events == 97 + 13' <out
     exits 0 "$PROF" info "$shared/traces/scalopus-stray-ends.json.gz"
     grep '19 unmatched ends' err
+    exits 0 "$PROF" info "$shared/easy-profiler/fixtures/v2.1-names.prof"
+    grep '1 name that is not UTF-8' err
 }
 
 # check_fixture FILE EXPECTED

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     parts_write_raw(data, size, path);
     g_autoptr(ProfCapture) capture =
-        size > 0 && strchr("y[{", data[0]) ? prof_capture_open(path, NULL) : NULL;
+        size > 0 && strchr("y[{,", data[0]) ? prof_capture_open(path, NULL) : NULL;
     if (capture && capture->is_imported && prof_capture_prepare(capture, NULL, NULL)) {
         explore_capture(capture);
         g_assert(capture->n_damages == 0);

@@ -3,7 +3,7 @@
 
 #include "capture/live/connection.h"
 #include "capture/query/frames.h"
-#include "convert/chrome/events.h"
+#include "convert/chrome/times.h"
 #include "convert/export.h"
 #include "convert/import.h"
 #include "convert/sorter.h"
@@ -80,6 +80,47 @@ TEST(past_a_hundred_thousand_names_the_rest_are_run_time_names)
     g_autoptr(ProfReport) report =
         ask(capture, (ProfQuestion){PROF_KIND_BLOCK, PROF_WHOLE_SCOPE, .by = PROF_BY_NAME});
     assert_non_null(find_row(report, "n100099"));
+}
+
+static guint64 count_blocks(const GString *trace, char **warnings)
+{
+    write_file("trace.json", trace->str, trace->len);
+    g_autoptr(ProfCapture) capture = load_capture("trace.json");
+    *warnings = dup_warnings(capture);
+    return capture->n_blocks;
+}
+
+#define SLICE "{\"ph\":\"X\",\"name\":\"good\",\"ts\":1,\"dur\":1}"
+
+TEST(an_event_that_breaks_off_anywhere_is_said_and_costs_no_other)
+{
+    static const char event[] = "{\"name\":\"a\\n\",\"args\":{\"b\":[{\"c\":-inf},null],\"d\":[1]},"
+                                "\"ph\":\"X\",\"ts\":1.5,\"dur\":2}";
+    for (int size = 1; size < (int)strlen(event); size++) {
+        for (const char *const *gap = (const char *[]){"", ",", "\n[\n", NULL}; *gap; gap++) {
+            g_autoptr(GString) trace = g_string_new(NULL);
+            g_string_printf(trace, "[" SLICE ",%.*s%s" SLICE "," SLICE "]", size, event, *gap);
+            g_autofree char *warnings = NULL;
+            assert_int_equal(count_blocks(trace, &warnings), 3);
+            assert_contains(warnings, "left out 1 event that cannot be parsed");
+        }
+    }
+}
+
+TEST(an_event_longer_than_the_buffer_keeps_its_nans_and_its_lines)
+{
+    for (int shift = 0; shift < 11; shift++) {
+        g_autoptr(GString) trace = g_string_new(NULL);
+        g_string_printf(trace, "[{\"args\":{\"a\":[%*s\n", shift, "");
+        /* The input's first buffer, of 4 MiB, ends among these. */
+        for (int i = 0; i < 45000; i++)
+            g_string_append_printf(trace, "%*s\n", trace->len < 4180000 ? 99 : 1,
+                                   i % 2 ? "nan," : "-inf,");
+        g_string_append(trace, "0]},\"ph\":\"X\",\"ts\":1,\"dur\":1},\n{oops}," SLICE);
+        g_autofree char *warnings = NULL;
+        assert_int_equal(count_blocks(trace, &warnings), 2);
+        assert_contains(warnings, "1 event that cannot be parsed (line 45003: ");
+    }
 }
 
 /* The frames from `first` to before `end` of a play, in easy_profiler's format. */
@@ -163,6 +204,8 @@ int main(void)
         SANDBOXED(the_sorter_gives_everything_in_order_in_memory_or_through_the_disk),
         SANDBOXED(microseconds_are_read_exactly),
         SANDBOXED(past_a_hundred_thousand_names_the_rest_are_run_time_names),
+        SANDBOXED(an_event_that_breaks_off_anywhere_is_said_and_costs_no_other),
+        SANDBOXED(an_event_longer_than_the_buffer_keeps_its_nans_and_its_lines),
         SANDBOXED(a_program_with_easy_profiler_is_recorded_switched_and_then_cut_off),
         SANDBOXED(an_easy_profiler_file_cut_anywhere_never_passes_for_whole),
     };

@@ -283,6 +283,13 @@ static inline gboolean prof_capture_is_main_thread(const ProfCapture *capture,
                                                            : strcmp(track->name, "Main") == 0);
 }
 
+/* Whether its points count as updates. The collector's samples of counters do not, and are on a
+ * shared track with no name. An import gives a name to the one that has its counters. */
+static inline gboolean prof_track_has_updates(const struct prof_track *track)
+{
+    return track->kind != PROF_TRACK_SHARED || *track->name;
+}
+
 /* How long what is open on a track is known to have lasted. */
 gint64 prof_track_known_until(const ProfTrack *track, const ProfCapture *capture);
 

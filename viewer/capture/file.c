@@ -1,5 +1,6 @@
 #include "capture/file.h"
 
+#include "capture/index/guard.h"
 #include "capture/index/indexer.h"
 #include "capture/index/store.h"
 #include "capture/live/parts.h"
@@ -164,8 +165,11 @@ gboolean prof_capture_read_info(ProfCapture *capture, ProfDecoder *decoder, stru
 static gboolean index_all(ProfIndexer *indexer, ProfCapture *capture, const ProfProgress *progress,
                           GError **error)
 {
+    ProfGuard guard;
+    if (!prof_guard_init(&guard, error))
+        return FALSE;
     for (int step; (step = prof_indexer_step(indexer, capture->size_bytes, error)) != 0;)
-        if (step < 0 ||
+        if (step < 0 || !prof_guard_check(&guard, capture, progress, error) ||
             !prof_progress_go_on(progress, capture->indexed_bytes, capture->size_bytes, error))
             return FALSE;
     return TRUE;

@@ -6,7 +6,7 @@
 #include "convert/easy/easy.h"
 
 enum {
-    SNIFFED_BYTES = 4096
+    SNIFFED_BYTES = 1 << 16
 };
 
 /* A capture of ours that has been compressed. */
@@ -27,10 +27,11 @@ static ProfImportFunc *sniff(ProfInput *input)
     gsize size;
     const guint8 *bytes = prof_input_peek(input, SNIFFED_BYTES, &size);
     struct prof_preamble preamble;
-    return prof_is_easy(bytes, size)                                           ? prof_import_easy
-           : prof_is_chrome(bytes, size)                                       ? prof_import_chrome
-           : prof_preamble_read(bytes, size, &preamble) == PROF_PREAMBLE_WHOLE ? unpack
-                                                                               : NULL;
+    if (prof_preamble_read(bytes, size, &preamble) == PROF_PREAMBLE_WHOLE)
+        return unpack;
+    return prof_is_easy(bytes, size)                         ? prof_import_easy
+           : prof_is_chrome(bytes, MIN(size, SNIFFED_BYTES)) ? prof_import_chrome
+                                                             : NULL;
 }
 
 static gboolean recognises(const struct prof_file *file)
@@ -66,9 +67,22 @@ gboolean prof_import_finish(ProfWriter *writer, gboolean is_whole, GError **erro
     return !code || prof_fail_on_file(error, "write", "a file in the cache directory", code);
 }
 
+gboolean prof_fail_on_limit(GError **error, const char *name, const char *excess)
+{
+    return prof_fail(error, PROF_ERROR_FORMAT, "%s has %s, which is past the limit for an import",
+                     name, excess);
+}
+
+void prof_list_add(GString *list, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(g_string_append(list, list->len ? ", " : ""), format, arguments);
+    va_end(arguments);
+}
+
 void prof_list_omission(GString *list, guint64 count, const char *noun)
 {
     if (count > 0)
-        g_string_append_printf(list, "%s%s", list->len ? ", " : "",
-                               prof_words_counted(count, noun).text);
+        prof_list_add(list, "%s", prof_words_counted(count, noun).text);
 }

@@ -1,9 +1,12 @@
 #include "convert/input.h"
 
+#include "format/bytes.h"
+
 #include <zstd.h>
 
 enum {
-    BUFFER_BYTES = 4 * PROF_INPUT_MOST_BYTES
+    /* yajl reads a long text again from its start for each buffer that it is given. */
+    BUFFER_BYTES = 4 << 20
 };
 
 typedef struct {
@@ -16,6 +19,7 @@ struct ProfInput {
     const char *name;
     const ProfProgress *progress;
     guint64 read_bytes, size_bytes, offset;
+    guint64 n_newlines; /* in what has been skipped */
     GConverter *gzip;
     gboolean is_between_members;
     ZSTD_DCtx *zstd;
@@ -54,7 +58,8 @@ ProfInput *prof_input_new(const struct prof_file *file, const char *name,
     prof_file_read(file, 0, magic, sizeof magic);
     if (memcmp(magic, "\x1f\x8b", 2) == 0)
         input->gzip = G_CONVERTER(g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP));
-    else if (memcmp(magic, "\x28\xb5\x2f\xfd", 4) == 0)
+    else if (prof_load_u32(magic) == ZSTD_MAGICNUMBER ||
+             (prof_load_u32(magic) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
         input->zstd = ZSTD_createDCtx();
     return input;
 }
@@ -128,8 +133,18 @@ const guint8 *prof_input_peek(ProfInput *input, gsize least, gsize *size)
     return plain->bytes + plain->from;
 }
 
+guint64 prof_input_find_line(const ProfInput *input, gsize ahead)
+{
+    guint64 line = 1 + input->n_newlines;
+    const guint8 *at = input->plain.bytes + input->plain.from, *end = at + ahead;
+    for (; at < end && (at = memchr(at, '\n', (gsize)(end - at))); at++)
+        line++;
+    return line;
+}
+
 void prof_input_skip(ProfInput *input, gsize size)
 {
+    input->n_newlines = prof_input_find_line(input, size) - 1;
     input->plain.from += size;
     input->offset += size;
 }

@@ -27,6 +27,10 @@ const guint8 *prof_input_take(ProfInput *input, gsize size);
 
 /* In the unpacked bytes. */
 guint64 prof_input_tell(const ProfInput *input);
+
+/* The line, from 1, of the byte that is so far ahead in what has been peeked at. */
+guint64 prof_input_find_line(const ProfInput *input, gsize ahead);
+
 const char *prof_input_get_name(const ProfInput *input);
 
 /* FALSE if it has ended early: it could not be read or unpacked, or was cancelled. A packed file

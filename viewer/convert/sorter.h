@@ -15,7 +15,7 @@ typedef struct {
 typedef struct ProfSorter ProfSorter;
 
 enum {
-    PROF_SORTER_BYTES = 96 << 20
+    PROF_SORTER_BYTES = 24 << 20
 };
 
 /* It takes about `memory_bytes`. */

@@ -186,8 +186,7 @@ static ProfSeriesDigest digest_one_series(const Job *job, const GPtrArray *point
         spans[i] = prof_span_of_value(point, PROF_ALL_ELEMENTS);
         prof_series_stats_add_numbers(&series.stats, point);
     }
-    /* The collector's samples of a counter are not updates. */
-    series.stats.count = job->run->track.kind == PROF_TRACK_SHARED ? 0 : points->len;
+    series.stats.count = prof_track_has_updates(&job->run->track) ? points->len : 0;
     series.stats.last = prof_sample_new(last);
     series.leaf = prof_node_new(job->digester->folder, spans, points->len, job->offset);
     job->run->n_records += points->len;

@@ -3,10 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    FEW = 256
-};
-
 void prof_stats_clear(ProfStats *stats)
 {
     g_free(stats->buckets);
@@ -45,7 +41,7 @@ static void turn_into_histogram(ProfStats *stats)
 
 void prof_stats_put(ProfStats *stats, guint64 duration_ns)
 {
-    if (stats->n_buckets == 0 && stats->count < FEW) {
+    if (stats->n_buckets == 0 && stats->count < PROF_STATS_FEW) {
         if ((stats->count & (stats->count - 1)) == 0)
             stats->buckets = g_renew(guint64, stats->buckets, MAX(2 * stats->count, 1));
         stats->buckets[stats->count] = duration_ns;
@@ -94,7 +90,7 @@ static guint64 duration_at(const ProfStats *stats, guint64 rank)
     if (rank + 1 == stats->count)
         return stats->max_ns;
     if (stats->n_buckets == 0) {
-        guint64 sorted[FEW];
+        guint64 sorted[PROF_STATS_FEW];
         qsort(memcpy(sorted, stats->buckets, stats->count * sizeof *sorted), stats->count,
               sizeof *sorted, compare_durations);
         return sorted[rank];

@@ -3,6 +3,10 @@
 
 #include <glib.h>
 
+enum {
+    PROF_STATS_FEW = 256
+};
+
 /* All zeros is the empty set. */
 typedef struct {
     guint64 count, total_ns, self_ns, min_ns, max_ns;

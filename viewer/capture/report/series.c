@@ -114,12 +114,11 @@ typedef struct {
 static void take_run(const ProfRun *run, gpointer data)
 {
     Work *work = data;
-    /* The collector's samples of a counter are not updates. */
     PROF_FOR_EACH_POINT(placed, run)
         if (placed->point.kind == work->question->topic &&
             prof_sieve_has_point(&work->sieve, run, placed))
             prof_series_table_add(work->table, &placed->point,
-                                  run->contents->track.kind != PROF_TRACK_SHARED);
+                                  prof_track_has_updates(&run->contents->track));
 }
 
 /* A counter has a total in a range even if nothing changed it there. */

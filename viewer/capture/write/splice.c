@@ -65,9 +65,10 @@ static guint32 define(const ProfDescriptor *site, gpointer data)
     Splice *splice = data;
     g_autofree char *name = dup_name(splice, site);
     gboolean is_series = site->kind == PROF_KIND_VALUE || site->kind == PROF_KIND_COUNTER;
-    g_autofree char *identity = g_strdup_printf(
-        "%u %d %u %zu %zu %s%s%s", is_series ? splice->n_inputs : 0, site->kind, site->line,
-        strlen(name), strlen(site->file), name, site->file, site->function);
+    g_autofree char *identity =
+        g_strdup_printf("%u %d %u %zu %zu %zu %s%s%s%s", is_series ? splice->n_inputs : 0,
+                        site->kind, site->line, strlen(name), strlen(site->file),
+                        strlen(site->group), name, site->file, site->group, site->function);
     /* A site that is unreliable in any input is so in the result. */
     guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(splice->sites, identity));
     if (id && !site->is_unreliable)

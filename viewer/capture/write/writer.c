@@ -159,6 +159,16 @@ void prof_writer_restart_run(ProfWriter *writer, gint64 from_ns)
     writer->run = prof_run_open(&writer->state, &writer->columns, from_ns);
 }
 
+void prof_writer_abandon_blocks(ProfWriter *writer, guint32 n, gint64 time_ns)
+{
+    prof_run_put(prof_writer_get_run(writer), PROF_CODE_NOTHING, time_ns);
+    prof_writer_end_run(writer, FALSE);
+    struct prof_open_block *outermost = &writer->state.open[writer->state.depth -= n];
+    if (writer->state.depth > 0)
+        outermost[-1].children_ns += writer->state.track.now_ns - outermost->begin_ns;
+    writer->run = prof_run_open(&writer->state, &writer->columns, 0);
+}
+
 void prof_writer_end_run(ProfWriter *writer, gboolean has_ended)
 {
     gpointer id = GUINT_TO_POINTER(writer->state.track.id);

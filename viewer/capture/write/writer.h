@@ -37,4 +37,8 @@ struct prof_run_writer *prof_writer_get_run(ProfWriter *writer);
 /* Forgets the run's records so far, and keeps where they have brought the track. */
 void prof_writer_restart_run(ProfWriter *writer, gint64 from_ns);
 
+/* Leaves the `n` innermost blocks unfinished at that time, by going on in a run that lacks them.
+ * Their time is no part of their parent's self time. */
+void prof_writer_abandon_blocks(ProfWriter *writer, guint32 n, gint64 time_ns);
+
 void prof_writer_end_run(ProfWriter *writer, gboolean has_ended);

@@ -1,242 +1,202 @@
+/* Writers put their events in a list, in an envelope, on lines of their own or just one after
+ * another, and stop or start again anywhere. So the punctuation between objects is passed over, and
+ * each object is parsed alone. After anything else, the reading is *lost* until an object parses
+ * and is an event, or an envelope. */
 #include "convert/chrome/events.h"
 
-#include "format/bytes.h"
-
-#include <yajl/yajl_parse.h>
+#include "capture/words.h"
+#include "convert/chrome/flaws.h"
+#include "convert/import.h"
 
 enum {
-    MOST_EXPONENT = 9999,
-    MOST_DEPTH = 10000,
-    /* yajl holds a token whole. Real ones, such as a script's source, are far below this. */
-    MOST_TOKEN_BYTES = 128 << 20,
-};
-
-/* What the latest key of an event has announced, beside a ProfField. */
-enum {
-    ARGUMENTS = PROF_FIELDS,
-    SECOND_ID,
-    OTHER,
+    MOST_REREADINGS = 8
 };
 
 typedef struct {
-    ProfEventFunc *func;
-    gpointer data;
-    ProfEvent event;
-    int depth, list_depth; /* the second is that inside the list of events, or 0 outside it */
-    gboolean is_list_next, has_list, is_in_event;
-    int key, inner_key;
-    gsize key_bytes; /* of an argument whose value is still to come */
-    guint64 n_tokens;
-} Parser;
+    ProfInput *input;
+    ProfObject *object;
+    gboolean has_envelope, has_list, has_event, has_object;
+    gboolean is_after_list; /* so a key is the envelope's */
+    guint64 n_samples, n_system_events;
 
-static gboolean is(const unsigned char *text, size_t length, const char *word)
+    gboolean is_lost, is_cut;
+    gboolean has_lost_event; /* and not just something between events */
+    guint64 n_lost_phases;   /* the "ph" keys that have gone by since */
+    guint64 wasted_bytes;    /* that parses which failed have read */
+
+    guint64 n_flawed_events, n_other_flaws;
+    char *first_flaw;
+} Finder;
+
+static void clear_finder(Finder *finder)
 {
-    return length == strlen(word) && memcmp(text, word, length) == 0;
+    prof_object_free(finder->object);
+    g_free(finder->first_flaw);
 }
 
-static int find_key(const unsigned char *text, size_t length)
-{
-    static const char keys[OTHER][8] = {
-        "name", "cat", "ph", "ts", "dur", "pid", "tid", "id", "scope", [ARGUMENTS] = "args", "id2"};
-    char padded[sizeof keys[0]] = "";
-    if (length == 0 || length >= sizeof padded)
-        return OTHER;
-    memcpy(padded, text, length);
-    int key = 0;
-    while (key < OTHER && memcmp(keys[key], padded, sizeof padded) != 0)
-        key++;
-    return key;
-}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finder, clear_finder)
 
-/* Returns its size, with the NUL. */
-static gsize put_text(char *to, const void *text, size_t length)
+/* The flaw is at the last of the input's next `at` bytes. */
+static void get_lost(Finder *finder, gsize at, const char *complaint, gboolean is_in_event)
 {
-    length = strnlen(text, MIN(length, PROF_FIELD_SIZE - 1));
-    *(char *)mempcpy(to, text, length) = '\0';
-    return length + 1;
-}
-
-static int level_of(Parser *parser)
-{
-    parser->n_tokens++;
-    return parser->is_in_event ? parser->depth - parser->list_depth : 0;
-}
-
-static int on_key(void *data, const unsigned char *text, size_t length)
-{
-    Parser *parser = data;
-    int level = level_of(parser);
-    if (level == 1) {
-        parser->key = find_key(text, length);
-    } else if (level == 2 && parser->key == SECOND_ID) {
-        parser->inner_key = is(text, length, "local") ? PROF_FIELD_LOCAL_ID : PROF_FIELD_ID;
-    } else if (level == 2 && parser->key == ARGUMENTS &&
-               parser->event.argument_bytes < PROF_ARGUMENTS_SIZE) {
-        parser->key_bytes =
-            put_text(parser->event.arguments + parser->event.argument_bytes, text, length);
-    } else if (parser->depth == 1) {
-        parser->is_list_next = is(text, length, "traceEvents");
-    }
-    return TRUE;
-}
-
-static int on_text(void *data, const unsigned char *text, size_t length)
-{
-    Parser *parser = data;
-    int level = level_of(parser), key = level == 2 && parser->key == SECOND_ID ? parser->inner_key
-                                        : level == 1                           ? parser->key
-                                                                               : OTHER;
-    ProfEvent *event = &parser->event;
-    if (key < PROF_FIELDS) {
-        put_text(event->fields[key], text, length);
-    } else if (level == 2 && parser->key == ARGUMENTS && parser->key_bytes > 0) {
-        event->argument_bytes += parser->key_bytes;
-        event->argument_bytes += put_text(event->arguments + event->argument_bytes, text, length);
-        parser->key_bytes = 0;
-    }
-    return TRUE;
-}
-
-static int on_number(void *data, const char *text, size_t length)
-{
-    return on_text(data, (const unsigned char *)text, length);
-}
-
-static int on_map_begin(void *data)
-{
-    Parser *parser = data;
-    if (parser->list_depth && parser->depth == parser->list_depth) {
-        for (int field = 0; field < PROF_FIELDS; field++)
-            *parser->event.fields[field] = '\0';
-        parser->event.argument_bytes = parser->key_bytes = 0;
-        parser->is_in_event = TRUE;
-    }
-    return ++parser->depth < MOST_DEPTH;
-}
-
-static int on_map_end(void *data)
-{
-    Parser *parser = data;
-    if (level_of(parser) == 1) {
-
-        parser->func(&parser->event, parser->data);
-        parser->is_in_event = FALSE;
-    }
-    parser->depth--;
-    return TRUE;
-}
-
-static int on_array_begin(void *data)
-{
-    Parser *parser = data;
-    if (parser->depth == 0 || (parser->depth == 1 && parser->is_list_next)) {
-        parser->list_depth = parser->depth + 1;
-        parser->has_list = TRUE;
-    }
-    return ++parser->depth < MOST_DEPTH;
-}
-
-static int on_array_end(void *data)
-{
-    Parser *parser = data;
-    if (parser->depth-- == parser->list_depth)
-        parser->list_depth = 0;
-    return TRUE;
-}
-
-/* The format lets a writer close its list after a comma, which JSON does not. And one that died may
- * leave zeros behind its last event. */
-static gboolean is_list_over(const Parser *parser, const guint8 *bytes, gsize size, gsize consumed)
-{
-    if (!parser->has_list || parser->depth > MAX(parser->list_depth, 1) || consumed == 0)
-        return FALSE;
-    gsize before = consumed - 1, after = consumed;
-    while (before > 0 && g_ascii_isspace(bytes[before - 1]))
-        before--;
-    while (after < size && (g_ascii_isspace(bytes[after]) || !bytes[after]))
-        after++;
-    if (!bytes[consumed - 1])
-        return after == size;
-    return bytes[consumed - 1] == ']' && (before == 0 || bytes[before - 1] == ',') &&
-           (after == size || parser->list_depth > 1);
-}
-
-static gboolean fail_to_parse(yajl_handle yajl, const Parser *parser, ProfInput *input,
-                              GError **error)
-{
-    unsigned char *reason = yajl_get_error(yajl, 0, NULL, 0);
-    gsize consumed = yajl_get_bytes_consumed(yajl);
-    prof_fail(error, PROF_ERROR_FORMAT, "%s is not valid JSON at offset %" G_GUINT64_FORMAT ": %s",
-              prof_input_get_name(input), prof_input_tell(input) + consumed - (consumed > 0),
-              parser->depth >= MOST_DEPTH ? "it is nested too deeply" : g_strchomp((char *)reason));
-    yajl_free_error(yajl, reason);
-    return FALSE;
-}
-
-static gboolean feed(yajl_handle yajl, Parser *parser, ProfInput *input, GError **error)
-{
+    if (finder->is_lost)
+        return;
+    finder->is_lost = TRUE;
+    finder->has_lost_event = is_in_event;
+    if (finder->first_flaw)
+        return;
     gsize size;
-    const guint8 *bytes = prof_input_peek(input, 3, &size);
-    prof_input_skip(input, size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    for (guint64 token_at = 0; (bytes = prof_input_peek(input, 1, &size)) && size > 0;
-         prof_input_skip(input, size)) {
-        guint64 n_tokens = parser->n_tokens;
-        if (yajl_parse(yajl, bytes, size) != yajl_status_ok)
-            return is_list_over(parser, bytes, size, yajl_get_bytes_consumed(yajl)) ||
-                   fail_to_parse(yajl, parser, input, error);
-        token_at = parser->n_tokens == n_tokens ? token_at : prof_input_tell(input);
-        if (prof_input_tell(input) - token_at > MOST_TOKEN_BYTES)
-            return prof_fail(error, PROF_ERROR_FORMAT,
-                             "%s has a text of more than 128 MiB after offset %" G_GUINT64_FORMAT,
-                             prof_input_get_name(input), token_at);
-    }
-    return prof_input_check(input, error);
+    const guint8 *bytes = prof_input_peek(finder->input, 1, &size);
+    g_autofree char *cause = finder->is_cut ? g_strdup("the file ends inside it")
+                                            : prof_explain_flaw(bytes, at, size, complaint);
+    /* What breaks off is noticed only at the next event, which may be on a later line. */
+    gsize place = at - (at > 0);
+    while (bytes[at - (at > 0)] == '{' && place > 0 && g_ascii_isspace(bytes[place - 1]))
+        place--;
+    finder->first_flaw = g_strdup_printf("line %" G_GUINT64_FORMAT ": %s",
+                                         prof_input_find_line(finder->input, place), cause);
 }
 
-gboolean prof_parse_events(ProfInput *input, ProfEventFunc *func, gpointer data, gboolean *is_cut,
+static void count_lost(Finder *finder)
+{
+    if (!finder->is_lost)
+        return;
+    guint64 n_events = MAX(finder->n_lost_phases, finder->has_lost_event ? 1 : 0);
+    finder->n_flawed_events += n_events;
+    finder->n_other_flaws += n_events == 0;
+    finder->n_lost_phases = 0;
+    finder->is_lost = finder->is_cut = FALSE;
+}
+
+static gboolean is_punctuation(guint8 byte)
+{
+    /* Zeros are what a writer that died may leave, and the last three a byte order mark. */
+    return g_ascii_isspace(byte) || !byte || strchr(",[]}\xef\xbb\xbf", byte);
+}
+
+/* Skips to where an object, or the rest of an envelope, may begin. FALSE at the input's end. */
+static gboolean find_object(Finder *finder)
+{
+    for (;;) {
+        gsize size;
+        const guint8 *bytes = prof_input_peek(finder->input, PROF_INPUT_MOST_BYTES, &size);
+        gsize end = size < PROF_INPUT_MOST_BYTES ? size : size - 3, at = 0;
+        for (; at < end; at++) {
+            guint8 byte = bytes[at];
+            gboolean is_phase = byte == '"' && size - at >= 4 && !memcmp(bytes + at, "\"ph\"", 4);
+            if (byte == '{' || (byte == '"' && finder->is_after_list && !is_phase)) {
+                prof_input_skip(finder->input, at);
+                finder->is_after_list = FALSE;
+                return TRUE;
+            }
+            if (!is_punctuation(byte))
+                get_lost(finder, at + 1, NULL, FALSE);
+            finder->n_lost_phases += is_phase;
+            finder->has_list |= byte == '[';
+            if (byte != ',' && !g_ascii_isspace(byte))
+                finder->is_after_list = byte == ']';
+        }
+        if (size == 0)
+            return FALSE;
+        prof_input_skip(finder->input, end);
+    }
+}
+
+/* An object that breaks off takes the next events for its own values, so the search goes on from
+ * just inside it. But going back so often that it outweighs the reading could take for ever. */
+static void pass_flawed(Finder *finder)
+{
+    const ProfObject *object = finder->object;
+    finder->wasted_bytes += object->size;
+    gboolean goes_back =
+        finder->wasted_bytes / MOST_REREADINGS <= prof_input_tell(finder->input) + object->size;
+    gsize size = goes_back ? 1 : MAX(object->size, 2) - 1;
+    finder->n_lost_phases +=
+        object->n_phases + prof_count_phases(prof_input_peek(finder->input, 1, &(gsize){0}), size);
+    prof_input_skip(finder->input, size);
+}
+
+/* Returns the event, if it is one. */
+static const ProfEvent *take_object(Finder *finder, gboolean is_rest)
+{
+    const ProfObject *object = finder->object;
+    gboolean has_phase = *object->event.fields[PROF_FIELD_PHASE] != '\0',
+             is_at_list = object->status == PROF_OBJECT_AT_LIST,
+             is_whole = object->status == PROF_OBJECT_WHOLE && !(is_rest && has_phase);
+    if (is_rest || is_at_list || !(finder->has_list || has_phase)) {
+        finder->n_samples += object->n_samples;
+        finder->n_system_events += object->n_system_events;
+    }
+    if (!is_whole && !is_at_list) {
+        finder->is_cut |= object->status == PROF_OBJECT_CUT && !finder->is_lost;
+        get_lost(finder, object->size, object->complaint,
+                 !is_rest && (finder->has_list || finder->has_event));
+        pass_flawed(finder);
+        return NULL;
+    }
+    prof_input_skip(finder->input, object->size);
+    finder->has_envelope |= is_at_list;
+    finder->has_list |= is_at_list;
+    finder->has_event |= has_phase;
+    if (is_at_list || has_phase)
+        count_lost(finder);
+    /* Some writers end their list with {}. */
+    if (is_at_list || is_rest || finder->is_lost || object->is_empty)
+        return NULL;
+    finder->has_object = TRUE;
+    return &object->event;
+}
+
+static gboolean check_is_trace(const Finder *finder, GError **error)
+{
+    const char *name = prof_input_get_name(finder->input);
+    if (finder->has_envelope || finder->has_event || finder->n_lost_phases > 0)
+        return TRUE;
+    if (finder->first_flaw && !(finder->is_cut && finder->has_list))
+        return prof_fail(error, PROF_ERROR_FORMAT, "%s has no trace event that can be read (%s)",
+                         name, finder->first_flaw);
+    return (finder->has_list && !finder->has_object) ||
+           prof_fail(error, PROF_ERROR_FORMAT,
+                     "%s is JSON, but no trace: it has no “traceEvents” list, and no event with a "
+                     "“ph”",
+                     name);
+}
+
+static void list_omissions(Finder *finder, GString *list)
+{
+    gboolean is_half_written =
+        finder->is_cut && finder->has_lost_event && finder->n_lost_phases <= 1;
+    if (!is_half_written)
+        count_lost(finder);
+    guint64 n_events = finder->n_flawed_events, n_others = finder->n_other_flaws;
+    if (n_events + n_others > 0)
+        prof_list_add(list, "%s%s%s that cannot be parsed (%s%s)",
+                      n_events ? prof_words_counted(n_events, "event").text : "",
+                      n_events && n_others ? " and " : "",
+                      n_others ? prof_words_counted(n_others, "other part").text : "",
+                      n_events + n_others > 1 ? "the first on " : "", finder->first_flaw);
+    prof_list_omission(list, is_half_written != FALSE, "half-written last event");
+    prof_list_omission(list, finder->n_samples, "sample");
+    prof_list_omission(list, finder->n_system_events, "system trace event");
+}
+
+gboolean prof_parse_events(ProfInput *input, ProfEventFunc *func, gpointer data, GString *omissions,
                            GError **error)
 {
-    static const yajl_callbacks callbacks = {.yajl_number = on_number,
-                                             on_text,
-                                             on_map_begin,
-                                             on_key,
-                                             on_map_end,
-                                             on_array_begin,
-                                             on_array_end};
-    g_autofree Parser *parser = g_new0(Parser, 1);
-    parser->func = func;
-    parser->data = data;
-    yajl_handle yajl = yajl_alloc(&callbacks, NULL, parser);
-    yajl_config(yajl, yajl_dont_validate_strings, 1);
-    gboolean is_parsed =
-        feed(yajl, parser, input, error) &&
-        (parser->has_list || prof_fail(error, PROF_ERROR_FORMAT,
-                                       "%s is JSON, but no trace: it has no “traceEvents” list",
-                                       prof_input_get_name(input)));
-    *is_cut = parser->is_in_event;
-    yajl_free(yajl);
-    return is_parsed;
-}
-
-gboolean prof_parse_microseconds(const char *text, gint64 *ns)
-{
-    gboolean is_negative = *text == '-';
-    const char *digits = text + is_negative, *point = digits + strspn(digits, "0123456789");
-    const char *end = *point == '.' ? point + 1 + strspn(point + 1, "0123456789") : point;
-    char *rest = (char *)end;
-    gint64 exponent = *end == 'e' || *end == 'E' ? g_ascii_strtoll(end + 1, &rest, 10) : 0;
-    if (point == digits || *rest || exponent > MOST_EXPONENT || exponent < -MOST_EXPONENT)
-        return FALSE;
-
-    /* So many of the digits make up whole nanoseconds, and the next one rounds. */
-    gint64 n_whole = point - digits + 3 + exponent, value = 0;
-    for (gint64 i = 0; i <= n_whole; i++) {
-        digits += digits == point && digits < end;
-        int digit = digits < end ? *digits++ - '0' : 0;
-        if (i < n_whole && value > PROF_TIME_LIMIT_NS / 10)
+    g_auto(Finder) finder = {input, .object = prof_object_new()};
+    while (find_object(&finder)) {
+        gboolean is_rest = *prof_input_peek(input, 1, &(gsize){0}) != '{';
+        prof_object_parse(finder.object, input);
+        if (finder.object->status == PROF_OBJECT_TOO_LONG)
+            return prof_fail_on_limit(
+                error, prof_input_get_name(input),
+                "a text of more than " G_STRINGIFY(PROF_MOST_TEXT_MIB) " MiB");
+        const ProfEvent *event = take_object(&finder, is_rest);
+        if (event && !func(event, data, error))
             return FALSE;
-        value = i < n_whole ? 10 * value + digit : value + (digit >= 5);
     }
-    *ns = is_negative ? -value : value;
-    return value < PROF_TIME_LIMIT_NS;
+    if (!prof_input_check(input, error) || !check_is_trace(&finder, error))
+        return FALSE;
+    list_omissions(&finder, omissions);
+    return TRUE;
 }

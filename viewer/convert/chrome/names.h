@@ -10,13 +10,17 @@ ProfNames *prof_names_new(ProfBuilder *builder);
 void prof_names_free(ProfNames *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfNames, prof_names_free)
 
-/* The ids are compared as text, and "" is 0. With no thread, it is the process's track of spans.
- * 0 if there are too many. */
-guint32 prof_names_find_track(ProfNames *names, const char *process, const char *thread);
-void prof_names_name_process(ProfNames *names, const char *process, const char *name);
+/* Ids are compared as text, and "" is 0. Those that give a track give 0 if there are too many. */
+guint32 prof_names_find_thread(ProfNames *names, const char *process, const char *thread);
 
-/* A name is one site, in the category in which it was first met. Past a limit, further names share
- * a site, and `own_name` is set to them, or else to NULL. */
+/* A process has one for its spans and the samples of its counters, and one for their updates. */
+guint32 prof_names_find_shared_track(ProfNames *names, const char *process, gboolean has_updates);
+
+void prof_names_name_process(ProfNames *names, const char *process, const char *name);
+gboolean prof_names_is_first_process(ProfNames *names, const char *process);
+
+/* A name is one site in each category. Past a limit, further names share a site, and `own_name` is
+ * set to them, or else to NULL. */
 guint32 prof_names_find_site(ProfNames *names, enum prof_kind kind, const char *name,
                              const char *category, const char **own_name);
 

@@ -17,7 +17,7 @@ typedef struct {
     yajl_gen json;
     GHashTable *places; /* by track id */
     Place *place;       /* of the run */
-    guint64 n_spans, n_switches;
+    guint64 n_spans, n_switches, n_abandoned;
 } Work;
 
 static void add_text(yajl_gen json, const char *key, const char *text)
@@ -80,26 +80,69 @@ static void add_frame(Work *work, const struct prof_block *frame, gint64 cutoff_
                 "t", NULL);
 }
 
-/* What is cut at either end is written as far as it is known. */
-static void add_block(Work *work, const struct prof_block *block, gint64 cutoff_ns)
+static void add_role(Work *work, const char *role)
+{
+    if (role)
+        prof_json_text(work->json, PROF_CHROME_ROLE_KEY, role);
+}
+
+static void add_id(Work *work, guint64 id)
+{
+    char text[32];
+    g_snprintf(text, sizeof text, "0x%" G_GINT64_MODIFIER "x", id);
+    prof_json_text(work->json, "id", text);
+}
+
+static void add_async(Work *work, const struct prof_block *block, gint64 cutoff_ns,
+                      const char *role)
 {
     const ProfDescriptor *site = prof_capture_find_site(work->capture, block->descriptor);
-    const char *name = block->name ? block->name : site->name;
-    gint64 begin_ns = MAX(block->begin_ns, cutoff_ns);
-    if (prof_block_kind(block) == PROF_KIND_BLOCK) {
-        begin_event(work, block->is_open ? "B" : "X", name, site->group, begin_ns);
-        if (!block->is_open)
-            add_microseconds(work->json, "dur", block->end_ns - begin_ns);
-        end_event(work, block->begin_ns < cutoff_ns ? "cut" : NULL, "it began earlier");
+    work->n_spans++;
+    for (int side = 0; side < 2 - block->is_open; side++) {
+        begin_event(work, side ? "e" : "b", block->name ? block->name : site->name,
+                    *site->group ? site->group : PROF_CHROME_NO_CATEGORY,
+                    side ? block->end_ns : MAX(block->begin_ns, cutoff_ns));
+        add_id(work, work->n_spans);
+        add_role(work, role);
+        end_event(work, NULL, NULL);
+    }
+}
+
+/* What is cut at either end is written as far as it is known. Perfetto takes slices that overlap on
+ * a thread for errors, so blocks with given times are async. */
+static void add_block(Work *work, const struct prof_block *block, gint64 cutoff_ns)
+{
+    if (block->lane != PROF_LANE_BLOCKS) {
+        add_async(work, block, cutoff_ns,
+                  block->lane == PROF_LANE_GIVEN ? PROF_CHROME_GIVEN : NULL);
         return;
     }
-    char id[32];
-    g_snprintf(id, sizeof id, "0x%" G_GINT64_MODIFIER "x", ++work->n_spans);
-    for (int side = 0; side < 2 - block->is_open; side++) {
-        begin_event(work, side ? "e" : "b", name, *site->group ? site->group : "prof",
-                    side ? block->end_ns : begin_ns);
-        prof_json_text(work->json, "id", id);
-        end_event(work, NULL, NULL);
+    const ProfDescriptor *site = prof_capture_find_site(work->capture, block->descriptor);
+    gint64 begin_ns = MAX(block->begin_ns, cutoff_ns);
+    begin_event(work, block->is_open ? "B" : "X", block->name ? block->name : site->name,
+                site->group, begin_ns);
+    if (!block->is_open)
+        add_microseconds(work->json, "dur", block->end_ns - begin_ns);
+    add_role(work, site->id == PROF_DESCRIPTOR_STALL ? PROF_CHROME_STALL
+                   : site->id == PROF_DESCRIPTOR_GAP ? PROF_CHROME_GAP
+                   : block->begin_ns < cutoff_ns     ? PROF_CHROME_UNFINISHED
+                                                     : NULL);
+    end_event(work, block->begin_ns < cutoff_ns ? "cut" : NULL, "it began earlier");
+}
+
+/* Blocks that lost their ends in the middle of a track. As a `B`, each would hold all the rest. */
+static void add_abandoned(Work *work, const ProfTrack *track)
+{
+    for (guint i = 0; track->abandoned && i < track->abandoned->len; i++) {
+        const ProfSummary *summary = track->abandoned->pdata[i];
+        work->n_abandoned += summary->n_spans;
+        for (const ProfSpan *span = summary->spans; span < summary->spans + summary->n_spans;
+             span++)
+            if (span->descriptor >= PROF_DESCRIPTOR_FIRST_SITE)
+                add_async(work,
+                          &(struct prof_block){span->begin_ns, span->end_ns, .name = span->name,
+                                               .descriptor = span->descriptor},
+                          0, PROF_CHROME_UNFINISHED);
     }
 }
 
@@ -121,7 +164,7 @@ static void add_flow(Work *work, const struct prof_block *block, const struct pr
     }
 }
 
-static void add_point(Work *work, const struct prof_point *point)
+static void add_point(Work *work, const struct prof_point *point, gboolean is_update)
 {
     const ProfDescriptor *site = prof_capture_find_site(work->capture, point->descriptor);
     const char *text = prof_point_text(point);
@@ -135,7 +178,8 @@ static void add_point(Work *work, const struct prof_point *point)
     } else {
         begin_event(work, "C", site->name, site->group, point->time_ns);
         if (point->key)
-            prof_json_count(work->json, "id", point->key);
+            add_id(work, point->key);
+        add_role(work, is_update ? NULL : PROF_CHROME_SAMPLE);
         prof_json_key(work->json, "args");
         yajl_gen_map_open(work->json);
         prof_json_key(work->json, "value");
@@ -172,7 +216,7 @@ static void add_run(const ProfRun *run, gpointer data)
             add_frame(work, block, run->cutoff_ns);
     PROF_FOR_EACH_POINT(placed, run)
         if (placed->point.time_ns >= run->cutoff_ns)
-            add_point(work, &placed->point);
+            add_point(work, &placed->point, prof_track_has_updates(&contents->track));
 }
 
 /* The system uses its ids again, and fibers have none, so some must be made up. */
@@ -205,6 +249,7 @@ static void add_tracks(Work *work)
             add_metadata(work, "process_name", process.program);
         if (track->kind != PROF_TRACK_SHARED)
             add_metadata(work, "thread_name", track->name);
+        add_abandoned(work, track);
         for (guint j = 0; i == 0 && j < capture->bookmarks->len; j++) {
             const ProfBookmark *bookmark = capture->bookmarks->pdata[j];
             add_instant(work, *bookmark->note ? bookmark->note : "bookmark", "bookmark",
@@ -231,6 +276,8 @@ gboolean prof_export_chrome(ProfCapture *capture, FILE *to, GString *omissions,
     prof_json_finish(work.json);
     (void)fputc('\n', to);
     if (work.n_switches > 0)
-        g_string_append(omissions, "context switches");
+        prof_list_add(omissions, "context switches");
+    /* The index keeps only so many. */
+    prof_list_omission(omissions, capture->n_abandoned - work.n_abandoned, "unfinished block");
     return is_read;
 }

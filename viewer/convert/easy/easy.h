@@ -34,7 +34,6 @@ typedef struct {
     ProfBuilder *builder;
     GHashTable *tracks; /* by thread id */
     GArray *sites;      /* struct prof_descriptor; a hole has no name */
-    GStringChunk *texts;
 
     /* Of the latest file. */
     guint32 version;
@@ -50,7 +49,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProfEasyReader, prof_easy_reader_clear)
 /* A whole file, into the builder. */
 gboolean prof_easy_read(ProfEasyReader *reader, ProfInput *input, GError **error);
 
-/* These replace the sites. FALSE if the input ends first. */
+/* These replace the sites. FALSE if the input ends first, or is past a limit. */
 gboolean prof_easy_read_sites(ProfEasyReader *reader, ProfInput *input, guint64 n);
 void prof_easy_write_sites(const ProfEasyReader *reader, ProfWriter *writer);
 

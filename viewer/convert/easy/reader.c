@@ -3,6 +3,10 @@
 
 #include "capture/bookmarks.h"
 
+enum {
+    MOST_SITES = 1000000
+};
+
 static guint64 number_at(const guint8 *bytes, gsize size)
 {
     guint64 number = 0;
@@ -24,10 +28,10 @@ gboolean prof_is_easy(const guint8 *bytes, gsize size)
 
 ProfEasyReader prof_easy_reader_new(void)
 {
-    return (ProfEasyReader){
-        prof_builder_new(), g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-        g_array_new(FALSE, FALSE, sizeof(struct prof_descriptor)), g_string_chunk_new(4096),
-        .bookmarks = g_ptr_array_new_with_free_func(g_free)};
+    return (ProfEasyReader){prof_builder_new(),
+                            g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                            g_array_new(FALSE, FALSE, sizeof(struct prof_descriptor)),
+                            .bookmarks = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void prof_easy_reader_clear(ProfEasyReader *reader)
@@ -35,7 +39,6 @@ void prof_easy_reader_clear(ProfEasyReader *reader)
     prof_builder_free(reader->builder);
     g_hash_table_unref(reader->tracks);
     g_array_unref(reader->sites);
-    g_string_chunk_free(reader->texts);
     g_ptr_array_unref(reader->bookmarks);
 }
 
@@ -60,6 +63,14 @@ static char *dup_text(Item item, gsize from)
                      item.size - MIN(from, item.size));
 }
 
+/* Sites are told apart by their places, so one whose name is not UTF-8 is only counted. */
+static const char *keep_text(ProfEasyReader *reader, const char *text)
+{
+    ProfTexts *texts = prof_builder_get_texts(reader->builder);
+    prof_texts_escape(texts, text);
+    return prof_texts_keep_raw(texts, text);
+}
+
 static struct prof_descriptor read_site(ProfEasyReader *reader, Item item)
 {
     static const guint8 kinds[] = {PROF_KIND_EVENT, PROF_KIND_BLOCK, PROF_KIND_VALUE};
@@ -72,9 +83,9 @@ static struct prof_descriptor read_site(ProfEasyReader *reader, Item item)
     return (struct prof_descriptor){
         PROF_DESCRIPTOR_FIRST_SITE + reader->sites->len,
         (guint32)MAX((gint32)number_at(bytes + 4, 4), 0),
-        g_string_chunk_insert_const(reader->texts, name),
+        keep_text(reader, name),
         "",
-        g_string_chunk_insert_const(reader->texts, file),
+        keep_text(reader, file),
         "",
         color == PROF_EASY_DEFAULT_COLOR ? 0 : PROF_RGB(color),
         kinds[bytes[12]],
@@ -82,12 +93,18 @@ static struct prof_descriptor read_site(ProfEasyReader *reader, Item item)
             bytes[13] < PROF_AS_DECLARED && prof_status_name(bytes[13]) ? bytes[13] : PROF_ON};
 }
 
+static gboolean is_within_limits(const ProfEasyReader *reader)
+{
+    return prof_builder_check(reader->builder, "", NULL);
+}
+
 gboolean prof_easy_read_sites(ProfEasyReader *reader, ProfInput *input, guint64 n)
 {
     g_array_set_size(reader->sites, 0);
     for (Item item;
-         reader->sites->len < MIN(n, PROF_DESCRIPTOR_LIMIT - PROF_DESCRIPTOR_FIRST_SITE) &&
-         take_item(reader, input, &item);) {
+         reader->sites->len < n && is_within_limits(reader) && take_item(reader, input, &item);) {
+        if (reader->sites->len == MOST_SITES)
+            prof_builder_refuse(reader->builder, "more than 1,000,000 sites");
         struct prof_descriptor site = read_site(reader, item);
         g_array_append_val(reader->sites, site);
     }
@@ -153,11 +170,7 @@ static gboolean read_record(ProfEasyReader *reader, Item item, ProfSlice slice)
     if (site->kind == PROF_KIND_BLOCK)
         prof_builder_add_slice(reader->builder, PROF_LANE_BLOCKS, &slice);
     else
-        prof_builder_add_point(
-            reader->builder, slice.track,
-            &(struct prof_point){slice.begin_ns, 0, (const guint8 *)name,
-                                 name ? (guint32)strlen(name) : 0, site->id, PROF_KIND_EVENT,
-                                 .type = name ? PROF_TYPE_TEXT : PROF_TYPE_NONE});
+        prof_builder_add_event(reader->builder, slice.track, site->id, slice.begin_ns, name);
     return TRUE;
 }
 
@@ -259,16 +272,16 @@ gboolean prof_easy_read(ProfEasyReader *reader, ProfInput *input, GError **error
                          version >> 24, version >> 16 & 0xff);
     guint64 n_sites = read_header(reader, input);
     if (reader->is_cut || !prof_easy_read_sites(reader, input, n_sites))
-        return prof_input_check(input, error) &&
+        return prof_input_check(input, error) && prof_builder_check(reader->builder, name, error) &&
                prof_fail(error, PROF_ERROR_FORMAT,
                          "%s is from easy_profiler, but is cut or damaged before its first record, "
                          "at offset %" G_GUINT64_FORMAT,
                          name, prof_input_tell(input));
-    while (!is_at_end(input) && read_thread(reader, input)) {
+    while (!is_at_end(input) && is_within_limits(reader) && read_thread(reader, input)) {
     }
     if (version >= PROF_EASY_VERSION(2, 1, 0))
         read_bookmarks(reader, input);
-    return prof_input_check(input, error);
+    return prof_input_check(input, error) && prof_builder_check(reader->builder, name, error);
 }
 
 gboolean prof_import_easy(ProfInput *input, const struct prof_file *file,
@@ -286,6 +299,7 @@ gboolean prof_import_easy(ProfInput *input, const struct prof_file *file,
                         reader.version & 0xffff);
     g_autoptr(GString) omissions = g_string_new(NULL);
     prof_list_omission(omissions, reader.n_unreadable, "damaged record");
+    prof_texts_list_omissions(prof_builder_get_texts(reader.builder), omissions);
     g_autoptr(ProfWriter) writer = prof_writer_new(
         file,
         &(struct prof_info){
