@@ -104,6 +104,17 @@ diff_gates_on_the_statistic_that_is_chosen() {
     exits 2 "$PROF" diff a.json b.json --statistic p95
 }
 
+diff_keeps_a_trace_s_categories_apart() {
+    write_trace short.json 100 100
+    write_trace long.json 200 200
+    for file in short long; do
+        output_of jq -s '(.[0] | map(.cat = "host")) + (.[1] | map(.cat = "device" | .tid = 2))' \
+            short.json $file.json >both-$file.json
+    done
+    output_of "$PROF" diff both-short.json both-long.json --json |
+        holds 'map(.verdict) == ["slower", "same"]'
+}
+
 diff_takes_directories_and_warns_of_what_is_unclear() {
     mkdir a b wild empty
     for run in 0 1 2 3 4; do
@@ -149,5 +160,6 @@ run_cases \
     a_cut_holds_its_frames_and_a_merge_holds_its_inputs \
     diff_fails_on_a_slower_site_alone \
     diff_gates_on_the_statistic_that_is_chosen \
+    diff_keeps_a_trace_s_categories_apart \
     diff_takes_directories_and_warns_of_what_is_unclear \
     a_project_ships_presets_however_its_editor_saves_them

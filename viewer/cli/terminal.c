@@ -88,7 +88,9 @@ ProfProgress prof_progress_on_terminal(const char *verb)
 
 static void on_signal(int number G_GNUC_UNUSED)
 {
-    if (g_get_monotonic_time() >= deaf_until_us)
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000 >= deaf_until_us)
         is_interrupted = TRUE;
 }
 

@@ -50,7 +50,8 @@ static void free_site(gpointer data)
 
 static Site *add_site(Work *work, const ProfDescriptor *descriptor)
 {
-    g_autofree char *file = g_path_get_basename(descriptor->file);
+    g_autofree char *file =
+        *descriptor->file ? g_path_get_basename(descriptor->file) : g_strdup(descriptor->group);
     g_autofree char *identity =
         descriptor->id == PROF_DESCRIPTOR_FRAME
             ? g_strdup("")

@@ -14,7 +14,8 @@ typedef enum {
     PROF_STATISTICS
 } ProfStatistic;
 
-/* Sites are one if they have the same name, function and file name, since lines move. */
+/* Sites are one if they have the same name, function and file name, since lines move. Those
+ * of an import have no file, and go by their group. */
 typedef struct {
     char *name;
     guint32 id; /* the first of them */

@@ -7,6 +7,10 @@
  * does not fit in 64 bits. */
 typedef __int128 ProfSum;
 
+enum {
+    PROF_STATS_FEW = 256
+};
+
 /* All zeros is the empty set. */
 typedef struct {
     ProfSum total_ns, self_ns;
