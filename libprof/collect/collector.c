@@ -102,7 +102,7 @@ static bool step(void)
     prof_pool_top_up();
     prof_upkeep_check_mapping();
     prof_children_check();
-    prof_upkeep_check_children();
+    prof_upkeep_check_remains();
     prof_mutex_lock(&collector.lock);
     notice_write_error();
     int period_ms = collector.n_wishes > 0 ? RECORDING_PERIOD_MS : RESTING_PERIOD_MS;

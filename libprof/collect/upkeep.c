@@ -24,7 +24,8 @@ static struct {
     bool has_pruned, is_child;
     char directory[PROF_PATH_SIZE];
 
-    _Atomic bool has_pruner, has_forked, is_pruning_due; /* relaxed: they carry no data */
+    _Atomic bool has_pruner, has_forked, is_put_off,
+        is_pruning_due; /* relaxed: they carry no data */
     struct prof_semaphore wake;
 } upkeep;
 
@@ -103,16 +104,23 @@ static void ask_pruner(void)
     prof_worker_start(&pruner);
 }
 
+static void prune_quickly(const char *directory)
+{
+    if (!prof_remains_prune(directory, PROF_PRUNE_QUICKLY, NULL))
+        ask_pruner();
+}
+
 void prof_upkeep_prune(void)
 {
     if (upkeep.has_pruned)
         return;
     upkeep.has_pruned = true;
     prof_mapping_get_directory(upkeep.directory);
-    if (upkeep.is_child && prof_remains_measure(upkeep.directory) <= MOST_EXCESS_IN_CHILD)
-        return;
-    if (!prof_remains_prune(upkeep.directory, PROF_PRUNE_QUICKLY, NULL))
-        ask_pruner();
+    double fullness = prof_remains_measure(upkeep.directory);
+    if (fullness > (upkeep.is_child ? MOST_EXCESS_IN_CHILD : 1))
+        prune_quickly(upkeep.directory);
+    else if (fullness > 0 && !upkeep.is_child)
+        atomic_store_explicit(&upkeep.is_put_off, true, memory_order_relaxed);
 }
 
 void prof_upkeep_note_fork(void)
@@ -120,13 +128,16 @@ void prof_upkeep_note_fork(void)
     atomic_store_explicit(&upkeep.has_forked, true, memory_order_relaxed);
 }
 
-void prof_upkeep_check_children(void)
+void prof_upkeep_check_remains(void)
 {
     static char directory[PROF_PATH_SIZE];
-    if (!take_flag(&upkeep.has_forked))
+    bool is_put_off = take_flag(&upkeep.is_put_off);
+    if (!take_flag(&upkeep.has_forked) && !is_put_off)
         return;
     prof_mapping_get_directory(directory);
-    if (prof_remains_measure(directory) > 1)
+    if (is_put_off)
+        prune_quickly(directory);
+    else if (prof_remains_measure(directory) > 1)
         ask_pruner();
 }
 

@@ -52,12 +52,15 @@ nothing_is_allocated_in_a_signal_handler() {
     exits 0 env PROF_RING=10s PROF_LISTEN=1 PROF_BUDGET=1s "$hosts/allocating"
 }
 
+has_three_threads_of_ours() {
+    grep -l '^prof-' "/proc/$program"/task/*/comm >ours && [ "$(wc -l <ours)" -eq 3 ]
+}
+
 our_threads_take_neither_the_priority_nor_the_core_of_their_starter() {
     chrt --fifo 1 true || skip "real-time priority is not allowed"
     start "$SUBJECT" pinned
     cores=$(output_of grep Cpus_allowed_list /proc/self/status)
-    output_of grep -l '^prof-' "/proc/$program"/task/*/comm >ours
-    [ "$(wc -l <ours)" -eq 3 ]
+    wait_until has_three_threads_of_ours
     while read -r name; do
         thread=${name%/comm}
         grep -Fx "$cores" "$thread/status"

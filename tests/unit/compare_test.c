@@ -255,6 +255,9 @@ TEST(spikes_as_long_as_a_time_slice_are_not_taken_for_pre_emptions)
     assert_in_range(row(idle, "hash")->p99.values[1], 39 * MS / 10, 42 * MS / 10);
     assert_int_equal(row(idle, "hash")->p99.verdict, PROF_SLOWER);
     assert_null(strstr(idle->note, "load"));
+    g_autoptr(ProfReport) busy = compare((Server){.rivals_ns = 8 * MS},
+                                         (Server){.rivals_ns = 8 * MS, .spike_ns = 13 * MS / 10});
+    assert_in_range(row(busy, "hash")->p99.values[1], 12 * MS / 10, 14 * MS / 10);
     assert_int_equal(frames(idle)->over_budget.verdict, PROF_SLOWER);
     assert_true(frames(idle)->over_budget.values[0] == 0 &&
                 frames(idle)->over_budget.values[1] == 40);

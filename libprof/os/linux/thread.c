@@ -96,6 +96,7 @@ static void *run_thread(void *data)
 {
     const struct prof_thread *thread = data;
     atomic_fetch_add_explicit(&n_threads, 1, memory_order_relaxed);
+    pthread_setname_np(pthread_self(), thread->name);
     if (getpriority(PRIO_PROCESS, 0) != at_load.niceness)
         setpriority(PRIO_PROCESS, 0, at_load.niceness);
     thread->run(thread->data);
@@ -115,6 +116,7 @@ int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(
     pthread_attr_setstacksize(&attributes,
                               stack_bytes > least_stack_bytes ? stack_bytes : least_stack_bytes);
     note_scheduling();
+    thread->name = name;
     thread->run = run;
     thread->data = data;
 
@@ -125,10 +127,8 @@ int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(
     int error = pthread_create(&thread->thread, &attributes, run_thread, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    if (!error) {
+    if (!error)
         reset_scheduling(thread->thread);
-        pthread_setname_np(thread->thread, name);
-    }
     return -error;
 }
 

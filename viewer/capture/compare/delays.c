@@ -10,8 +10,9 @@ enum {
     LEAST_SLICE_NS = 750000,
     LONGEST_SLICE_NS = 3000000,
     FEWEST_WITNESSED = 3,
-    LONGEST_BETWEEN_NS = 25000000,
+    LONGEST_BETWEEN_NS = 100000000,
     MOST_SUSPECTS = 1 << 20,
+    SIZES = 6, /* of hits, each twice the last */
 };
 
 typedef struct {
@@ -25,8 +26,15 @@ typedef struct {
     gint64 bar_ns;     /* a longer self time may hold a pre-emption; 0 if there is no telling */
     gint64 usual_ns;   /* the median of those below it */
     gboolean is_sharp; /* few come near the bar without passing it */
-    guint n_hits;
+    guint n_hits, hits_by_size[SIZES];
 } Site;
+
+/* What some sites have seen together. */
+typedef struct {
+    double exposed_ns;
+    guint hits_by_size[SIZES];
+    const Site *left_out;
+} Witnesses;
 
 struct ProfDelays {
     ProfRange range;
@@ -106,6 +114,11 @@ static void set_bar(Site *site)
     site->is_sharp = n_near <= n_above;
 }
 
+static guint size_of(const Delay *hit)
+{
+    return MIN(g_bit_storage((gulong)MAX(hit->delay_ns / LEAST_SLICE_NS, 1)), SIZES) - 1;
+}
+
 /* Keeps the suspects that pass their site's bar, but for those that the switches clear. */
 static void keep_hits(ProfDelays *delays)
 {
@@ -117,8 +130,9 @@ static void keep_hits(ProfDelays *delays)
         if (!site->bar_ns || hit.delay_ns <= site->bar_ns ||
             (sum_states(times) == hit.end_ns - hit.begin_ns && times.ns[PROF_PREEMPTED] == 0))
             continue;
-        site->n_hits++;
         hit.delay_ns -= site->usual_ns;
+        site->n_hits++;
+        site->hits_by_size[size_of(&hit)]++;
         g_array_index(delays->suspects, Delay, n++) = hit;
     }
     g_array_set_size(delays->suspects, n);
@@ -129,47 +143,80 @@ static double exposure_ns(const Site *site)
     return (double)site->usual_ns * (double)site->self.count;
 }
 
-/* Pre-emptions for each nanosecond of running, or 0. The site with the most hits is no witness,
- * since it may well have spikes of its own. */
-static double infer_load(ProfDelays *delays)
+/* The site with the most hits is no witness, since it may well have spikes of its own. */
+static Witnesses call_witnesses(const ProfDelays *delays)
 {
-    const Site *most_hit = NULL;
-    double exposed_ns = 0, delayed_ns = 0, n_hits = 0, longest_ns = 0;
+    Witnesses all = {0};
     for (guint i = 0; i < delays->seen->len; i++) {
         const Site *site = delays->seen->pdata[i];
-        most_hit = !most_hit || site->n_hits > most_hit->n_hits ? site : most_hit;
+        all.left_out = !all.left_out || site->n_hits > all.left_out->n_hits ? site : all.left_out;
     }
-    for (guint i = 0; i < delays->seen->len; i++)
-        exposed_ns += delays->seen->pdata[i] == most_hit ? 0 : exposure_ns(delays->seen->pdata[i]);
+    for (guint i = 0; i < delays->seen->len; i++) {
+        const Site *site = delays->seen->pdata[i];
+        if (site == all.left_out)
+            continue;
+        all.exposed_ns += exposure_ns(site);
+        for (int size = 0; size < SIZES; size++)
+            all.hits_by_size[size] += site->hits_by_size[size];
+    }
+    return all;
+}
+
+/* FALSE if the machine does not seem busy. */
+static gboolean infer_load(ProfDelays *delays, const Witnesses *witnesses)
+{
+    double exposed_ns = witnesses->exposed_ns, delayed_ns = 0, n_hits = 0, longest_ns = 0;
     for (guint i = 0; i < delays->suspects->len; i++) {
         const Delay *hit = &g_array_index(delays->suspects, Delay, i);
-        if (delays->sites[hit->site] == most_hit || !delays->sites[hit->site]->is_sharp)
+        if (delays->sites[hit->site] == witnesses->left_out || !delays->sites[hit->site]->is_sharp)
             continue;
         n_hits++;
         delayed_ns += (double)hit->delay_ns;
         longest_ns = MAX(longest_ns, (double)hit->delay_ns);
     }
-    /* No time slice is as short as the time between these. */
+    /* No time slice is as long, or as short, as the time between these. */
     if (n_hits < FEWEST_WITNESSED || n_hits * LONGEST_BETWEEN_NS < exposed_ns ||
         n_hits * LEAST_SLICE_NS / 2 > exposed_ns)
-        return 0;
+        return FALSE;
     delays->load =
         (ProfContention){delayed_ns / (delayed_ns + exposed_ns), FALSE, (gint64)longest_ns};
-    return n_hits / exposed_ns;
+    return TRUE;
+}
+
+/* Whether it has far more hits of that size than the other witnesses have for their time. */
+static gboolean has_own_spikes(const Site *site, guint size, const Witnesses *witnesses)
+{
+    gboolean is_witness = site != witnesses->left_out;
+    double others_ns = witnesses->exposed_ns - (is_witness ? exposure_ns(site) : 0);
+    double n_others = witnesses->hits_by_size[size] - (is_witness ? site->hits_by_size[size] : 0);
+    return (site->hits_by_size[size] - 3.0) * others_ns > 3 * (n_others + 1) * exposure_ns(site);
+}
+
+/* A site that is often slow by itself is one that waits, and its hits cannot be sorted out. */
+static gboolean is_preemption(const ProfDelays *delays, const Delay *hit,
+                              const Witnesses *witnesses)
+{
+    const Site *site = delays->sites[hit->site];
+    guint64 n_own = 0;
+    for (guint size = 0; size < SIZES; size++)
+        n_own += has_own_spikes(site, size, witnesses) ? site->hits_by_size[size] : 0;
+    return n_own <= site->self.count / 20 && !has_own_spikes(site, size_of(hit), witnesses) &&
+           hit->delay_ns <= 3 * delays->load.longest_ns;
 }
 
 static void infer_preemptions(ProfDelays *delays)
 {
+    if (delays->suspects->len == MOST_SUSPECTS)
+        return;
     for (guint i = 0; i < delays->seen->len; i++)
         set_bar(delays->seen->pdata[i]);
-    gboolean has_all = delays->suspects->len < MOST_SUSPECTS;
     keep_hits(delays);
-    double rate = has_all ? infer_load(delays) : 0;
-    for (guint i = 0; rate > 0 && i < delays->suspects->len; i++) {
+    Witnesses witnesses = call_witnesses(delays);
+    if (!infer_load(delays, &witnesses))
+        return;
+    for (guint i = 0; i < delays->suspects->len; i++) {
         const Delay *hit = &g_array_index(delays->suspects, Delay, i);
-        const Site *site = delays->sites[hit->site];
-        if (site->n_hits <= 3 * rate * exposure_ns(site) + 5 &&
-            hit->delay_ns <= 3 * delays->load.longest_ns &&
+        if (is_preemption(delays, hit, &witnesses) &&
             sum_states(sum_switches(delays, hit)) < hit->end_ns - hit->begin_ns)
             add_delay(delays, *hit);
     }

@@ -14,6 +14,9 @@ typedef struct {
     gint64 longest_ns; /* of the pre-emptions */
 } ProfContention;
 
+/* A share, or a difference between two, that matters little. */
+#define PROF_LIGHT_LOAD 0.15
+
 typedef struct ProfDelays ProfDelays;
 
 /* For the scope's range and tracks. NULL if they cannot be read. */

@@ -13,9 +13,6 @@ enum {
     SLICE_NS = 3000000,
 };
 
-/* Loads that are further apart than this count as different. */
-#define LIKE_LOADS 0.15
-
 const char *const prof_statistic_names[] = {"median", "mean", "p90", "p99", "max", NULL};
 
 /* A change is real if it is surely beyond the first, and none if it is surely within the second. */
@@ -29,6 +26,7 @@ static const struct {
 typedef struct {
     const ProfRuns *runs;
     double loads[2];
+    gboolean knows_switches; /* of all runs */
     double frames_ratio;
     const char *identity;
 } Work;
@@ -44,9 +42,10 @@ static const ProfMeasure *measure_at(const Work *work, int side, guint i)
     return g_hash_table_lookup(run_at(work, side, i)->sites, work->identity);
 }
 
+/* One that is inferred is rough. */
 static gboolean loads_differ(const Work *work)
 {
-    return fabs(work->loads[0] - work->loads[1]) > LIKE_LOADS;
+    return fabs(work->loads[0] - work->loads[1]) > (work->knows_switches ? 1 : 2) * PROF_LIGHT_LOAD;
 }
 
 /* The share of a figure that may be owed to the load, though no delay was found for it. A wait
@@ -232,15 +231,6 @@ static int compare_changes(gconstpointer left, gconstpointer right, gpointer dat
 
 /* The note. */
 
-static gboolean knows_switches(const Work *work)
-{
-    for (int side = 0; side < 2; side++)
-        for (guint i = 0; i < work->runs->runs[side]->len; i++)
-            if (!run_at(work, side, i)->load.is_known)
-                return FALSE;
-    return TRUE;
-}
-
 static void note_load(GString *note, const Work *work)
 {
     if (!loads_differ(work))
@@ -249,8 +239,8 @@ static void note_load(GString *note, const Work *work)
         note,
         "The runs were under different load: A was pre-empted for %s%.0f%% of its time, and B for "
         "%.0f%%. %s ",
-        knows_switches(work) ? "" : "about ", 100 * work->loads[0], 100 * work->loads[1],
-        knows_switches(work)
+        work->knows_switches ? "" : "about ", 100 * work->loads[0], 100 * work->loads[1],
+        work->knows_switches
             ? "That time is taken out, but a busy machine also has colder caches."
             : "With no context switches, that time is taken out only where it is plain to see.");
 }
@@ -276,8 +266,8 @@ static void note_unclear(GString *note, const Work *work, const ProfReport *repo
     else
         g_string_append_printf(note, "record more runs: %u of each would halve the noise",
                                4 * n_runs);
-    if (MAX(work->loads[0], work->loads[1]) > LIKE_LOADS)
-        g_string_append(note, knows_switches(work)
+    if (MAX(work->loads[0], work->loads[1]) > PROF_LIGHT_LOAD)
+        g_string_append(note, work->knows_switches
                                   ? ", or use a quieter machine"
                                   : ", or use a quieter machine, or record context switches");
     g_string_append(note, ". ");
@@ -298,12 +288,13 @@ static char *dup_note(const Work *work, const ProfReport *report)
 
 ProfReport *prof_report_runs(const ProfRuns *runs)
 {
-    Work work = {runs, .identity = ""};
+    Work work = {runs, .knows_switches = TRUE, .identity = ""};
     g_autoptr(GHashTable) identities = g_hash_table_new(g_str_hash, g_str_equal);
     GHashTableIter each;
     for (int side = 0; side < 2; side++) {
         for (guint i = 0; i < runs->runs[side]->len; i++) {
             work.loads[side] += run_at(&work, side, i)->load.share / runs->runs[side]->len;
+            work.knows_switches &= run_at(&work, side, i)->load.is_known;
             g_hash_table_iter_init(&each, run_at(&work, side, i)->sites);
             for (gpointer identity; g_hash_table_iter_next(&each, &identity, NULL);)
                 g_hash_table_add(identities, identity);

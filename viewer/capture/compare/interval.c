@@ -3,9 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A run's level is uncertain by this many times its drift from batch to batch. A machine drifts
- * more slowly than a run lasts, too, so that does not shrink with the number of batches. */
-#define DRIFTS 1.5
+/* A little drift is the CPU's clock rate, from which a run's best batch is nearly free. More is a
+ * fight for the caches, which may last a whole run, and does not shrink with the number of batches.
+ * These were chosen on the captures of tests/bench/gate. */
+#define CLOCK_DRIFT 0.03
+#define DRIFTS_OF_CLOCK 1.5
+#define DRIFTS_OF_CACHES 3
+#define ERRORS_OF_BEST 2.5
+#define MOST_FROM_MACHINE 1.5 /* as a factor on a median */
 
 /* In standard deviations of the normal distribution. */
 #define QUARTILES_APART 1.35
@@ -131,7 +136,19 @@ ProfInterval prof_interval_of_share(gint64 n_events, gint64 n_chances)
                           pow(root + reach, 2) / n};
 }
 
-ProfInterval prof_interval_of_paired(const ProfBatches *a, const ProfBatches *b)
+/* Its least median, and its least time of a fast call. */
+static ProfBatch find_best(const ProfBatches *batches)
+{
+    ProfBatch best = batches->all[0];
+    for (int i = 1; i < batches->n; i++) {
+        best.median_ns = MIN(best.median_ns, batches->all[i].median_ns);
+        best.fast_ns = MIN(best.fast_ns, batches->all[i].fast_ns);
+    }
+    return best;
+}
+
+/* The logarithms of the ratio of B to A, and of the least that it can be. */
+static double find_least(const ProfBatches *a, const ProfBatches *b, double *middle)
 {
     double medians[PROF_MOST_BATCHES] = {0}, fast[PROF_MOST_BATCHES] = {0},
            variances[PROF_MOST_BATCHES] = {0};
@@ -144,16 +161,29 @@ ProfInterval prof_interval_of_paired(const ProfBatches *a, const ProfBatches *b)
         variances[i] = first->error * first->error + second->error * second->error;
         variances[i] = isnan(variances[i]) ? INFINITY : variances[i];
     }
-    double middle = sort_to_median(medians, (guint)n), scatter = find_scatter(medians, (guint)n);
+    *middle = sort_to_median(medians, (guint)n);
     sort(variances, (guint)n);
+    double scatter = find_scatter(medians, (guint)n), reach = reach_of_median(scatter, n);
     /* Twice, since both of these are rough. */
     double drift = sqrt(MAX(scatter * scatter - 2 * variances[n / 2], 0));
-    double reach = hypot(reach_of_median(scatter, n), DRIFTS * drift);
 
     /* A neighbour slows some calls and spares others, where a change in the code slows them all. */
-    double of_fast = drift > 0 ? sort_to_median(fast, (guint)n) : middle;
-    return (ProfInterval){exp(middle), exp(MIN(middle, of_fast) - reach),
-                          exp(MAX(middle, of_fast) + reach)};
+    double least = fmin(*middle, sort_to_median(fast, (guint)n)) - reach;
+    if (drift > 0) {
+        ProfBatch first = find_best(a), second = find_best(b);
+        double of_best = log(MIN((double)second.median_ns / first.median_ns,
+                                 (double)second.fast_ns / first.fast_ns));
+        least = MIN(of_best - ERRORS_OF_BEST * sqrt(variances[n / 2]),
+                    least + DRIFTS_OF_CLOCK * drift) -
+                DRIFTS_OF_CACHES * MAX(drift - CLOCK_DRIFT, 0);
+    }
+    return MAX(least, *middle - reach - log(MOST_FROM_MACHINE));
+}
+
+ProfInterval prof_interval_of_paired(const ProfBatches *a, const ProfBatches *b)
+{
+    double middle, high = -find_least(b, a, &middle), low = find_least(a, b, &middle);
+    return (ProfInterval){exp(CLAMP(middle, low, high)), exp(MIN(low, high)), exp(high)};
 }
 
 /* The runs of one side. From five on, a fifth at each end is trimmed, as in Yuen's test. */

@@ -13,6 +13,7 @@ enum {
      * slowest.
      */
     INTERRUPT_NS = 2000,
+    BUSY_INTERRUPT_NS = 10000,
     HICCUP_NS = 2000000,
     TICK_NS = 5000000,
 };
@@ -195,8 +196,9 @@ static gboolean finish_site(gpointer identity G_GNUC_UNUSED, gpointer value, gpo
     of[PROF_MAX] = measure->count < PROF_FEWEST_BATCHES ? (ProfInterval){max_ns, 0, INFINITY}
                                                         : (ProfInterval){max_ns, max_ns, max_ns};
     of[PROF_OVER_BUDGET] = prof_interval_of_share(measure->n_over_budget, measure->count);
-    allow_for(&of[PROF_P90], INTERRUPT_NS, of[PROF_MEDIAN].value);
-    allow_for(&of[PROF_P99], INTERRUPT_NS, of[PROF_MEDIAN].value);
+    double interrupt_ns = load->share > PROF_LIGHT_LOAD ? BUSY_INTERRUPT_NS : INTERRUPT_NS;
+    allow_for(&of[PROF_P90], interrupt_ns, of[PROF_MEDIAN].value);
+    allow_for(&of[PROF_P99], interrupt_ns, of[PROF_MEDIAN].value);
     allow_for(&of[PROF_MAX],
               site->is_slowest_sure ? HICCUP_NS : (double)MAX(TICK_NS, load->longest_ns),
               of[PROF_MEDIAN].value);
