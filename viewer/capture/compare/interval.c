@@ -10,6 +10,10 @@
 #define DRIFTS_OF_CLOCK 1.5
 #define DRIFTS_OF_CACHES 3
 #define ERRORS_OF_BEST 2.5
+/* Where a process happens to lie in memory costs a call up to this, for all of a run. It matters as
+ * far as the calls differ among themselves. */
+#define LAYOUT_NS 150
+#define SCATTERS_OF_LAYOUT 3
 #define MOST_FROM_MACHINE 1.5 /* as a factor on a median */
 
 /* In standard deviations of the normal distribution. */
@@ -147,6 +151,17 @@ static ProfBatch find_best(const ProfBatches *batches)
     return best;
 }
 
+static double find_layout_noise(const ProfBatches *batches)
+{
+    double noises[PROF_MOST_BATCHES] = {0};
+    for (int i = 0; i < batches->n; i++) {
+        const ProfBatch *batch = &batches->all[i];
+        noises[i] = MIN(LAYOUT_NS / batch->median_ns,
+                        SCATTERS_OF_LAYOUT * log((double)batch->median_ns / batch->fast_ns));
+    }
+    return sort_to_median(noises, (guint)batches->n);
+}
+
 /* The logarithms of the ratio of B to A, and of the least that it can be. */
 static double find_least(const ProfBatches *a, const ProfBatches *b, double *middle)
 {
@@ -177,6 +192,7 @@ static double find_least(const ProfBatches *a, const ProfBatches *b, double *mid
                     least + DRIFTS_OF_CLOCK * drift) -
                 DRIFTS_OF_CACHES * MAX(drift - CLOCK_DRIFT, 0);
     }
+    least -= CLAMP(least, 0, find_layout_noise(b));
     return MAX(least, *middle - reach - log(MOST_FROM_MACHINE));
 }
 
