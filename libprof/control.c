@@ -1,4 +1,4 @@
-/* The control calls, and the library's own life: load, fork and exit. */
+/* The control calls, and what the library does at load, fork and exit. */
 #include "collect/budgets.h"
 #include "collect/children.h"
 #include "collect/collector.h"
@@ -12,6 +12,7 @@
 #include "record/descriptors.h"
 #include "record/gate.h"
 #include "record/mapping.h"
+#include "record/threads.h"
 #include "serve/server.h"
 #include "settings.h"
 
@@ -287,7 +288,7 @@ static __attribute__((constructor(101))) void on_load(void)
 {
     struct prof_inside inside = prof_inside_enter();
     prof_environment_keep();
-    prof_local_init();
+    prof_record_threads_init();
     prof_streams_init(serve);
     prof_process_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
     prof_process_on_exit(before_threads_are_ended, on_process_exit);

@@ -1,5 +1,5 @@
 test_includes = include_directories('.')
-support_dependencies = [convert_dep, cmocka]
+support_dependencies = [formats_dep, cmocka]
 support_dep = declare_dependency(
   link_with: static_library(
     'support',

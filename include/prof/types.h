@@ -116,7 +116,7 @@ struct prof_queue;
 /* Where and when a queue's block was issued. Its fields are for the library alone. */
 struct prof_origin {
     uint64_t ticks;
-    uint32_t track, life;
+    uint32_t track, epoch;
 };
 
 /* Why a queue's blocks have no times. */

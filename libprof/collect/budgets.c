@@ -13,7 +13,7 @@ enum {
 };
 
 static struct {
-    _Atomic int64_t shortest_ns; /* relaxed: only a first sieve */
+    _Atomic int64_t shortest_ns; /* relaxed: only a first filter */
 
     struct prof_mutex lock;
     size_t n;

@@ -2,8 +2,8 @@
 
 #include "collect/children.h"
 #include "collect/drain.h"
+#include "collect/info.h"
 #include "collect/journal.h"
-#include "collect/state.h"
 #include "collect/switches.h"
 #include "collect/upkeep.h"
 #include "collect/workers.h"
@@ -37,7 +37,7 @@ static struct {
         CLOSED
     } state;
     int open_error;
-    uint32_t n_wishes;
+    uint32_t n_consumers;
     uint32_t era; /* from 1; each write error starts a new one */
     int last_error;
     bool is_error_taken;
@@ -66,7 +66,7 @@ static void notice_write_error(void)
     if (!error)
         return;
     prof_descriptors_switch(false);
-    collector.n_wishes = 0;
+    collector.n_consumers = 0;
     collector.era++;
     collector.last_error = error;
     collector.is_error_taken = false;
@@ -105,7 +105,7 @@ static bool step(void)
     prof_upkeep_check_remains();
     prof_mutex_lock(&collector.lock);
     notice_write_error();
-    int period_ms = collector.n_wishes > 0 ? RECORDING_PERIOD_MS : RESTING_PERIOD_MS;
+    int period_ms = collector.n_consumers > 0 ? RECORDING_PERIOD_MS : RESTING_PERIOD_MS;
     prof_mutex_unlock(&collector.lock);
     if (prof_worker_is_stopping(&worker))
         return false;
@@ -123,7 +123,7 @@ static bool step(void)
         prof_switches_follow(prof_descriptors_recording());
     /* Each segment of a flight recorder must be able to be the first. */
     if (prof_journal_tick())
-        prof_state_repeat();
+        prof_drain_repeat();
     prof_drain_all(false);
     return true;
 }
@@ -137,7 +137,7 @@ static int set_up(void)
     if (!error)
         error = prof_mapping_open();
     if (!error)
-        error = prof_state_store_info();
+        error = prof_own_info_store();
     if (!error)
         error = prof_pool_open(memory_bytes
                                    ? memory_bytes
@@ -173,40 +173,40 @@ int prof_collector_open(void)
     return error;
 }
 
-static bool is_granted(const struct prof_wish *wish)
+static bool is_granted(const struct prof_consumer *consumer)
 {
-    return wish->granted_in != 0 && wish->granted_in == collector.era;
+    return consumer->granted_in != 0 && consumer->granted_in == collector.era;
 }
 
-bool prof_collector_is_granted(const struct prof_wish *wish)
+bool prof_collector_is_granted(const struct prof_consumer *consumer)
 {
     prof_mutex_lock(&collector.lock);
     notice_write_error();
-    bool granted = is_granted(wish);
+    bool granted = is_granted(consumer);
     prof_mutex_unlock(&collector.lock);
     return granted;
 }
 
-void prof_collector_ask(struct prof_wish *wish)
+void prof_collector_ask(struct prof_consumer *consumer)
 {
     prof_mutex_lock(&collector.lock);
-    if (collector.state == OPEN && !is_granted(wish)) {
-        wish->granted_in = collector.era;
-        if (collector.n_wishes++ == 0) {
+    if (collector.state == OPEN && !is_granted(consumer)) {
+        consumer->granted_in = collector.era;
+        if (collector.n_consumers++ == 0) {
             prof_journal_add_mark((struct prof_mark){prof_timebase_now_ns(), true});
             prof_descriptors_switch(true);
             prof_semaphore_post(&collector.wake);
         }
-        prof_state_repeat();
+        prof_drain_repeat();
     }
     prof_mutex_unlock(&collector.lock);
 }
 
-/* Under the lock. Ends `n` wishes, and returns when. */
-static int64_t end_wishes(uint32_t n)
+/* Under the lock. Ends the recording of `n` consumers, and returns when. */
+static int64_t end_consumers(uint32_t n)
 {
-    bool stops = n > 0 && collector.n_wishes == n;
-    collector.n_wishes -= n;
+    bool stops = n > 0 && collector.n_consumers == n;
+    collector.n_consumers -= n;
     prof_counters_sample(false);
     if (stops)
         prof_descriptors_switch(false);
@@ -217,12 +217,12 @@ static int64_t end_wishes(uint32_t n)
     return now_ns;
 }
 
-int64_t prof_collector_withdraw(struct prof_wish *wish)
+int64_t prof_collector_withdraw(struct prof_consumer *consumer)
 {
     prof_mutex_lock(&collector.lock);
-    bool granted = is_granted(wish);
-    int64_t now_ns = collector.state == OPEN ? end_wishes(granted) : prof_monotonic_ns();
-    wish->granted_in = 0;
+    bool granted = is_granted(consumer);
+    int64_t now_ns = collector.state == OPEN ? end_consumers(granted) : prof_monotonic_ns();
+    consumer->granted_in = 0;
     prof_mutex_unlock(&collector.lock);
     return now_ns;
 }
@@ -274,7 +274,7 @@ void prof_collector_close(bool leaves_remains)
     prof_collector_dismiss();
     prof_mutex_lock(&collector.lock);
     if (collector.state == OPEN) {
-        end_wishes(collector.n_wishes);
+        end_consumers(collector.n_consumers);
         notice_write_error();
         prof_journal_close();
         notice_write_error();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record/local.h"
+#include "record/stream.h"
 
 /* How much the pool may hold, and what to call the journal in a message if a write fails (NULL
  * for no message). Before the first prof_collector_open(). */
@@ -12,18 +13,19 @@ void prof_collector_set_output_name(const char *name);
 /* Sets up all that recording needs, unless that has been done. Returns 0 or a negative errno. */
 int prof_collector_open(void);
 
-/* One consumer's wish for recording. All zeros does not ask. A write error ends every wish. */
-struct prof_wish {
+/* Somebody who may ask for recording. All zeros does not ask. After a write error, none does. */
+struct prof_consumer {
     uint32_t granted_in;
 };
 
 /* The collector is open, and the consumer has its place in the journal. */
-void prof_collector_ask(struct prof_wish *wish);
+void prof_collector_ask(struct prof_consumer *consumer);
 
-/* Returns the time at which the wish ended. All that was recorded before it is in the journal. */
-int64_t prof_collector_withdraw(struct prof_wish *wish);
+/* Returns the time at which it stopped asking. All that was recorded before it is in the journal.
+ */
+int64_t prof_collector_withdraw(struct prof_consumer *consumer);
 
-bool prof_collector_is_granted(const struct prof_wish *wish);
+bool prof_collector_is_granted(const struct prof_consumer *consumer);
 
 /* The negative errno of the last write error, or 0. The second form gives it only once. */
 int prof_collector_last_error(void);

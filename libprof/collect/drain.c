@@ -20,7 +20,7 @@
 enum {
     HELPERS = 4,
     NAME_CHECK_NS = 1000000000,
-    LIFE_CHECK_NS = 1000000000,
+    ALIVE_CHECK_NS = 1000000000,
 };
 
 /* An encoder, and the threads that have a run in its unsealed packet. */
@@ -117,7 +117,7 @@ static void sweep_source(struct prof_source *source, const struct sweep *sweep)
     }
 
     /* One that records after its exit has been announced gets a track that nobody else ends. */
-    if (source->os_id && now_ns - drain->seen_alive_ns > LIFE_CHECK_NS) {
+    if (source->os_id && now_ns - drain->seen_alive_ns > ALIVE_CHECK_NS) {
         if (drain->seen_alive_ns && prof_thread_is_gone(source->os_id) &&
             !prof_source_has_ended(source))
             prof_source_end(source);
@@ -190,6 +190,8 @@ int64_t prof_drain_horizon_ns(void)
 
 void prof_drain_repeat(void)
 {
+    prof_counters_sample(true);
+    prof_spans_repeat();
     atomic_store_explicit(&stations.repeats, true, memory_order_relaxed);
 }
 

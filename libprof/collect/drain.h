@@ -13,7 +13,8 @@ void prof_drain_all(bool thorough);
 /* Drains one packet's worth of the calling thread, which has run out of chunks. */
 void prof_drain_self(struct prof_source *source);
 
-/* Has the next sweep write a run for every source, so that idle ones show what they have open. */
+/* For a reader that joins late: records every counter's total and every open span again, and has
+ * the next sweep write a run for every source, so that idle ones show what they have open. */
 void prof_drain_repeat(void);
 
 /* The time up to which every thread has been drained. */

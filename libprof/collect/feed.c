@@ -1,7 +1,7 @@
 #include "collect/feed.h"
 
 #include "collect/drain.h"
-#include "collect/state.h"
+#include "collect/info.h"
 #include "format/trimmer.h"
 #include "os/clock.h"
 #include "os/memory.h"
@@ -86,7 +86,7 @@ int64_t prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const
     begin(feed,
           prof_journal_attach_at(&feed->cursor, time_ns > kept_from_ns ? time_ns : kept_from_ns));
     feed->reason = reason;
-    prof_state_repeat();
+    prof_drain_repeat();
     return feed->begin_ns;
 }
 
@@ -124,7 +124,7 @@ static long pack_mark(struct prof_feed *feed, int64_t time_ns, bool recording)
 static long pack_info(struct prof_feed *feed)
 {
     feed->has_info = true;
-    return (long)prof_state_pack_info(
+    return (long)prof_own_info_pack(
         &feed->packer, feed->begin_ns ? feed->begin_ns : prof_monotonic_ns(), feed->reason);
 }
 
@@ -186,7 +186,7 @@ static long follow(struct prof_feed *feed, const uint8_t **bytes)
     }
     feed->has_moved = true;
     /* The gap may have held state too. */
-    prof_state_repeat();
+    prof_drain_repeat();
     feed->next_descriptor = PROF_DESCRIPTOR_FIRST_SITE;
     return (long)prof_loss_pack(&feed->packer, loss);
 }

@@ -1,7 +1,6 @@
 #include "collect/journal.h"
 
 #include "collect/output.h"
-#include "collect/segment.h"
 #include "os/clock.h"
 #include "os/memory.h"
 #include "os/thread.h"

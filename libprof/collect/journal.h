@@ -6,18 +6,13 @@
  * Every call takes the journal's lock, and may wait for the disk. */
 #pragma once
 
+#include "collect/segment.h"
 #include "format/notes.h"
 #include "os/file.h"
 
 /* The ring's caps. Past them the oldest segment goes, and slow cursors are told. */
 #define PROF_JOURNAL_KEPT_BYTES ((uint64_t)16 << 30)
 #define PROF_JOURNAL_LAG_BYTES ((uint64_t)1 << 30)
-
-/* A place between two packets. */
-struct prof_journal_place {
-    uint64_t offset;
-    uint64_t blocks; /* in all the packets before it */
-};
 
 struct prof_journal_cursor {
     struct prof_journal_place place;

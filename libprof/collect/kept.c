@@ -4,7 +4,6 @@
 #include "collect/drain.h"
 #include "collect/feed.h"
 #include "collect/output.h"
-#include "collect/state.h"
 #include "os/memory.h"
 #include "os/replace.h"
 #include "record/mapping.h"
@@ -14,8 +13,8 @@
 #define DEFAULT_RING_BYTES ((uint64_t)64 << 20)
 
 static struct {
-    struct prof_wish wish, lasting_wish; /* prof_stop() ends only the first */
-    int64_t begin_ns;                    /* 0 while nothing is kept */
+    struct prof_consumer consumer, lasting_consumer; /* prof_stop() ends only the first */
+    int64_t begin_ns;                                /* 0 while nothing is kept */
     struct prof_journal_cursor cursor;
     char output_name[PROF_PATH_SIZE], output_path[PROF_PATH_SIZE];
     _Atomic bool has_ring;
@@ -45,7 +44,7 @@ static void keep_nothing(void)
     keep_window_from(0);
 }
 
-static int start(struct prof_wish *wish)
+static int start(struct prof_consumer *consumer)
 {
     int error = prof_collector_open();
     if (error)
@@ -56,13 +55,13 @@ static int start(struct prof_wish *wish)
         keep_nothing();
     }
     if (!error)
-        prof_collector_ask(wish);
+        prof_collector_ask(consumer);
     return error;
 }
 
 int prof_kept_start(void)
 {
-    return start(&kept.wish);
+    return start(&kept.consumer);
 }
 
 bool prof_kept_has_ring(void)
@@ -89,7 +88,7 @@ int prof_kept_start_ring(int64_t window_ns, uint64_t bytes)
     prof_mapping_head()->has_ring = true;
     /* Release: read by prof_kept_has_ring(). */
     atomic_store_explicit(&kept.has_ring, true, memory_order_release);
-    return start(&kept.lasting_wish);
+    return start(&kept.lasting_consumer);
 }
 
 /* Until the exit, the file holds only what leads a reader to the mapping. */
@@ -124,12 +123,12 @@ int prof_kept_start_to_file(const char *pattern, bool is_inherited, const char *
         return error;
     }
     error = prof_journal_set_output(file, kept.output_path, prof_timebase_now_ns());
-    return error ? error : start(&kept.lasting_wish);
+    return error ? error : start(&kept.lasting_consumer);
 }
 
 int prof_kept_stop(void)
 {
-    prof_collector_withdraw(&kept.wish);
+    prof_collector_withdraw(&kept.consumer);
     return 0;
 }
 
@@ -145,10 +144,11 @@ int prof_kept_clear(void)
         return 0;
     prof_drain_all(false);
     keep_nothing();
-    if (!prof_collector_is_granted(&kept.wish) && !prof_collector_is_granted(&kept.lasting_wish))
+    if (!prof_collector_is_granted(&kept.consumer) &&
+        !prof_collector_is_granted(&kept.lasting_consumer))
         return 0;
     int error = keep_from_now();
-    prof_state_repeat();
+    prof_drain_repeat();
     return error;
 }
 

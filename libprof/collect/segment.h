@@ -1,7 +1,14 @@
 /* One segment of the journal: where its bytes are kept. For journal.c, under its lock. */
 #pragma once
 
-#include "collect/journal.h"
+#include "format/notes.h"
+#include "os/file.h"
+
+/* A place between two packets. */
+struct prof_journal_place {
+    uint64_t offset;
+    uint64_t blocks; /* in all the packets before it */
+};
 
 enum prof_store {
     PROF_STORE_CACHE,  /* a file in the cache directory */

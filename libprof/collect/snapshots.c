@@ -6,6 +6,7 @@
 #include "collect/kept.h"
 #include "collect/output.h"
 #include "collect/workers.h"
+#include "os/clock.h"
 #include "os/process.h"
 #include "os/replace.h"
 #include "record/local.h"

@@ -15,7 +15,7 @@ static enum {
     IF_SAFE,
     WANTED,
     UNWANTED
-} wish;
+} consumer;
 
 static struct {
     /* Relaxed: each sweep acts on whatever it finds. */
@@ -30,7 +30,7 @@ static struct {
 
 void prof_switches_set_wanted(bool is_wanted)
 {
-    wish = is_wanted ? WANTED : UNWANTED;
+    consumer = is_wanted ? WANTED : UNWANTED;
 }
 
 static enum prof_switches_lack lack_for(int error)
@@ -44,9 +44,9 @@ static enum prof_switches_lack lack_for(int error)
 static enum prof_switches_lack try_first(void)
 {
     struct prof_switch now;
-    if (wish == UNWANTED)
+    if (consumer == UNWANTED)
         return PROF_SWITCHES_UNWANTED;
-    if (wish == IF_SAFE && prof_process_is_filtered())
+    if (consumer == IF_SAFE && prof_process_is_filtered())
         return PROF_SWITCHES_SANDBOXED;
     return lack_for(prof_switch_ring_open(&switches.first, prof_thread_os_id(), &now));
 }

@@ -2,8 +2,8 @@
  *
  * Queries are numbered, and handed out in pages. An API with command buffers needs commands of our
  * own to copy results out and to reset queries, since a driver may wait if the CPU asks it for
- * them. Those go in *errands*: small command buffers on the program's queue, which finish in order.
- * An API with no command buffers has no errands, and is asked directly. */
+ * them. Those go in *jobs*: small command buffers on the program's queue, which finish in order.
+ * An API with no command buffers has no jobs, and is asked directly. */
 #pragma once
 
 #include <prof/gpu.h>
@@ -14,7 +14,7 @@ enum {
     PROF_GPU_PAGE_QUERIES = 32,
     PROF_GPU_PAGES = 2048,
     PROF_GPU_QUERIES = PROF_GPU_PAGES * PROF_GPU_PAGE_QUERIES,
-    PROF_GPU_ERRANDS = 256, /* that can be under way, each of which has a number below this */
+    PROF_GPU_JOBS = 256, /* that can be under way, each of which has a number below this */
 };
 
 enum prof_gpu_answer {
@@ -23,22 +23,22 @@ enum prof_gpu_answer {
     PROF_GPU_LOST,
 };
 
-struct prof_gpu_errands {
+struct prof_gpu_jobs {
     /* Returns the commands that the next two add to, or NULL. */
-    void *(*begin)(void *state, uint32_t errand);
+    void *(*begin)(void *state, uint32_t job);
     /* Copies to a slot, which holds a page's worth. There are as many slots as pages. */
     void (*copy)(void *state, void *commands, uint32_t page, uint32_t n, uint32_t slot);
     /* NULL if queries need none. */
     void (*reset)(void *state, void *commands, uint32_t page, uint32_t n_pages);
-    bool (*send)(void *state, uint32_t errand);
-    enum prof_gpu_answer (*poll)(void *state, uint32_t errand);
+    bool (*send)(void *state, uint32_t job);
+    enum prof_gpu_answer (*poll)(void *state, uint32_t job);
 };
 
 struct prof_gpu_backend {
     /* Has the GPU write its time once all earlier commands are done. On any thread. */
     void (*stamp)(void *state, void *commands, uint32_t query);
 
-    /* The first `n` results of a page or, with errands, of a slot. */
+    /* The first `n` results of a page or, with jobs, of a slot. */
     enum prof_gpu_answer (*read)(void *state, uint32_t place, uint32_t n, uint64_t *ticks);
 
     /* The GPU's time at this moment. False, or NULL, if it cannot be had. */
@@ -49,7 +49,7 @@ struct prof_gpu_backend {
     /* These may be NULL. The second says whether the clock has been disturbed since it was last
      * asked. The third starts the GPU on what a context has so far. The fourth follows the last
      * timestamp of those that will be read together. */
-    const struct prof_gpu_errands *errands;
+    const struct prof_gpu_jobs *jobs;
     bool (*is_disjoint)(void *state);
     void (*flush)(void *state);
     void (*end_batch)(void *state);

@@ -1,4 +1,4 @@
-/* Direct3D 12. Errands resolve the queries into a buffer that the CPU reads. */
+/* Direct3D 12. Jobs resolve the queries into a buffer that the CPU reads. */
 #include "gpu/backend.h"
 
 #define COBJMACROS
@@ -20,15 +20,15 @@ struct d3d12 {
     UINT node;
     ID3D12QueryHeap *queries;
     ID3D12Resource *buffer;
-    ID3D12Fence *fence; /* counts the errands that have finished */
-    uint64_t n_sent, sent_as[PROF_GPU_ERRANDS];
+    ID3D12Fence *fence; /* counts the jobs that have finished */
+    uint64_t n_sent, sent_as[PROF_GPU_JOBS];
 
-    /* An errand takes the first that is free, so only a few are ever made. */
+    /* A job takes the first that is free, so only a few are ever made. */
     struct recorder {
         ID3D12CommandAllocator *allocator;
         ID3D12GraphicsCommandList *commands;
         uint64_t sent_as;
-    } recorders[PROF_GPU_ERRANDS], *begun;
+    } recorders[PROF_GPU_JOBS], *begun;
 
     uint16_t page_in[PROF_GPU_PAGES]; /* by slot */
     uint64_t last_read[PROF_GPU_QUERIES];
@@ -82,12 +82,12 @@ static bool begin_recording(const struct d3d12 *d3d, struct recorder *recorder)
                &IID_ID3D12GraphicsCommandList, (void **)&recorder->commands));
 }
 
-static void *begin_errand(void *state, uint32_t number)
+static void *begin_job(void *state, uint32_t number)
 {
     (void)number;
     struct d3d12 *d3d = state;
     uint64_t n_finished = ID3D12Fence_GetCompletedValue(d3d->fence);
-    for (d3d->begun = d3d->recorders; d3d->begun < d3d->recorders + PROF_GPU_ERRANDS; d3d->begun++)
+    for (d3d->begun = d3d->recorders; d3d->begun < d3d->recorders + PROF_GPU_JOBS; d3d->begun++)
         if (d3d->begun->sent_as <= n_finished)
             return begin_recording(d3d, d3d->begun) ? d3d->begun->commands : NULL;
     return NULL;
@@ -102,7 +102,7 @@ static void copy(void *state, void *commands, uint32_t page, uint32_t n, uint32_
         page * PROF_GPU_PAGE_QUERIES, n, d3d->buffer, (uint64_t)slot * PAGE_BYTES);
 }
 
-static bool send_errand(void *state, uint32_t number)
+static bool send_job(void *state, uint32_t number)
 {
     struct d3d12 *d3d = state;
     if (FAILED(ID3D12GraphicsCommandList_Close(d3d->begun->commands)))
@@ -113,7 +113,7 @@ static bool send_errand(void *state, uint32_t number)
     return SUCCEEDED(ID3D12CommandQueue_Signal(d3d->queue, d3d->fence, d3d->n_sent));
 }
 
-static enum prof_gpu_answer poll_errand(void *state, uint32_t number)
+static enum prof_gpu_answer poll_job(void *state, uint32_t number)
 {
     const struct d3d12 *d3d = state;
     uint64_t n_finished = ID3D12Fence_GetCompletedValue(d3d->fence);
@@ -131,7 +131,7 @@ static void release(void *object)
 static void free_d3d12(void *state)
 {
     struct d3d12 *d3d = state;
-    for (int i = 0; i < PROF_GPU_ERRANDS; i++) {
+    for (int i = 0; i < PROF_GPU_JOBS; i++) {
         release(d3d->recorders[i].commands);
         release(d3d->recorders[i].allocator);
     }
@@ -143,9 +143,9 @@ static void free_d3d12(void *state)
     free(d3d);
 }
 
-static const struct prof_gpu_errands errands = {begin_errand, copy, NULL, send_errand, poll_errand};
+static const struct prof_gpu_jobs jobs = {begin_job, copy, NULL, send_job, poll_job};
 static const struct prof_gpu_backend backend = {stamp, read_slot, read_clock, free_d3d12,
-                                                .errands = &errands};
+                                                .jobs = &jobs};
 
 static bool make_objects(struct d3d12 *d3d)
 {

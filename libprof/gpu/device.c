@@ -1,4 +1,4 @@
-/* A queue's life: opening, submitting, collecting and closing. */
+/* Opens a queue, submits to it, collects its results and closes it. */
 #include "gpu/device.h"
 
 #include "gpu/place.h"
@@ -19,20 +19,6 @@ enum {
 
 /* With nothing behind it to show that it will never run. */
 #define LONGEST_PENDING_NS ((int64_t)60000000000)
-
-struct prof_gpu *prof_gpu_hold(struct prof_gpu *gpu)
-{
-    /* Relaxed: the caller holds it already. */
-    atomic_fetch_add_explicit(&gpu->n_holders, 1, memory_order_relaxed);
-    return gpu;
-}
-
-void prof_gpu_release(struct prof_gpu *gpu)
-{
-    /* Acquire and release: every holder has finished with it before the last frees it. */
-    if (atomic_fetch_sub_explicit(&gpu->n_holders, 1, memory_order_acq_rel) == 1)
-        free(gpu);
-}
 
 /* The driver's reading lies somewhere between two of ours, so the tightest of a few tries counts.
  */
@@ -152,7 +138,7 @@ static void take_results(struct prof_gpu *gpu)
 {
     const struct prof_gpu_backend *backend = gpu->driver.backend;
     if (!prof_gpu_is_lost(gpu))
-        (backend->errands ? prof_gpu_poll_errands : read_directly)(gpu);
+        (backend->jobs ? prof_gpu_poll_jobs : read_directly)(gpu);
     if (!gpu->oldest)
         return;
     int64_t now_ns = prof_now_ns();
@@ -176,11 +162,10 @@ static bool is_probe_due(const struct prof_gpu *gpu, int64_t now_ns)
 /* As far as the last look at the results has shown. */
 static bool is_idle(const struct prof_gpu *gpu)
 {
-    const struct prof_gpu_errand_log *log = &gpu->errands;
-    return gpu->driver.backend->errands
-               ? log->n_finished == log->n_sent &&
-                     (!gpu->oldest || log->batches_before == gpu->n_batches)
-               : !gpu->oldest && gpu->immediate.n_marks == 0;
+    const struct prof_gpu_job_log *log = &gpu->jobs;
+    return gpu->driver.backend->jobs ? log->n_finished == log->n_sent &&
+                                           (!gpu->oldest || log->batches_before == gpu->n_batches)
+                                     : !gpu->oldest && gpu->immediate.n_marks == 0;
 }
 
 static void send_probe(struct prof_gpu *gpu)
@@ -190,11 +175,11 @@ static void send_probe(struct prof_gpu *gpu)
     if (!probe)
         return;
     gpu->n_batches++;
-    if (!backend->errands) {
+    if (!backend->jobs) {
         probe->earliest_ns = prof_now_ns();
         backend->stamp(gpu->driver.state, NULL, probe->pages[0] * PROF_GPU_PAGE_QUERIES);
         backend->flush(gpu->driver.state);
-    } else if (!prof_gpu_send_errand(gpu, (struct prof_gpu_errand){.probe = probe})) {
+    } else if (!prof_gpu_send_job(gpu, (struct prof_gpu_job){.probe = probe})) {
         prof_gpu_submission_drop(probe, gpu, PROF_QUEUE_FULL);
     }
     gpu->probed_ns = probe->earliest_ns;
@@ -206,8 +191,8 @@ static void collect(struct prof_gpu *gpu)
     cut_immediate_list(gpu);
     take_results(gpu);
     gpu->collected_ns = prof_now_ns();
-    if (gpu->driver.backend->errands)
-        prof_gpu_send_errand(gpu, (struct prof_gpu_errand){.copies_all = true});
+    if (gpu->driver.backend->jobs)
+        prof_gpu_send_job(gpu, (struct prof_gpu_job){.copies_all = true});
 }
 
 void prof_gpu_tend_context(struct prof_gpu *gpu, int64_t now_ns)
@@ -243,12 +228,12 @@ static void prepare_for(struct prof_gpu *gpu, struct prof_gpu_list *const *lists
         take_results(gpu);
     if (is_probe_due(gpu, now_ns) && prof_is_recording())
         send_probe(gpu);
-    prof_gpu_send_errand(gpu, (struct prof_gpu_errand){.lists = lists, .n_lists = count});
+    prof_gpu_send_job(gpu, (struct prof_gpu_job){.lists = lists, .n_lists = count});
 }
 
 void prof_gpu_submit(struct prof_gpu *gpu, struct prof_gpu_list *const *lists, size_t count)
 {
-    if (!gpu || !lists || !gpu->driver.backend->errands)
+    if (!gpu || !lists || !gpu->driver.backend->jobs)
         return;
     int saved_errno = errno;
     prepare_for(gpu, lists, count);
@@ -275,7 +260,7 @@ static struct prof_gpu_track *find_track(struct prof_gpu *gpu, const char *name)
 void prof_gpu_expect(struct prof_gpu *gpu, const char *track_name,
                      struct prof_gpu_list *const *lists, size_t count)
 {
-    if (!gpu || !lists || !gpu->driver.backend->errands)
+    if (!gpu || !lists || !gpu->driver.backend->jobs)
         return;
     int saved_errno = errno;
     struct prof_gpu_track *track = track_name ? find_track(gpu, track_name) : gpu->tracks;
@@ -291,7 +276,7 @@ void prof_gpu_expect(struct prof_gpu *gpu, const char *track_name,
 static bool is_finished(const struct prof_gpu *gpu)
 {
     return prof_gpu_is_lost(gpu) ? !gpu->oldest
-                                 : !gpu->oldest && gpu->errands.n_finished == gpu->errands.n_sent;
+                                 : !gpu->oldest && gpu->jobs.n_finished == gpu->jobs.n_sent;
 }
 
 int prof_gpu_finish(struct prof_gpu *gpu)
@@ -317,8 +302,8 @@ int prof_gpu_open(struct prof_gpu **opened, const char *name, struct prof_gpu_dr
     gpu->driver = driver;
     gpu->end = &gpu->oldest;
     gpu->immediate.gpu = prof_gpu_hold(gpu);
-    gpu->immediate.is_begun = !driver.backend->errands;
-    prof_gpu_pool_init(&gpu->pool, driver.backend->errands);
+    gpu->immediate.is_begun = !driver.backend->jobs;
+    prof_gpu_pool_init(&gpu->pool, driver.backend->jobs);
     prof_gpu_clock_init(&gpu->clock, driver.ns_per_tick, driver.valid_bits);
     gpu->can_calibrate = driver.backend->read_clock && calibrate(gpu);
 
@@ -354,7 +339,7 @@ void prof_gpu_close(struct prof_gpu *gpu)
             prof_gpu_submission_drop(submission, gpu, PROF_QUEUE_UNFINISHED);
     place_whole_batches(gpu);
 
-    /* What a running errand uses cannot be freed, and is left to go with the device. */
+    /* What a running job uses cannot be freed, and is left to go with the device. */
     if (prof_gpu_finish(gpu) != -ETIMEDOUT)
         gpu->driver.backend->free(gpu->driver.state);
     prof_gpu_set_lost(gpu);

@@ -2,10 +2,11 @@
  * for whoever may use the queue, which the program keeps to one thread at a time. */
 #pragma once
 
-#include "gpu/errands.h"
+#include "gpu/jobs.h"
 #include "gpu/submission.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 enum {
     PROF_GPU_TRACKS = 16
@@ -22,7 +23,7 @@ struct prof_gpu {
 
     struct prof_gpu_submission *oldest, **end;
     uint64_t n_batches;
-    struct prof_gpu_errand_log errands;
+    struct prof_gpu_job_log jobs;
     struct prof_gpu_track tracks[PROF_GPU_TRACKS];
 
     struct prof_gpu_clock clock;
@@ -31,8 +32,24 @@ struct prof_gpu {
     int64_t longest_ns; /* for prof_gpu_collect() to return */
 };
 
-struct prof_gpu *prof_gpu_hold(struct prof_gpu *gpu);
-void prof_gpu_release(struct prof_gpu *gpu);
+static inline struct prof_gpu *prof_gpu_hold(struct prof_gpu *gpu)
+{
+    /* Relaxed: the caller holds it already. */
+    atomic_fetch_add_explicit(&gpu->n_holders, 1, memory_order_relaxed);
+    return gpu;
+}
+
+static inline void prof_gpu_release(struct prof_gpu *gpu)
+{
+    /* Acquire and release: every holder has finished with it before the last frees it. */
+    if (atomic_fetch_sub_explicit(&gpu->n_holders, 1, memory_order_acq_rel) == 1)
+        free(gpu);
+}
+
+static inline bool prof_gpu_is_immediate(const struct prof_gpu_list *list)
+{
+    return list == &list->gpu->immediate;
+}
 
 /* Relaxed: a thread that learns of it late only adds a timestamp that will be counted as lost. */
 static inline bool prof_gpu_is_lost(const struct prof_gpu *gpu)

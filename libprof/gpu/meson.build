@@ -5,7 +5,16 @@ if not has_gpu
   subdir_done()
 endif
 
-gpu_core = files('clock.c', 'device.c', 'errands.c', 'list.c', 'place.c', 'pool.c', 'submission.c')
+gpu_core = files(
+  'blocks.c',
+  'clock.c',
+  'device.c',
+  'jobs.c',
+  'list.c',
+  'place.c',
+  'pool.c',
+  'submission.c',
+)
 gpu_backends = ['absent.c', 'gl.c']
 gpu_args = []
 vulkan = dependency('vulkan', required: get_option('gpu'))

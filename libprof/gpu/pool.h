@@ -2,10 +2,10 @@
  *
  *     clean --(a list takes it)--> held --(its last holder lets go)--> dirty
  *       ^                                                                |
- *       `------(that errand finishes)---- washing <--(an errand resets it)
+ *       `------(that job finishes)---- washing <--(a job resets it)
  *
  * Only clean pages are handed out, so a command buffer is valid whenever and wherever it runs. With
- * no errands, a page that is let go is clean at once. */
+ * no jobs, a page that is let go is clean at once. */
 #pragma once
 
 #include "gpu/backend.h"

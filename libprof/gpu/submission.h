@@ -21,7 +21,7 @@ struct prof_gpu_submission {
         PROF_GPU_DROPPED,
     } state;
     bool is_last_try; /* its pages are reset right after this copy */
-    uint64_t errand;
+    uint64_t job;
     uint32_t first_slot;
 
     uint64_t batch;               /* shared by those that were submitted together */

@@ -38,10 +38,10 @@ struct vulkan {
     VkBuffer buffer;
     VkDeviceMemory memory;
     const struct result *results; /* the buffer, by slot */
-    struct errand {
+    struct job {
         VkCommandBuffer commands;
         VkFence fence;
-    } errands[PROF_GPU_ERRANDS]; /* each is made as it is first needed */
+    } jobs[PROF_GPU_JOBS]; /* each is made as it is first needed */
 };
 
 static void stamp(void *state, void *commands, uint32_t query)
@@ -72,10 +72,10 @@ static bool read_clock(void *state, uint64_t *ticks)
            vk->GetCalibratedTimestamps(vk->device, 1, &info, ticks, &deviation) == VK_SUCCESS;
 }
 
-static void *begin_errand(void *state, uint32_t number)
+static void *begin_job(void *state, uint32_t number)
 {
     struct vulkan *vk = state;
-    struct errand *errand = &vk->errands[number];
+    struct job *job = &vk->jobs[number];
     const VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                   .commandPool = vk->command_pool,
                                                   .commandBufferCount = 1};
@@ -83,12 +83,12 @@ static void *begin_errand(void *state, uint32_t number)
     const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                             .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     bool is_begun =
-        (errand->commands ||
-         vk->AllocateCommandBuffers(vk->device, &commands, &errand->commands) == VK_SUCCESS) &&
-        (errand->fence ? vk->ResetFences(vk->device, 1, &errand->fence)
-                       : vk->CreateFence(vk->device, &fence, NULL, &errand->fence)) == VK_SUCCESS &&
-        vk->BeginCommandBuffer(errand->commands, &begin) == VK_SUCCESS;
-    return is_begun ? errand->commands : NULL;
+        (job->commands ||
+         vk->AllocateCommandBuffers(vk->device, &commands, &job->commands) == VK_SUCCESS) &&
+        (job->fence ? vk->ResetFences(vk->device, 1, &job->fence)
+                    : vk->CreateFence(vk->device, &fence, NULL, &job->fence)) == VK_SUCCESS &&
+        vk->BeginCommandBuffer(job->commands, &begin) == VK_SUCCESS;
+    return is_begun ? job->commands : NULL;
 }
 
 static void copy(void *state, void *commands, uint32_t page, uint32_t n, uint32_t slot)
@@ -107,25 +107,25 @@ static void reset(void *state, void *commands, uint32_t page, uint32_t n_pages)
                           n_pages * PROF_GPU_PAGE_QUERIES);
 }
 
-static bool send_errand(void *state, uint32_t number)
+static bool send_job(void *state, uint32_t number)
 {
     const struct vulkan *vk = state;
-    const struct errand *errand = &vk->errands[number];
+    const struct job *job = &vk->jobs[number];
     /* Only the CPU waits behind this, so the program's later commands are not held up. */
     const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL,
                                      VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
-    vk->CmdPipelineBarrier(errand->commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+    vk->CmdPipelineBarrier(job->commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
                            VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
     const VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
-                                 .pCommandBuffers = &errand->commands};
-    return vk->EndCommandBuffer(errand->commands) == VK_SUCCESS &&
-           vk->QueueSubmit(vk->queue, 1, &submit, errand->fence) == VK_SUCCESS;
+                                 .pCommandBuffers = &job->commands};
+    return vk->EndCommandBuffer(job->commands) == VK_SUCCESS &&
+           vk->QueueSubmit(vk->queue, 1, &submit, job->fence) == VK_SUCCESS;
 }
 
-static enum prof_gpu_answer poll_errand(void *state, uint32_t number)
+static enum prof_gpu_answer poll_job(void *state, uint32_t number)
 {
     const struct vulkan *vk = state;
-    VkResult result = vk->GetFenceStatus(vk->device, vk->errands[number].fence);
+    VkResult result = vk->GetFenceStatus(vk->device, vk->jobs[number].fence);
     return result == VK_SUCCESS             ? PROF_GPU_DONE
            : result == VK_ERROR_DEVICE_LOST ? PROF_GPU_LOST
                                             : PROF_GPU_PENDING;
@@ -134,8 +134,8 @@ static enum prof_gpu_answer poll_errand(void *state, uint32_t number)
 static void free_vulkan(void *state)
 {
     struct vulkan *vk = state;
-    for (int i = 0; i < PROF_GPU_ERRANDS; i++)
-        vk->DestroyFence(vk->device, vk->errands[i].fence, NULL);
+    for (int i = 0; i < PROF_GPU_JOBS; i++)
+        vk->DestroyFence(vk->device, vk->jobs[i].fence, NULL);
     vk->DestroyCommandPool(vk->device, vk->command_pool, NULL);
     vk->DestroyQueryPool(vk->device, vk->queries, NULL);
     vk->DestroyBuffer(vk->device, vk->buffer, NULL);
@@ -143,10 +143,9 @@ static void free_vulkan(void *state)
     free(vk);
 }
 
-static const struct prof_gpu_errands errands = {begin_errand, copy, reset, send_errand,
-                                                poll_errand};
+static const struct prof_gpu_jobs jobs = {begin_job, copy, reset, send_job, poll_job};
 static const struct prof_gpu_backend backend = {stamp, read_slot, read_clock, free_vulkan,
-                                                .errands = &errands};
+                                                .jobs = &jobs};
 
 static bool load_functions(struct vulkan *vk, const struct prof_vulkan_queue *queue)
 {

@@ -9,8 +9,9 @@ bool prof_ticks_from_cpu;
 
 void prof_ticks_choose(void)
 {
-    const char *wish = prof_environment_kept("PROF_CLOCK");
-    prof_ticks_from_cpu = !(wish && strcmp(wish, "monotonic") == 0) && prof_cpu_has_counter() &&
+    const char *consumer = prof_environment_kept("PROF_CLOCK");
+    prof_ticks_from_cpu = !(consumer && strcmp(consumer, "monotonic") == 0) &&
+                          prof_cpu_has_counter() &&
                           (prof_cpu_ticks_per_second() || prof_os_trusts_counter());
 }
 

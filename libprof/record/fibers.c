@@ -7,7 +7,7 @@
 struct prof_fiber {
     struct prof_stream parked; /* its own, or that of the thread which runs it */
     uint32_t turn;             /* the token of the thread's block for it */
-    uint32_t life;
+    uint32_t epoch;
 };
 
 struct prof_stream *prof_thread_stream(void)
@@ -17,11 +17,11 @@ struct prof_stream *prof_thread_stream(void)
 
 void prof_fibers_forget(void)
 {
-    prof_streams_begin_life();
+    prof_streams_begin_epoch();
     prof_stream_forget(&prof_local.stream);
     prof_stream_forget(prof_thread_stream());
     if (prof_local.fiber)
-        prof_local.fiber->life = prof_streams_life();
+        prof_local.fiber->epoch = prof_streams_epoch();
 }
 
 struct prof_fiber *prof_fiber_new(const char *name, size_t length)
@@ -44,7 +44,7 @@ void prof_fiber_free(struct prof_fiber *fiber)
     if (fiber == prof_local.fiber)
         prof_fiber_leave();
     struct prof_inside inside = prof_inside_enter();
-    prof_stream_catch_up(&fiber->parked, &fiber->life);
+    prof_stream_catch_up(&fiber->parked, &fiber->epoch);
     prof_stream_end(&fiber->parked);
     prof_memory_free(fiber);
     prof_inside_leave(inside);
@@ -73,7 +73,7 @@ void prof_fiber_enter(struct prof_fiber *fiber)
         return;
     leave();
     if (fiber) {
-        prof_stream_catch_up(&fiber->parked, &fiber->life);
+        prof_stream_catch_up(&fiber->parked, &fiber->epoch);
         fiber->turn = prof_descriptors_recording()
                           ? prof_blocks_open(PROF_DESCRIPTOR_FIBER, fiber->parked.name)
                           : 0;

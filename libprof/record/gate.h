@@ -4,6 +4,7 @@
 
 #include "record/descriptors.h"
 #include "record/local.h"
+#include "record/stream.h"
 
 #include <prof/functions.h>
 

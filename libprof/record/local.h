@@ -1,7 +1,7 @@
 /* The calling thread's own state. */
 #pragma once
 
-#include "record/stream.h"
+#include "record/stream_state.h"
 
 enum prof_busy {
     PROF_IDLE,
@@ -21,9 +21,6 @@ static_assert(sizeof(struct prof_thread_state) < 256, "dlopen has little static 
 
 extern PROF_THREAD_LOCAL struct prof_thread_state prof_thread_state;
 #define prof_local PROF_THREAD_S(prof_thread_state)
-
-/* Once, as the library is loaded. */
-void prof_local_init(void);
 
 enum {
     PROF_SCRATCH_BYTES = PROF_TEXT_KEPT_BYTES + 2

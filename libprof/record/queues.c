@@ -8,7 +8,7 @@
 
 struct prof_queue {
     struct prof_stream stream;
-    uint32_t life;
+    uint32_t epoch;
     int64_t latest_ns;               /* that a time may be, as the clock last stood */
     uint64_t n_skipped;              /* open blocks that are not written, inside those that are */
     enum prof_loss_cause skip_cause; /* of the outermost, which all inside it share */
@@ -31,12 +31,12 @@ struct prof_queue *prof_queue_new(const char *name, size_t length)
 /* In a forked child, what was open stays unwritten. */
 static void catch_up(struct prof_queue *queue)
 {
-    if (PROF_LIKELY(queue->life == prof_streams_life()))
+    if (PROF_LIKELY(queue->epoch == prof_streams_epoch()))
         return;
     queue->n_skipped += queue->stream.depth;
     queue->skip_cause = NO_LOSS;
     queue->stream.depth = 0;
-    prof_stream_catch_up(&queue->stream, &queue->life);
+    prof_stream_catch_up(&queue->stream, &queue->epoch);
 }
 
 void prof_queue_free(struct prof_queue *queue)
@@ -55,7 +55,7 @@ struct prof_origin prof_origin_now(void)
     const struct prof_source *source = prof_local.stream.source;
     if (!prof_descriptors_recording())
         return (struct prof_origin){0};
-    return (struct prof_origin){prof_ticks(), source ? source->id : 0, prof_streams_life()};
+    return (struct prof_origin){prof_ticks(), source ? source->id : 0, prof_streams_epoch()};
 }
 
 static bool is_plausible(struct prof_queue *queue, int64_t time_ns)
@@ -97,7 +97,7 @@ void prof_queue_begin(struct prof_queue *queue, struct prof_site *site, const ch
     if (!queue)
         return;
     catch_up(queue);
-    const struct prof_entry *entry = origin.life == queue->life ? prof_gate_entry(site) : NULL;
+    const struct prof_entry *entry = origin.epoch == queue->epoch ? prof_gate_entry(site) : NULL;
     if (queue->n_skipped == 0) {
         queue->skip_cause = entry ? PROF_LOSS_REENTRY : NO_LOSS;
         if (entry && prof_gate_enter()) {

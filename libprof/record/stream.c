@@ -19,7 +19,7 @@ enum {
 
 static prof_request_handler *request;
 static bool is_dropping;
-static uint32_t present_life = 1;
+static uint32_t present_epoch = 1;
 
 void prof_streams_init(prof_request_handler *handler)
 {
@@ -242,21 +242,21 @@ bool prof_stream_init(struct prof_stream *stream, enum prof_track_kind kind, str
     return stream->name != NULL;
 }
 
-void prof_streams_begin_life(void)
+void prof_streams_begin_epoch(void)
 {
-    present_life++;
+    present_epoch++;
 }
 
-uint32_t prof_streams_life(void)
+uint32_t prof_streams_epoch(void)
 {
-    return present_life;
+    return present_epoch;
 }
 
-void prof_stream_catch_up(struct prof_stream *stream, uint32_t *life)
+void prof_stream_catch_up(struct prof_stream *stream, uint32_t *epoch)
 {
-    if (*life != present_life)
+    if (*epoch != present_epoch)
         prof_stream_forget(stream);
-    *life = present_life;
+    *epoch = present_epoch;
 }
 
 void prof_stream_end_track(struct prof_stream *stream)

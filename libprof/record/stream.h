@@ -6,36 +6,12 @@
 #include "os/clock.h"
 #include "os/memory.h"
 #include "record/levels.h"
-#include "record/sources.h"
+#include "record/stream_state.h"
 
 enum {
     PROF_PREFETCH_BYTES = 512,
     /* How deep tentative begins can nest before they must be published. */
     PROF_TENTATIVE_SLOTS = 128,
-};
-
-/* All zeros is a thread's stream that has written nothing. */
-struct prof_stream {
-    /* A chunk has some slack behind `limit`, so one test makes room for a few records. */
-    struct prof_record *at, *limit;
-    struct prof_chunk *chunk;
-    uint64_t ticks; /* of the last record */
-
-    /* The levels are in a source, and stay there when a forked child forgets that. NULL until there
-     * has been one. Only skipped PROF_BEGINs go deeper than PROF_DEPTH_LIMIT, and are not stored.
-     */
-    uint64_t *levels;
-    uint32_t depth;
-    uint32_t outer;       /* PROF_BEGINs that were not recorded, outside the outermost level */
-    uint32_t depth_limit; /* a begin at this depth or deeper goes through prof_stream_refill() */
-    uint32_t silenced_at; /* the depth of the outermost level that silences, or 0 */
-    uint32_t serial;      /* of the last token */
-
-    uint32_t section, written_section; /* descriptors, or 0 */
-    uint32_t frame_recording;          /* the stretch of recording that has the last frame mark */
-    enum prof_track_kind kind;
-    struct prof_source *source; /* NULL until the first record */
-    char *name;                 /* or NULL */
 };
 
 /* What the recording threads need from the collector. */
@@ -186,11 +162,11 @@ void prof_stream_forget(struct prof_stream *stream);
 bool prof_stream_init(struct prof_stream *stream, enum prof_track_kind kind, struct prof_text name,
                       const char *default_name);
 
-/* A forked child cannot find those streams, so it begins a new life, and each catches up with that
- * before it is used. Lives count from 1. */
-void prof_streams_begin_life(void);
-uint32_t prof_streams_life(void);
-void prof_stream_catch_up(struct prof_stream *stream, uint32_t *life);
+/* A forked child cannot find those streams, so it begins a new epoch, and each catches up with that
+ * before it is used. Epochs count from 1. */
+void prof_streams_begin_epoch(void);
+uint32_t prof_streams_epoch(void);
+void prof_stream_catch_up(struct prof_stream *stream, uint32_t *epoch);
 
 /* These end the track. After the first, the stream goes on as another under the same name.
  * The caller is inside. */

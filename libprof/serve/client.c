@@ -2,6 +2,8 @@
 
 #include "collect/drain.h"
 #include "collect/kept.h"
+#include "os/clock.h"
+#include "os/memory.h"
 #include "record/descriptors.h"
 
 #include <errno.h>
@@ -15,7 +17,7 @@ enum {
 void prof_client_close(struct prof_client *client)
 {
     if (client->is_following)
-        prof_collector_withdraw(&client->wish);
+        prof_collector_withdraw(&client->consumer);
     prof_feed_free(client->feed);
     prof_memory_free(client->request);
     prof_socket_close(&client->socket);
@@ -25,7 +27,7 @@ void prof_client_close(struct prof_client *client)
 static void stop_following(struct prof_client *client)
 {
     if (client->is_following)
-        prof_feed_pause(client->feed, prof_collector_withdraw(&client->wish));
+        prof_feed_pause(client->feed, prof_collector_withdraw(&client->consumer));
     client->is_following = false;
 }
 
@@ -56,7 +58,7 @@ static int start_following(struct prof_client *client)
     client->is_following = true;
     error = prof_journal_prepare();
     if (!error)
-        prof_collector_ask(&client->wish);
+        prof_collector_ask(&client->consumer);
     return error;
 }
 
@@ -106,7 +108,7 @@ static bool receive_command(struct prof_client *client)
     }
 
     int error = 0;
-    if (client->is_following && !prof_collector_is_granted(&client->wish))
+    if (client->is_following && !prof_collector_is_granted(&client->consumer))
         error = prof_collector_last_error();
     else if (!client->wants_recording)
         stop_following(client);

@@ -14,7 +14,7 @@ struct prof_client {
     uint8_t hello[PROF_HELLO_BYTES], command[PROF_COMMAND_BYTES];
 
     struct prof_feed *feed; /* NULL until the token has been shown */
-    struct prof_wish wish;
+    struct prof_consumer consumer;
     bool wants_recording, is_following, has_followed, is_leaving;
     struct prof_viewer_request *request; /* until its answer has been sent */
     bool is_answered;

@@ -1,6 +1,7 @@
 #include "serve/request.h"
 
 #include "format/control.h"
+#include "os/memory.h"
 #include "record/local.h"
 
 #include <prof/hooks.h>

@@ -2,6 +2,7 @@
 
 #include "collect/workers.h"
 #include "format/control.h"
+#include "os/clock.h"
 #include "os/process.h"
 #include "record/mapping.h"
 #include "serve/client.h"

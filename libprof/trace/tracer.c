@@ -1,4 +1,4 @@
-/* The tracer's life: its environment, its lock, and the libraries that come and go. */
+/* The tracer as a whole: its environment, its lock, and the libraries that come and go. */
 #include "os/process.h"
 #include "os/thread.h"
 #include "quantity.h"

@@ -38,9 +38,9 @@ static void free_nothing(void *state)
     (void)state;
 }
 
-static void *begin_errand(void *state, uint32_t errand)
+static void *begin_job(void *state, uint32_t job)
 {
-    (void)state, (void)errand;
+    (void)state, (void)job;
     return &frame_ticks;
 }
 
@@ -54,15 +54,15 @@ static void reset(void *state, void *commands, uint32_t page, uint32_t n_pages)
     (void)state, (void)commands, (void)page, (void)n_pages;
 }
 
-static bool send_errand(void *state, uint32_t errand)
+static bool send_job(void *state, uint32_t job)
 {
-    (void)state, (void)errand;
+    (void)state, (void)job;
     return true;
 }
 
-static enum prof_gpu_answer poll_errand(void *state, uint32_t errand)
+static enum prof_gpu_answer poll_job(void *state, uint32_t job)
 {
-    (void)state, (void)errand;
+    (void)state, (void)job;
     return PROF_GPU_DONE;
 }
 
@@ -96,13 +96,12 @@ static double measure(void)
 
 int main(void)
 {
-    static const struct prof_gpu_errands errands = {begin_errand, copy, reset, send_errand,
-                                                    poll_errand};
+    static const struct prof_gpu_jobs jobs = {begin_job, copy, reset, send_job, poll_job};
     static const char *const titles[] = {"a GPU block in a context, with collecting",
                                          "a GPU block in a list, with submitting and collecting"};
     for (int has_lists = 0; has_lists < 2; has_lists++) {
         const struct prof_gpu_backend backend = {stamp, read_results, read_clock, free_nothing,
-                                                 .errands = has_lists ? &errands : NULL};
+                                                 .jobs = has_lists ? &jobs : NULL};
         if (prof_gpu_open(&gpu, NULL, (struct prof_gpu_driver){&backend, NULL, 1, 64}) != 0 ||
             prof_start() != 0) {
             (void)fputs("cannot start recording\n", stderr);

@@ -1,7 +1,7 @@
 /* Imports a Chrome trace of 2 GB, which is written as Chrome writes them. */
 #include "trial.h"
 
-#include "convert/import.h"
+#include "formats/import.h"
 
 #include <stdio.h>
 

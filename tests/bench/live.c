@@ -2,7 +2,7 @@
  * is the number of seconds. */
 #include "trial.h"
 
-#include "capture/live/connection.h"
+#include "reader/open/connection.h"
 
 #include <sys/wait.h>
 

@@ -14,7 +14,7 @@ endif
 bench_dep = declare_dependency(link_with: static_library('bench', 'bench.c'))
 trial_dep = declare_dependency(
   link_with: static_library('trial', 'trial.c', dependencies: draw_dep),
-  dependencies: [bench_dep, draw_dep, convert_dep],
+  dependencies: [bench_dep, draw_dep, formats_dep],
 )
 
 benchmarks = [
@@ -28,7 +28,7 @@ benchmarks = [
   executable('start', 'start.c', dependencies: [bench_dep, prof_dep, dependency('glib-2.0')]),
   executable('gated', 'gated.c', dependencies: [prof_dep, dependency('threads')]),
   prof_cli,
-  executable('soak', 'soak.c', dependencies: [bench_dep, prof_dep, capture_dep]),
+  executable('soak', 'soak.c', dependencies: [bench_dep, prof_dep, reader_dep]),
   executable(
     'workloads',
     'workloads.c',

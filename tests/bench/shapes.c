@@ -2,8 +2,8 @@
  * with a table and a tour of every zoom, may take about ten times as much, but not a hundred. */
 #include "trial.h"
 
-#include "capture/report/report.h"
-#include "capture/write/writer.h"
+#include "reader/write/writer.h"
+#include "tables/report.h"
 
 #define CAPTURE "shape.prof"
 #define MOST_GROWTH 20

@@ -1,7 +1,7 @@
 /* Records for ten minutes, with threads that come and go, to PROF_OUTPUT or else to PROF_RING. */
 #include "bench.h"
 
-#include "capture/file.h"
+#include "reader/open/open.h"
 
 #include <prof/prof.h>
 

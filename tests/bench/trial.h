@@ -4,8 +4,8 @@
 
 #include "bench.h"
 
-#include "capture/file.h"
 #include "draw/scene.h"
+#include "reader/open/open.h"
 
 typedef struct {
     double cpu_seconds, megabytes;

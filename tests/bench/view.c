@@ -2,9 +2,9 @@
  * millions of blocks. */
 #include "trial.h"
 
-#include "capture/query/search.h"
-#include "capture/report/report.h"
-#include "capture/write/splice.h"
+#include "reader/query/search.h"
+#include "reader/write/splice.h"
+#include "tables/report.h"
 
 enum {
     ROUNDS = 5,

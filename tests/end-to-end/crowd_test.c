@@ -1,9 +1,9 @@
 /* Very many threads, blocks, calls and connections. */
 #include "support/testing.h"
 
-#include "capture/live/programs.h"
-#include "capture/query/query.h"
 #include "format/control.h"
+#include "reader/open/programs.h"
+#include "reader/query/query.h"
 #include "support/live.h"
 
 /* Under a sanitizer, Wine or QEMU, a thread costs too much to have as many. */
@@ -94,7 +94,7 @@ static void assert_nested(ProfCapture *capture, ProfTrack *track)
     g_autoptr(GArray) blocks = dup_blocks(capture, track);
     gint64 end_ns[8] = {0};
     for (guint i = 0; i < blocks->len; i++) {
-        const ProfSpan *block = &g_array_index(blocks, ProfSpan, i);
+        const ProfSlice *block = &g_array_index(blocks, ProfSlice, i);
         assert_in_range(block->depth, 0, 3);
         assert_true(end_ns[block->depth] <= block->begin_ns && block->begin_ns <= block->end_ns);
         assert_true(block->depth == 0 || block->end_ns <= end_ns[block->depth - 1]);
@@ -148,7 +148,7 @@ static char *dup_saved(int place)
     for (guint i = 0; i < capture->tracks->len; i++) {
         g_autoptr(GArray) blocks = dup_blocks(capture, capture->tracks->pdata[i]);
         for (guint j = 0; j < blocks->len; j++) {
-            const ProfSpan *block = &g_array_index(blocks, ProfSpan, j);
+            const ProfSlice *block = &g_array_index(blocks, ProfSlice, j);
             g_string_append_printf(saved, "%s/%d%s ", block->name, block->depth,
                                    block->cut & PROF_CUT_END ? ">" : "");
         }

@@ -1,12 +1,12 @@
 /* Events, values, counters, spans, sections, fibers, given times, frames and context switches. */
 #include "support/testing.h"
 
-#include "capture/query/facts.h"
-#include "capture/query/scan.h"
-#include "capture/report/listing.h"
-#include "capture/report/series.h"
-#include "capture/report/tallies.h"
+#include "reader/query/facts.h"
+#include "reader/query/scan.h"
 #include "support/live.h"
+#include "tables/listing.h"
+#include "tables/series.h"
+#include "tables/tallies.h"
 
 #include <math.h>
 
@@ -41,14 +41,14 @@ static void assert_points(ProfCapture *capture, const char *expected)
 static void assert_lane(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane,
                         const char *expected)
 {
-    g_autoptr(GArray) spans = dup_spans(capture, track, lane);
+    g_autoptr(GArray) slices = dup_slices(capture, track, lane);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (const ProfSpan *span = (ProfSpan *)spans->data;
-         span < (ProfSpan *)spans->data + spans->len; span++) {
-        g_autofree char *title = prof_span_dup_title(capture, span, span->name);
+    for (const ProfSlice *slice = (ProfSlice *)slices->data;
+         slice < (ProfSlice *)slices->data + slices->len; slice++) {
+        g_autofree char *title = prof_slice_dup_title(capture, slice, slice->name);
         g_string_append_printf(text, "%s%s%s%s@%d", text->len ? " " : "",
-                               span->cut & PROF_CUT_BEGIN ? "<" : "", title,
-                               span->cut & PROF_CUT_END ? ">" : "", span->depth);
+                               slice->cut & PROF_CUT_BEGIN ? "<" : "", title,
+                               slice->cut & PROF_CUT_END ? ">" : "", slice->depth);
     }
     assert_string_equal(text->str, expected);
 }
@@ -65,7 +65,7 @@ static char *dup_facts_of_first_block(ProfCapture *capture, const char *name)
 {
     ProfTrack *track = find_track(capture, "main");
     g_autoptr(GArray) blocks = dup_blocks(capture, track);
-    const ProfSpan *block = (ProfSpan *)blocks->data;
+    const ProfSlice *block = (ProfSlice *)blocks->data;
     while (block->descriptor != find_site(capture, name)->id)
         block++;
     ProfPick pick = {TRUE, track->id, PROF_LANE_BLOCKS, *block, {0}, ""};
@@ -119,12 +119,12 @@ TEST(cpp_has_strings_containers_and_blocks_that_exceptions_end)
     check_file_and_socket("cpp", "", check_cpp);
 }
 
-static void widen(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+static void widen(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
-    ProfSpan *all = data;
-    all->least = fmin(all->least, span->least);
-    all->most = fmax(all->most, span->most);
-    all->count += span->count;
+    ProfSlice *all = data;
+    all->least = fmin(all->least, slice->least);
+    all->most = fmax(all->most, slice->most);
+    all->count += slice->count;
     all->depth++;
 }
 
@@ -135,7 +135,7 @@ static void check_many_values(ProfCapture *capture)
         ProfQuery query = prof_query_exact((ProfRange){capture->begin_ns, capture->end_ns});
         query.pixel_ns = (double)(capture->end_ns - capture->begin_ns) / 200;
         query.element = (int)expected[i][0];
-        ProfSpan all = {.least = NAN, .most = NAN};
+        ProfSlice all = {.least = NAN, .most = NAN};
         prof_capture_query_series(capture, find_series(capture, "pair"), &query, widen, &all);
         assert_true(all.least == expected[i][1] && all.most == expected[i][2]);
         assert_int_equal(all.count, 300000);
@@ -321,9 +321,9 @@ static void check_switches(ProfCapture *capture)
 
     g_autofree char *slept = dup_facts_of_first_block(capture, "sleep");
     assert_contains(slept, "Waiting");
-    g_autoptr(GArray) states = dup_spans(capture, capture->main_track, PROF_LANE_CPU);
-    for (const ProfSpan *state = (ProfSpan *)states->data + 1;
-         state < (ProfSpan *)states->data + states->len; state++) {
+    g_autoptr(GArray) states = dup_slices(capture, capture->main_track, PROF_LANE_CPU);
+    for (const ProfSlice *state = (ProfSlice *)states->data + 1;
+         state < (ProfSlice *)states->data + states->len; state++) {
         assert_int_equal(state->begin_ns, state[-1].end_ns);
         assert_int_equal(state->core > 0, state->descriptor == PROF_DESCRIPTOR_RUNNING);
     }

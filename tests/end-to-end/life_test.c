@@ -1,8 +1,8 @@
 /* However a program begins, splits and ends, its capture is right. */
 #include "support/testing.h"
 
-#include "capture/live/programs.h"
 #include "format/mapping.h"
+#include "reader/open/programs.h"
 #include "support/invented.h"
 #include "support/live.h"
 
@@ -58,7 +58,7 @@ TEST(a_program_that_hung_is_recorded_until_its_death)
     child_finish(child_start("hanging", TO_FILE));
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
     g_autoptr(GArray) blocks = dup_blocks(capture, capture->main_track);
-    const ProfSpan *hung = &g_array_index(blocks, ProfSpan, 0);
+    const ProfSlice *hung = &g_array_index(blocks, ProfSlice, 0);
     assert_true(hung->end_ns - hung->begin_ns > 100000000);
 }
 

@@ -1,8 +1,8 @@
 /* What a program sends to viewers. */
 #include "support/testing.h"
 
-#include "capture/live/programs.h"
 #include "format/control.h"
+#include "reader/open/programs.h"
 #include "support/live.h"
 
 #include <glib/gstdio.h>
@@ -37,7 +37,7 @@ static void check_times(ProfCapture *capture, const char *line)
         times[i] = g_ascii_strtoll(words[i + 1], NULL, 10);
     g_autofree char *name = g_strconcat("worker ", words[0], NULL);
     g_autoptr(GArray) blocks = dup_blocks(capture, find_track(capture, name));
-    const ProfSpan *timed = &g_array_index(blocks, ProfSpan, blocks->len - 1);
+    const ProfSlice *timed = &g_array_index(blocks, ProfSlice, blocks->len - 1);
     while (timed->descriptor == PROF_DESCRIPTOR_STALL)
         timed--;
     assert_in_range(timed->begin_ns, times[0] - CLOCK_SLACK_NS, times[1] + CLOCK_SLACK_NS);
@@ -157,7 +157,7 @@ TEST(a_block_that_ends_while_its_viewer_is_paused_does_not_grow_for_ever)
     start_recording(connection);
     assert_int_equal(child_finish(child), 0);
     g_autoptr(GArray) blocks = dup_blocks(receive_to_the_end(connection), live->tracks->pdata[0]);
-    assert_int_equal(g_array_index(blocks, ProfSpan, 0).end_ns,
+    assert_int_equal(g_array_index(blocks, ProfSlice, 0).end_ns,
                      g_array_index(live->pauses, ProfRange, 0).from_ns);
 }
 

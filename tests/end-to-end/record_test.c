@@ -1,8 +1,8 @@
 /* What a program records into a file. */
 #include "support/testing.h"
 
-#include "capture/live/programs.h"
 #include "format/mapping.h"
+#include "reader/open/programs.h"
 #include "support/child.h"
 
 #include <glib/gstdio.h>
@@ -18,10 +18,10 @@ TEST(every_macro_records_its_block_where_it_belongs)
     assert_int_equal(stats_named(capture, "{name}")->count, 1);
 
     g_autoptr(GArray) blocks = dup_blocks(capture, find_track(capture, "main"));
-    assert_int_equal(g_array_index(blocks, ProfSpan, 2).end_ns,
-                     g_array_index(blocks, ProfSpan, 4).begin_ns);
+    assert_int_equal(g_array_index(blocks, ProfSlice, 2).end_ns,
+                     g_array_index(blocks, ProfSlice, 4).begin_ns);
     const ProfDescriptor *outer =
-        prof_capture_get_descriptor(capture, g_array_index(blocks, ProfSpan, 0).descriptor);
+        prof_capture_get_descriptor(capture, g_array_index(blocks, ProfSlice, 0).descriptor);
     assert_true(g_str_has_suffix(outer->file, "subject/blocks.c") && outer->line > 0);
 }
 
@@ -43,7 +43,7 @@ TEST(every_name_stays_with_its_block_across_chunks_packets_and_stalls)
         g_autoptr(GArray) blocks = dup_blocks(capture, capture->tracks->pdata[t]);
         int n = 0;
         for (guint i = 0; i < blocks->len; i++) {
-            const ProfSpan *block = &g_array_index(blocks, ProfSpan, i);
+            const ProfSlice *block = &g_array_index(blocks, ProfSlice, i);
             if (block->depth > 0 || block->descriptor == PROF_DESCRIPTOR_STALL) {
                 assert_null(block->name);
                 continue;

@@ -1,9 +1,9 @@
 /* The flight recorder, and each way in which its window is saved. */
 #include "support/testing.h"
 
-#include "capture/live/programs.h"
-#include "capture/live/recovery.h"
-#include "capture/query/query.h"
+#include "reader/open/programs.h"
+#include "reader/open/recovery.h"
+#include "reader/query/query.h"
 #include "support/live.h"
 
 #define SMALL_RING "PROF_RING=1M"
@@ -16,11 +16,11 @@ static void check_window(ProfCapture *capture)
     assert_outline(capture, find_track(capture, "quiet"), "<since the start>(latest)");
 
     g_autoptr(GArray) blocks = dup_blocks(capture, find_track(capture, "busy"));
-    const ProfSpan *outer = &g_array_index(blocks, ProfSpan, 0);
+    const ProfSlice *outer = &g_array_index(blocks, ProfSlice, 0);
     assert_true(outer->cut & PROF_CUT_BEGIN && outer->begin_ns == capture->begin_ns);
     gint64 next = 3000000;
     for (guint i = blocks->len; i-- > 0;) {
-        const char *name = g_array_index(blocks, ProfSpan, i).name;
+        const char *name = g_array_index(blocks, ProfSlice, i).name;
         if (name)
             assert_int_equal(g_ascii_strtoll(name, NULL, 10), --next);
     }

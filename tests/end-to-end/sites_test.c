@@ -1,9 +1,9 @@
 /* Descriptors made at run time, colours, groups, statuses, and the program's own allocator. */
 #include "support/testing.h"
 
-#include "capture/counters.h"
-#include "capture/report/tallies.h"
+#include "reader/model/counters.h"
 #include "support/live.h"
+#include "tables/tallies.h"
 
 static void check_run_time_sites(ProfCapture *capture)
 {

@@ -3,6 +3,7 @@
  * as a listing. */
 #include "fuzz.h"
 
+#include "os/clock.h"
 #include "serve/client.h"
 
 #include <prof/prof.h>

@@ -1,6 +1,6 @@
 /* Keeps decoders from one input for the next. Each is over ten megabytes, and ASan takes far longer
  * to allocate and free that than most inputs take to read. The linker's --wrap leads here. */
-#include "capture/index/decoder.h"
+#include "reader/model/decoder.h"
 
 ProfDecoder *__real_prof_decoder_new(void);
 ProfDecoder *__wrap_prof_decoder_new(void);

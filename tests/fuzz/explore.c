@@ -1,14 +1,14 @@
 #include "explore.h"
 
-#include "capture/compare/diff.h"
-#include "capture/counters.h"
-#include "capture/file.h"
-#include "capture/query/facts.h"
-#include "capture/query/search.h"
-#include "capture/report/dossier.h"
-#include "capture/report/explain.h"
-#include "capture/report/listing.h"
-#include "capture/write/splice.h"
+#include "reader/model/counters.h"
+#include "reader/open/open.h"
+#include "reader/query/facts.h"
+#include "reader/query/search.h"
+#include "reader/write/splice.h"
+#include "tables/compare/diff.h"
+#include "tables/explain.h"
+#include "tables/listing.h"
+#include "tables/site_details.h"
 
 enum {
     /* Of tracks, series and rows: more would be slower, and reach nothing new. */
@@ -21,12 +21,12 @@ static void check_text(const char *text)
     g_assert_true(g_utf8_validate(text, -1, NULL));
 }
 
-static void check_span(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED,
-                       gpointer data G_GNUC_UNUSED)
+static void check_slice(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED,
+                        gpointer data G_GNUC_UNUSED)
 {
-    g_assert_cmpint(span->begin_ns, >=, 0);
-    g_assert_cmpint(span->begin_ns, <=, span->end_ns);
-    g_assert_cmpint(span->end_ns, <=, PROF_TIME_LIMIT_NS);
+    g_assert_cmpint(slice->begin_ns, >=, 0);
+    g_assert_cmpint(slice->begin_ns, <=, slice->end_ns);
+    g_assert_cmpint(slice->end_ns, <=, PROF_TIME_LIMIT_NS);
 }
 
 static void describe(ProfCapture *capture, const ProfPick *pick)
@@ -49,8 +49,8 @@ static ProfQuery query_overview(const ProfCapture *capture)
 static void explore_lane(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind)
 {
     ProfQuery overview = query_overview(capture), exact = prof_query_exact(overview.range);
-    prof_capture_query(capture, track, kind, &overview, check_span, NULL);
-    prof_capture_query(capture, track, kind, &exact, check_span, NULL);
+    prof_capture_query(capture, track, kind, &overview, check_slice, NULL);
+    prof_capture_query(capture, track, kind, &exact, check_slice, NULL);
 
     gint64 sums_ns[PROF_CPU_STATES];
     prof_capture_sum_rows(capture, track, kind, exact.range, sums_ns, G_N_ELEMENTS(sums_ns));
@@ -65,7 +65,7 @@ static void explore_series(ProfCapture *capture, const ProfSeries *series)
     ProfQuery query = query_overview(capture);
     query.range.from_ns += (query.range.to_ns - query.range.from_ns) / 2;
     query.element = 1;
-    prof_capture_query_series(capture, series, &query, check_span, NULL);
+    prof_capture_query_series(capture, series, &query, check_slice, NULL);
 
     ProfPick pick;
     prof_capture_pick_plotted(capture, series, capture->end_ns, &pick);
@@ -146,8 +146,8 @@ static void explore_a_question(ProfCapture *capture, guint64 choice)
                             .with_blanks = TRUE},
             NULL, NULL));
     else if (topic == PROF_TOPIC_EXPLANATION + 1)
-        prof_dossier_free(
-            prof_dossier_new(capture, PROF_DESCRIPTOR_FIRST_SITE, &scope, NULL, NULL));
+        prof_site_details_free(
+            prof_site_details_new(capture, PROF_DESCRIPTOR_FIRST_SITE, &scope, NULL, NULL));
     else if (topic == PROF_TOPIC_EXPLANATION + 2)
         explore_report(prof_report_changes((ProfCapture *[]){capture, capture},
                                            (const ProfScope *[]){&scope, &PROF_WHOLE_SCOPE}, 0,

@@ -4,8 +4,8 @@
 #include "fuzz.h"
 #include "parts.h"
 
-#include "capture/file.h"
-#include "convert/import.h"
+#include "formats/import.h"
+#include "reader/open/open.h"
 
 static char *path;
 

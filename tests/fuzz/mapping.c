@@ -5,9 +5,9 @@
 #include "fuzz.h"
 #include "parts.h"
 
-#include "capture/file.h"
-#include "capture/live/recovery.h"
 #include "os/directory.h"
+#include "reader/open/open.h"
+#include "reader/open/recovery.h"
 
 #include <glib/gstdio.h>
 

@@ -6,9 +6,9 @@ fuzz_dep = declare_dependency(
     'explore.c',
     'folder.c',
     'parts.c',
-    dependencies: capture_dep,
+    dependencies: view_dep,
   ),
-  dependencies: convert_dep,
+  dependencies: formats_dep,
 )
 
 executable('fuzz-seed', 'seed.c', dependencies: fuzz_dep)

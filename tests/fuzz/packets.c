@@ -4,7 +4,7 @@
 #include "fuzz.h"
 #include "parts.h"
 
-#include "capture/file.h"
+#include "reader/open/open.h"
 
 static char *path;
 

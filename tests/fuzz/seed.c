@@ -1,8 +1,8 @@
 /* Turns captures and mappings into parts, on the standard output: fuzz-seed FILE... */
 #include "parts.h"
 
-#include "capture/index/decoder.h"
 #include "format/chunk.h"
+#include "reader/model/decoder.h"
 
 #include <stdio.h>
 

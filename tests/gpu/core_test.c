@@ -130,7 +130,7 @@ TEST(an_hour_with_recording_off_costs_no_driver_call_and_no_accuracy)
             run_block(gpu, "unrecorded", MS);
             prof_gpu_collect(gpu);
         }
-        assert_int_equal(sim.n_stamps + sim.n_errands, 0);
+        assert_int_equal(sim.n_stamps + sim.n_jobs, 0);
         sim.is_recording = TRUE;
         gint64 begin_ns = run_block(gpu, "recorded", MS);
         prof_gpu_close(gpu);
@@ -363,10 +363,10 @@ TEST(a_lost_device_is_counted_and_never_called_again)
         run_block(gpu, "in flight", MS);
         sim.is_lost = TRUE;
         assert_int_equal(prof_gpu_finish(gpu), -ENODEV);
-        guint n_calls = sim.n_stamps + sim.n_errands;
+        guint n_calls = sim.n_stamps + sim.n_jobs;
         run_block(gpu, "after", MS);
         prof_gpu_close(gpu);
-        assert_int_equal(sim.n_stamps + sim.n_errands, n_calls);
+        assert_int_equal(sim.n_stamps + sim.n_jobs, n_calls);
         assert_string_equal(sim_take_outline(), "before");
         assert_losses(0, 0, 2, 0);
     }

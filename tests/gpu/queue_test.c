@@ -1,13 +1,13 @@
 /* Queues' tracks, from libprof's calls to the viewer's answers. */
-#include "capture/query/facts.h"
-#include "capture/query/walk.h"
-#include "capture/report/explain.h"
-#include "capture/report/lists.h"
-#include "capture/report/tallies.h"
-#include "capture/write/splice.h"
-#include "capture/write/writer.h"
+#include "reader/query/facts.h"
+#include "reader/query/walk.h"
+#include "reader/write/splice.h"
+#include "reader/write/writer.h"
 #include "support/child.h"
 #include "support/testing.h"
+#include "tables/explain.h"
+#include "tables/lists.h"
+#include "tables/tallies.h"
 
 #include <signal.h>
 
@@ -20,12 +20,12 @@ static void pick_named(ProfCapture *capture, const char *track_name, const char 
 {
     ProfTrack *track = find_track(capture, track_name);
     g_autoptr(GArray) blocks = dup_blocks(capture, track);
-    for (const ProfSpan *span = (ProfSpan *)blocks->data;
-         span < (ProfSpan *)blocks->data + blocks->len; span++)
-        if (strcmp(prof_capture_get_descriptor(capture, span->descriptor)->name, name) == 0) {
+    for (const ProfSlice *slice = (ProfSlice *)blocks->data;
+         slice < (ProfSlice *)blocks->data + blocks->len; slice++)
+        if (strcmp(prof_capture_get_descriptor(capture, slice->descriptor)->name, name) == 0) {
             prof_capture_pick_place(capture,
-                                    &(ProfPlace){span->begin_ns, 0, track->id, span->descriptor,
-                                                 span->depth, PROF_LANE_BLOCKS},
+                                    &(ProfPlace){slice->begin_ns, 0, track->id, slice->descriptor,
+                                                 slice->depth, PROF_LANE_BLOCKS},
                                     pick);
             return;
         }
@@ -44,9 +44,9 @@ static void assert_linked(ProfCapture *capture)
     assert_contains(line, "Duration 3.00 ms · Self 2.00 ms · Issued by draw, on issuer · Delay ");
     assert_contains(other_line, "GPU work 3.00 ms");
     prof_capture_walk(capture, &pass, PROF_LINKED, &found);
-    assert_true(found.is_set && found.span.descriptor == draw.span.descriptor);
+    assert_true(found.is_set && found.slice.descriptor == draw.slice.descriptor);
     prof_capture_walk(capture, &draw, PROF_LINKED, &found);
-    assert_true(found.is_set && found.span.descriptor == pass.span.descriptor);
+    assert_true(found.is_set && found.slice.descriptor == pass.slice.descriptor);
 }
 
 TEST(blocks_nest_on_their_own_track_and_lead_to_their_issuers)

@@ -28,8 +28,8 @@ typedef struct {
 static Model model;
 static GRand *noise;
 static Query queries[PROF_GPU_QUERIES], copies[PROF_GPU_QUERIES];
-static GArray *errand_commands;
-static gint64 errands_done_ns[PROF_GPU_ERRANDS];
+static GArray *job_commands;
+static gint64 jobs_done_ns[PROF_GPU_JOBS];
 static Block open_blocks[300];
 static guint depth;
 
@@ -50,7 +50,7 @@ static void execute(const Command *command)
     Query *query = &queries[command->query];
     sim.idle_at_ns += command->ns;
     if (command->kind == STAMP) {
-        assert_true(!model.has_errands || query->ready_ns == 0);
+        assert_true(!model.has_jobs || query->ready_ns == 0);
         *query = (Query){sim.idle_at_ns + LANDING_NS, ticks_at(sim.idle_at_ns)};
     }
     for (guint32 i = 0; i < command->n; i++) {
@@ -106,7 +106,7 @@ static void stamp(void *state G_GNUC_UNUSED, void *commands, uint32_t query)
 static enum prof_gpu_answer read_results(void *state G_GNUC_UNUSED, uint32_t place, uint32_t n,
                                          uint64_t *ticks)
 {
-    const Query *results = (model.has_errands ? copies : queries) + place * PROF_GPU_PAGE_QUERIES;
+    const Query *results = (model.has_jobs ? copies : queries) + place * PROF_GPU_PAGE_QUERIES;
     for (uint32_t i = 0; i < n && !sim.is_lost; i++) {
         if (results[i].ready_ns <= 0 || results[i].ready_ns > sim.now_ns)
             return PROF_GPU_PENDING;
@@ -135,10 +135,10 @@ static void do_nothing(void *state G_GNUC_UNUSED)
 {
 }
 
-static void *begin_errand(void *state G_GNUC_UNUSED, uint32_t errand)
+static void *begin_job(void *state G_GNUC_UNUSED, uint32_t job)
 {
-    assert_true(errands_done_ns[errand] <= sim.now_ns);
-    return g_array_set_size(errand_commands, 0);
+    assert_true(jobs_done_ns[job] <= sim.now_ns);
+    return g_array_set_size(job_commands, 0);
 }
 
 static void copy(void *state G_GNUC_UNUSED, void *commands, uint32_t page, uint32_t n,
@@ -153,48 +153,47 @@ static void reset(void *state G_GNUC_UNUSED, void *commands, uint32_t page, uint
         (Command){RESET, 0, page * PROF_GPU_PAGE_QUERIES, .n = n_pages * PROF_GPU_PAGE_QUERIES});
 }
 
-static bool send_errand(void *state G_GNUC_UNUSED, uint32_t errand)
+static bool send_job(void *state G_GNUC_UNUSED, uint32_t job)
 {
-    sim.n_errands++;
-    sim_run(errand_commands);
-    errands_done_ns[errand] = sim.idle_at_ns += LANDING_NS;
+    sim.n_jobs++;
+    sim_run(job_commands);
+    jobs_done_ns[job] = sim.idle_at_ns += LANDING_NS;
     return !sim.is_lost;
 }
 
-static enum prof_gpu_answer poll_errand(void *state G_GNUC_UNUSED, uint32_t errand)
+static enum prof_gpu_answer poll_job(void *state G_GNUC_UNUSED, uint32_t job)
 {
-    return sim.is_lost                             ? PROF_GPU_LOST
-           : errands_done_ns[errand] <= sim.now_ns ? PROF_GPU_DONE
-                                                   : PROF_GPU_PENDING;
+    return sim.is_lost                       ? PROF_GPU_LOST
+           : jobs_done_ns[job] <= sim.now_ns ? PROF_GPU_DONE
+                                             : PROF_GPU_PENDING;
 }
 
 struct prof_gpu *sim_open(Model wanted)
 {
-    static const struct prof_gpu_errands errands = {begin_errand, copy, reset, send_errand,
-                                                    poll_errand};
+    static const struct prof_gpu_jobs jobs = {begin_job, copy, reset, send_job, poll_job};
     static const struct prof_gpu_backend backends[] = {
         {stamp, read_results, read_clock, do_nothing, .is_disjoint = is_disjoint,
          .flush = do_nothing},
-        {stamp, read_results, read_clock, do_nothing, .errands = &errands},
+        {stamp, read_results, read_clock, do_nothing, .jobs = &jobs},
     };
     if (!noise) {
         noise = g_rand_new();
-        errand_commands = sim_new_commands();
+        job_commands = sim_new_commands();
         sim.blocks = g_array_new(FALSE, FALSE, sizeof(Block));
     }
     g_rand_set_seed(noise, 1);
     model = wanted;
     sim = (struct Simulation){1000000000, .is_recording = TRUE,
                               .blocks = g_array_set_size(sim.blocks, 0)};
-    memset(errands_done_ns, 0, sizeof errands_done_ns);
+    memset(jobs_done_ns, 0, sizeof jobs_done_ns);
     for (int i = 0; i < PROF_GPU_QUERIES; i++)
         queries[i].ready_ns = -1;
     struct prof_gpu *gpu = NULL;
     assert_int_equal(prof_gpu_open(&gpu, NULL,
-                                   (struct prof_gpu_driver){&backends[model.has_errands], NULL,
+                                   (struct prof_gpu_driver){&backends[model.has_jobs], NULL,
                                                             model.ns_per_tick, model.valid_bits}),
                      0);
-    sim.n_stamps = sim.n_sleeps = sim.n_errands = 0;
+    sim.n_stamps = sim.n_sleeps = sim.n_jobs = 0;
     return gpu;
 }
 
@@ -270,7 +269,7 @@ void prof_queue_free(struct prof_queue *queue G_GNUC_UNUSED)
 void prof_queue_begin(struct prof_queue *queue G_GNUC_UNUSED, struct prof_site *site,
                       const char *name, size_t length, int64_t time_ns, struct prof_origin origin)
 {
-    assert_true(origin.life && time_ns >= (gint64)origin.ticks - 100);
+    assert_true(origin.epoch && time_ns >= (gint64)origin.ticks - 100);
     Block *block = &open_blocks[depth];
     *block = (Block){.begin_ns = time_ns, .depth = depth++};
     g_snprintf(block->name, sizeof block->name, "%.*s", length ? (int)length : 31,

@@ -7,7 +7,7 @@
 #include <glib.h>
 
 typedef struct {
-    gboolean has_errands, can_calibrate;
+    gboolean has_jobs, can_calibrate;
     double ns_per_tick, drift; /* the second is how much faster it really runs */
     guint valid_bits;
 } Model;
@@ -23,7 +23,7 @@ extern struct Simulation {
     gint64 idle_at_ns; /* when the GPU will have done all that it has been given */
     gint64 clock_jump_ns;
     gboolean is_recording, is_disjoint, is_lost;
-    guint n_stamps, n_sleeps, n_errands;
+    guint n_stamps, n_sleeps, n_jobs;
     GArray *blocks; /* as they end */
     guint64 losses[PROF_QUEUE_UNFINISHED + 1];
 } sim;

@@ -1,10 +1,10 @@
 /* Making the window one's own: threads, bookmarks, presets, history, copying and keys. */
 #include "gui/driver.h"
 
-#include "capture/bookmarks.h"
-#include "gui/shortcuts.h"
-#include "gui/sidebar.h"
-#include "gui/timeline.h"
+#include "gui/sidebar/sidebar.h"
+#include "gui/timeline/timeline.h"
+#include "gui/widgets/shortcuts.h"
+#include "reader/model/bookmarks.h"
 #include "support/invented.h"
 #include "support/play.h"
 

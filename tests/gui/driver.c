@@ -1,9 +1,9 @@
 #include "gui/driver.h"
 
-#include "gui/application.h"
-#include "gui/capture-page.h"
-#include "gui/table.h"
-#include "gui/timeline.h"
+#include "gui/app/application.h"
+#include "gui/app/capture-page.h"
+#include "gui/tables/table.h"
+#include "gui/timeline/timeline.h"
 
 #include <gdk/x11/gdkx.h>
 

@@ -1,8 +1,8 @@
 /* Drives the viewer's real window, in this process, with real input from the X server. */
 #pragma once
 
-#include "gui/viewport.h"
-#include "gui/window.h"
+#include "gui/app/window.h"
+#include "gui/timeline/viewport.h"
 #include "support/testing.h"
 
 extern ProfWindow *window;

@@ -1,15 +1,15 @@
 /* Finding out why: frames, ranges, trees, a site in depth, search and comparison. */
-#include "convert/import.h"
+#include "formats/import.h"
 #include "gui/driver.h"
 
-#include "gui/busy.h"
-#include "gui/capture-page.h"
-#include "gui/flame-graph.h"
-#include "gui/frame-page.h"
-#include "gui/overview.h"
-#include "gui/site-page.h"
-#include "gui/stage.h"
-#include "gui/table.h"
+#include "gui/app/capture-page.h"
+#include "gui/sidebar/frame-page.h"
+#include "gui/sidebar/site-page.h"
+#include "gui/tables/flame-graph.h"
+#include "gui/tables/table.h"
+#include "gui/timeline/overview.h"
+#include "gui/timeline/stage.h"
+#include "gui/widgets/busy.h"
 #include "support/invented.h"
 #include "support/play.h"
 
@@ -27,14 +27,14 @@ static const char *name_of_selection(void)
 {
     const ProfPick *pick = &get_view()->selection;
     return pick->is_set ? prof_capture_find_site(prof_viewport_get_capture(get_viewport()),
-                                                 pick->span.descriptor)
+                                                 pick->slice.descriptor)
                               ->name
                         : "";
 }
 
 static gint64 selected_ns(void)
 {
-    return get_view()->selection.span.end_ns - get_view()->selection.span.begin_ns;
+    return get_view()->selection.slice.end_ns - get_view()->selection.slice.begin_ns;
 }
 
 static char *dup_marked_line(void)
@@ -149,7 +149,7 @@ TEST(tables_follow_a_range_a_thread_and_a_section_and_the_range_is_saved)
     click_label("Thread worker");
     send_input("key e");
     RUN_UNTIL(count_in_table("audio") == 1);
-    point_at_band(PROF_LANE_SECTIONS, NULL, get_view()->selection.span.begin_ns + 1000000);
+    point_at_band(PROF_LANE_SECTIONS, NULL, get_view()->selection.slice.begin_ns + 1000000);
     send_input("click 1");
     RUN_UNTIL(find_label("Section simulate") && count_in_table("audio") < 0 &&
               count_in_table("physics") == 1);

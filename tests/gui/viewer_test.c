@@ -1,7 +1,7 @@
 #include "gui/driver.h"
 
-#include "gui/overview.h"
-#include "gui/timeline.h"
+#include "gui/timeline/overview.h"
+#include "gui/timeline/timeline.h"
 #include "support/child.h"
 #include "support/invented.h"
 
@@ -210,7 +210,7 @@ TEST(a_click_on_the_strip_goes_to_that_frame)
     RUN_UNTIL(get_view()->from_ns > 0);
     point_at(find_widget(PROF_TYPE_OVERVIEW), 600, 50);
     send_input("click 1");
-    const ProfSpan *frame = &get_view()->selection.span;
+    const ProfSlice *frame = &get_view()->selection.slice;
     RUN_UNTIL(get_view()->selection.is_set);
     assert_int_equal(frame->descriptor, PROF_DESCRIPTOR_FRAME);
     assert_true(get_view()->span_ns < 1.2 * (double)(frame->end_ns - frame->begin_ns));
@@ -267,7 +267,7 @@ TEST(hovering_describes_a_block_and_a_click_selects_it)
 
     send_input("click 1");
     RUN_UNTIL(find_label_with("timed · Duration "));
-    const ProfSpan *block = &get_view()->selection.span;
+    const ProfSlice *block = &get_view()->selection.slice;
     send_input("key w w w f");
     RUN_UNTIL(fabs(get_view()->span_ns * 0.9 - (double)(block->end_ns - block->begin_ns)) < 1);
 }
@@ -278,18 +278,18 @@ static void open_recorded(const char *scenario)
     open_and_wait("out.prof");
 }
 
-static ProfSpan first_span(ProfLaneKind lane)
+static ProfSlice first_slice(ProfLaneKind lane)
 {
     ProfCapture *capture = prof_viewport_get_capture(get_viewport());
     PROF_CAPTURE_LOCKED(capture);
-    g_autoptr(GArray) spans = dup_spans(capture, find_track(capture, "main"), lane);
-    return g_array_index(spans, ProfSpan, 0);
+    g_autoptr(GArray) slices = dup_slices(capture, find_track(capture, "main"), lane);
+    return g_array_index(slices, ProfSlice, 0);
 }
 
 TEST(values_show_on_their_block_and_an_array_is_inspected_by_index)
 {
     open_recorded("values");
-    ProfSpan holder = first_span(PROF_LANE_BLOCKS);
+    ProfSlice holder = first_slice(PROF_LANE_BLOCKS);
     prof_viewport_fit(get_viewport(), (ProfRange){holder.begin_ns, holder.end_ns}, TRUE);
     point_at_band(PROF_LANE_BLOCKS, NULL, (holder.begin_ns + holder.end_ns) / 2);
     RUN_UNTIL(find_label_with("\ntrue\n-128\n255\n") && find_label_with("more values"));

@@ -1,7 +1,7 @@
 #include "support/child.h"
 
-#include "capture/live/programs.h"
 #include "os/linux/linux.h"
+#include "reader/open/programs.h"
 #include "support/testing.h"
 
 #include <fcntl.h>

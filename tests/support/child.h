@@ -1,7 +1,7 @@
 /* Runs a scenario of the subject, the instrumented program that tests record. */
 #pragma once
 
-#include "capture/capture.h"
+#include "reader/model/capture.h"
 
 #include <stdio.h>
 

@@ -13,7 +13,7 @@ typedef struct {
     struct prof_track_writer writer;
     gint64 now_ns;
     guint depth;
-    ProfSpan open[DEEPEST]; /* self_ns counts down from 0 as children end */
+    ProfSlice open[DEEPEST]; /* self_ns counts down from 0 as children end */
 } Track;
 
 void write_file(const char *path, const void *bytes, gsize size)
@@ -49,8 +49,8 @@ static void add_record(struct prof_run_writer *run, Track *track, GArray *finish
     /* The outermost blocks are long, so that they span many runs. */
     double end_chance = track->depth == 1 ? 0.001 : 0.5;
     if (track->depth == 0 || (track->depth < DEEPEST && g_rand_double(random) > end_chance)) {
-        ProfSpan *block = &track->open[track->depth];
-        *block = (ProfSpan){
+        ProfSlice *block = &track->open[track->depth];
+        *block = (ProfSlice){
             .begin_ns = track->now_ns,
             .name = g_rand_int_range(random, 0, 20) ? NULL : names[g_rand_int_range(random, 0, 3)],
             .count = 1,
@@ -60,7 +60,7 @@ static void add_record(struct prof_run_writer *run, Track *track, GArray *finish
         prof_run_begin(run, block->descriptor, block->name, track->now_ns);
         return;
     }
-    ProfSpan *block = &track->open[--track->depth];
+    ProfSlice *block = &track->open[--track->depth];
     block->end_ns = track->now_ns;
     block->self_ns += block->end_ns - block->begin_ns;
     if (track->depth > 0)
@@ -106,7 +106,7 @@ Invented *invented_new(InventedShape shape)
         tracks[i].writer.track =
             (struct prof_track){.id = i + 1, .os_id = 100 + i, .name = "thread"};
         tracks[i].now_ns = INVENTED_BEGIN_NS;
-        g_ptr_array_add(invented->tracks, g_array_new(FALSE, FALSE, sizeof(ProfSpan)));
+        g_ptr_array_add(invented->tracks, g_array_new(FALSE, FALSE, sizeof(ProfSlice)));
     }
 
     for (guint packet = 0; packet < shape.n_packets; packet++) {

@@ -1,7 +1,7 @@
 /* A seeded random capture, with a plain list of all that is in it to check the index against. */
 #pragma once
 
-#include "capture/capture.h"
+#include "reader/model/capture.h"
 
 enum {
     INVENTED_BEGIN_NS = 1000000
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     GByteArray *bytes;
-    GPtrArray *tracks; /* for each, a GArray of its finished ProfSpan, in the order they ended */
+    GPtrArray *tracks; /* for each, a GArray of its finished ProfSlice, in the order they ended */
     GArray *packets;   /* InventedPacket */
     guint64 n_blocks;
 } Invented;

@@ -1,7 +1,7 @@
 /* Plays the viewer. Each of these waits for its effect, and fails the test without it. */
 #pragma once
 
-#include "capture/live/connection.h"
+#include "reader/open/connection.h"
 #include "support/child.h"
 
 /* Connects, and starts recording. */

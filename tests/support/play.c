@@ -1,6 +1,6 @@
 #include "support/play.h"
 
-#include "capture/write/writer.h"
+#include "reader/write/writer.h"
 #include "support/testing.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "support/story.h"
 
-#include "capture/write/writer.h"
+#include "reader/write/writer.h"
 #include "support/testing.h"
 
 enum {
@@ -271,8 +271,8 @@ Story *story_new(guint32 seed, guint n_records)
 
     close_story(story, tellers);
     /* Every other one is answered from an index that was kept. */
-    prof_capture_unref(load_capture_shelving("story.prof", seed % 2 ? 0 : G_MAXUINT64));
-    story->capture = load_capture_shelving("story.prof", seed % 2 ? 0 : G_MAXUINT64);
+    prof_capture_unref(load_capture_caching("story.prof", seed % 2 ? 0 : G_MAXUINT64));
+    story->capture = load_capture_caching("story.prof", seed % 2 ? 0 : G_MAXUINT64);
     assert_true(prof_capture_is_complete(story->capture));
     return story;
 }

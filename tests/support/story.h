@@ -4,7 +4,7 @@
  * there is recursion, and many records share a moment, so there are ties at every edge. */
 #pragma once
 
-#include "capture/query/scope.h"
+#include "reader/query/scope.h"
 
 enum {
     STORY_MAIN = 1, /* marks the frames */

@@ -1,6 +1,6 @@
 #include "support/testing.h"
 
-#include "capture/query/query.h"
+#include "reader/query/query.h"
 #include "support/child.h"
 
 #include <ftw.h>
@@ -71,15 +71,15 @@ int run_library_tests(const struct CMUnitTest *tests, gsize n)
 
 ProfCapture *load_capture(const char *path)
 {
-    return load_capture_shelving(path, G_MAXUINT64);
+    return load_capture_caching(path, G_MAXUINT64);
 }
 
-ProfCapture *load_capture_shelving(const char *path, guint64 from_bytes)
+ProfCapture *load_capture_caching(const char *path, guint64 from_bytes)
 {
     g_autoptr(GError) error = NULL;
     ProfCapture *capture = prof_capture_open(path, &error);
     if (capture)
-        capture->shelved_from_bytes = from_bytes;
+        capture->cached_from_bytes = from_bytes;
     if (!capture || !prof_capture_load(capture, NULL, &error))
         fail_msg("%s", error->message);
     return capture;
@@ -136,19 +136,19 @@ char *dup_warnings(const ProfCapture *capture)
     return g_strjoinv(" ", warnings);
 }
 
-static void collect(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer blocks)
+static void collect(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer blocks)
 {
-    assert_int_equal(span->count, 1);
-    ProfSpan copy = *span;
+    assert_int_equal(slice->count, 1);
+    ProfSlice copy = *slice;
     static GStringChunk *names;
     names = names ? names : g_string_chunk_new(4096);
-    copy.name = span->name ? g_string_chunk_insert_const(names, span->name) : NULL;
+    copy.name = slice->name ? g_string_chunk_insert_const(names, slice->name) : NULL;
     g_array_append_val(blocks, copy);
 }
 
 static int earliest_first(gconstpointer left, gconstpointer right)
 {
-    const ProfSpan *a = left, *b = right;
+    const ProfSlice *a = left, *b = right;
     if (a->begin_ns != b->begin_ns)
         return a->begin_ns < b->begin_ns ? -1 : 1;
     return a->depth - b->depth;
@@ -156,22 +156,22 @@ static int earliest_first(gconstpointer left, gconstpointer right)
 
 static GArray *dup_unsorted(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane)
 {
-    GArray *spans = g_array_new(FALSE, FALSE, sizeof(ProfSpan));
+    GArray *slices = g_array_new(FALSE, FALSE, sizeof(ProfSlice));
     ProfQuery query = prof_query_exact((ProfRange){0, G_MAXINT64});
-    prof_capture_query(capture, track, lane, &query, collect, spans);
-    return spans;
+    prof_capture_query(capture, track, lane, &query, collect, slices);
+    return slices;
 }
 
-GArray *dup_spans(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane)
+GArray *dup_slices(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane)
 {
-    GArray *spans = dup_unsorted(capture, track, lane);
-    g_array_sort(spans, earliest_first);
-    return spans;
+    GArray *slices = dup_unsorted(capture, track, lane);
+    g_array_sort(slices, earliest_first);
+    return slices;
 }
 
 static int unfinished_last(gconstpointer left, gconstpointer right)
 {
-    const ProfSpan *a = left, *b = right;
+    const ProfSlice *a = left, *b = right;
     return (a->cut & PROF_CUT_END ? G_MAXUINT16 - a->depth : 0) -
            (b->cut & PROF_CUT_END ? G_MAXUINT16 - b->depth : 0);
 }
@@ -185,7 +185,7 @@ char *dup_outline(ProfCapture *capture, ProfTrack *track)
     for (gsize i = 0; i < G_N_ELEMENTS(rows); i++)
         rows[i] = g_string_new(NULL);
     for (guint i = 0; i < blocks->len; i++) {
-        const ProfSpan *block = &g_array_index(blocks, ProfSpan, i);
+        const ProfSlice *block = &g_array_index(blocks, ProfSlice, i);
         if (block->descriptor == PROF_DESCRIPTOR_STALL)
             continue;
         GString *row = rows[block->depth], *children = rows[block->depth + 1];

@@ -1,9 +1,9 @@
 /* What every test program starts from. */
 #pragma once
 
-#include "capture/file.h"
-#include "capture/report/report.h"
-#include "capture/write/save.h"
+#include "reader/open/open.h"
+#include "reader/write/save.h"
+#include "tables/report.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -52,8 +52,8 @@ void skip_under_thread_sanitizer(const char *reason);
 /* These fail the test if what is asked for is not there. */
 ProfCapture *load_capture(const char *path);
 
-/* With a shelf, and so a kept index, if the file is at least that large. */
-ProfCapture *load_capture_shelving(const char *path, guint64 from_bytes);
+/* With an index cache, and so a kept index, if the file is at least that large. */
+ProfCapture *load_capture_caching(const char *path, guint64 from_bytes);
 ProfTrack *find_track(ProfCapture *capture, const char *name);
 ProfDescriptor *find_site(ProfCapture *capture, const char *name);
 const ProfStats *stats_named(ProfCapture *capture, const char *name);
@@ -63,8 +63,8 @@ gconstpointer find_row(const ProfReport *report, const char *name);
 char *dup_warnings(const ProfCapture *capture);
 
 /* All of a track's lane, unfolded, in order of beginning. Names last as long as the process. */
-GArray *dup_spans(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane);
-#define dup_blocks(capture, track) dup_spans(capture, track, PROF_LANE_BLOCKS)
+GArray *dup_slices(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane);
+#define dup_blocks(capture, track) dup_slices(capture, track, PROF_LANE_BLOCKS)
 
 /* The same as text, such as "a(b c(d))". A cut begin is "<a", and a cut end "a>". */
 char *dup_outline(ProfCapture *capture, ProfTrack *track);

@@ -1,5 +1,5 @@
 /* Switching functions on and off in a running program. */
-#include "capture/live/connection.h"
+#include "reader/open/connection.h"
 #include "support/child.h"
 #include "support/testing.h"
 
@@ -79,8 +79,8 @@ TEST(functions_are_found_and_nest_among_marked_blocks)
     /* An explanation needs to know that it was not traced in the first call of "outer". */
     g_autoptr(GArray) blocks = dup_blocks(capture, capture->main_track);
     assert_in_range(find_site(capture, "stir")->status_since_ns,
-                    g_array_index(blocks, ProfSpan, 0).end_ns,
-                    g_array_index(blocks, ProfSpan, 3).begin_ns);
+                    g_array_index(blocks, ProfSlice, 0).end_ns,
+                    g_array_index(blocks, ProfSlice, 3).begin_ns);
 }
 
 TEST(a_program_that_has_not_allowed_it_refuses)

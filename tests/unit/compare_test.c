@@ -1,9 +1,9 @@
 /* Comparisons, of a server with made-up times on a made-up machine. */
 #include "support/testing.h"
 
-#include "capture/compare/diff.h"
-#include "capture/write/writer.h"
+#include "reader/write/writer.h"
 #include "support/play.h"
+#include "tables/compare/diff.h"
 
 #include <math.h>
 

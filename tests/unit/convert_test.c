@@ -1,12 +1,12 @@
 /* The parts of the converters that a small file does not reach, and the bridge. */
 #include "support/testing.h"
 
-#include "capture/live/connection.h"
-#include "capture/query/frames.h"
-#include "convert/chrome/times.h"
-#include "convert/export.h"
-#include "convert/import.h"
-#include "convert/sorter.h"
+#include "formats/chrome/times.h"
+#include "formats/export.h"
+#include "formats/import.h"
+#include "formats/sorter.h"
+#include "reader/open/connection.h"
+#include "reader/query/frames.h"
 #include "support/easy_program.h"
 #include "support/invented.h"
 #include "support/play.h"

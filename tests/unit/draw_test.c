@@ -1,11 +1,11 @@
 #include "support/testing.h"
 
-#include "capture/counters.h"
-#include "capture/query/facts.h"
-#include "capture/write/writer.h"
 #include "draw/boxes.h"
 #include "draw/rows.h"
 #include "draw/timeline.h"
+#include "reader/model/counters.h"
+#include "reader/query/facts.h"
+#include "reader/write/writer.h"
 #include "support/invented.h"
 
 #include <math.h>
@@ -53,13 +53,13 @@ static guint32 pixel_at(cairo_surface_t *surface, int x, int y)
 }
 
 /* A height within the row that has this block, found as the pointer would find it. */
-static int find_height(ProfCapture *capture, const ProfView *view, const ProfSpan *block)
+static int find_height(ProfCapture *capture, const ProfView *view, const ProfSlice *block)
 {
     double x = prof_view_x(view, capture, (block->begin_ns + block->end_ns) / 2);
     for (int y = 0; y < HEIGHT; y++) {
         ProfPick pick;
         prof_timeline_pick(capture, view, x, y, &pick);
-        if (pick.is_set && pick.span.depth == block->depth)
+        if (pick.is_set && pick.slice.depth == block->depth)
             return y + PROF_ROW_HEIGHT / 2;
     }
     fail_msg("nothing is drawn at depth %d", block->depth);
@@ -89,9 +89,9 @@ TEST(the_longest_block_wins_its_pixel_at_either_scale)
     g_autoptr(Invented) invented = invented_new(shape);
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
     const GArray *blocks = invented->tracks->pdata[0];
-    const ProfSpan *spike = &(ProfSpan){0};
+    const ProfSlice *spike = &(ProfSlice){0};
     for (guint i = 0; i < blocks->len; i++) {
-        const ProfSpan *block = &g_array_index(blocks, ProfSpan, i);
+        const ProfSlice *block = &g_array_index(blocks, ProfSlice, i);
         gint64 duration_ns = block->end_ns - block->begin_ns;
         if (block->depth == 5 && duration_ns < 1e9 && duration_ns > spike->end_ns - spike->begin_ns)
             spike = block;
@@ -126,7 +126,7 @@ TEST(a_label_stays_in_view_and_a_highlight_dims_the_rest)
 {
     g_autoptr(Invented) invented = invented_new(shape);
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
-    const ProfSpan *block = (ProfSpan *)((GArray *)invented->tracks->pdata[0])->data;
+    const ProfSlice *block = (ProfSlice *)((GArray *)invented->tracks->pdata[0])->data;
     while (block->end_ns - block->begin_ns < 1000000)
         block++;
 

@@ -1,10 +1,10 @@
 /* Opening files that are cut, damaged or foreign, and saving. */
 #include "support/testing.h"
 
-#include "capture/live/recovery.h"
-#include "capture/query/frames.h"
-#include "capture/query/query.h"
 #include "os/memory.h"
+#include "reader/open/recovery.h"
+#include "reader/query/frames.h"
+#include "reader/query/query.h"
 #include "recover/pieces.h"
 #include "support/invented.h"
 
@@ -442,9 +442,9 @@ TEST(series_on_many_tracks_have_a_limit_too)
 {
     forge_values();
     g_autoptr(ProfCapture) capture = prof_capture_open("forged.prof", NULL);
-    capture->n_series_lanes = PROF_MOST_SERIES_LANES - 4;
+    capture->n_series_pyramids = PROF_MOST_SERIES_PYRAMIDS - 4;
     assert_true(prof_capture_load(capture, NULL, NULL));
-    assert_int_equal(capture->n_series_lanes, PROF_MOST_SERIES_LANES);
+    assert_int_equal(capture->n_series_pyramids, PROF_MOST_SERIES_PYRAMIDS);
     assert_int_equal(capture->n_records, 3 + 1);
     assert_int_equal(capture->n_damages, 1);
 }

@@ -1,8 +1,8 @@
 /* Small captures whose index is large. Each is opened by `prof`, whose memory can be measured. */
 #include "support/testing.h"
 
-#include "capture/index/census.h"
-#include "capture/write/writer.h"
+#include "reader/index/census.h"
+#include "reader/write/writer.h"
 
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -1,7 +1,7 @@
 /* Each answer of the index is compared with a plain loop over the blocks that were written. */
 #include "support/testing.h"
 
-#include "capture/query/pick.h"
+#include "reader/query/pick.h"
 #include "support/invented.h"
 
 #include <math.h>
@@ -15,17 +15,17 @@ static const InventedShape shapes[] = {
 
 static ProfCapture *load_kept(void)
 {
-    prof_capture_unref(load_capture_shelving("invented.prof", 0));
-    return load_capture_shelving("invented.prof", 0);
+    prof_capture_unref(load_capture_caching("invented.prof", 0));
+    return load_capture_caching("invented.prof", 0);
 }
 
-#define FOR_EACH_BLOCK(block, blocks)                          \
-    for (const ProfSpan *(block) = (ProfSpan *)(blocks)->data; \
-         (block) < (ProfSpan *)(blocks)->data + (blocks)->len; (block)++)
+#define FOR_EACH_BLOCK(block, blocks)                            \
+    for (const ProfSlice *(block) = (ProfSlice *)(blocks)->data; \
+         (block) < (ProfSlice *)(blocks)->data + (blocks)->len; (block)++)
 
-static gint64 duration_of(const ProfSpan *span)
+static gint64 duration_of(const ProfSlice *slice)
 {
-    return span->end_ns - span->begin_ns;
+    return slice->end_ns - slice->begin_ns;
 }
 
 static int compare_numbers(gconstpointer a, gconstpointer b)
@@ -75,68 +75,69 @@ TEST(statistics_are_exact_and_medians_within_one_percent)
 }
 
 typedef struct {
-    GArray *spans[8]; /* by depth; `cut` holds has_wanted */
+    GArray *slices[8]; /* by depth; `cut` holds has_wanted */
 } Found;
 
-static void keep_finished(const ProfSpan *span, gboolean has_wanted, gpointer data)
+static void keep_finished(const ProfSlice *slice, gboolean has_wanted, gpointer data)
 {
-    if (span->cut)
+    if (slice->cut)
         return;
-    ProfSpan copy = *span;
+    ProfSlice copy = *slice;
     copy.cut = (guint8)has_wanted;
-    if (span->count == 1)
-        copy.name = g_intern_string(span->name);
-    g_array_append_val(((Found *)data)->spans[span->depth], copy);
+    if (slice->count == 1)
+        copy.name = g_intern_string(slice->name);
+    g_array_append_val(((Found *)data)->slices[slice->depth], copy);
 }
 
-/* The spans must stand, one after another, for exactly the blocks at `*next` and on. */
-static void check_span(const ProfSpan *span, const ProfSpan **next, const ProfQuery *query)
+/* The slices must stand, one after another, for exactly the blocks at `*next` and on. */
+static void check_slice(const ProfSlice *slice, const ProfSlice **next, const ProfQuery *query)
 {
-    const ProfSpan *first = *next, *longest = first;
+    const ProfSlice *first = *next, *longest = first;
     gboolean has_wanted = FALSE;
     gint64 covered_ns = 0;
-    for (guint32 i = 0; i < span->count; i++, (*next)++) {
+    for (guint32 i = 0; i < slice->count; i++, (*next)++) {
         longest = duration_of(*next) > duration_of(longest) ? *next : longest;
         has_wanted |= (*next)->descriptor == query->wanted;
         covered_ns += duration_of(*next);
     }
-    assert_int_equal(span->begin_ns, first->begin_ns);
-    assert_int_equal(span->end_ns, (*next)[-1].end_ns);
-    assert_int_equal(prof_span_covered_ns(span), covered_ns);
-    assert_int_equal(span->descriptor, longest->descriptor);
-    assert_int_equal(span->cut, has_wanted);
-    if (span->count > 1) {
-        assert_true((double)duration_of(span) <= 2 * query->pixel_ns);
+    assert_int_equal(slice->begin_ns, first->begin_ns);
+    assert_int_equal(slice->end_ns, (*next)[-1].end_ns);
+    assert_int_equal(prof_slice_covered_ns(slice), covered_ns);
+    assert_int_equal(slice->descriptor, longest->descriptor);
+    assert_int_equal(slice->cut, has_wanted);
+    if (slice->count > 1) {
+        assert_true((double)duration_of(slice) <= 2 * query->pixel_ns);
     } else {
-        assert_int_equal(span->self_ns, first->self_ns);
-        assert_ptr_equal(span->name, g_intern_string(first->name));
+        assert_int_equal(slice->self_ns, first->self_ns);
+        assert_ptr_equal(slice->name, g_intern_string(first->name));
     }
 }
 
-static void check_depth(const GArray *spans, const GArray *all, guint depth, const ProfQuery *query)
+static void check_depth(const GArray *slices, const GArray *all, guint depth,
+                        const ProfQuery *query)
 {
-    g_autoptr(GArray) blocks = g_array_new(TRUE, TRUE, sizeof(ProfSpan));
+    g_autoptr(GArray) blocks = g_array_new(TRUE, TRUE, sizeof(ProfSlice));
     gint64 from_ns = query->range.from_ns;
-    if (spans->len > 0)
-        from_ns = MIN(from_ns, g_array_index(spans, ProfSpan, 0).end_ns);
+    if (slices->len > 0)
+        from_ns = MIN(from_ns, g_array_index(slices, ProfSlice, 0).end_ns);
     FOR_EACH_BLOCK(block, all)
         if (block->depth == depth)
             g_array_append_vals(blocks, block, 1);
 
     /* Skip what lies before the range and outside the first fold. */
-    const ProfSpan *next = (ProfSpan *)blocks->data, *end = next + blocks->len;
+    const ProfSlice *next = (ProfSlice *)blocks->data, *end = next + blocks->len;
     while (next < end && next->end_ns < from_ns &&
-           (spans->len == 0 || next->begin_ns < g_array_index(spans, ProfSpan, 0).begin_ns))
+           (slices->len == 0 || next->begin_ns < g_array_index(slices, ProfSlice, 0).begin_ns))
         next++;
-    FOR_EACH_BLOCK(span, spans)
-        check_span(span, &next, query);
+    FOR_EACH_BLOCK(slice, slices)
+        check_slice(slice, &next, query);
     assert_true(next == end || next->begin_ns > query->range.to_ns);
 }
 
 static ProfRange draw_range(GRand *random, const GArray *blocks)
 {
     gint64 middle_ns =
-        g_array_index(blocks, ProfSpan, g_rand_int_range(random, 0, (int)blocks->len)).end_ns;
+        g_array_index(blocks, ProfSlice, g_rand_int_range(random, 0, (int)blocks->len)).end_ns;
     gint64 reach_ns = (gint64)pow(10, g_rand_double_range(random, 0, 11));
     return (ProfRange){middle_ns - reach_ns, middle_ns + reach_ns};
 }
@@ -156,14 +157,14 @@ TEST(a_query_stands_for_exactly_the_blocks_in_range_at_every_zoom)
                                round % 2 ? wanted : PROF_NO_DESCRIPTOR, PROF_NO_BUDGET,
                                .element = PROF_ALL_ELEMENTS};
             Found found;
-            for (guint depth = 0; depth < G_N_ELEMENTS(found.spans); depth++)
-                found.spans[depth] = g_array_new(FALSE, FALSE, sizeof(ProfSpan));
+            for (guint depth = 0; depth < G_N_ELEMENTS(found.slices); depth++)
+                found.slices[depth] = g_array_new(FALSE, FALSE, sizeof(ProfSlice));
             prof_capture_query(capture, prof_capture_get_track(capture, 1, FALSE), PROF_LANE_BLOCKS,
                                &query, keep_finished, &found);
             assert_false(query.is_rough);
-            for (guint depth = 0; depth < G_N_ELEMENTS(found.spans); depth++) {
-                check_depth(found.spans[depth], blocks, depth, &query);
-                g_array_unref(found.spans[depth]);
+            for (guint depth = 0; depth < G_N_ELEMENTS(found.slices); depth++) {
+                check_depth(found.slices[depth], blocks, depth, &query);
+                g_array_unref(found.slices[depth]);
             }
         }
     }
@@ -181,14 +182,15 @@ TEST(a_pick_is_a_real_block_and_none_in_range_is_longer)
         ProfPick pick;
         prof_capture_pick(capture, prof_capture_get_track(capture, 2, FALSE), PROF_LANE_BLOCKS,
                           depth, range, &pick);
-        gboolean is_real = !pick.is_set || pick.span.cut;
+        gboolean is_real = !pick.is_set || pick.slice.cut;
         FOR_EACH_BLOCK(block, blocks) {
             if (block->depth != depth)
                 continue;
             if (block->begin_ns <= range.to_ns && block->end_ns >= range.from_ns)
-                assert_true(pick.is_set && pick.span.longest_ns >= (float)duration_of(block));
-            is_real |= block->begin_ns == pick.span.begin_ns && block->end_ns == pick.span.end_ns &&
-                       block->descriptor == pick.span.descriptor && pick.span.count == 1;
+                assert_true(pick.is_set && pick.slice.longest_ns >= (float)duration_of(block));
+            is_real |= block->begin_ns == pick.slice.begin_ns &&
+                       block->end_ns == pick.slice.end_ns &&
+                       block->descriptor == pick.slice.descriptor && pick.slice.count == 1;
         }
         assert_true(is_real);
     }
@@ -213,11 +215,11 @@ TEST(the_time_that_a_row_covers_in_any_range_is_exact)
     }
 }
 
-static void count_span(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+static void count_slice(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
     guint64 *counts = data;
     counts[0]++;
-    counts[1] += span->cut ? 0 : span->count;
+    counts[1] += slice->cut ? 0 : slice->count;
 }
 
 TEST(with_no_time_to_decode_a_query_gives_summaries_of_everything)
@@ -227,11 +229,11 @@ TEST(with_no_time_to_decode_a_query_gives_summaries_of_everything)
     ProfQuery query = {{0, G_MAXINT64}, 0, PROF_NO_DESCRIPTOR, 0, .element = PROF_ALL_ELEMENTS};
     guint64 counts[2] = {0};
     prof_capture_query(capture, prof_capture_get_track(capture, 1, FALSE), PROF_LANE_BLOCKS, &query,
-                       count_span, counts);
+                       count_slice, counts);
     assert_true(query.is_rough);
     assert_int_equal(counts[1], ((GArray *)invented->tracks->pdata[0])->len);
     assert_in_range(counts[0], 1, counts[1] / 50);
-    assert_int_equal(capture->details.size_bytes, 0);
+    assert_int_equal(capture->summaries.size_bytes, 0);
 }
 
 int main(void)

@@ -1,11 +1,11 @@
 /* Each flat report is compared with a plain loop over all that was written. */
 #include "support/testing.h"
 
-#include "capture/report/dossier.h"
-#include "capture/report/listing.h"
-#include "capture/report/lists.h"
-#include "capture/report/series.h"
 #include "support/story.h"
+#include "tables/listing.h"
+#include "tables/lists.h"
+#include "tables/series.h"
+#include "tables/site_details.h"
 
 #include <math.h>
 
@@ -319,11 +319,11 @@ static int slowest_first(gconstpointer left, gconstpointer right)
     return compare_numbers(&(gint64){b->end_ns - b->begin_ns}, &(gint64){a->end_ns - a->begin_ns});
 }
 
-static void check_charts(const ProfDossier *dossier, const GPtrArray *things)
+static void check_charts(const ProfSiteDetails *details, const GPtrArray *things)
 {
     guint64 bins[2][PROF_BINS] = {0}, counts[PROF_MOMENTS] = {0};
     gint64 most_ns[PROF_MOMENTS] = {0};
-    double least = (double)dossier->tally.min_ns + 1, most = (double)dossier->tally.max_ns + 1;
+    double least = (double)details->tally.min_ns + 1, most = (double)details->tally.max_ns + 1;
     for (guint i = 0; i < things->len; i++) {
         const Thing *thing = things->pdata[i];
         double own = (double)(thing->end_ns - thing->begin_ns) + 1;
@@ -333,50 +333,50 @@ static void check_charts(const ProfDossier *dossier, const GPtrArray *things)
         bins[1][most == least ? PROF_BINS / 2
                               : MIN((int)(log(own / least) / log(most / least) * PROF_BINS),
                                     PROF_BINS - 1)]++;
-        gint64 moment = (thing->begin_ns - dossier->range.from_ns) * PROF_MOMENTS /
-                        (dossier->range.to_ns - dossier->range.from_ns + 1);
+        gint64 moment = (thing->begin_ns - details->range.from_ns) * PROF_MOMENTS /
+                        (details->range.to_ns - details->range.from_ns + 1);
         counts[moment]++;
         most_ns[moment] = MAX(most_ns[moment], thing->end_ns - thing->begin_ns);
     }
-    assert_memory_equal(bins, dossier->bins, sizeof bins);
+    assert_memory_equal(bins, details->bins, sizeof bins);
     for (int i = 0; i < PROF_MOMENTS; i++)
-        assert_true(dossier->moments[i].count == counts[i] &&
-                    dossier->moments[i].most_ns == most_ns[i]);
+        assert_true(details->moments[i].count == counts[i] &&
+                    details->moments[i].most_ns == most_ns[i]);
 }
 
-static void check_dossier(Story *story, Drawn *drawn, guint32 site)
+static void check_details(Story *story, Drawn *drawn, guint32 site)
 {
     g_clear_pointer(&drawn->scope.groups, g_strfreev);
-    g_autoptr(ProfDossier) dossier =
-        prof_dossier_new(story->capture, site, &drawn->scope, NULL, NULL);
+    g_autoptr(ProfSiteDetails) details =
+        prof_site_details_new(story->capture, site, &drawn->scope, NULL, NULL);
     g_autoptr(GPtrArray) things = g_ptr_array_new();
     FOR_EACH_THING(thing, story)
         if (thing->descriptor == site && thing_is_chosen(thing, drawn) &&
             thing_is_whole(story, thing, drawn->scope.range))
             g_ptr_array_add(things, (gpointer)thing);
-    check_figures(&dossier->tally, things);
-    check_charts(dossier, things);
-    check_relatives(story, drawn, site, dossier->callers, TRUE);
-    check_relatives(story, drawn, site, dossier->callees, FALSE);
-    check_series(story, drawn, dossier->values, STORY_NUMBER, site);
+    check_figures(&details->tally, things);
+    check_charts(details, things);
+    check_relatives(story, drawn, site, details->callers, TRUE);
+    check_relatives(story, drawn, site, details->callees, FALSE);
+    check_series(story, drawn, details->values, STORY_NUMBER, site);
 
     g_ptr_array_sort(things, slowest_first);
-    assert_int_equal(dossier->slowest->rows->len, MIN(things->len, PROF_SLOWEST_KEPT));
-    for (guint i = 0; i < dossier->slowest->rows->len; i++) {
-        const ProfInstance *instance = dossier->slowest->rows->pdata[i];
+    assert_int_equal(details->slowest->rows->len, MIN(things->len, PROF_SLOWEST_KEPT));
+    for (guint i = 0; i < details->slowest->rows->len; i++) {
+        const ProfInstance *instance = details->slowest->rows->pdata[i];
         const Thing *thing = things->pdata[i];
         ProfPick pick;
         prof_capture_pick_place(story->capture, &instance->place, &pick);
         assert_int_equal(instance->duration_ns, thing->end_ns - thing->begin_ns);
-        assert_true(pick.is_set && pick.span.descriptor == site &&
-                    pick.span.begin_ns == instance->place.begin_ns);
+        assert_true(pick.is_set && pick.slice.descriptor == site &&
+                    pick.slice.begin_ns == instance->place.begin_ns);
     }
 }
 
 TEST(one_site_in_depth_is_as_a_plain_loop_has_it)
 {
     FOR_EACH_SCOPE(story, drawn, TRUE,
-                   check_dossier(story, &drawn,
+                   check_details(story, &drawn,
                                  PROF_DESCRIPTOR_FIRST_SITE +
                                      (guint32)round % (STORY_EVENT - PROF_DESCRIPTOR_FIRST_SITE)))
 }

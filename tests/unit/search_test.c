@@ -1,8 +1,8 @@
 /* Searching and walking, against plain loops over all that was written. */
 #include "support/testing.h"
 
-#include "capture/query/search.h"
-#include "capture/query/walk.h"
+#include "reader/query/search.h"
+#include "reader/query/walk.h"
 #include "support/story.h"
 
 static const struct {
@@ -74,7 +74,7 @@ TEST(steps_visit_every_match_once_in_order_and_go_round)
                 take_out(story, matches, &match.place);
                 ProfPick pick;
                 prof_capture_pick_place(story->capture, &match.place, &pick);
-                assert_true(pick.is_set && pick.span.begin_ns == match.place.begin_ns);
+                assert_true(pick.is_set && pick.slice.begin_ns == match.place.begin_ns);
             }
             assert_int_equal(prof_search_step(search, &match, is_forward, NULL), n > 0);
             assert_int_equal(match.number, n == 0 ? 0 : is_forward ? 1 : n);
@@ -82,9 +82,9 @@ TEST(steps_visit_every_match_once_in_order_and_go_round)
     }
 }
 
-static void count_span(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer count)
+static void count_slice(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer count)
 {
-    *(guint *)count += span->count;
+    *(guint *)count += slice->count;
 }
 
 static guint count_lit(const Story *story, ProfSearch *search, ProfQuery query)
@@ -95,11 +95,11 @@ static guint count_lit(const Story *story, ProfSearch *search, ProfQuery query)
     for (guint32 id = STORY_MAIN; id <= STORY_SHARED; id++) {
         for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
             prof_search_query(search,
-                              &prof_capture_get_track(story->capture, id, FALSE)->lanes[kind],
-                              &query, count_span, &count);
-        if (g_hash_table_contains(texts->lanes, &id))
-            prof_search_query(search, g_hash_table_lookup(texts->lanes, &id), &query, count_span,
-                              &count);
+                              &prof_capture_get_track(story->capture, id, FALSE)->pyramids[kind],
+                              &query, count_slice, &count);
+        if (g_hash_table_contains(texts->pyramids, &id))
+            prof_search_query(search, g_hash_table_lookup(texts->pyramids, &id), &query,
+                              count_slice, &count);
     }
     return count;
 }
@@ -169,7 +169,7 @@ TEST(a_walk_goes_to_the_next_block_at_its_depth_and_to_its_parent)
                                 &from);
         for (ProfDirection direction = PROF_EARLIER; direction <= PROF_PARENT; direction++) {
             prof_capture_walk(story->capture, &from, direction, &to);
-            assert_int_equal(to.is_set ? to.span.begin_ns : 0,
+            assert_int_equal(to.is_set ? to.slice.begin_ns : 0,
                              direction < PROF_PARENT
                                  ? find_neighbour(story, thing, direction == PROF_LATER ? 1 : -1)
                              : thing->parent ? begin_of(story, thing->parent)

@@ -1,12 +1,12 @@
 /* Cutting, merging, bookmarks and comparing. */
 #include "support/testing.h"
 
-#include "capture/bookmarks.h"
-#include "capture/report/text.h"
-#include "capture/write/splice.h"
+#include "reader/model/bookmarks.h"
+#include "reader/write/splice.h"
 #include "support/invented.h"
 #include "support/play.h"
 #include "support/story.h"
+#include "tables/text.h"
 
 #include <glib/gstdio.h>
 #include <math.h>

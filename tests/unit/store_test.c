@@ -1,14 +1,14 @@
-/* What is kept of an index: shelves, and chapters. The other tests ask their questions of kept
- * indexes too. */
+/* What is kept of an index: index caches, and partitions. The other tests ask their questions of
+ * kept indexes too. */
 #include "support/testing.h"
 
-#include "capture/index/chapters.h"
-#include "capture/query/frames.h"
-#include "capture/query/query.h"
-#include "capture/report/tallies.h"
-#include "capture/write/splice.h"
+#include "reader/index/partitions.h"
+#include "reader/query/frames.h"
+#include "reader/query/query.h"
+#include "reader/write/splice.h"
 #include "support/invented.h"
 #include "support/play.h"
+#include "tables/tallies.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +20,7 @@
 static const InventedShape shape = {
     .seed = 1, .n_tracks = 2, .n_sites = 3, .n_packets = 300, .most_run_records = 2000};
 
-static GStrv list_shelves(void)
+static GStrv list_caches(void)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     g_autofree char *folder = g_build_filename(g_getenv("XDG_CACHE_HOME"), "prof", NULL);
@@ -32,9 +32,9 @@ static GStrv list_shelves(void)
     return g_strv_builder_end(paths);
 }
 
-static guint count_shelves(void)
+static guint count_caches(void)
 {
-    g_auto(GStrv) paths = list_shelves();
+    g_auto(GStrv) paths = list_caches();
     return g_strv_length(paths);
 }
 
@@ -42,12 +42,12 @@ static guint count_shelves(void)
 static gboolean was_restored(ProfCapture *capture)
 {
     const ProfTrack *track = prof_capture_get_track(capture, 1, FALSE);
-    return !((ProfNode *)track->lanes[PROF_LANE_BLOCKS].roots->pdata[0])->summary;
+    return !((ProfNode *)track->pyramids[PROF_LANE_BLOCKS].roots->pdata[0])->summary;
 }
 
-static void count_blocks(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer count)
+static void count_blocks(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer count)
 {
-    *(guint64 *)count += span->count;
+    *(guint64 *)count += slice->count;
 }
 
 static void assert_all_is_drawn(ProfCapture *capture, const Invented *invented)
@@ -56,9 +56,9 @@ static void assert_all_is_drawn(ProfCapture *capture, const Invented *invented)
         guint64 count = 0;
         ProfQuery query = prof_query_exact(PROF_ALL_TIME);
         query.pixel_ns = zoom ? 0 : 1e12;
-        prof_capture_query_lane(capture,
-                                &prof_capture_get_track(capture, 1, FALSE)->lanes[PROF_LANE_BLOCKS],
-                                &query, count_blocks, &count);
+        prof_capture_query_pyramid(
+            capture, &prof_capture_get_track(capture, 1, FALSE)->pyramids[PROF_LANE_BLOCKS], &query,
+            count_blocks, &count);
         assert_int_equal(count, ((GArray *)invented->tracks->pdata[0])->len);
     }
 }
@@ -66,10 +66,10 @@ static void assert_all_is_drawn(ProfCapture *capture, const Invented *invented)
 TEST(an_index_is_used_again_until_its_file_changes)
 {
     g_autoptr(Invented) invented = invented_new(shape);
-    prof_capture_unref(load_capture_shelving("invented.prof", invented->bytes->len + 1));
-    assert_int_equal(count_shelves(), 0);
-    g_autoptr(ProfCapture) first = load_capture_shelving("invented.prof", 0);
-    g_autoptr(ProfCapture) second = load_capture_shelving("invented.prof", 0);
+    prof_capture_unref(load_capture_caching("invented.prof", invented->bytes->len + 1));
+    assert_int_equal(count_caches(), 0);
+    g_autoptr(ProfCapture) first = load_capture_caching("invented.prof", 0);
+    g_autoptr(ProfCapture) second = load_capture_caching("invented.prof", 0);
     assert_true(!was_restored(first) && was_restored(second) && prof_capture_is_complete(second));
     assert_all_is_drawn(first, invented);
     assert_all_is_drawn(second, invented);
@@ -89,22 +89,22 @@ TEST(an_index_is_used_again_until_its_file_changes)
     assert_non_null(strstr(error->message, "overwritten"));
     assert_int_equal(futimens(file.fd, (struct timespec[]){before.st_atim, before.st_mtim}), 0);
     prof_file_close(&file);
-    g_autoptr(ProfCapture) third = load_capture_shelving("invented.prof", 0);
+    g_autoptr(ProfCapture) third = load_capture_caching("invented.prof", 0);
     assert_true(!was_restored(third) && third->n_damages == 1);
 }
 
-TEST(a_shelf_that_is_damaged_anywhere_changes_no_answer)
+TEST(an_index_cache_that_is_damaged_anywhere_changes_no_answer)
 {
     g_autoptr(Invented) invented = invented_new(shape);
     for (int eighths = 0; eighths <= 8; eighths++) {
-        prof_capture_unref(load_capture_shelving("invented.prof", 0));
-        g_auto(GStrv) paths = list_shelves();
+        prof_capture_unref(load_capture_caching("invented.prof", 0));
+        g_auto(GStrv) paths = list_caches();
         g_autofree char *bytes = NULL;
         gsize size;
         assert_true(g_file_get_contents(paths[0], &bytes, &size, NULL));
         memset(bytes + (size - size / 16) * (gsize)eighths / 8, 0x55, size / 16);
         write_file(paths[0], bytes, size);
-        g_autoptr(ProfCapture) capture = load_capture_shelving("invented.prof", 0);
+        g_autoptr(ProfCapture) capture = load_capture_caching("invented.prof", 0);
         assert_int_equal(capture->n_blocks, invented->n_blocks);
         assert_all_is_drawn(capture, invented);
     }
@@ -143,14 +143,14 @@ TEST(a_packet_that_goes_bad_once_it_is_indexed_fails_whatever_reads_it)
 {
     for (int way = 0; way < 4; way++) {
         write_play("play.prof", (Play){.n_frames = 500});
-        g_autoptr(ProfCapture) capture = load_capture_shelving("play.prof", 0);
+        g_autoptr(ProfCapture) capture = load_capture_caching("play.prof", 0);
         spoil_packet(capture, 0);
         g_autoptr(GError) error = NULL;
         assert_false(read_somehow(capture, way, &error));
         assert_contains(error->message, "damaged since it was indexed");
         assert_false(g_file_test("cut.prof", G_FILE_TEST_EXISTS));
-        g_auto(GStrv) shelves = list_shelves();
-        assert_null(shelves[0]);
+        g_auto(GStrv) caches = list_caches();
+        assert_null(caches[0]);
 
         g_autoptr(ProfCapture) again = load_capture("play.prof");
         assert_int_equal(again->n_blocks + prof_capture_count_lost(again), capture->n_blocks);
@@ -175,25 +175,25 @@ TEST(the_cache_keeps_the_latest_hundred_indexes)
     for (int i = 0; i < 105; i++) {
         g_autofree char *path = g_strdup_printf("%d.prof", i);
         write_play(path, (Play){.n_frames = 1});
-        prof_capture_unref(load_capture_shelving(path, 0));
+        prof_capture_unref(load_capture_caching(path, 0));
     }
-    assert_int_equal(count_shelves(), 100);
+    assert_int_equal(count_caches(), 100);
 }
 
 /* Naming every thread makes a question read its packets, as the other tests check. */
-TEST(statistics_from_chapters_are_those_that_a_scan_gives)
+TEST(statistics_from_partitions_are_those_that_a_scan_gives)
 {
     g_autoptr(Invented) invented = invented_new((InventedShape){
         .seed = 2, .n_tracks = 2, .n_sites = 2, .n_packets = 1500, .most_run_records = 8000});
-    prof_capture_unref(load_capture_shelving("invented.prof", 0));
-    g_autoptr(ProfCapture) capture = load_capture_shelving("invented.prof", 0);
+    prof_capture_unref(load_capture_caching("invented.prof", 0));
+    g_autoptr(ProfCapture) capture = load_capture_caching("invented.prof", 0);
     g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
     g_hash_table_add(tracks, GUINT_TO_POINTER(1));
     g_hash_table_add(tracks, GUINT_TO_POINTER(2));
     assert_int_equal(capture->n_blocks, invented->n_blocks);
-    assert_in_range(capture->chapters->len, 4, 100);
+    assert_in_range(capture->partitions->len, 4, 100);
     for (guint i = 0; i < 12; i++) {
-        ProfRange range = g_array_index(capture->chapters, ProfChapter, i % 3).range;
+        ProfRange range = g_array_index(capture->partitions, ProfPartition, i % 3).range;
         range = (ProfRange){range.from_ns + (i & 1),
                             i & 4 ? capture->end_ns - 1 : range.to_ns + (i < 8)};
         g_autoptr(ProfReport) quick =
@@ -215,11 +215,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOXED(an_index_is_used_again_until_its_file_changes),
-        SANDBOXED(a_shelf_that_is_damaged_anywhere_changes_no_answer),
+        SANDBOXED(an_index_cache_that_is_damaged_anywhere_changes_no_answer),
         SANDBOXED(a_packet_that_goes_bad_once_it_is_indexed_fails_whatever_reads_it),
         SANDBOXED(a_read_error_fails_a_scan_with_its_cause),
         SANDBOXED(the_cache_keeps_the_latest_hundred_indexes),
-        SANDBOXED(statistics_from_chapters_are_those_that_a_scan_gives),
+        SANDBOXED(statistics_from_partitions_are_those_that_a_scan_gives),
     };
     return run_cases(tests, G_N_ELEMENTS(tests));
 }

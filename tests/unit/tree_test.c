@@ -1,10 +1,10 @@
 /* Call trees and explanations, which divide time, against plain loops over all that was written. */
 #include "support/testing.h"
 
-#include "capture/report/explain.h"
-#include "capture/report/tree.h"
 #include "support/play.h"
 #include "support/story.h"
+#include "tables/explain.h"
+#include "tables/tree.h"
 
 #include <math.h>
 
@@ -301,8 +301,8 @@ static void check_explanation(const Story *story, const Spent *typical, ProfRang
         ProfPick pick;
         prof_capture_pick_place(story->capture, &cause->place, &pick);
         assert_true(!cause->row.site ||
-                    (pick.is_set && pick.span.descriptor == site &&
-                     prof_range_touches(frame, pick.span.begin_ns, pick.span.end_ns)));
+                    (pick.is_set && pick.slice.descriptor == site &&
+                     prof_range_touches(frame, pick.slice.begin_ns, pick.slice.end_ns)));
     }
 }
 

@@ -1,7 +1,7 @@
 #include "support/testing.h"
 
-#include "capture/sample.h"
 #include "format/text.h"
+#include "reader/model/sample.h"
 
 TEST(durations_have_three_digits_and_a_unit)
 {

@@ -2,9 +2,9 @@
  * files in the two directories, and open again those that are its own. */
 #include "cli/broker.h"
 
-#include "capture/live/recovery.h"
 #include "format/control.h"
 #include "os/linux/broker.h"
+#include "reader/open/recovery.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -2,7 +2,7 @@
  * daemon's workers start just as `prof record` is busy merging. */
 #pragma once
 
-#include "capture/live/parts.h"
+#include "reader/open/parts.h"
 
 typedef struct ProfBroker ProfBroker;
 

@@ -1,11 +1,11 @@
 #include "cli/scope.h"
 #include "cli/trace.h"
 
-#include "capture/live/connection.h"
-#include "capture/live/programs.h"
-#include "capture/live/recovery.h"
-#include "capture/query/frames.h"
-#include "capture/write/splice.h"
+#include "reader/open/connection.h"
+#include "reader/open/programs.h"
+#include "reader/open/recovery.h"
+#include "reader/query/frames.h"
+#include "reader/write/splice.h"
 
 #include <signal.h>
 

@@ -1,8 +1,8 @@
 /* The commands of `prof`, and what they share. */
 #pragma once
 
-#include "capture/file.h"
-#include "capture/write/save.h"
+#include "reader/open/open.h"
+#include "reader/write/save.h"
 
 enum {
     PROF_EXIT_OK,

@@ -1,5 +1,5 @@
-#include "capture/write/splice.h"
 #include "cli/scope.h"
+#include "reader/write/splice.h"
 
 static char *output;
 

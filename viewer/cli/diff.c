@@ -1,8 +1,8 @@
-#include "capture/compare/diff.h"
+#include "tables/compare/diff.h"
 
-#include "capture/query/frames.h"
 #include "cli/listing.h"
 #include "cli/scope.h"
+#include "reader/query/frames.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 #include "cli/scope.h"
-#include "convert/json.h"
+#include "formats/json.h"
 
 #include <stdio.h>
 
@@ -203,13 +203,13 @@ static Parent *dup_parents(const ProfRun *run)
 
 static void print_run(const ProfRun *run, gpointer data)
 {
-    ProfSieve *sieve = data;
-    ProfCapture *capture = sieve->capture;
+    ProfFilter *filter = data;
+    ProfCapture *capture = filter->capture;
     g_autofree Parent *parents = dup_parents(run);
     gboolean takes_all = element == PROF_ALL_ELEMENTS;
     PROF_FOR_EACH_BLOCK(block, run)
-        if (takes_all && prof_block_is_within(block, prof_run_limits(run, sieve->scope->range)) &&
-            prof_sieve_has_block(sieve, block))
+        if (takes_all && prof_block_is_within(block, prof_run_limits(run, filter->scope->range)) &&
+            prof_filter_has_block(filter, block))
             print_line((Line){capture, run, kind_of(block), block->descriptor, block->name,
                               block->begin_ns, block, NULL, prof_run_issue_of(run->contents, block),
                               parents[block - run->contents->blocks]});
@@ -217,7 +217,7 @@ static void print_run(const ProfRun *run, gpointer data)
         struct prof_placed_point placed = *whole;
         struct prof_point *point = &placed.point;
         gboolean is_named = point->kind == PROF_KIND_EVENT && point->type == PROF_TYPE_TEXT;
-        if (prof_sieve_has_point(sieve, run, whole) && (takes_all || keep_element(point)))
+        if (prof_filter_has_point(filter, run, whole) && (takes_all || keep_element(point)))
             print_line((Line){capture,
                               run,
                               point->kind,
@@ -244,10 +244,10 @@ static int run(const ProfCommand *command, char **operands)
     g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
     if (!capture || !prof_resolve_scope(capture, &scope))
         return PROF_EXIT_FAILED;
-    g_auto(ProfSieve) sieve = prof_sieve_new(capture, &scope);
+    g_auto(ProfFilter) filter = prof_filter_new(capture, &scope);
     g_autoptr(GError) error = NULL;
-    return prof_sieve_scan(&sieve, (ProfScan){.order = PROF_IN_FILE_ORDER}, print_run, &sieve, NULL,
-                           &error)
+    return prof_filter_scan(&filter, (ProfScan){.order = PROF_IN_FILE_ORDER}, print_run, &filter,
+                            NULL, &error)
                ? PROF_EXIT_OK
                : prof_say_error(error);
 }

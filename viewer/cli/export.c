@@ -1,4 +1,4 @@
-#include "convert/export.h"
+#include "formats/export.h"
 
 #include "cli/scope.h"
 

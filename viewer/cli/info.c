@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
-#include "capture/query/frames.h"
-#include "capture/words.h"
-#include "convert/json.h"
+#include "base/words.h"
+#include "formats/json.h"
+#include "reader/query/frames.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
 #include "cli/keeper.h"
 
-#include "capture/live/programs.h"
-#include "capture/words.h"
+#include "base/words.h"
 #include "cli/broker.h"
 #include "cli/command.h"
 #include "cli/trace.h"
+#include "reader/open/programs.h"
 
 #include <errno.h>
 #include <fcntl.h>

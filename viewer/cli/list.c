@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
-#include "capture/live/programs.h"
-#include "convert/json.h"
+#include "formats/json.h"
+#include "reader/open/programs.h"
 
 static gboolean as_json;
 

@@ -1,6 +1,6 @@
 #include "cli/listing.h"
 
-#include "convert/json.h"
+#include "formats/json.h"
 
 static gboolean as_json, as_csv, is_reversed;
 static char *column;

@@ -1,8 +1,8 @@
 /* The options by which commands sort and print a report. */
 #pragma once
 
-#include "capture/report/report.h"
 #include "cli/command.h"
+#include "tables/report.h"
 
 /* --sort, --reverse, --top, --json and --csv. */
 extern const GOptionEntry prof_listing_options[];

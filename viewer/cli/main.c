@@ -1,7 +1,7 @@
 /* prof: the command line. */
 #include "cli/command.h"
 
-#include "convert/import.h"
+#include "formats/import.h"
 
 #include <errno.h>
 #include <locale.h>

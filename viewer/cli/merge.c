@@ -1,5 +1,5 @@
-#include "capture/write/splice.h"
 #include "cli/command.h"
+#include "reader/write/splice.h"
 
 static char *output;
 static gboolean aligns_starts;

@@ -1,6 +1,6 @@
 #include "cli/scope.h"
 
-#include "capture/query/frames.h"
+#include "reader/query/frames.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* The options by which several commands choose a part of a capture. */
 #pragma once
 
-#include "capture/presets.h"
-#include "capture/query/scope.h"
 #include "cli/command.h"
+#include "reader/query/scope.h"
+#include "view/presets.h"
 
 /* --from, --to and --frame; --thread, --section, --match and its like; --preset; --budget. */
 extern const GOptionEntry prof_range_options[], prof_filter_options[], prof_preset_options[],

@@ -1,7 +1,7 @@
 /* Messages and progress, on standard error. */
 #include "cli/scope.h"
 
-#include "capture/words.h"
+#include "base/words.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The options by which `prof record` and `prof capture` trace functions. */
 #pragma once
 
-#include "capture/live/connection.h"
 #include "cli/command.h"
+#include "reader/open/connection.h"
 
 /* --trace; and those that only a program's start can take. */
 extern const GOptionEntry prof_trace_options[], prof_trace_start_options[];

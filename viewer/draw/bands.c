@@ -1,5 +1,5 @@
 /* The bands of one panel. */
-#include "draw/layout.h"
+#include "view/layout.h"
 
 #include <math.h>
 

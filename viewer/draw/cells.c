@@ -17,14 +17,14 @@ ProfGrid prof_grid_of(const ProfScene *scene)
                       view->width * scale / view->span_ns};
 }
 
-void prof_cells_add_wide(const ProfGrid *grid, ProfCell *cells, const ProfSpan *span,
+void prof_cells_add_wide(const ProfGrid *grid, ProfCell *cells, const ProfSlice *slice,
                          ProfCell entry, gboolean shows_edges)
 {
-    double from = prof_grid_place(grid, span->begin_ns), to = prof_grid_place(grid, span->end_ns);
+    double from = prof_grid_place(grid, slice->begin_ns), to = prof_grid_place(grid, slice->end_ns);
     double density = to > from ? entry.coverage / (to - from) : 0;
     if (to < 0 || from >= grid->n_cells)
         return;
-    gboolean has_edges = shows_edges && span->count == 1 && to - from >= 4 * grid->scale;
+    gboolean has_edges = shows_edges && slice->count == 1 && to - from >= 4 * grid->scale;
     from = MAX(from, 0);
     to = MIN(to, grid->n_cells + 1);
     if (has_edges) {

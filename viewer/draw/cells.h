@@ -1,4 +1,4 @@
-/* A row of device pixels, in which narrow spans compete: the longest block wins each. */
+/* A row of device pixels, in which narrow slices compete: the longest block wins each. */
 #pragma once
 
 #include "draw/scene.h"
@@ -22,7 +22,7 @@ typedef struct {
 ProfGrid prof_grid_of(const ProfScene *scene);
 
 /* For prof_cells_add(). */
-void prof_cells_add_wide(const ProfGrid *grid, ProfCell *cells, const ProfSpan *span,
+void prof_cells_add_wide(const ProfGrid *grid, ProfCell *cells, const ProfSlice *slice,
                          ProfCell entry, gboolean shows_edges);
 
 static inline double prof_grid_place(const ProfGrid *grid, gint64 time_ns)
@@ -38,16 +38,16 @@ static inline void prof_cell_enter(ProfCell *cell, ProfCell entry, float coverag
     cell->coverage += coverage;
 }
 
-/* Enters a span. `rank` is above 0. With `shows_edges`, a block that is wide enough gives up a
+/* Enters a slice. `rank` is above 0. With `shows_edges`, a block that is wide enough gives up a
  * pixel to be told from its neighbour. Nearly all are narrower than a cell. */
-static inline void prof_cells_add(const ProfGrid *grid, ProfCell *cells, const ProfSpan *span,
+static inline void prof_cells_add(const ProfGrid *grid, ProfCell *cells, const ProfSlice *slice,
                                   float rank, guint32 color, gboolean shows_edges)
 {
-    double from = prof_grid_place(grid, span->begin_ns), to = prof_grid_place(grid, span->end_ns);
-    ProfCell entry = {rank, (float)((double)prof_span_covered_ns(span) * grid->cells_per_ns),
+    double from = prof_grid_place(grid, slice->begin_ns), to = prof_grid_place(grid, slice->end_ns);
+    ProfCell entry = {rank, (float)((double)prof_slice_covered_ns(slice) * grid->cells_per_ns),
                       color};
     if (G_UNLIKELY(to - from >= 1 || from < 0 || to >= grid->n_cells)) {
-        prof_cells_add_wide(grid, cells, span, entry, shows_edges);
+        prof_cells_add_wide(grid, cells, slice, entry, shows_edges);
         return;
     }
     int first = (int)from, last = MAX((int)(to - 1e-9), first);

@@ -8,9 +8,9 @@ enum {
     TALLEST = FLOOR - LABEL_HEIGHT,
 };
 
-static guint32 color_of(const ProfPainter *painter, const ProfDossier *dossier)
+static guint32 color_of(const ProfPainter *painter, const ProfSiteDetails *details)
 {
-    return prof_mix(dossier->tally.row.site->color, painter->theme->text, 0.9);
+    return prof_mix(details->tally.row.site->color, painter->theme->text, 0.9);
 }
 
 static void draw_axis(cairo_t *cr, ProfPainter *painter, const char *left, const char *right,
@@ -24,17 +24,17 @@ static void draw_axis(cairo_t *cr, ProfPainter *painter, const char *left, const
                        width - prof_painter_measure(painter, right, PROF_TEXT_PLAIN), y, width / 2);
 }
 
-static void draw_percentiles(cairo_t *cr, ProfPainter *painter, const ProfDossier *dossier,
+static void draw_percentiles(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
                              gboolean is_logarithmic, double width)
 {
     static const char *const names[] = {"p50", "p90", "p99"};
-    const gint64 durations_ns[] = {dossier->tally.median_ns, dossier->tally.p90_ns,
-                                   dossier->tally.p99_ns};
+    const gint64 durations_ns[] = {details->tally.median_ns, details->tally.p90_ns,
+                                   details->tally.p99_ns};
     double label_width = prof_painter_measure(painter, names[0], PROF_TEXT_PLAIN) + 4, free_x = 0;
     for (int i = 0; i < 3; i++) {
         double x = prof_painter_snap(
-            painter,
-            prof_dossier_place_duration(dossier, durations_ns[i], is_logarithmic) * (width - 1));
+            painter, prof_site_details_place_duration(details, durations_ns[i], is_logarithmic) *
+                         (width - 1));
         prof_fill_box(cr, painter->theme->text, 0.55, x, LABEL_HEIGHT - 2, 1, TALLEST + 2);
         /* Labels that would meet stand side by side. */
         double label_x = CLAMP(x - label_width / 2, free_x, width - (3 - i) * label_width);
@@ -45,10 +45,10 @@ static void draw_percentiles(cairo_t *cr, ProfPainter *painter, const ProfDossie
     }
 }
 
-void prof_draw_histogram(cairo_t *cr, ProfPainter *painter, const ProfDossier *dossier,
+void prof_draw_histogram(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
                          gboolean is_logarithmic, gint64 marked_ns, double width)
 {
-    const guint64 *bins = dossier->bins[is_logarithmic != FALSE];
+    const guint64 *bins = details->bins[is_logarithmic != FALSE];
     guint64 most = 1;
     for (int i = 0; i < PROF_BINS; i++)
         most = MAX(most, bins[i]);
@@ -56,46 +56,47 @@ void prof_draw_histogram(cairo_t *cr, ProfPainter *painter, const ProfDossier *d
         /* One call among millions must still be seen. */
         double height = bins[i] ? MAX(round(TALLEST * (double)bins[i] / (double)most), 3) : 0;
         double x = prof_painter_snap(painter, i * width / PROF_BINS);
-        prof_fill_box(cr, color_of(painter, dossier), 1, x, FLOOR - height,
+        prof_fill_box(cr, color_of(painter, details), 1, x, FLOOR - height,
                       MAX(prof_painter_snap(painter, (i + 1) * width / PROF_BINS) - x - 1, 1),
                       height);
     }
-    draw_percentiles(cr, painter, dossier, is_logarithmic, width);
+    draw_percentiles(cr, painter, details, is_logarithmic, width);
     if (marked_ns >= 0)
         prof_fill_box(cr, painter->theme->accent, 1,
-                      prof_dossier_place_duration(dossier, marked_ns, is_logarithmic) * (width - 2),
+                      prof_site_details_place_duration(details, marked_ns, is_logarithmic) *
+                          (width - 2),
                       LABEL_HEIGHT, 2, TALLEST);
-    draw_axis(cr, painter, prof_words_duration((double)dossier->tally.min_ns).text,
-              prof_words_duration((double)dossier->tally.max_ns).text, width);
+    draw_axis(cr, painter, prof_words_duration((double)details->tally.min_ns).text,
+              prof_words_duration((double)details->tally.max_ns).text, width);
 }
 
-static double y_of(const ProfDossier *dossier, gint64 duration_ns, gboolean is_logarithmic)
+static double y_of(const ProfSiteDetails *details, gint64 duration_ns, gboolean is_logarithmic)
 {
-    double share = is_logarithmic ? prof_dossier_place_duration(dossier, duration_ns, TRUE)
-                                  : (double)duration_ns / (double)MAX(dossier->tally.max_ns, 1);
+    double share = is_logarithmic ? prof_site_details_place_duration(details, duration_ns, TRUE)
+                                  : (double)duration_ns / (double)MAX(details->tally.max_ns, 1);
     return round(FLOOR - 2 - share * (TALLEST - 2));
 }
 
-void prof_draw_durations(cairo_t *cr, ProfPainter *painter, const ProfDossier *dossier,
+void prof_draw_durations(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
                          gboolean is_logarithmic, gint64 origin_ns, double width)
 {
-    guint32 color = color_of(painter, dossier);
+    guint32 color = color_of(painter, details);
     for (int i = 0; i < PROF_MOMENTS; i++) {
-        if (dossier->moments[i].count == 0)
+        if (details->moments[i].count == 0)
             continue;
         double x = prof_painter_snap(painter, i * (width - 2) / PROF_MOMENTS);
         double step = MAX(prof_painter_snap(painter, (i + 1) * (width - 2) / PROF_MOMENTS) - x, 1);
-        double top = y_of(dossier, dossier->moments[i].most_ns, is_logarithmic);
-        gint64 mean_ns = (gint64)(dossier->moments[i].sum_ns / (double)dossier->moments[i].count);
+        double top = y_of(details, details->moments[i].most_ns, is_logarithmic);
+        gint64 mean_ns = (gint64)(details->moments[i].sum_ns / (double)details->moments[i].count);
         prof_fill_box(cr, color, 0.6, x, top, MAX(step, 2),
-                      y_of(dossier, dossier->moments[i].least_ns, is_logarithmic) + 2 - top);
-        prof_fill_box(cr, color, 1, x, y_of(dossier, mean_ns, is_logarithmic), MAX(step, 2), 2);
+                      y_of(details, details->moments[i].least_ns, is_logarithmic) + 2 - top);
+        prof_fill_box(cr, color, 1, x, y_of(details, mean_ns, is_logarithmic), MAX(step, 2), 2);
     }
     prof_set_color(cr, painter->theme->faint_text, 1);
-    prof_painter_write(painter, cr, prof_words_duration((double)dossier->tally.max_ns).text,
+    prof_painter_write(painter, cr, prof_words_duration((double)details->tally.max_ns).text,
                        PROF_TEXT_PLAIN, 0, LABEL_HEIGHT / 2.0 - 2, width);
-    gint64 from_ns = MAX(dossier->range.from_ns - origin_ns, 0),
-           to_ns = MAX(dossier->range.to_ns - origin_ns, from_ns);
+    gint64 from_ns = MAX(details->range.from_ns - origin_ns, 0),
+           to_ns = MAX(details->range.to_ns - origin_ns, from_ns);
     gint64 step_ns = MAX((to_ns - from_ns) / 20, 1);
     draw_axis(cr, painter, prof_words_moment(from_ns, to_ns, step_ns).text,
               prof_words_moment(to_ns, to_ns, step_ns).text, width);

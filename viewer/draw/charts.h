@@ -1,18 +1,18 @@
 /* The two charts of one site. They paint no background, and need no lock. */
 #pragma once
 
-#include "capture/report/dossier.h"
 #include "draw/text.h"
+#include "tables/site_details.h"
 
 enum {
     PROF_CHART_HEIGHT = 104
 };
 
 /* How many calls took how long, with the percentiles. `marked_ns` is one call's duration, or -1. */
-void prof_draw_histogram(cairo_t *cr, ProfPainter *painter, const ProfDossier *dossier,
+void prof_draw_histogram(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
                          gboolean is_logarithmic, gint64 marked_ns, double width);
 
-/* The least, the mean and the most that calls took, over the dossier's range. Its times count from
+/* The least, the mean and the most that calls took, over their range. Its times count from
  * `origin_ns`. */
-void prof_draw_durations(cairo_t *cr, ProfPainter *painter, const ProfDossier *dossier,
+void prof_draw_durations(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
                          gboolean is_logarithmic, gint64 origin_ns, double width);

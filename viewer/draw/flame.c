@@ -1,7 +1,7 @@
 #include "draw/flame.h"
 
-#include "capture/report/tree.h"
-#include "draw/layout.h"
+#include "tables/tree.h"
+#include "view/layout.h"
 
 enum {
     PADDING = 5,

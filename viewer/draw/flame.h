@@ -1,8 +1,8 @@
 /* A call tree as a flame graph, with its roots at the top. It needs no lock. */
 #pragma once
 
-#include "capture/report/listing.h"
 #include "draw/text.h"
+#include "tables/listing.h"
 
 typedef struct {
     ProfListing *listing; /* every row, each before its children */

@@ -1,7 +1,7 @@
 #include "draw/headers.h"
 
-#include "capture/query/facts.h"
 #include "draw/rows.h"
+#include "reader/query/facts.h"
 
 enum {
     SUMMARY_HEIGHT = 4

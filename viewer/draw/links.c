@@ -1,6 +1,6 @@
 #include "draw/links.h"
 
-#include "capture/query/gpu.h"
+#include "reader/query/gpu.h"
 
 enum {
     MOST_DRAWN = 16
@@ -32,7 +32,7 @@ static void draw_link(const ProfScene *scene, const ProfLink *link)
     g_autofree ProfPick *issuer = g_new(ProfPick, 1);
     double from_y, to_y;
     prof_capture_pick_issuer(scene->capture, link, issuer);
-    if (!find_y(scene, link->thread, issuer->is_set ? issuer->span.depth : 0, &from_y) ||
+    if (!find_y(scene, link->thread, issuer->is_set ? issuer->slice.depth : 0, &from_y) ||
         !find_y(scene, link->block.track, link->block.depth, &to_y))
         return;
     double from_x = prof_scene_near_x(scene, link->issued_ns),

@@ -1,6 +1,6 @@
 #include "draw/markers.h"
 
-#include "capture/query/facts.h"
+#include "reader/query/facts.h"
 
 #include <math.h>
 
@@ -28,18 +28,18 @@ typedef struct {
     Marker *markers; /* the first is for all that lies before the view */
 } Markers;
 
-static void add_marker(const ProfSpan *span, gboolean has_wanted, gpointer data)
+static void add_marker(const ProfSlice *slice, gboolean has_wanted, gpointer data)
 {
     Markers *markers = data;
-    if (span->is_sample || span->depth > 0)
+    if (slice->is_sample || slice->depth > 0)
         return;
-    double x = prof_scene_x(markers->scene, span->begin_ns);
+    double x = prof_scene_x(markers->scene, slice->begin_ns);
     Marker *marker = &markers->markers[(int)CLAMP(floor(x / CELL_WIDTH) + 1, 0, markers->n - 1)];
     /* A match has been counted among the rest. */
     gboolean is_match = has_wanted && markers->scene->view->search;
-    marker->count += is_match ? 0 : span->count;
+    marker->count += is_match ? 0 : slice->count;
     if (marker->is_used && (marker->is_wanted > has_wanted ||
-                            (marker->is_wanted == has_wanted && span->end_ns < marker->time_ns)))
+                            (marker->is_wanted == has_wanted && slice->end_ns < marker->time_ns)))
         return;
     g_free(marker->name);
     *marker = (Marker){
@@ -47,9 +47,9 @@ static void add_marker(const ProfSpan *span, gboolean has_wanted, gpointer data)
         .is_wanted = has_wanted,
         .x = MAX(x, -2 * RADIUS),
         .count = marker->count,
-        .descriptor = has_wanted && !is_match ? markers->scene->view->highlight : span->descriptor,
-        .name = span->count > 1 ? NULL : g_strdup(span->name ? span->name : ""),
-        .time_ns = span->end_ns,
+        .descriptor = has_wanted && !is_match ? markers->scene->view->highlight : slice->descriptor,
+        .name = slice->count > 1 ? NULL : g_strdup(slice->name ? slice->name : ""),
+        .time_ns = slice->end_ns,
     };
 }
 
@@ -59,8 +59,8 @@ static char *dup_label(const Markers *markers, const Marker *marker)
         return g_strdup(marker->name ? marker->name : "…");
     if (marker->count > 1)
         return g_strdup(prof_words_counted(marker->count, "event").text);
-    return prof_span_dup_title(markers->scene->capture,
-                               &(ProfSpan){.descriptor = marker->descriptor}, marker->name);
+    return prof_slice_dup_title(markers->scene->capture,
+                                &(ProfSlice){.descriptor = marker->descriptor}, marker->name);
 }
 
 static void draw_marker(const Markers *markers, const Marker *marker, double y, double next_x)
@@ -113,16 +113,16 @@ typedef struct {
     double last_x[PROF_RUN_MAX_DEPTH + 1];
 } Notches;
 
-static void add_notch(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+static void add_notch(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
     Notches *notches = data;
-    double x = prof_scene_near_x(notches->scene, span->begin_ns);
-    double y = notches->band->y + span->depth * notches->band->row_height - 1;
+    double x = prof_scene_near_x(notches->scene, slice->begin_ns);
+    double y = notches->band->y + slice->depth * notches->band->row_height - 1;
     /* Closer together, they would only be noise. */
-    gboolean is_clear = x - notches->last_x[span->depth] > 4 * NOTCH_SIZE;
-    if (span->depth == 0 || !is_clear || y < 0 || y > notches->scene->view->height)
+    gboolean is_clear = x - notches->last_x[slice->depth] > 4 * NOTCH_SIZE;
+    if (slice->depth == 0 || !is_clear || y < 0 || y > notches->scene->view->height)
         return;
-    notches->last_x[span->depth] = x;
+    notches->last_x[slice->depth] = x;
     cairo_move_to(notches->scene->cr, x, y - NOTCH_SIZE - 1);
     cairo_rel_line_to(notches->scene->cr, NOTCH_SIZE, NOTCH_SIZE + 1);
     cairo_rel_line_to(notches->scene->cr, -2 * NOTCH_SIZE, 0);

@@ -1,6 +1,6 @@
 #include "draw/marks.h"
 
-#include "capture/bookmarks.h"
+#include "reader/model/bookmarks.h"
 
 enum {
     FLAG_HEIGHT = 18,

@@ -1,9 +1,9 @@
 #include "draw/overview.h"
 
-#include "capture/query/frames.h"
-#include "capture/trace.h"
+#include "base/self_profile.h"
 #include "draw/marks.h"
 #include "draw/rows.h"
+#include "reader/query/frames.h"
 
 #include <math.h>
 
@@ -40,11 +40,12 @@ void prof_overview_view(ProfView *view, const ProfCapture *capture, const ProfVi
     prof_view_fit_all(view, capture);
 }
 
-static void add_top_level(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+static void add_top_level(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
     const Strip *strip = data;
-    if (span->depth == 0)
-        prof_cells_add(&strip->grid, strip->cells, span, span->longest_ns + 1, 0, strip->has_bars);
+    if (slice->depth == 0)
+        prof_cells_add(&strip->grid, strip->cells, slice, slice->longest_ns + 1, 0,
+                       strip->has_bars);
 }
 
 static double bar_height(double share)

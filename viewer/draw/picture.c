@@ -1,8 +1,8 @@
 #include "draw/picture.h"
 
-#include "capture/write/save.h"
 #include "draw/overview.h"
 #include "draw/timeline.h"
+#include "reader/write/save.h"
 
 #include <cairo-svg.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "draw/painter.h"
-#include "draw/view.h"
+#include "view/view.h"
 
 enum {
     PROF_PICTURE_MOST_PIXELS = 16384

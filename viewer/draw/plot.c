@@ -20,22 +20,22 @@ typedef struct {
     gboolean is_least_bound, is_most_bound; /* of a sum: it may never have been reached */
 } Plot;
 
-static void add_sample(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+static void add_sample(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
     Plot *plot = data;
-    if (!span->is_sample)
+    if (!slice->is_sample)
         return;
-    double x = prof_scene_x(plot->scene, span->end_ns) * plot->scene->painter->scale;
+    double x = prof_scene_x(plot->scene, slice->end_ns) * plot->scene->painter->scale;
     Column *column = &plot->columns[(int)CLAMP(floor(x) + 1, 0, plot->n)];
-    column->least = column->time_ns ? fmin(column->least, span->least) : span->least;
-    column->most = column->time_ns ? fmax(column->most, span->most) : span->most;
-    if (span->end_ns < column->time_ns)
+    column->least = column->time_ns ? fmin(column->least, slice->least) : slice->least;
+    column->most = column->time_ns ? fmax(column->most, slice->most) : slice->most;
+    if (slice->end_ns < column->time_ns)
         return;
     /* An array has no one value: its whole range holds. */
-    gboolean is_range = isnan(span->last) && plot->band->series->stats.last->point.is_array;
-    column->time_ns = span->end_ns;
-    column->held_least = is_range ? span->least : span->last;
-    column->held_most = is_range ? span->most : span->last;
+    gboolean is_range = isnan(slice->last) && plot->band->series->stats.last->point.is_array;
+    column->time_ns = slice->end_ns;
+    column->held_least = is_range ? slice->least : slice->last;
+    column->held_most = is_range ? slice->most : slice->last;
 }
 
 /* Gives every column its range, with what holds from before it, and finds the range of them all. */

@@ -1,9 +1,9 @@
 #include "draw/rows.h"
 
-#include "capture/query/facts.h"
-#include "capture/query/frames.h"
 #include "draw/boxes.h"
 #include "draw/cells.h"
+#include "reader/query/facts.h"
+#include "reader/query/frames.h"
 
 #include <math.h>
 
@@ -30,7 +30,7 @@ typedef struct {
     ProfScene *scene;
     const ProfBand *band;
     guint first_row, end_row;
-    ProfCell **cells; /* by visible row; NULL until it has a narrow span */
+    ProfCell **cells; /* by visible row; NULL until it has a narrow slice */
     double budget_ns;
     ProfGrid grid;
     gint64 shape_ns; /* the least that is a shape */
@@ -63,33 +63,33 @@ static Look make_look(const Rows *rows, guint32 descriptor, gboolean is_lit)
                   is_dimmed};
 }
 
-static inline Look look_of(Rows *rows, const ProfSpan *span, gboolean is_lit)
+static inline Look look_of(Rows *rows, const ProfSlice *slice, gboolean is_lit)
 {
     const ProfTheme *theme = rows->scene->painter->theme;
-    if (span->descriptor == PROF_DESCRIPTOR_FRAME)
-        return (Look){.color = prof_mix(prof_frame_color(theme, span->longest_ns, rows->budget_ns),
+    if (slice->descriptor == PROF_DESCRIPTOR_FRAME)
+        return (Look){.color = prof_mix(prof_frame_color(theme, slice->longest_ns, rows->budget_ns),
                                         theme->background, 0.45)};
-    guint32 key = 2 * span->descriptor + 1 + (is_lit != 0);
+    guint32 key = 2 * slice->descriptor + 1 + (is_lit != 0);
     Look *look = &rows->looks[key % LOOKS];
     if (G_UNLIKELY(look->key != key)) {
-        *look = make_look(rows, span->descriptor, is_lit);
+        *look = make_look(rows, slice->descriptor, is_lit);
         look->key = key;
     }
     return *look;
 }
 
-static guint row_of(const Rows *rows, const ProfSpan *span)
+static guint row_of(const Rows *rows, const ProfSlice *slice)
 {
     /* The three states of a thread take turns in one row. */
-    return rows->band->lane == PROF_LANE_CPU ? 0 : span->depth;
+    return rows->band->lane == PROF_LANE_CPU ? 0 : slice->depth;
 }
 
 /* A cut end fades out. */
-static void set_source(const ProfScene *scene, const ProfSpan *span, guint32 color, double from_x,
+static void set_source(const ProfScene *scene, const ProfSlice *slice, guint32 color, double from_x,
                        double to_x)
 {
-    gboolean fades_in = span->cut & PROF_CUT_BEGIN && from_x >= 0;
-    gboolean fades_out = span->cut & PROF_CUT_END && to_x <= scene->view->width;
+    gboolean fades_in = slice->cut & PROF_CUT_BEGIN && from_x >= 0;
+    gboolean fades_out = slice->cut & PROF_CUT_END && to_x <= scene->view->width;
     if (!fades_in && !fades_out) {
         prof_set_color(scene->cr, color, 1);
         return;
@@ -107,56 +107,56 @@ static void set_source(const ProfScene *scene, const ProfSpan *span, guint32 col
 }
 
 /* The label keeps to the part of the block that is in view. */
-static void draw_label(const ProfScene *scene, const ProfSpan *span, guint32 color, double from_x,
+static void draw_label(const ProfScene *scene, const ProfSlice *slice, guint32 color, double from_x,
                        double to_x, double y)
 {
     double x = MAX(from_x, 0) + PADDING;
     double room = MIN(to_x, scene->view->width) - PADDING + 2 - x;
     if (room < PADDING)
         return;
-    g_autofree char *title = prof_span_dup_title(scene->capture, span, span->name);
+    g_autofree char *title = prof_slice_dup_title(scene->capture, slice, slice->name);
     g_autofree char *duration =
-        g_strconcat(span->cut ? "cut, over " : "",
-                    prof_words_duration((double)(span->end_ns - span->begin_ns)).text, NULL);
+        g_strconcat(slice->cut ? "cut, over " : "",
+                    prof_words_duration((double)(slice->end_ns - slice->begin_ns)).text, NULL);
     prof_painter_write_pair(scene->painter, scene->cr, title, duration, color, x, y, room);
 }
 
-static G_GNUC_NO_INLINE void draw_shape(const Rows *rows, const ProfSpan *span, Look look)
+static G_GNUC_NO_INLINE void draw_shape(const Rows *rows, const ProfSlice *slice, Look look)
 {
     const ProfScene *scene = rows->scene;
     const ProfTheme *theme = scene->painter->theme;
-    double from_x = prof_scene_near_x(scene, span->begin_ns);
-    double to_x = prof_scene_near_x(scene, span->end_ns) - 1.0 / scene->painter->scale;
+    double from_x = prof_scene_near_x(scene, slice->begin_ns);
+    double to_x = prof_scene_near_x(scene, slice->end_ns) - 1.0 / scene->painter->scale;
     double height = rows->band->row_height - 1;
-    double y = rows->band->y + row_of(rows, span) * rows->band->row_height;
-    if (span->cut) {
-        set_source(scene, span, look.color, from_x, to_x);
+    double y = rows->band->y + row_of(rows, slice) * rows->band->row_height;
+    if (slice->cut) {
+        set_source(scene, slice, look.color, from_x, to_x);
         prof_rounded_box(scene->cr, from_x, y, to_x - from_x, height, PROF_BOX_RADIUS);
         cairo_fill(scene->cr);
     } else {
         prof_boxes_fill(&rows->boxes, look.color, from_x, y, to_x - from_x, height);
     }
-    draw_label(scene, span,
+    draw_label(scene, slice,
                look.is_dimmed ? theme->faint_text : prof_text_color_on(theme, look.color), from_x,
                to_x, y + height / 2);
 }
 
-static void add_span(const ProfSpan *span, gboolean has_wanted, gpointer data)
+static void add_slice(const ProfSlice *slice, gboolean has_wanted, gpointer data)
 {
     Rows *rows = data;
-    guint row = row_of(rows, span);
+    guint row = row_of(rows, slice);
     if (row < rows->first_row || row >= rows->end_row)
         return;
-    Look look = look_of(rows, span, has_wanted);
-    if (span->end_ns - span->begin_ns >= rows->shape_ns && span->count == 1) {
-        draw_shape(rows, span, look);
+    Look look = look_of(rows, slice, has_wanted);
+    if (slice->end_ns - slice->begin_ns >= rows->shape_ns && slice->count == 1) {
+        draw_shape(rows, slice, look);
         return;
     }
     ProfCell **cells = &rows->cells[row - rows->first_row];
     if (G_UNLIKELY(!*cells))
         *cells = g_new0(ProfCell, rows->grid.n_cells);
-    prof_cells_add(&rows->grid, *cells, span,
-                   (span->longest_ns + 1) * (has_wanted ? LIT_RANK_BOOST : 1), look.color,
+    prof_cells_add(&rows->grid, *cells, slice,
+                   (slice->longest_ns + 1) * (has_wanted ? LIT_RANK_BOOST : 1), look.color,
                    rows->band->lane != PROF_LANE_CPU);
 }
 
@@ -186,8 +186,8 @@ void prof_draw_rows(ProfScene *scene, const ProfBand *band, double top)
     shown.end_depth = band->lane == PROF_LANE_CPU ? 0 : rows.end_row;
     shown.first_depth = rows.first_row;
     prof_boxes_begin(&rows.boxes, scene->cr, scene->painter->scale);
-    prof_scene_query(scene, &shown, add_span, &rows);
-    prof_scene_query_matches(scene, &shown, add_span, &rows);
+    prof_scene_query(scene, &shown, add_slice, &rows);
+    prof_scene_query_matches(scene, &shown, add_slice, &rows);
     prof_boxes_end(&rows.boxes);
     for (guint row = rows.first_row; row < rows.end_row; row++) {
         g_autofree ProfCell *cells = rows.cells[row - rows.first_row];

@@ -1,6 +1,6 @@
 #include "draw/ruler.h"
 
-#include "capture/words.h"
+#include "base/words.h"
 
 #include <math.h>
 

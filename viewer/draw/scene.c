@@ -20,7 +20,7 @@ static void end_query(ProfScene *scene, const ProfQuery *query)
     scene->is_rough |= query->is_rough;
 }
 
-void prof_scene_query(ProfScene *scene, const ProfBand *band, ProfSpanFunc *func, gpointer data)
+void prof_scene_query(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func, gpointer data)
 {
     ProfQuery query = begin_query(scene, band);
     if (band->series)
@@ -33,17 +33,17 @@ void prof_scene_query(ProfScene *scene, const ProfBand *band, ProfSpanFunc *func
 }
 
 typedef struct {
-    ProfSpanFunc *func;
+    ProfSliceFunc *func;
     gpointer data;
 } Receiver;
 
-static void pass_as_wanted(const ProfSpan *span, gboolean has_wanted G_GNUC_UNUSED,
+static void pass_as_wanted(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED,
                            gpointer receiver)
 {
-    ((Receiver *)receiver)->func(span, TRUE, ((Receiver *)receiver)->data);
+    ((Receiver *)receiver)->func(slice, TRUE, ((Receiver *)receiver)->data);
 }
 
-void prof_scene_query_matches(ProfScene *scene, const ProfBand *band, ProfSpanFunc *func,
+void prof_scene_query_matches(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func,
                               gpointer data)
 {
     ProfSearch *search = scene->view->search;
@@ -52,16 +52,16 @@ void prof_scene_query_matches(ProfScene *scene, const ProfBand *band, ProfSpanFu
     ProfQuery query = begin_query(scene, band);
     Receiver receiver = {func, data};
     if (band->series) {
-        GHashTableIter lanes;
-        g_hash_table_iter_init(&lanes, band->series->lanes);
-        for (gpointer lane; g_hash_table_iter_next(&lanes, NULL, &lane);)
-            prof_search_query(search, lane, &query, pass_as_wanted, &receiver);
+        GHashTableIter pyramids;
+        g_hash_table_iter_init(&pyramids, band->series->pyramids);
+        for (gpointer pyramid; g_hash_table_iter_next(&pyramids, NULL, &pyramid);)
+            prof_search_query(search, pyramid, &query, pass_as_wanted, &receiver);
     } else {
-        prof_search_query(search, &band->track->lanes[band->lane], &query, pass_as_wanted,
+        prof_search_query(search, &band->track->pyramids[band->lane], &query, pass_as_wanted,
                           &receiver);
     }
     for (guint i = 0; i < band->n_folded; i++)
-        prof_search_query(search, &band->folded[i]->lanes[band->lane], &query, pass_as_wanted,
+        prof_search_query(search, &band->folded[i]->pyramids[band->lane], &query, pass_as_wanted,
                           &receiver);
     end_query(scene, &query);
 }

@@ -1,9 +1,9 @@
 /* Everything that one drawing needs. The capture is locked throughout. */
 #pragma once
 
-#include "draw/layout.h"
 #include "draw/text.h"
-#include "draw/view.h"
+#include "view/layout.h"
+#include "view/view.h"
 
 /* How long one drawing on the screen may spend on decoding. */
 enum {
@@ -42,8 +42,8 @@ static inline gboolean prof_scene_dims(const ProfScene *scene, guint32 descripto
 }
 
 /* Queries a band for what the view shows. */
-void prof_scene_query(ProfScene *scene, const ProfBand *band, ProfSpanFunc *func, gpointer data);
+void prof_scene_query(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func, gpointer data);
 
 /* The same for the search's matches, if there is one. Each comes with `has_wanted`. */
-void prof_scene_query_matches(ProfScene *scene, const ProfBand *band, ProfSpanFunc *func,
+void prof_scene_query_matches(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func,
                               gpointer data);

@@ -2,7 +2,7 @@
  * letters is set one by one, with no kerning, and only any other is shaped by Pango and kept. */
 #include "draw/text.h"
 
-#include "capture/words.h"
+#include "base/words.h"
 #include "format/text.h"
 
 enum {

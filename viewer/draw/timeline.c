@@ -1,6 +1,6 @@
 #include "draw/timeline.h"
 
-#include "capture/trace.h"
+#include "base/self_profile.h"
 #include "draw/headers.h"
 #include "draw/links.h"
 #include "draw/markers.h"
@@ -24,9 +24,9 @@ static void draw_selection(const ProfScene *scene, const ProfBand *band)
         is_here |= band->folded[i]->id == pick->track;
     if (!pick->is_set || pick->lane != band->lane || !is_here)
         return;
-    double from_x = prof_scene_near_x(scene, pick->span.begin_ns);
-    double width = prof_scene_near_x(scene, pick->span.end_ns) - from_x - 1;
-    double y = band->y + MIN(pick->span.depth, band->n_rows - 1) * band->row_height;
+    double from_x = prof_scene_near_x(scene, pick->slice.begin_ns);
+    double width = prof_scene_near_x(scene, pick->slice.end_ns) - from_x - 1;
+    double y = band->y + MIN(pick->slice.depth, band->n_rows - 1) * band->row_height;
     prof_set_color(scene->cr, scene->painter->theme->text, 1);
     prof_rounded_box(scene->cr, from_x - MAX(3 - width, 0) / 2, y, MAX(width, 3),
                      band->row_height - 1, 3);
@@ -135,9 +135,9 @@ static void pick_in_row(ProfCapture *capture, const ProfView *view, const ProfBa
     ProfRange range = prof_view_range(view, capture, x, x + 1);
     prof_capture_pick(capture, band->track, band->lane, row, range, pick);
     /* Zoomed in past a nanosecond a pixel, rounding outward reaches into a neighbour. */
-    if (pick->is_set && (prof_view_x(view, capture, pick->span.end_ns) < x - 1 ||
-                         prof_view_x(view, capture, pick->span.begin_ns) > x + 2)) {
-        gint64 ns = pick->span.end_ns <= range.from_ns ? range.to_ns : range.from_ns;
+    if (pick->is_set && (prof_view_x(view, capture, pick->slice.end_ns) < x - 1 ||
+                         prof_view_x(view, capture, pick->slice.begin_ns) > x + 2)) {
+        gint64 ns = pick->slice.end_ns <= range.from_ns ? range.to_ns : range.from_ns;
         prof_capture_pick(capture, band->track, band->lane, row, (ProfRange){ns, ns}, pick);
     }
     if (!pick->is_set && band->lane != PROF_LANE_CPU)

@@ -1,11 +1,11 @@
 /* prof-viewer. */
-#include "capture/file.h"
-#include "capture/live/programs.h"
-#include "capture/live/recovery.h"
-#include "convert/import.h"
-#include "gui/application.h"
-#include "gui/settings.h"
-#include "gui/window.h"
+#include "formats/import.h"
+#include "gui/app/application.h"
+#include "gui/app/window.h"
+#include "gui/widgets/settings.h"
+#include "reader/open/open.h"
+#include "reader/open/programs.h"
+#include "reader/open/recovery.h"
 
 #include <locale.h>
 

@@ -1,0 +1,40 @@
+#include "record/threads.h"
+
+#include "os/memory.h"
+#include "record/fibers.h"
+#include "record/local.h"
+
+#include <prof/functions.h>
+
+static void on_thread_exit(void)
+{
+    prof_fiber_leave();
+    struct prof_inside inside = prof_inside_enter();
+    prof_stream_end(prof_thread_stream());
+    prof_memory_free(prof_local.scratch);
+    prof_local.scratch = NULL;
+    prof_inside_leave(inside);
+}
+
+void prof_record_threads_init(void)
+{
+    prof_thread_exit_init(on_thread_exit);
+}
+
+void prof_thread_name(const char *name, size_t length)
+{
+    struct prof_fitted fitted = prof_text_fit(name, length, PROF_SHORT_TEXT_KEPT_BYTES);
+    if (fitted.length == 0 || prof_local_busy())
+        return;
+    struct prof_inside inside = prof_inside_enter();
+    struct prof_stream *stream = prof_thread_stream();
+    if (!stream->name)
+        stream->name = prof_memory_new_small(PROF_SHORT_TEXT_SIZE);
+    if (stream->name) {
+        prof_text_put(stream->name, fitted);
+        prof_thread_exit_arm();
+        if (stream->source)
+            prof_source_rename(stream->source, stream->name, true);
+    }
+    prof_inside_leave(inside);
+}

@@ -1,7 +1,0 @@
-html_sources = files('payload.c', 'rows.c', 'writer.c') + import('gnome').compile_resources(
-  'page-resources',
-  'page/resources.xml',
-  source_dir: 'page',
-  c_name: 'prof_page',
-  extra_args: '--internal',
-)

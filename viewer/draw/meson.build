@@ -1,0 +1,26 @@
+draw_dependencies = [view_dep, dependency('pangocairo'), dependency('cairo-svg')]
+draw_dep = declare_dependency(
+  link_with: static_library(
+    'draw',
+    'bands.c',
+    'boxes.c',
+    'cells.c',
+    'charts.c',
+    'flame.c',
+    'headers.c',
+    'links.c',
+    'markers.c',
+    'marks.c',
+    'overview.c',
+    'painter.c',
+    'picture.c',
+    'plot.c',
+    'rows.c',
+    'ruler.c',
+    'scene.c',
+    'text.c',
+    'timeline.c',
+    dependencies: draw_dependencies,
+  ),
+  dependencies: draw_dependencies,
+)

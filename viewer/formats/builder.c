@@ -1,0 +1,323 @@
+/* Sorted by track, begin and falling end, a block comes just before all that is inside it. */
+#include "formats/builder.h"
+
+#include "formats/importer.h"
+#include "formats/sorter.h"
+
+enum {
+    POINT = PROF_TIMED_LANES, /* an item's kind, beside the lanes */
+    MOST_ROWS = 256,          /* the last is shared by all that find no other free */
+    PROGRESS_PERIOD = 1 << 16,
+    MOST_TRACKS = 500000,
+    MOST_TEXT_BYTES = 96 << 20,
+};
+
+typedef struct {
+    gint64 end_ns;
+    gboolean is_unfinished;
+} Level;
+
+struct ProfBuilder {
+    GArray *tracks; /* struct prof_track, by id from 1 */
+    ProfTexts *texts;
+    const char *excess;
+    ProfSorter *sorter;
+    ProfRange range;
+    guint64 n_items;
+    ProfAmendFunc *amend;
+    gpointer amend_data;
+
+    /* Of the track that is being written. */
+    ProfWriter *writer;
+    guint32 track, depth, n_open_spans;
+    Level levels[PROF_RUN_MAX_DEPTH];
+    gint64 row_ends_ns[2][MOST_ROWS];
+    guint64 n_too_deep, n_badly_timed;
+};
+
+static void forget_items(ProfBuilder *builder)
+{
+    prof_sorter_free(builder->sorter);
+    builder->sorter = prof_sorter_new(PROF_SORTER_BYTES);
+    builder->range = (ProfRange){G_MAXINT64, G_MININT64};
+    builder->n_items = builder->n_too_deep = builder->n_badly_timed = 0;
+}
+
+ProfBuilder *prof_builder_new(void)
+{
+    ProfBuilder *builder = g_new0(ProfBuilder, 1);
+    builder->tracks = g_array_new(FALSE, FALSE, sizeof(struct prof_track));
+    builder->texts = prof_texts_new();
+    forget_items(builder);
+    return builder;
+}
+
+void prof_builder_free(ProfBuilder *builder)
+{
+    if (!builder)
+        return;
+    g_array_unref(builder->tracks);
+    prof_texts_free(builder->texts);
+    prof_sorter_free(builder->sorter);
+    g_free(builder);
+}
+
+ProfTexts *prof_builder_get_texts(ProfBuilder *builder)
+{
+    return builder->texts;
+}
+
+void prof_builder_refuse(ProfBuilder *builder, const char *excess)
+{
+    builder->excess = excess;
+}
+
+gboolean prof_builder_check(const ProfBuilder *builder, const char *file_name, GError **error)
+{
+    const char *excess = prof_texts_count_bytes(builder->texts) > MOST_TEXT_BYTES
+                             ? "more than 96 MiB of names"
+                             : builder->excess;
+    return !excess || prof_fail_on_limit(error, file_name, excess);
+}
+
+static struct prof_track *get_track(ProfBuilder *builder, guint32 id)
+{
+    return &g_array_index(builder->tracks, struct prof_track, id - 1);
+}
+
+guint32 prof_builder_add_track(ProfBuilder *builder, const struct prof_track *track)
+{
+    if (builder->tracks->len == MOST_TRACKS) {
+        prof_builder_refuse(builder, "more than 500,000 threads");
+        return 0;
+    }
+    g_array_append_vals(builder->tracks, track, 1);
+    guint32 id = get_track(builder, builder->tracks->len)->id = builder->tracks->len;
+    prof_builder_name_track(builder, id, track->name);
+    return id;
+}
+
+void prof_builder_name_track(ProfBuilder *builder, guint32 track, const char *name)
+{
+    char fitted[PROF_SHORT_TEXT_SIZE];
+    prof_text_copy(fitted, sizeof fitted, prof_texts_escape(builder->texts, name));
+    get_track(builder, track)->name = prof_texts_keep(builder->texts, fitted);
+}
+
+static void add(ProfBuilder *builder, ProfItem item, gint64 end_ns, const void *data)
+{
+    item.second = -end_ns;
+    builder->range =
+        (ProfRange){MIN(builder->range.from_ns, item.first),
+                    MAX(builder->range.to_ns, end_ns == PROF_NEVER ? item.first : end_ns)};
+    builder->n_items++;
+    prof_sorter_add(builder->sorter, &item, data);
+}
+
+void prof_builder_add_slice(ProfBuilder *builder, enum prof_lane lane,
+                            const ProfForeignSlice *slice)
+{
+    char name[PROF_TEXT_MAX_BYTES + 1];
+    *name = '\0';
+    if (slice->name)
+        prof_text_copy(name, sizeof name, prof_texts_escape(builder->texts, slice->name));
+    /* Its form says whether it is unfinished. */
+    add(builder,
+        (ProfItem){slice->track, slice->begin_ns, 0, slice->order, slice->site,
+                   (guint16)strlen(name), (guint8)lane,
+                   slice->is_unfinished || slice->end_ns == PROF_NEVER},
+        slice->end_ns, name);
+}
+
+void prof_builder_add_point(ProfBuilder *builder, guint32 track, const struct prof_point *point)
+{
+    guint8 data[sizeof point->key + PROF_ARRAY_MAX_BYTES];
+    gboolean is_text = point->type == PROF_TYPE_TEXT;
+    gsize size =
+        is_text ? prof_text_fit((const char *)point->data, point->size_bytes, PROF_TEXT_KEPT_BYTES)
+                      .length
+                : MIN(point->size_bytes, PROF_ARRAY_MAX_BYTES);
+    gboolean is_cut = size < point->size_bytes && !(is_text && !point->data[size]);
+    memcpy(data, &point->key, sizeof point->key);
+    if (size > 0)
+        memcpy(data + sizeof point->key, point->data, size);
+    guint8 form = (guint8)(point->type | point->kind << PROF_FORM_KIND_SHIFT |
+                           (point->is_array ? PROF_FORM_ARRAY : 0) | (is_cut ? PROF_FORM_CUT : 0));
+    /* After the blocks of no length at that moment, and in the order in which they came. */
+    add(builder,
+        (ProfItem){track, point->time_ns, 0, G_MAXINT64 / 2 + (gint64)builder->n_items,
+                   point->descriptor, (guint16)(sizeof point->key + size), POINT, form},
+        point->time_ns, data);
+}
+
+void prof_builder_add_event(ProfBuilder *builder, guint32 track, guint32 site, gint64 time_ns,
+                            const char *name)
+{
+    name = name ? prof_texts_escape(builder->texts, name) : NULL;
+    prof_builder_add_point(builder, track,
+                           &(struct prof_point){time_ns, 0, (const guint8 *)name,
+                                                name ? (guint32)strlen(name) : 0, site,
+                                                PROF_KIND_EVENT,
+                                                .type = name ? PROF_TYPE_TEXT : PROF_TYPE_NONE});
+}
+
+ProfRange prof_builder_get_range(const ProfBuilder *builder)
+{
+    return builder->range;
+}
+
+void prof_builder_set_amend(ProfBuilder *builder, ProfAmendFunc *amend, gpointer data)
+{
+    builder->amend = amend;
+    builder->amend_data = data;
+}
+
+static void end_blocks(ProfBuilder *builder, gint64 until_ns)
+{
+    while (builder->depth > 0 && builder->levels[builder->depth - 1].end_ns <= until_ns) {
+        Level level = builder->levels[--builder->depth];
+        guint32 n_unfinished = 1;
+        for (; level.is_unfinished && builder->depth > 0 &&
+               builder->levels[builder->depth - 1].is_unfinished &&
+               builder->levels[builder->depth - 1].end_ns == level.end_ns;
+             builder->depth--)
+            n_unfinished++;
+        if (level.is_unfinished)
+            prof_writer_abandon_blocks(builder->writer, n_unfinished, level.end_ns);
+        else
+            prof_run_end(prof_writer_get_run(builder->writer), level.end_ns);
+    }
+}
+
+static void change_track(ProfBuilder *builder, guint32 id, gint64 now_ns)
+{
+    if (builder->track) {
+        end_blocks(builder, PROF_NEVER - 1);
+        const struct prof_track_writer *state = prof_writer_get_run(builder->writer)->state;
+        prof_writer_end_run(builder->writer, FALSE);
+        *get_track(builder, builder->track) = state->track;
+    }
+    builder->track = id;
+    builder->depth = builder->n_open_spans = 0;
+    memset(builder->row_ends_ns, 0, sizeof builder->row_ends_ns);
+    if (id) {
+        struct prof_track *track = get_track(builder, id);
+        track->now_ns = MAX(now_ns, track->frame_begin_ns);
+        prof_writer_begin_run(builder->writer, track, &(struct prof_open_block){0}, 0);
+    }
+}
+
+/* What is open keeps its row to itself, or the next would take its place. */
+static guint32 find_row(ProfBuilder *builder, const struct prof_interval *interval)
+{
+    gint64 *ends_ns = builder->row_ends_ns[interval->lane == PROF_LANE_SPANS];
+    guint32 row = 0;
+    while (row + 1 < MOST_ROWS && ends_ns[row] > interval->begin_ns)
+        row++;
+    ends_ns[row] = interval->end_ns;
+    if (row + 1 < MOST_ROWS || !interval->is_open)
+        return row;
+    builder->n_open_spans = MIN(builder->n_open_spans + 1, PROF_SLOT_LIMIT - MOST_ROWS);
+    return row + builder->n_open_spans;
+}
+
+static void write_interval(ProfBuilder *builder, struct prof_interval interval)
+{
+    /* Only a span can be open, and a stall or a gap must nest. */
+    if ((interval.is_open && interval.lane != PROF_LANE_SPANS) ||
+        (interval.descriptor < PROF_DESCRIPTOR_FIRST_SITE && interval.lane != PROF_LANE_CPU)) {
+        builder->n_badly_timed++;
+        return;
+    }
+    interval.slot = interval.lane == PROF_LANE_CPU ? 0 : find_row(builder, &interval);
+    prof_run_interval(prof_writer_get_run(builder->writer), &interval);
+}
+
+static void write_point(ProfBuilder *builder, const ProfItem *item, gint64 time_ns)
+{
+    struct prof_point point = prof_point_of_form(item->form, time_ns);
+    memcpy(&point.key, prof_item_data(item), sizeof point.key);
+    point.descriptor = item->site;
+    point.data = prof_item_data(item) + sizeof point.key;
+    point.size_bytes = item->size_bytes - sizeof point.key;
+    if (builder->amend)
+        builder->amend(&point, builder->amend_data);
+    prof_run_point(prof_writer_get_run(builder->writer), &point);
+}
+
+/* A block that does not nest is written with given times. */
+static void write_block(ProfBuilder *builder, struct prof_interval block, gboolean is_unfinished)
+{
+    gint64 parent_end_ns =
+        builder->depth > 0 ? builder->levels[builder->depth - 1].end_ns : PROF_NEVER;
+    if (is_unfinished)
+        block.end_ns = MIN(block.end_ns, parent_end_ns);
+    /* A begin and a duration that were rounded apart can carry a child just past its parent's end.
+     */
+    gint64 over_ns = block.end_ns - parent_end_ns;
+    if (over_ns > 0 && over_ns <= PROF_ROUNDING_NS &&
+        block.begin_ns - over_ns >= prof_writer_get_run(builder->writer)->now_ns) {
+        block.begin_ns -= over_ns;
+        block.end_ns -= over_ns;
+    }
+    guint32 most_depth =
+        block.descriptor < PROF_DESCRIPTOR_FIRST_SITE ? PROF_RUN_MAX_DEPTH : PROF_DEPTH_LIMIT;
+    if (builder->depth < most_depth && block.end_ns <= parent_end_ns) {
+        prof_run_begin(prof_writer_get_run(builder->writer), block.descriptor, block.name,
+                       block.begin_ns);
+        builder->levels[builder->depth++] = (Level){block.end_ns, is_unfinished};
+    } else if (is_unfinished) {
+        builder->n_too_deep++;
+    } else {
+        block.lane = PROF_LANE_GIVEN;
+        write_interval(builder, block);
+    }
+}
+
+static void write_item(ProfBuilder *builder, const ProfItem *item, gint64 shift_ns)
+{
+    gint64 begin_ns = item->first + shift_ns,
+           end_ns = -item->second == PROF_NEVER ? PROF_NEVER : shift_ns - item->second;
+    if (item->track != builder->track)
+        change_track(builder, item->track, begin_ns);
+    end_blocks(builder, begin_ns);
+    struct prof_interval interval = {
+        item->kind, item->site, .is_open = end_ns == PROF_NEVER,
+        begin_ns,   end_ns,     item->size_bytes ? (const char *)prof_item_data(item) : NULL};
+    if (item->kind == POINT) {
+        write_point(builder, item, begin_ns);
+    } else if (item->kind == PROF_LANE_FRAMES) {
+        struct prof_run_writer *run = prof_writer_get_run(builder->writer);
+        prof_run_frame(run, !run->state->track.frame_begin_ns, begin_ns);
+    } else if (item->kind == PROF_LANE_BLOCKS) {
+        write_block(builder, interval, item->form);
+    } else {
+        write_interval(builder, interval);
+    }
+}
+
+static void write_loss(ProfWriter *writer, struct prof_loss loss)
+{
+    if (loss.count > 0)
+        prof_writer_add(writer, prof_loss_pack(prof_writer_get_packer(writer), loss));
+}
+
+gboolean prof_builder_write(ProfBuilder *builder, ProfWriter *writer, gint64 shift_ns,
+                            const ProfProgress *progress, GError **error)
+{
+    builder->writer = writer;
+    gboolean goes_on = TRUE;
+    guint64 n_written = 0;
+    for (const ProfItem *item; goes_on && !prof_writer_has_failed(writer) &&
+                               (item = prof_sorter_next(builder->sorter));) {
+        write_item(builder, item, shift_ns);
+        goes_on = ++n_written % PROGRESS_PERIOD ||
+                  prof_progress_go_on(progress, n_written, builder->n_items, error);
+    }
+    change_track(builder, 0, 0);
+    write_loss(writer, (struct prof_loss){PROF_LOSS_TOO_DEEP, builder->n_too_deep});
+    write_loss(writer, (struct prof_loss){PROF_LOSS_BAD_TIMES, builder->n_badly_timed});
+    goes_on = goes_on && prof_sorter_check(builder->sorter, error);
+    forget_items(builder);
+    return goes_on;
+}

@@ -1,0 +1,24 @@
+/* Chrome's trace event format. */
+#pragma once
+
+#include "formats/importer.h"
+
+/* The category of the instants that stand for frame marks. */
+#define PROF_CHROME_FRAME_CATEGORY "prof.frame"
+
+/* The name of the metadata event that has what a range keeps of its capture. */
+#define PROF_CHROME_ORIGIN "prof_origin"
+
+/* Stands for no group in an async slice, which must have a category. */
+#define PROF_CHROME_NO_CATEGORY "prof"
+
+/* What the format has no word for, an export says under this key. Other readers pass over it. */
+#define PROF_CHROME_ROLE_KEY "prof"
+#define PROF_CHROME_STALL "stall"           /* a slice that is a profiler stall */
+#define PROF_CHROME_GAP "gap"               /* a slice in which records were dropped */
+#define PROF_CHROME_GIVEN "block"           /* an async slice that is a block, and need not nest */
+#define PROF_CHROME_UNFINISHED "unfinished" /* a block that is cut, as far as it is known */
+#define PROF_CHROME_SAMPLE "sample"         /* a counter's total, when nothing has updated it */
+
+gboolean prof_is_chrome(const guint8 *bytes, gsize size);
+ProfImportFunc prof_import_chrome;

@@ -1,0 +1,225 @@
+#include "formats/chrome/names.h"
+
+enum {
+    MOST_PROCESSES = 100000,
+    MOST_SITES = 100000, /* of each kind */
+    MOST_NAME_BYTES = 16 << 20,
+    KINDS = PROF_KIND_SECTION + 1,
+};
+
+/* The key of a thread or a site. */
+typedef struct {
+    const char *first, *second;
+} Pair;
+
+typedef struct {
+    struct prof_process process;
+    guint32 shared_tracks[2];
+} Process;
+
+struct ProfNames {
+    ProfBuilder *builder;
+    GArray *processes, *sites;
+    GHashTable *process_numbers;           /* by id, from 1 */
+    GHashTable *threads, *site_ids[KINDS]; /* by Pair */
+    GHashTable *counter_names;
+    gsize name_bytes[KINDS];
+    gboolean has_overflowed;
+};
+
+static guint hash_pair(gconstpointer key)
+{
+    const Pair *pair = key;
+    return g_str_hash(pair->first) * 0x9e3779b1 + g_str_hash(pair->second);
+}
+
+static gboolean is_same_pair(gconstpointer left, gconstpointer right)
+{
+    const Pair *a = left, *b = right;
+    return strcmp(a->first, b->first) == 0 && strcmp(a->second, b->second) == 0;
+}
+
+ProfNames *prof_names_new(ProfBuilder *builder)
+{
+    ProfNames *names = g_new(ProfNames, 1);
+    *names = (ProfNames){builder,
+                         g_array_new(FALSE, FALSE, sizeof(Process)),
+                         g_array_new(FALSE, FALSE, sizeof(struct prof_descriptor)),
+                         g_hash_table_new(g_str_hash, g_str_equal),
+                         g_hash_table_new_full(hash_pair, is_same_pair, g_free, NULL),
+                         .counter_names = g_hash_table_new(NULL, NULL)};
+    for (int kind = 0; kind < KINDS; kind++)
+        names->site_ids[kind] = g_hash_table_new_full(hash_pair, is_same_pair, g_free, NULL);
+    return names;
+}
+
+void prof_names_free(ProfNames *names)
+{
+    if (!names)
+        return;
+    for (int kind = 0; kind < KINDS; kind++)
+        g_hash_table_unref(names->site_ids[kind]);
+    g_hash_table_unref(names->process_numbers);
+    g_hash_table_unref(names->threads);
+    g_hash_table_unref(names->counter_names);
+    g_array_unref(names->processes);
+    g_array_unref(names->sites);
+    g_free(names);
+}
+
+/* 0 if it is not there. */
+static guint32 look_up(GHashTable *table, Pair key)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(table, &key));
+}
+
+/* Keys are as the file has them, which for a name that is not UTF-8 is not how it is shown. */
+static void insert(ProfNames *names, GHashTable *table, Pair key, guint32 id)
+{
+    ProfTexts *texts = prof_builder_get_texts(names->builder);
+    key = (Pair){prof_texts_keep_raw(texts, key.first), prof_texts_keep_raw(texts, key.second)};
+    g_hash_table_insert(table, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(id));
+}
+
+static const char *keep(ProfNames *names, const char *text)
+{
+    return prof_texts_keep(prof_builder_get_texts(names->builder), text);
+}
+
+static const char *or_zero(const char *id)
+{
+    return *id ? id : "0";
+}
+
+/* 0 for one that is no number. */
+static guint64 number_of(const char *id)
+{
+    guint64 number = 0;
+    g_ascii_string_to_unsigned(id, 10, 0, G_MAXUINT64, &number, NULL);
+    return number;
+}
+
+static Process *find_process(ProfNames *names, const char *id)
+{
+    id = or_zero(id);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(names->process_numbers, id));
+    if (!number) {
+        if (names->processes->len == MOST_PROCESSES)
+            prof_builder_refuse(names->builder, "more than 100,000 processes");
+        gboolean is_number = number_of(id) || strcmp(id, "0") == 0;
+        Process process = {.process = {names->processes->len, number_of(id),
+                                       is_number ? "process" : keep(names, id), "", 0}};
+        number = g_array_append_val(names->processes, process)->len;
+        g_hash_table_insert(names->process_numbers,
+                            (char *)prof_texts_keep_raw(prof_builder_get_texts(names->builder), id),
+                            GUINT_TO_POINTER(number));
+    }
+    return &g_array_index(names->processes, Process, number - 1);
+}
+
+guint32 prof_names_find_thread(ProfNames *names, const char *process, const char *thread)
+{
+    Pair key = {or_zero(process), or_zero(thread)};
+    guint32 id = look_up(names->threads, key);
+    if (!id) {
+        id = prof_builder_add_track(
+            names->builder,
+            &(struct prof_track){.os_id = number_of(key.second),
+                                 .name = key.second,
+                                 .process = find_process(names, process)->process.number});
+        insert(names, names->threads, key, id);
+    }
+    return id;
+}
+
+guint32 prof_names_find_shared_track(ProfNames *names, const char *process, gboolean has_updates)
+{
+    Process *owner = find_process(names, process);
+    guint32 *id = &owner->shared_tracks[has_updates];
+    if (!*id)
+        *id = prof_builder_add_track(names->builder,
+                                     &(struct prof_track){.kind = PROF_TRACK_SHARED,
+                                                          .name = has_updates ? "counters" : "",
+                                                          .process = owner->process.number});
+    return *id;
+}
+
+void prof_names_name_process(ProfNames *names, const char *process, const char *name)
+{
+    find_process(names, process)->process.program = keep(names, name);
+}
+
+gboolean prof_names_is_first_process(ProfNames *names, const char *process)
+{
+    return find_process(names, process)->process.number == 0;
+}
+
+static guint32 add_site(ProfNames *names, enum prof_kind kind, Pair key)
+{
+    guint32 id = PROF_DESCRIPTOR_FIRST_SITE + names->sites->len;
+    const char *name = keep(names, key.first), *category = keep(names, key.second);
+    /* The tree of counters knows them by their names alone. */
+    if (kind == PROF_KIND_COUNTER && !g_hash_table_add(names->counter_names, (char *)name)) {
+        g_autofree char *longer = g_strdup_printf("%s (%s)", name, category);
+        name = keep(names, longer);
+    }
+    g_array_append_vals(names->sites,
+                        &(struct prof_descriptor){id, 0, name, "", "", category,
+                                                  .kind = (guint8)kind, .status = PROF_ON},
+                        1);
+    insert(names, names->site_ids[kind], key, id);
+    names->name_bytes[kind] += strlen(name) + strlen(category);
+    return id;
+}
+
+guint32 prof_names_find_site(ProfNames *names, enum prof_kind kind, const char *name,
+                             const char *category, const char **own_name)
+{
+    *own_name = NULL;
+    Pair key = {name, category};
+    guint32 id = look_up(names->site_ids[kind], key);
+    if (!id && (g_hash_table_size(names->site_ids[kind]) >= MOST_SITES ||
+                names->name_bytes[kind] >= MOST_NAME_BYTES)) {
+        names->has_overflowed = TRUE;
+        *own_name = name;
+        key = (Pair){"(other names)", ""};
+        id = look_up(names->site_ids[kind], key);
+    }
+    return id ? id : add_site(names, kind, key);
+}
+
+static struct prof_descriptor *get_site(const ProfNames *names, guint32 id)
+{
+    return &g_array_index(names->sites, struct prof_descriptor, id - PROF_DESCRIPTOR_FIRST_SITE);
+}
+
+gboolean prof_names_have_overflowed(const ProfNames *names)
+{
+    return names->has_overflowed;
+}
+
+void prof_names_note_fraction(ProfNames *names, guint32 site)
+{
+    get_site(names, site)->kind = PROF_KIND_VALUE;
+}
+
+enum prof_kind prof_names_get_kind(const ProfNames *names, guint32 site)
+{
+    return get_site(names, site)->kind;
+}
+
+struct prof_process prof_names_get_first_process(const ProfNames *names)
+{
+    return names->processes->len ? g_array_index(names->processes, Process, 0).process
+                                 : (struct prof_process){0, 0, "", "", 0};
+}
+
+void prof_names_write(const ProfNames *names, ProfWriter *writer)
+{
+    for (guint i = 1; i < names->processes->len; i++)
+        prof_writer_add(writer,
+                        prof_process_pack(prof_writer_get_packer(writer),
+                                          &g_array_index(names->processes, Process, i).process));
+    for (guint i = 0; i < names->sites->len; i++)
+        prof_writer_define(writer, &g_array_index(names->sites, struct prof_descriptor, i));
+}

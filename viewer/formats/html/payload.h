@@ -1,0 +1,15 @@
+/* The data in a page, before it is compressed. page/payload.js reads it, and has its types.
+ *
+ * It is a head of JSON, a NUL, and then three columns for each row that the head lists: the time
+ * since the item before ended, the duration, and the tag. Those are LEB128 numbers, but a plot has
+ * little-endian doubles for tags. */
+#pragma once
+
+#include "base/progress.h"
+#include "reader/model/capture.h"
+
+#include <stdio.h>
+
+/* The caller does not hold the lock. */
+gboolean prof_html_write_payload(ProfCapture *capture, FILE *to, GString *omissions,
+                                 const ProfProgress *progress, GError **error);

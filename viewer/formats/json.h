@@ -1,0 +1,21 @@
+/* Writes JSON. */
+#pragma once
+
+#include "tables/text.h"
+
+#include <yajl/yajl_gen.h>
+
+/* Prints as it goes: indented, or on one line. */
+yajl_gen prof_json_begin(FILE *to, gboolean is_indented);
+void prof_json_finish(yajl_gen json);
+
+/* A key, and for the last three its value. Text is valid UTF-8. */
+void prof_json_key(yajl_gen json, const char *key);
+void prof_json_text(yajl_gen json, const char *key, const char *text);
+void prof_json_count(yajl_gen json, const char *key, guint64 count);
+void prof_json_flag(yajl_gen json, const char *key, gboolean flag);
+
+/* JSON has no word for NaN or an infinity, so those become strings. */
+void prof_json_number(yajl_gen json, long double number, ProfStyle style);
+
+void prof_listing_print_json(const ProfListing *listing, FILE *to);

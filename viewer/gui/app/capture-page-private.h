@@ -1,0 +1,49 @@
+/* What the capture page's files share. */
+#pragma once
+
+#include "gui/app/capture-page.h"
+#include "gui/app/search-bar.h"
+#include "gui/app/view-bar.h"
+#include "gui/sidebar/sidebar.h"
+#include "gui/timeline/stage.h"
+#include "gui/widgets/busy.h"
+
+struct _ProfCapturePage {
+    GtkBox parent;
+    GtkPaned *across, *down, *stages_box;
+    ProfSearchBar *search_bar;
+    ProfViewBar *view_bar;
+    ProfPane *pane;
+    ProfSidebar *sidebar;
+    ProfCard *card;
+    GtkRevealer *warning_bar, *progress_bar;
+    GtkLabel *warning, *progress_title;
+    GtkProgressBar *progress;
+    GtkWidget *empty;
+    ProfBusy *finding, *writing;
+
+    ProfSession *session;
+    GActionMap *actions;
+    gint64 busy_since_us;
+
+    ProfStage *stages[2]; /* the second is NULL unless there is a comparison */
+    ProfStage *active;
+    ProfViewport *viewport; /* the active stage's */
+    double offset_ns;       /* of the second view from the first, while they are linked */
+    gboolean is_mirroring;
+};
+
+/* Turns the tables, the sidebar and the commands to a stage. */
+void prof_capture_page_activate(ProfCapturePage *self, ProfStage *stage);
+
+/* Makes a stage, which becomes active when it gets the focus. */
+ProfStage *prof_capture_page_new_stage(ProfCapturePage *self, ProfSession *session);
+
+void prof_capture_page_show_warnings(ProfCapturePage *self);
+
+/* commands.c, comparison.c and exports.c */
+void prof_capture_page_add_commands(ProfCapturePage *self);
+void prof_capture_page_update_commands(ProfCapturePage *self);
+void prof_capture_page_add_comparison(ProfCapturePage *self);
+void prof_capture_page_show_titles(ProfCapturePage *self);
+void prof_capture_page_add_exports(ProfCapturePage *self);

@@ -1,0 +1,159 @@
+/* What is selected in a viewport. */
+#include "reader/model/bookmarks.h"
+
+#include "gui/timeline/viewport-private.h"
+#include "reader/model/counters.h"
+
+/* A block that the view goes to gets this share of its width, unless it is plain to see already. */
+#define SHOWN_SHARE 0.3
+#define PLAIN_PIXELS 6
+
+static void announce(ProfViewport *self, ProfSubject subject)
+{
+    if (subject != PROF_SUBJECT_BOOKMARK)
+        self->view.bookmark = 0;
+    g_signal_emit_by_name(self, "selected", subject);
+    prof_viewport_update(self);
+}
+
+static void set_selection(ProfViewport *self, const ProfPick *pick)
+{
+    self->view.selection = *pick;
+    self->site = pick->is_set ? pick->slice.descriptor : self->view.highlight;
+    self->motion = pick->is_set && self->motion == FOLLOWING ? STILL : self->motion;
+}
+
+static void set_frame(ProfViewport *self, const ProfPick *pick)
+{
+    self->view.selection = self->frame = *pick;
+    self->site = self->view.highlight;
+    g_signal_emit_by_name(self, "scoped");
+    announce(self, pick->is_set ? PROF_SUBJECT_FRAME : PROF_SUBJECT_NONE);
+}
+
+void prof_viewport_select(ProfViewport *self, const ProfPick *pick)
+{
+    PROF_CAPTURE_LOCKED(self->capture);
+    pick = pick ? pick : &(ProfPick){0};
+    set_selection(self, pick);
+    if (pick->is_set && pick->lane == PROF_LANE_FRAMES) {
+        set_frame(self, pick);
+        return;
+    }
+    if (pick->is_set && pick->lane == PROF_LANE_SECTIONS)
+        prof_viewport_set_section(
+            self, prof_capture_get_descriptor(self->capture, pick->slice.descriptor)->name);
+    announce(self, pick->is_set ? PROF_SUBJECT_SITE : PROF_SUBJECT_NONE);
+}
+
+static void bring_into_view(ProfViewport *self, gint64 begin_ns, gint64 end_ns)
+{
+    ProfView *view = &self->view;
+    double from_x = prof_view_x(view, self->capture, begin_ns),
+           to_x = prof_view_x(view, self->capture, end_ns);
+    gboolean is_plain = end_ns == begin_ns || to_x - from_x >= PLAIN_PIXELS;
+    gboolean is_long = to_x - from_x > view->width;
+    if (is_plain &&
+        (is_long ? from_x < view->width && to_x > 0 : from_x >= 0 && to_x <= view->width))
+        return;
+    if (is_plain && !is_long) {
+        prof_view_pan(view, self->capture, (from_x + to_x - view->width) / 2);
+        return;
+    }
+    gint64 margin_ns = (gint64)((double)(end_ns - begin_ns) * (1 / SHOWN_SHARE - 1) / 2);
+    prof_view_fit(view, self->capture,
+                  (ProfRange){MAX(begin_ns - margin_ns, self->capture->begin_ns),
+                              MIN(end_ns + margin_ns, self->capture->end_ns)});
+}
+
+void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place)
+{
+    PROF_CAPTURE_LOCKED(self->capture);
+    ProfPick pick;
+    prof_capture_pick_place(self->capture, place, &pick);
+    if (!pick.is_set)
+        return;
+    prof_viewport_leave(self, TRUE);
+    bring_into_view(self, pick.slice.begin_ns, pick.slice.end_ns);
+    set_selection(self, &pick);
+    gconstpointer owner =
+        place->lane == PROF_LANE_SERIES
+            ? (gpointer)prof_capture_find_plot(self->capture,
+                                               (ProfSeriesKey){place->key, place->descriptor})
+            : (gpointer)prof_capture_get_track(self->capture, place->track, FALSE);
+    prof_layout_set_flag(self->view.layout, owner, PROF_COLLAPSED, FALSE);
+    prof_viewport_reveal(self, owner);
+    prof_viewport_set_scroll(self, prof_view_scroll_to_selection(&self->view, owner));
+    announce(self, PROF_SUBJECT_SITE);
+}
+
+void prof_viewport_highlight(ProfViewport *self, guint32 descriptor, const ProfSeries *series,
+                             int element)
+{
+    ProfView *view = &self->view;
+    if (view->highlight == descriptor && view->series == series && view->element == element)
+        return;
+    gboolean reveals = series && series != view->series;
+    view->highlight = descriptor;
+    view->series = series;
+    view->element = element;
+    self->site = series ? series->site->id : descriptor;
+    if (reveals)
+        prof_viewport_reveal(self, series);
+    announce(self, self->site == PROF_NO_DESCRIPTOR ? PROF_SUBJECT_NONE : PROF_SUBJECT_SITE);
+}
+
+guint32 prof_viewport_get_site(ProfViewport *self)
+{
+    return self->site;
+}
+
+void prof_viewport_choose_frame(ProfViewport *self, const ProfPlace *place)
+{
+    PROF_CAPTURE_LOCKED(self->capture);
+    ProfPick pick = {0};
+    if (place)
+        prof_capture_pick_place(self->capture, place, &pick);
+    if (pick.is_set) {
+        prof_viewport_leave(self, TRUE);
+        prof_view_fit(&self->view, self->capture,
+                      (ProfRange){pick.slice.begin_ns, pick.slice.end_ns});
+    }
+    if (pick.is_set || self->frame.is_set)
+        set_frame(self, &pick);
+}
+
+const ProfPick *prof_viewport_get_frame(ProfViewport *self)
+{
+    return &self->frame;
+}
+
+void prof_viewport_choose_bookmark(ProfViewport *self, guint id)
+{
+    PROF_CAPTURE_LOCKED(self->capture);
+    const ProfBookmark *bookmark = prof_bookmarks_find(self->capture, id);
+    if (bookmark) {
+        prof_viewport_leave(self, TRUE);
+        bring_into_view(self, bookmark->time_ns, bookmark->time_ns);
+    }
+    self->view.bookmark = bookmark ? id : 0;
+    announce(self, bookmark ? PROF_SUBJECT_BOOKMARK : PROF_SUBJECT_NONE);
+}
+
+void prof_viewport_set_search(ProfViewport *self, ProfSearch *search)
+{
+    g_autoptr(ProfSearch) before = self->view.search;
+    self->view.search = search ? prof_search_ref(search) : NULL;
+    if (search || before)
+        prof_viewport_update(self);
+}
+
+gconstpointer prof_viewport_get_owner(ProfViewport *self)
+{
+    return self->owner;
+}
+
+void prof_viewport_set_owner(ProfViewport *self, gconstpointer owner)
+{
+    self->owner = owner;
+}

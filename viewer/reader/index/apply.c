@@ -1,0 +1,277 @@
+#include "reader/index/apply.h"
+
+#include "reader/index/partitions.h"
+
+enum {
+    MOST_ABANDONED = 1 << 18
+};
+
+void prof_digester_apply(ProfDigester *digester, ProfCapture *capture)
+{
+    for (guint i = 0; i < digester->touched->len; i++) {
+        guint32 id = g_array_index(digester->touched, guint32, i);
+        g_autofree ProfStats *stats = g_steal_pointer(&digester->stats[id]);
+        prof_stats_merge(&prof_capture_get_descriptor(capture, id)->stats, stats);
+        prof_partitions_add_stats(capture, id, stats);
+        prof_stats_clear(stats);
+    }
+    g_array_set_size(digester->touched, 0);
+}
+
+void prof_capture_reach(ProfCapture *capture, gint64 time_ns)
+{
+    time_ns = MAX(time_ns, capture->cutoff_ns);
+    capture->begin_ns = capture->end_ns ? MIN(capture->begin_ns, time_ns) : time_ns;
+    capture->end_ns = MAX(capture->end_ns, time_ns);
+}
+
+static void append(ProfCapture *capture, ProfPyramid *pyramid, ProfNode **leaf)
+{
+    if (!*leaf)
+        return;
+    /* A thread's last moments on a CPU come after the recording has stopped. */
+    if (pyramid->kind != PROF_LANE_CPU) {
+        prof_capture_reach(capture, (*leaf)->begin_ns);
+        prof_capture_reach(capture, (*leaf)->end_ns);
+    }
+    prof_pyramid_append(pyramid, g_steal_pointer(leaf), capture->downsampler, &capture->summaries,
+                        capture->cache);
+}
+
+static guint count_slices(const ProfSummary *summary)
+{
+    return summary ? summary->n_slices : 0;
+}
+
+/* A run begins with the blocks open that the one before left open, unless a stretch is missing. */
+static void carry_open_blocks(ProfCapture *capture, ProfTrack *track, ProfRunDigest *run)
+{
+    guint n_before = count_slices(track->open);
+    guint n_carried = 0;
+    while (
+        n_carried < MIN(n_before, count_slices(run->open_before)) &&
+        track->open->slices[n_carried].begin_ns == run->open_before->slices[n_carried].begin_ns &&
+        track->open->slices[n_carried].descriptor == run->open_before->slices[n_carried].descriptor)
+        n_carried++;
+
+    /* Past the limit they are still counted, but not drawn. */
+    if (n_carried < n_before && (capture->n_abandoned += n_before - n_carried) < MOST_ABANDONED) {
+        if (!track->abandoned)
+            track->abandoned = g_ptr_array_new_with_free_func(g_free);
+        prof_downsampler_begin(capture->downsampler, 0, PROF_NO_DESCRIPTOR);
+        prof_downsampler_add_blocks(capture->downsampler, track->open->slices + n_carried,
+                                    n_before - n_carried);
+        g_ptr_array_add(track->abandoned, prof_downsampler_finish(capture->downsampler, G_MAXSIZE));
+    }
+    for (guint i = 0; i < n_carried; i++)
+        capture->n_unfinished -= track->open->slices[i].descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
+    g_free(track->open);
+    track->open = g_steal_pointer(&run->open_after);
+    for (guint i = 0; i < count_slices(track->open); i++)
+        capture->n_unfinished += track->open->slices[i].descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
+    capture->n_unfinished += run->n_cut;
+    if (track->open)
+        prof_capture_reach(capture, track->open->slices[0].begin_ns);
+}
+
+static void carry_open_intervals(ProfTrack *track, ProfRunDigest *run, guint n_pauses)
+{
+    /* What was open at a pause may have ended in it. What has not is written again. */
+    if (track->open_intervals && track->n_pauses != n_pauses)
+        g_hash_table_remove_all(track->open_intervals);
+    if (!run->slots)
+        return;
+    if (!track->open_intervals)
+        track->open_intervals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTableIter slots;
+    g_hash_table_iter_init(&slots, run->slots);
+    for (gpointer key, open; g_hash_table_iter_next(&slots, &key, &open);) {
+        g_hash_table_iter_steal(&slots);
+        if (open)
+            g_hash_table_insert(track->open_intervals, key, open);
+        else
+            g_hash_table_remove(track->open_intervals, key);
+    }
+}
+
+static void apply_series(ProfCapture *capture, guint32 track, ProfSeriesDigest *digest)
+{
+    ProfSeries *series = prof_capture_find_series(capture, digest->id, TRUE);
+    prof_series_stats_merge(&series->stats, &digest->stats);
+    ProfPyramid *pyramid = g_hash_table_lookup(series->pyramids, &track);
+    if (!pyramid) {
+        pyramid = g_new(ProfPyramid, 1);
+        *pyramid = (ProfPyramid){track, PROF_LANE_SERIES, digest->id, NULL};
+        g_hash_table_insert(series->pyramids, &pyramid->track, pyramid);
+        capture->n_series_pyramids++;
+    }
+    append(capture, pyramid, &digest->leaf);
+}
+
+static gboolean has_better_frames(const ProfCapture *capture, const ProfTrack *track,
+                                  const ProfTrack *other)
+{
+    if (!other)
+        return TRUE;
+    int order =
+        prof_track_had_the_frames(track, capture) - prof_track_had_the_frames(other, capture);
+    return order ? order > 0 : track->n_frames > other->n_frames;
+}
+
+static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDigest *run)
+{
+    if (strcmp(track->name, run->track.name) != 0) {
+        g_free(track->name);
+        track->name = g_strdup(run->track.name);
+        capture->are_tracks_sorted = FALSE;
+    }
+    track->kind = run->track.kind;
+    track->os_id = run->track.os_id;
+    capture->are_tracks_sorted &= track->process == run->track.process;
+    track->process = run->track.process;
+    capture->are_tracks_sorted &= track->has_ended == run->track.ended;
+    track->has_ended = run->track.ended;
+    track->has_stray_end |= run->track.has_stray_end;
+    track->switches_lack = run->track.switches_lack;
+    track->last_ns = run->track.now_ns;
+    track->n_blocks += run->n_blocks;
+    if (track->n_frames == 0)
+        track->frames_before = (gint64)(run->track.frames - run->n_frames -
+                                        prof_track_count_earlier_frames(track, capture));
+    track->n_frames += run->n_frames;
+    prof_stats_merge(&track->frames, &run->frames);
+    track->n_events += run->n_events;
+    for (int state = 0; state < PROF_CPU_STATES; state++)
+        track->cpu_ns[state] += run->cpu_ns[state];
+    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
+        track->n_rows[kind] = MAX(track->n_rows[kind], run->n_rows[kind]);
+
+    capture->n_blocks += run->n_blocks;
+    capture->n_records += run->n_records;
+    if (track->n_frames > 0 && has_better_frames(capture, track, capture->frame_track))
+        capture->frame_track = track;
+    if (prof_capture_is_main_thread(capture, &run->track))
+        capture->main_track = track;
+}
+
+static void note_frames(const ProfCapture *capture, ProfTrack *track, const ProfRunDigest *run)
+{
+    for (ProfFrameKind kind = 0; kind < PROF_FRAME_KINDS; kind++) {
+        ProfFrameRun frames = {prof_track_count_earlier_frames(track, capture),
+                               kind == PROF_FRAMES_MARKED ? run->n_frames : run->n_top_level,
+                               capture->packets->len};
+        GArray **runs = &track->frame_runs[kind];
+        if (frames.count == 0)
+            continue;
+        if (*runs) {
+            const ProfFrameRun *last = &g_array_index(*runs, ProfFrameRun, (*runs)->len - 1);
+            frames.before = last->before + last->count;
+        } else {
+            *runs = g_array_new(FALSE, FALSE, sizeof(ProfFrameRun));
+        }
+        /* Marked frames keep their numbers where some are missing. */
+        gint64 marked_before =
+            (gint64)(run->track.frames - run->n_frames - (guint64)track->frames_before);
+        if (kind == PROF_FRAMES_MARKED && marked_before > (gint64)frames.before)
+            frames.before = (guint64)marked_before;
+        g_array_append_val(*runs, frames);
+    }
+}
+
+static void apply_run(ProfCapture *capture, ProfRunDigest *run)
+{
+    /* A thread that has done nothing but sleep is not worth a track. */
+    gboolean has_content = run->n_records > 0 || run->open_after || run->track.has_stray_end ||
+                           run->n_rows[PROF_LANE_SPANS] > 0 || run->n_rows[PROF_LANE_SECTIONS] > 0;
+    ProfTrack *track = prof_capture_get_track(capture, run->track.id, has_content);
+    if (!track)
+        return;
+    update_track(capture, track, run);
+    note_frames(capture, track, run);
+    prof_capture_reach(capture, run->track.now_ns);
+
+    guint n_pauses = capture->pauses->len - capture->is_paused;
+    carry_open_blocks(capture, track, run);
+    carry_open_intervals(track, run, n_pauses);
+    track->n_pauses = n_pauses;
+    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
+        append(capture, &track->pyramids[kind], &run->leaves[kind]);
+    for (guint i = 0; run->series && i < run->series->len; i++)
+        apply_series(capture, track->id, &g_array_index(run->series, ProfSeriesDigest, i));
+}
+
+static gboolean has_room_for_series(ProfCapture *capture, const ProfRunDigest *run)
+{
+    guint series_room = PROF_MOST_SERIES - capture->series->len;
+    guint lanes_room = PROF_MOST_SERIES_PYRAMIDS - capture->n_series_pyramids;
+    if (!run->series || run->series->len <= MIN(series_room, lanes_room))
+        return TRUE;
+    guint n_new_series = 0, n_new_pyramids = 0;
+    for (guint i = 0; i < run->series->len; i++) {
+        ProfSeriesKey id = g_array_index(run->series, ProfSeriesDigest, i).id;
+        const ProfSeries *series = prof_capture_find_series(capture, id, FALSE);
+        n_new_series += !series;
+        n_new_pyramids += !series || !g_hash_table_contains(series->pyramids, &run->track.id);
+    }
+    return n_new_series <= series_room && n_new_pyramids <= lanes_room;
+}
+
+static gboolean is_within_limits(ProfCapture *capture, const ProfRunDigest *run)
+{
+    return (g_hash_table_size(capture->last_packets) < PROF_MOST_TRACKS ||
+            g_hash_table_contains(capture->last_packets, GUINT_TO_POINTER(run->track.id))) &&
+           has_room_for_series(capture, run);
+}
+
+static void add_to_packet(ProfPacket *packet, const ProfRunDigest *run)
+{
+    ProfRange *range = &packet->range;
+    *range = (ProfRange){MIN(range->from_ns, run->begin_ns), MAX(range->to_ns, run->track.now_ns)};
+    packet->sites |= run->sites;
+    packet->lanes |= (run->series && run->series->len > 0) << PROF_LANE_SERIES |
+                     (run->open_after != NULL) << PROF_LANE_BLOCKS;
+    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++) {
+        const ProfNode *leaf = run->leaves[kind];
+        if (!leaf)
+            continue;
+        packet->lanes |= 1U << kind;
+        if (kind >= PROF_LANE_GIVEN)
+            *range =
+                (ProfRange){MIN(range->from_ns, leaf->begin_ns), MAX(range->to_ns, leaf->end_ns)};
+        /* Blocks with given times are in no order. */
+        if (kind == PROF_LANE_BLOCKS || kind == PROF_LANE_GIVEN)
+            packet->first_end_ns =
+                MIN(packet->first_end_ns,
+                    kind == PROF_LANE_GIVEN ? leaf->begin_ns : leaf->first_end_ns);
+    }
+}
+
+static void add_to_partition(ProfCapture *capture, const ProfRunDigest *run)
+{
+    ProfRange range = {run->begin_ns, run->track.now_ns};
+    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
+        if (run->leaves[kind] && (kind == PROF_LANE_BLOCKS || kind == PROF_LANE_GIVEN))
+            range = (ProfRange){MIN(range.from_ns, run->leaves[kind]->begin_ns),
+                                MAX(range.to_ns, run->leaves[kind]->end_ns)};
+    prof_partitions_add_run(capture, range, run->n_records, run->n_cut > 0);
+}
+
+void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset)
+{
+    ProfPacket packet = {offset, {G_MAXINT64, 0},  G_MAXINT64, 0, PROF_SEVERAL_TRACKS,
+                         0,      digest->runs->len};
+    for (guint i = 0; i < digest->runs->len; i++) {
+        ProfRunDigest *run = &g_array_index(digest->runs, ProfRunDigest, i);
+        if (!is_within_limits(capture, run)) {
+            digest->is_damaged = TRUE;
+            continue;
+        }
+        packet.track = digest->runs->len == 1 ? run->track.id : PROF_SEVERAL_TRACKS;
+        add_to_packet(&packet, run);
+        add_to_partition(capture, run);
+        g_hash_table_insert(capture->last_packets, GUINT_TO_POINTER(run->track.id),
+                            GUINT_TO_POINTER(capture->packets->len));
+        apply_run(capture, run);
+    }
+    g_array_append_val(capture->packets, packet);
+}

@@ -1,0 +1,196 @@
+/* Puts into words what made a capture, and what it lacks. */
+#include "base/words.h"
+#include "format/mapping.h"
+#include "reader/model/capture.h"
+
+static char *describe_damage(const ProfCapture *capture)
+{
+    GString *text =
+        g_string_new(capture->n_damages == 1 ? "The packet at offset" : "The packets at offsets");
+    for (guint64 i = 0; i < MIN(capture->n_damages, PROF_DAMAGES_KEPT); i++)
+        g_string_append_printf(text, "%s %" G_GUINT64_FORMAT, i ? "," : "",
+                               capture->damage_offsets[i]);
+    if (capture->n_damages > PROF_DAMAGES_KEPT)
+        g_string_append_printf(text, " and %s more",
+                               prof_words_count(capture->n_damages - PROF_DAMAGES_KEPT).text);
+    g_string_append(text, capture->n_damages == 1 ? " is damaged" : " are damaged");
+    if (capture->damaged_blocks > 0)
+        g_string_append_printf(text, ", with %s%s",
+                               capture->has_uncounted_damage ? "at least " : "",
+                               prof_words_counted(capture->damaged_blocks, "block").text);
+    else if (capture->has_uncounted_damage)
+        g_string_append(text, ", with an unknown number of blocks");
+    g_string_append(text, ". The rest has been read.");
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_loss(enum prof_loss_cause cause, guint64 count, gboolean is_at_least)
+{
+    static const char *const reasons[] = {
+        [PROF_LOSS_TOO_DEEP] = "nested more than 1,024 deep",
+        [PROF_LOSS_REENTRY] =
+            "begun in a signal handler or an allocator while the profiler was at work",
+        [PROF_LOSS_NO_MEMORY] = "the program had no memory for the profiler",
+        [PROF_LOSS_JOURNAL] = "the program's journal was full, or could not be written",
+        [PROF_LOSS_TOO_MANY_SPANS] = "65,536 spans were already open",
+        [PROF_LOSS_BAD_TIMES] =
+            "their times ran backward, had no end, or were not from prof_now_ns()",
+        [PROF_LOSS_DROPPED] = "the pool was empty, and PROF_OVERFLOW=drop was set",
+        [PROF_LOSS_DAMAGE] = "the capture that this one was made from is damaged",
+        [PROF_LOSS_QUEUE + PROF_QUEUE_FULL] =
+            "too many GPU blocks were waiting for their results, or they nested too deep",
+        [PROF_LOSS_QUEUE + PROF_QUEUE_DISJOINT] = "the GPU's clock was disturbed while they ran",
+        [PROF_LOSS_QUEUE + PROF_QUEUE_GONE] = "the GPU device was lost",
+        [PROF_LOSS_QUEUE + PROF_QUEUE_UNFINISHED] =
+            "they had no PROF_GPU_END, or their results came out of order or not at all",
+    };
+    if (cause == PROF_LOSS_DROPPED_POINT)
+        return g_strdup_printf("%s events, values or frame marks were dropped.",
+                               prof_words_count(count).text);
+    if (count == 0)
+        return g_strdup_printf("Blocks may be missing: %s.", reasons[cause]);
+    return g_strdup_printf(
+        "%s%s lost: %s.", is_at_least ? "At least " : "",
+        prof_words_counted(count, cause == PROF_LOSS_TOO_MANY_SPANS ? "span" : "block").text,
+        reasons[cause]);
+}
+
+/* The first few, as "a, b and 3 more". NULL if there are none. */
+static char *join_names(const GPtrArray *names)
+{
+    const guint most = 5;
+    GString *text = names->len ? g_string_new(NULL) : NULL;
+    for (guint i = 0; i < MIN(names->len, most); i++) {
+        g_autofree char *name = prof_printable(names->pdata[i]);
+        g_string_append_printf(text, "%s“%s”", !i ? "" : i + 1 < names->len ? ", " : " and ", name);
+    }
+    if (names->len > most)
+        g_string_append_printf(text, " and %s more", prof_words_count(names->len - most).text);
+    return text ? g_string_free(text, FALSE) : NULL;
+}
+
+static char *name_unreliable_sites(const ProfCapture *capture)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint id = 0; id < capture->descriptors->len; id++) {
+        const ProfDescriptor *site = capture->descriptors->pdata[id];
+        if (site && site->is_unreliable)
+            g_ptr_array_add(names, (gpointer)site->name);
+    }
+    return join_names(names);
+}
+
+static char *name_tracks_with_stray_ends(const ProfCapture *capture)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < capture->tracks->len; i++) {
+        const ProfTrack *track = capture->tracks->pdata[i];
+        /* Threads often have the same name. */
+        if (track->has_stray_end)
+            g_ptr_array_add(names, track->os_id ? g_strdup_printf("%s %" G_GUINT64_FORMAT,
+                                                                  track->name, track->os_id)
+                                                : g_strdup(track->name));
+    }
+    return join_names(names);
+}
+
+static void add_stray_ends(GPtrArray *warnings, const ProfCapture *capture)
+{
+    g_autofree char *sites = name_unreliable_sites(capture);
+    g_autofree char *tracks = name_tracks_with_stray_ends(capture);
+    guint64 count = capture->losses[PROF_LOSS_STRAY_END];
+    if (count > 0)
+        g_ptr_array_add(warnings, g_strconcat(prof_words_counted(count, "end").text, " had no ",
+                                              sites ? "block" : "PROF_BEGIN", " to end",
+                                              !tracks ? ""
+                                              : sites ? ", as PROF_END on thread "
+                                                      : ", on thread ",
+                                              tracks ? tracks : "", ".", NULL));
+    if (sites)
+        g_ptr_array_add(
+            warnings, g_strdup_printf(
+                          "The times of %s are unreliable: a scope ended on another thread or "
+                          "out of order, as it does across co_await. Use a span or a fiber there.",
+                          sites));
+}
+
+static char *describe_cut(const ProfCapture *capture)
+{
+    if (capture->failure)
+        return g_strdup_printf("The capture is cut, because the program could not go on: %s.",
+                               capture->failure);
+    if (capture->is_being_written)
+        return g_strdup("The capture is cut, because its program is still writing it.");
+    if (capture->is_spool)
+        return g_strdup("The capture is cut: the program died, or the connection broke. "
+                        "What arrived has been kept.");
+    char name[PROF_MAPPING_NAME_SIZE];
+    prof_mapping_name(name, capture->mapping_id);
+    gboolean is_from_elsewhere =
+        capture->mapping_id && g_strcmp0(capture->facts[PROF_FACT_HOST], g_get_host_name()) != 0;
+    return g_strconcat("The capture is cut: its program died, or part of the file is missing. "
+                       "It has been read as far as it goes.",
+                       is_from_elsewhere ? " To complete it, copy " : NULL, name,
+                       " from the machine that recorded it into the same folder.", NULL);
+}
+
+GStrv prof_capture_dup_warnings(const ProfCapture *capture)
+{
+    GPtrArray *warnings = g_ptr_array_new();
+    if (capture->ending == PROF_ENDING_CUT)
+        g_ptr_array_add(warnings, describe_cut(capture));
+    if (capture->has_died)
+        g_ptr_array_add(warnings,
+                        g_strconcat(capture->processes->len > 1
+                                        ? "One of the processes died, or called exec or _exit."
+                                        : "The program died.",
+                                    " Its last records were recovered, and the blocks that were "
+                                    "open then are drawn as cut.",
+                                    NULL));
+    if (capture->facts[PROF_FACT_OMISSIONS] && *capture->facts[PROF_FACT_OMISSIONS]) {
+        g_autofree char *list = prof_printable(capture->facts[PROF_FACT_OMISSIONS]);
+        g_ptr_array_add(warnings, g_strdup_printf("The import left out %s.", list));
+    }
+    if (capture->n_damages > 0)
+        g_ptr_array_add(warnings, describe_damage(capture));
+    if (capture->unreadable_offset)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf(
+                "The packet at offset %" G_GUINT64_FORMAT
+                " can no longer be read, so the timeline lacks records. Open the file again.",
+                capture->unreadable_offset));
+    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++) {
+        gboolean is_at_least = cause == PROF_LOSS_DAMAGE && capture->has_uncounted_loss;
+        if ((capture->losses[cause] > 0 || is_at_least) && cause != PROF_LOSS_STRAY_END)
+            g_ptr_array_add(warnings, describe_loss(cause, capture->losses[cause], is_at_least));
+    }
+    add_stray_ends(warnings, capture);
+    g_ptr_array_add(warnings, NULL);
+    return (GStrv)g_ptr_array_free(warnings, FALSE);
+}
+
+const char *prof_track_explain_switches(const ProfTrack *track)
+{
+    static const char *const reasons[PROF_SWITCHES_LACKS] = {
+        [PROF_SWITCHES_UNWANTED] = "PROF_SWITCHES=0 was set",
+        [PROF_SWITCHES_FORBIDDEN] =
+            "the kernel refused; kernel.perf_event_paranoid must be 2 or less",
+        [PROF_SWITCHES_UNSUPPORTED] = "they are not supported on that system",
+        [PROF_SWITCHES_SANDBOXED] = "system calls are filtered; PROF_SWITCHES=1 asks all the same",
+        [PROF_SWITCHES_NO_ROOM] = "64 threads are followed already, or ulimit -l was reached",
+    };
+    return reasons[track->switches_lack];
+}
+
+const char *const prof_fact_titles[PROF_FACTS] = {"Program", "Command",  "Host",   "CPU",
+                                                  "Clock",   "Profiler", "Reason", "Left out"};
+
+char *prof_capture_dup_start_time(const ProfCapture *capture, gboolean is_local)
+{
+    if (capture->wall_time_ns == 0)
+        return g_strdup("");
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(capture->wall_time_ns / 1000000000);
+    g_autoptr(GDateTime) local = g_date_time_to_local(utc);
+    return is_local ? g_date_time_format(local, "%F %T %z") : g_date_time_format_iso8601(utc);
+}

@@ -1,0 +1,218 @@
+#include "reader/query/facts.h"
+
+#include "reader/model/counters.h"
+#include "reader/query/gpu.h"
+
+enum {
+    MOST_VALUES = 8,
+    MOST_ELEMENTS = 6,
+    MOST_PACKETS = 300,
+};
+
+char *prof_slice_dup_title(ProfCapture *capture, const ProfSlice *slice, const char *name)
+{
+    if (slice->descriptor == PROF_DESCRIPTOR_FRAME)
+        return g_strconcat(
+            "Frame ",
+            prof_words_count(
+                (guint64)MAX(slice->frame_number -
+                                 (capture->frame_track ? capture->frame_track->frames_before : 0),
+                             0))
+                .text,
+            NULL);
+    if (slice->descriptor == PROF_DESCRIPTOR_RUNNING && slice->core > 0)
+        return g_strdup_printf("running on core %" G_GINT64_FORMAT, slice->core - 1);
+    return g_strdup(name && *name ? name
+                                  : prof_capture_get_descriptor(capture, slice->descriptor)->name);
+}
+
+char *prof_series_dup_title(const ProfSeries *series)
+{
+    return series->id.key && !series->parts
+               ? g_strdup_printf("%s @%#" G_GINT64_MODIFIER "x", series->site->name, series->id.key)
+               : g_strdup(series->site->name);
+}
+
+static void add(ProfFacts *facts, const char *label, const char *value)
+{
+    g_ptr_array_add(facts->labels, prof_printable(label));
+    g_ptr_array_add(facts->values, prof_printable(value));
+}
+
+static void add_duration(ProfFacts *facts, const char *label, gint64 ns)
+{
+    add(facts, label, prof_words_duration((double)ns).text);
+}
+
+typedef struct {
+    ProfCapture *capture;
+    const ProfSlice *block;
+    ProfFacts *facts;
+    guint64 n_values;
+} Inside;
+
+static void add_value(const struct prof_placed_point *placed, gpointer data)
+{
+    Inside *inside = data;
+    if (placed->point.kind != PROF_KIND_VALUE || placed->depth != inside->block->depth + 1U ||
+        placed->block_descriptor != inside->block->descriptor ||
+        (inside->block->cut & PROF_CUT_BEGIN ? placed->block_begin_ns >= inside->block->begin_ns
+                                             : placed->block_begin_ns != inside->block->begin_ns) ||
+        inside->n_values++ >= MOST_VALUES)
+        return;
+    g_autofree char *words = prof_point_dup_words(&placed->point, PROF_UNIT_COUNT, MOST_ELEMENTS);
+    add(inside->facts, prof_capture_get_descriptor(inside->capture, placed->point.descriptor)->name,
+        words);
+}
+
+static void add_issuer(ProfFacts *facts, ProfCapture *capture, const ProfLink *link)
+{
+    g_autofree ProfPick *issuer = g_new(ProfPick, 1);
+    prof_capture_pick_issuer(capture, link, issuer);
+    const ProfTrack *thread = prof_capture_get_track(capture, link->thread, FALSE);
+    g_autofree char *block =
+        issuer->is_set ? prof_slice_dup_title(capture, &issuer->slice, issuer->data) : NULL;
+    g_autofree char *words = block ? g_strconcat(block, ", on ", thread->name, NULL) : NULL;
+    if (thread)
+        add(facts, "Issued by", words ? words : thread->name);
+    add_duration(facts, "Delay", link->block.begin_ns - link->issued_ns);
+}
+
+static void add_links(ProfFacts *facts, ProfCapture *capture, const ProfPick *pick)
+{
+    g_autoptr(GArray) links = prof_capture_dup_links(capture, pick);
+    const ProfLink *all = (ProfLink *)links->data;
+    gint64 gpu_ns = 0;
+    for (guint i = 0; i < links->len; i++)
+        gpu_ns = prof_add_ns(gpu_ns, all[i].duration_ns);
+    if (links->len > 0 && all->block.track == pick->track)
+        add_issuer(facts, capture, all);
+    else if (links->len > 0)
+        add_duration(facts, "GPU work", gpu_ns);
+}
+
+static void add_block_facts(ProfFacts *facts, ProfCapture *capture, const ProfPick *pick)
+{
+    ProfTrack *track = prof_capture_get_track(capture, pick->track, FALSE);
+    const ProfSlice *block = &pick->slice;
+    ProfRange range = {block->begin_ns, block->end_ns};
+    if (!block->cut)
+        add_duration(facts, "Self", block->self_ns);
+    add_links(facts, capture, pick);
+
+    gint64 cpu_ns[PROF_CPU_STATES];
+    prof_capture_sum_rows(capture, track, PROF_LANE_CPU, range, cpu_ns, PROF_CPU_STATES);
+    gint64 unknown_ns = range.to_ns - range.from_ns - cpu_ns[0] - cpu_ns[1] - cpu_ns[2];
+    if (unknown_ns < range.to_ns - range.from_ns) {
+        add_duration(facts, "Running", cpu_ns[0]);
+        if (cpu_ns[1] > 0)
+            add_duration(facts, "Pre-empted", cpu_ns[1]);
+        if (cpu_ns[2] > 0)
+            add_duration(facts, "Waiting", cpu_ns[2]);
+        if (unknown_ns > 0)
+            add_duration(facts, "Not known", unknown_ns);
+    }
+
+    Inside inside = {capture, block, facts, 0};
+    gboolean has_all = prof_capture_read_points(capture, &track->pyramids[PROF_LANE_POINTS], range,
+                                                MOST_PACKETS, add_value, &inside);
+    if (inside.n_values > MOST_VALUES) {
+        g_autofree char *more =
+            g_strconcat(has_all ? "" : "at least ",
+                        prof_words_counted(inside.n_values - MOST_VALUES, "more value").text, NULL);
+        add(facts, "…", more);
+    }
+}
+
+static char *dup_note(const ProfDescriptor *site, const ProfSlice *slice)
+{
+    if (site->id == PROF_DESCRIPTOR_STALL)
+        return g_strdup("The thread waited for the profiler. A larger PROF_MEMORY may help.");
+    if (site->id == PROF_DESCRIPTOR_GAP)
+        return g_strdup("The pool was empty, and what the thread recorded here was dropped.");
+    g_autofree char *location = prof_descriptor_dup_location(site, TRUE);
+    const char *flaw = site->is_unreliable
+                           ? "Unreliable: it has ended on another thread, or out of order"
+                       : slice->cut & PROF_CUT_END   ? "Its end is not in the capture"
+                       : slice->cut & PROF_CUT_BEGIN ? "It began before the capture"
+                                                     : "";
+    g_autofree char *note = g_strconcat(flaw, *flaw && *location ? " · " : "", location,
+                                        *site->function ? " in " : "", site->function, NULL);
+    return prof_printable(note);
+}
+
+static ProfFacts *new_facts(const char *title, const ProfDescriptor *site, const ProfSlice *slice)
+{
+    ProfFacts *facts = g_new(ProfFacts, 1);
+    *facts = (ProfFacts){prof_printable(title), g_ptr_array_new_with_free_func(g_free),
+                         g_ptr_array_new_with_free_func(g_free), dup_note(site, slice)};
+    return facts;
+}
+
+ProfFacts *prof_facts_new_for_site(const ProfDescriptor *site)
+{
+    ProfFacts *facts = new_facts(site->name, site, &(ProfSlice){0});
+    if (*site->group)
+        add(facts, "Group", site->group);
+    return facts;
+}
+
+ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    const ProfSlice *slice = &pick->slice;
+    const ProfSeries *series =
+        pick->lane == PROF_LANE_SERIES
+            ? prof_capture_find_plot(capture, (ProfSeriesKey){pick->point.key, slice->descriptor})
+            : NULL;
+    const ProfDescriptor *site =
+        series ? series->site : prof_capture_get_descriptor(capture, slice->descriptor);
+    g_autofree char *title =
+        series ? prof_series_dup_title(series) : prof_slice_dup_title(capture, slice, pick->data);
+    ProfFacts *facts = new_facts(title, site, slice);
+
+    gint64 duration_ns = slice->end_ns - slice->begin_ns;
+    gboolean is_instant = pick->lane >= PROF_LANE_POINTS;
+    if (pick->lane == PROF_LANE_SERIES) {
+        struct prof_point point = prof_pick_get_point(pick);
+        g_autofree char *words = prof_point_dup_words(&point, site->unit, MOST_ELEMENTS);
+        add(facts, series && series->parts ? "Sum" : "Value", words);
+    } else if (!is_instant) {
+        add_duration(facts, slice->cut ? "At least" : "Duration", duration_ns);
+    }
+    if (pick->lane == PROF_LANE_BLOCKS && site->id >= PROF_DESCRIPTOR_FIRST_SITE)
+        add_block_facts(facts, capture, pick);
+    ProfLoad load;
+    if (pick->lane == PROF_LANE_FRAMES &&
+        prof_capture_find_load(capture, (ProfRange){slice->begin_ns, slice->end_ns}, &load)) {
+        add_duration(facts, "GPU", load.gpu_ns);
+        if (load.bound)
+            add(facts, "Bound by", load.bound);
+    }
+    gint64 begin_ns = slice->begin_ns - prof_capture_get_origin_ns(capture);
+    add(facts, is_instant ? "At" : "Begins",
+        prof_words_moment(begin_ns, begin_ns, is_instant ? 1000 : MAX(duration_ns / 100, 1)).text);
+    if (*site->group)
+        add(facts, "Group", site->group);
+    return facts;
+}
+
+void prof_facts_free(ProfFacts *facts)
+{
+    g_free(facts->title);
+    g_ptr_array_unref(facts->labels);
+    g_ptr_array_unref(facts->values);
+    g_free(facts->note);
+    g_free(facts);
+}
+
+char *prof_facts_dup_line(const ProfFacts *facts)
+{
+    GString *text = g_string_new(facts->title);
+    for (guint i = 0; i < facts->labels->len; i++)
+        g_string_append_printf(text, " · %s %s", (char *)facts->labels->pdata[i],
+                               (char *)facts->values->pdata[i]);
+    if (*facts->note)
+        g_string_append_printf(text, " · %s", facts->note);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,154 @@
+#include "reader/query/pick.h"
+
+#include "reader/model/counters.h"
+
+typedef struct {
+    guint depth;
+    guint32 descriptor; /* or PROF_NO_DESCRIPTOR for any */
+    ProfRange within;   /* the fold that is being opened */
+    ProfPick *pick;
+} Search;
+
+static void keep_longest(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    Search *search = data;
+    ProfPick *pick = search->pick;
+    if (slice->depth != search->depth ||
+        (pick->is_set && slice->longest_ns <= pick->slice.longest_ns))
+        return;
+    if (search->descriptor != PROF_NO_DESCRIPTOR && slice->descriptor != search->descriptor)
+        return;
+    /* Its neighbours touch a fold's edges, and are not part of it. */
+    if (slice->begin_ns < search->within.from_ns || slice->end_ns > search->within.to_ns)
+        return;
+    pick->is_set = TRUE;
+    pick->slice = *slice;
+    pick->slice.name = NULL;
+    g_strlcpy(pick->data, slice->count == 1 && slice->name ? slice->name : "", sizeof pick->data);
+}
+
+void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, guint depth,
+                       ProfRange range, ProfPick *pick)
+{
+    Search search = {depth, PROF_NO_DESCRIPTOR, {G_MININT64, G_MAXINT64}, pick};
+    ProfQuery query = prof_query_exact(range);
+    query.pixel_ns = (double)(range.to_ns - range.from_ns);
+    pick->track = track->id;
+    pick->lane = kind;
+    /* Each round looks more closely at the fold that holds the longest. */
+    do {
+        query.pixel_ns = query.pixel_ns >= 64 ? query.pixel_ns / 64 : 0;
+        pick->is_set = FALSE;
+        prof_capture_query(capture, track, kind, &query, keep_longest, &search);
+        search.within = (ProfRange){pick->slice.begin_ns, pick->slice.end_ns};
+        query.range = search.within;
+    } while (pick->is_set && pick->slice.count > 1 && query.pixel_ns > 0);
+}
+
+static void keep_latest_time(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED,
+                             gpointer data)
+{
+    gint64 *latest_ns = data;
+    *latest_ns = MAX(*latest_ns, slice->end_ns);
+}
+
+static void keep_value(const struct prof_placed_point *placed, gpointer data)
+{
+    ProfPick *pick = data;
+    const struct prof_point *point = &placed->point;
+    if (point->descriptor != pick->point.descriptor || point->key != pick->point.key)
+        return;
+    pick->is_set = TRUE;
+    pick->point = *point;
+    pick->slice =
+        (ProfSlice){point->time_ns, point->time_ns, .descriptor = point->descriptor, .count = 1};
+    memcpy(pick->data, point->data, point->size_bytes);
+    pick->data[point->size_bytes] = '\0';
+}
+
+void prof_capture_pick_value(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
+                             ProfPick *pick)
+{
+    gint64 latest_ns = -1;
+    ProfQuery query = prof_query_exact((ProfRange){time_ns, time_ns});
+    prof_capture_query_series(capture, series, &query, keep_latest_time, &latest_ns);
+
+    pick->is_set = FALSE;
+    pick->lane = PROF_LANE_SERIES;
+    pick->point = (struct prof_point){.key = series->id.key, .descriptor = series->id.descriptor};
+    GHashTableIter pyramids;
+    g_hash_table_iter_init(&pyramids, series->pyramids);
+    for (gpointer pyramid; !pick->is_set && g_hash_table_iter_next(&pyramids, NULL, &pyramid);) {
+        pick->track = ((ProfPyramid *)pyramid)->track;
+        prof_capture_read_points(capture, pyramid, (ProfRange){latest_ns, latest_ns}, G_MAXINT,
+                                 keep_value, pick);
+    }
+}
+
+void prof_capture_pick_plotted(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
+                               ProfPick *pick)
+{
+    if (!series->parts) {
+        prof_capture_pick_value(capture, series, time_ns, pick);
+        return;
+    }
+    g_autofree ProfPick *part = g_new(ProfPick, 1);
+    long double sum = 0;
+    pick->is_set = FALSE;
+    pick->point.time_ns = 0;
+    for (guint i = 0; i < series->parts->len; i++) {
+        prof_capture_pick_value(capture, series->parts->pdata[i], time_ns, part);
+        struct prof_point point = prof_pick_get_point(part);
+        sum += part->is_set && prof_point_count(&point) > 0 ? prof_point_number(&point, 0) : 0;
+        if (part->is_set && (!pick->is_set || point.time_ns > pick->point.time_ns))
+            *pick = *part;
+    }
+    union {
+        gint64 whole;
+        double real;
+    } number = {.real = (double)sum};
+    gboolean fits = sum >= G_MININT64 && sum <= G_MAXINT64;
+    number.whole = GINT64_TO_LE(fits ? (gint64)sum : number.whole);
+    memcpy(pick->data, &number, sizeof number);
+    pick->slice.descriptor = series->id.descriptor;
+    pick->point = (struct prof_point){pick->point.time_ns,
+                                      series->id.key,
+                                      NULL,
+                                      sizeof number,
+                                      series->id.descriptor,
+                                      PROF_KIND_COUNTER,
+                                      .type = fits ? PROF_TYPE_INT64 : PROF_TYPE_DOUBLE};
+}
+
+void prof_capture_pick_place(ProfCapture *capture, const ProfPlace *place, ProfPick *pick)
+{
+    ProfTrack *track = prof_capture_get_track(capture, place->track, FALSE);
+    pick->is_set = FALSE;
+    if (place->lane == PROF_LANE_SERIES) {
+        const ProfSeries *series =
+            prof_capture_find_plot(capture, (ProfSeriesKey){place->key, place->descriptor});
+        if (series)
+            prof_capture_pick_plotted(capture, series, place->begin_ns, pick);
+    } else if (track) {
+        pick->track = track->id;
+        pick->lane = place->lane;
+        ProfQuery query = prof_query_exact((ProfRange){place->begin_ns, place->begin_ns});
+        prof_capture_query(
+            capture, track, place->lane, &query, keep_longest,
+            &(Search){place->depth, place->descriptor, {place->begin_ns, G_MAXINT64}, pick});
+    }
+}
+
+ProfPlace prof_pick_get_place(const ProfPick *pick)
+{
+    return (ProfPlace){pick->slice.begin_ns, pick->lane == PROF_LANE_SERIES ? pick->point.key : 0,
+                       pick->track,          pick->slice.descriptor,
+                       pick->slice.depth,    (guint8)pick->lane};
+}
+
+struct prof_point prof_pick_get_point(const ProfPick *pick)
+{
+    struct prof_point point = pick->point;
+    point.data = (const guint8 *)pick->data;
+    return point;
+}

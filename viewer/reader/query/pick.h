@@ -1,0 +1,41 @@
+/* Finds the one thing that a place on the timeline stands for. The caller holds the lock. */
+#pragma once
+
+#include "reader/query/query.h"
+
+/* It needs no lock to be kept, and can be copied. */
+typedef struct {
+    gboolean is_set;
+    guint32 track;
+    ProfLaneKind lane;
+    ProfSlice slice;                     /* never a fold; its `name` is not used */
+    struct prof_point point;             /* for PROF_LANE_SERIES; its `data` is not used */
+    char data[PROF_ARRAY_MAX_BYTES + 1]; /* the run-time name or "", or the point's data */
+} ProfPick;
+
+/* Where something is, in a few bytes. */
+typedef struct {
+    gint64 begin_ns;
+    guint64 key; /* of a value's series */
+    guint32 track, descriptor;
+    guint16 depth;
+    guint8 lane; /* a ProfLaneKind */
+} ProfPlace;
+
+void prof_capture_pick_place(ProfCapture *capture, const ProfPlace *place, ProfPick *pick);
+ProfPlace prof_pick_get_place(const ProfPick *pick);
+
+/* The longest at one depth among those that touch the range: the one that a pixel shows. */
+void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, guint depth,
+                       ProfRange range, ProfPick *pick);
+
+/* The value that holds at a moment: the last one recorded by then. */
+void prof_capture_pick_value(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
+                             ProfPick *pick);
+
+/* The same for what its plot shows, which may be a sum of counters. */
+void prof_capture_pick_plotted(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
+                               ProfPick *pick);
+
+/* Its data is lent from the pick. */
+struct prof_point prof_pick_get_point(const ProfPick *pick);

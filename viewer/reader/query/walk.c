@@ -1,0 +1,81 @@
+#include "reader/query/walk.h"
+
+#include "reader/query/gpu.h"
+
+typedef struct {
+    const ProfSlice *from;
+    gboolean is_later, is_found;
+    ProfSlice nearest;
+} Search;
+
+static void keep_nearest(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    Search *search = data;
+    gint64 sign = search->is_later ? 1 : -1;
+    if (slice->depth == search->from->depth &&
+        sign * slice->begin_ns > sign * search->from->begin_ns &&
+        (!search->is_found || sign * slice->begin_ns < sign * search->nearest.begin_ns)) {
+        search->nearest = *slice;
+        search->is_found = TRUE;
+    }
+}
+
+/* Further and further, and coarsely, so that a long way costs no more than a short one. */
+static void find_neighbour(ProfCapture *capture, ProfTrack *track, const ProfPick *from,
+                           gboolean is_later, ProfPick *to)
+{
+    Search search = {&from->slice, .is_later = is_later};
+    gint64 edge_ns = is_later ? from->slice.end_ns : from->slice.begin_ns;
+    for (gint64 reach_ns = 1024; !search.is_found && reach_ns <= PROF_TIME_LIMIT_NS;
+         reach_ns *= 2) {
+        ProfQuery query = prof_query_exact(is_later ? (ProfRange){edge_ns, edge_ns + reach_ns}
+                                                    : (ProfRange){edge_ns - reach_ns, edge_ns});
+        query.pixel_ns = reach_ns > 1024 ? (double)reach_ns / 16 : 0;
+        prof_capture_query(capture, track, from->lane, &query, keep_nearest, &search);
+    }
+    if (search.is_found && search.nearest.count > 1) {
+        gint64 time_ns = is_later ? search.nearest.begin_ns : search.nearest.end_ns;
+        ProfQuery query = prof_query_exact((ProfRange){time_ns, time_ns});
+        search.is_found = FALSE;
+        prof_capture_query(capture, track, from->lane, &query, keep_nearest, &search);
+    }
+    if (search.is_found)
+        prof_capture_pick_place(capture,
+                                &(ProfPlace){search.nearest.begin_ns, 0, track->id,
+                                             search.nearest.descriptor, search.nearest.depth,
+                                             (guint8)from->lane},
+                                to);
+}
+
+static void follow_link(ProfCapture *capture, const ProfPick *from, ProfPick *to)
+{
+    g_autoptr(GArray) links = prof_capture_dup_links(capture, from);
+    const ProfLink *first = (ProfLink *)links->data;
+    if (links->len > 0 && first->block.track == from->track)
+        prof_capture_pick_issuer(capture, first, to);
+    else if (links->len > 0)
+        prof_capture_pick_place(capture, &first->block, to);
+}
+
+void prof_capture_walk(ProfCapture *capture, const ProfPick *from, ProfDirection direction,
+                       ProfPick *to)
+{
+    ProfTrack *track = prof_capture_get_track(capture, from->track, FALSE);
+    const ProfSlice *slice = &from->slice;
+    gint64 middle_ns = slice->begin_ns + (slice->end_ns - slice->begin_ns) / 2;
+    to->is_set = FALSE;
+    if (from->lane == PROF_LANE_SERIES)
+        return;
+    if (direction == PROF_LINKED)
+        follow_link(capture, from, to);
+    else if (direction <= PROF_LATER)
+        find_neighbour(capture, track, from, direction == PROF_LATER, to);
+    else if (direction == PROF_PARENT && slice->depth > 0)
+        prof_capture_pick(capture, track, from->lane, slice->depth - 1U,
+                          (ProfRange){middle_ns, middle_ns}, to);
+    else if (direction == PROF_LONGEST_CHILD && from->lane != PROF_LANE_POINTS)
+        prof_capture_pick(
+            capture, track, from->lane, slice->depth + 1U,
+            (ProfRange){MIN(slice->begin_ns + 1, middle_ns), MAX(slice->end_ns - 1, middle_ns)},
+            to);
+}

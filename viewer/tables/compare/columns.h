@@ -1,0 +1,34 @@
+/* The rows of a comparison, and their columns. */
+#pragma once
+
+#include "tables/sheet.h"
+
+typedef enum {
+    PROF_SLOWER,
+    PROF_FASTER,
+    PROF_NEW,
+    PROF_GONE,
+    PROF_UNCLEAR,
+    PROF_TOO_FEW, /* calls to tell */
+    PROF_SAME,
+} ProfVerdict;
+
+typedef struct {
+    ProfVerdict verdict;
+    gint64 values[2];                         /* in A and in B, or PROF_NO_NUMBER */
+    double change, least_change, most_change; /* 0.1 is 10% slower; NaN if that is not known */
+} ProfJudgement;
+
+typedef struct {
+    ProfRow row;
+    ProfJudgement main; /* of the statistic that was asked for */
+    ProfJudgement p99, max, over_budget;
+    gboolean is_unreliable;
+    guint32 ids[2]; /* of the site in each side's first run, or PROF_NO_DESCRIPTOR */
+    gint64 counts[2], means_ns[2], self_means_ns[2]; /* counts are for each run */
+    double mean_change;
+    double calls_change; /* for each frame, if both have marked frames, and else in all */
+    gint64 impact_ns;    /* that the change adds to a run of B, if it is real */
+} ProfChange;
+
+void prof_changes_add_columns(ProfSheet *sheet);

@@ -1,0 +1,237 @@
+#include "tables/compare/measure.h"
+
+#include "tables/report.h"
+#include "tables/tallies.h"
+
+#include <math.h>
+
+enum {
+    MOST_SAMPLES = 512, /* of a batch */
+
+    /* What the system adds to a call now and then, and no context switch shows: an interrupt for
+     * the slowest few, and a stop of the whole machine or a tick of the scheduler for the very
+     * slowest.
+     */
+    INTERRUPT_NS = 2000,
+    BUSY_INTERRUPT_NS = 10000,
+    HICCUP_NS = 2000000,
+    TICK_NS = 5000000,
+};
+
+/* A measure that is being made. */
+typedef struct {
+    ProfMeasure measure;
+    gint64 expected;
+    ProfStats own;
+    double waiting_ns, unknown_ns;
+    gboolean is_slowest_sure; /* it is known to have been running */
+
+    /* The present batch. */
+    gint64 batch_begin, batch_end;
+    double batch_ns, *samples;
+} Site;
+
+typedef struct {
+    ProfFilter filter;
+    GHashTable *sites;
+    Site **by_id; /* for every possible id, in pages that cost nothing until they are used */
+    guint32 frame_track;
+    gint64 budget_ns;
+    ProfDelays *delays;
+} Work;
+
+static void free_site(gpointer data)
+{
+    Site *site = data;
+    prof_stats_clear(&site->own);
+    g_free(site->samples);
+    g_free(site->measure.name);
+    g_free(site);
+}
+
+static Site *add_site(Work *work, const ProfDescriptor *descriptor)
+{
+    g_autofree char *file =
+        *descriptor->file ? g_path_get_basename(descriptor->file) : g_strdup(descriptor->group);
+    g_autofree char *identity =
+        descriptor->id == PROF_DESCRIPTOR_FRAME
+            ? g_strdup("")
+            : g_strjoin("\n", file, descriptor->function, descriptor->name, NULL);
+    Site *site = g_hash_table_lookup(work->sites, identity);
+    if (!site) {
+        g_hash_table_insert(work->sites, g_steal_pointer(&identity), site = g_new0(Site, 1));
+        site->measure = (ProfMeasure){g_strdup(descriptor->name), .id = descriptor->id};
+    }
+    site->measure.id = MIN(site->measure.id, descriptor->id);
+    site->measure.is_unreliable |= descriptor->is_unreliable;
+    return work->by_id[descriptor->id] = site;
+}
+
+static inline Site *site_of(Work *work, const ProfRun *run, const struct prof_block *block,
+                            ProfRange limits)
+{
+    gboolean is_wanted = block->lane == PROF_LANE_FRAMES
+                             ? run->contents->track.id == work->frame_track
+                             : prof_block_kind(block) == PROF_KIND_BLOCK &&
+                                   prof_filter_has_block(&work->filter, block);
+    return is_wanted && prof_block_is_within(block, limits) ? work->by_id[block->descriptor] : NULL;
+}
+
+static void count_frames(const ProfRun *run, gpointer data)
+{
+    Work *work = data;
+    ProfRange limits = prof_run_limits(run, work->filter.scope->range);
+    PROF_FOR_EACH_BLOCK(block, run) {
+        Site *site = block->lane == PROF_LANE_FRAMES ? site_of(work, run, block, limits) : NULL;
+        if (site)
+            site->expected++;
+    }
+}
+
+static gboolean count_calls(Work *work, const ProfProgress *progress, GError **error)
+{
+    ProfCapture *capture = work->filter.capture;
+    ProfProgress parts[] = {prof_progress_part(progress, 0, 2), prof_progress_part(progress, 1, 2)};
+    g_autoptr(ProfReport) tallies = prof_report_ask(
+        capture, &(ProfQuestion){PROF_KIND_BLOCK, .scope = *work->filter.scope}, &parts[0], error);
+    if (!tallies)
+        return FALSE;
+    for (guint i = 0; i < tallies->rows->len; i++) {
+        const ProfTally *tally = tallies->rows->pdata[i];
+        if (tally->count > 0)
+            add_site(work, tally->row.site)->expected += tally->count;
+    }
+    g_rec_mutex_lock(&capture->lock);
+    if (capture->frame_track && !work->filter.scope->matcher) {
+        work->frame_track = capture->frame_track->id;
+        add_site(work, prof_capture_get_descriptor(capture, PROF_DESCRIPTOR_FRAME));
+    }
+    g_rec_mutex_unlock(&capture->lock);
+    return prof_filter_scan(&work->filter, (ProfScan){.lanes = 1U << PROF_LANE_FRAMES},
+                            count_frames, work, &parts[1], error);
+}
+
+static void end_batch(Site *site)
+{
+    gint64 n = site->measure.count - site->batch_begin;
+    ProfBatches *batches = &site->measure.batches;
+    if (n > 0)
+        batches->all[batches->n++] =
+            prof_batch_new(site->samples, (guint)MIN(n, MOST_SAMPLES), site->batch_ns / (double)n);
+    site->batch_begin = site->measure.count;
+    site->batch_ns = 0;
+}
+
+static void begin_batch(Site *site)
+{
+    gint64 n_batches = MIN(site->expected, PROF_MOST_BATCHES);
+    if (!site->samples)
+        site->samples = g_new(double, MIN(site->expected / n_batches + 1, MOST_SAMPLES));
+    end_batch(site);
+    site->batch_end = (site->measure.batches.n + 1) * site->expected / n_batches;
+}
+
+/* A large batch keeps a fair sample, which is the same each time. */
+static inline void add_to_batch(Site *site, gint64 own_ns)
+{
+    if (G_UNLIKELY(site->measure.count == site->batch_end))
+        begin_batch(site);
+    guint64 place = (guint64)(site->measure.count++ - site->batch_begin);
+    if (place >= MOST_SAMPLES)
+        place = (prof_key_mix(prof_key_mix(place, 0), 0) >> 32) * (place + 1) >> 32;
+    if (place < MOST_SAMPLES)
+        site->samples[place] = (double)own_ns;
+    site->batch_ns += (double)own_ns;
+}
+
+static void take_run(const ProfRun *run, gpointer data)
+{
+    Work *work = data;
+    ProfRange limits = prof_run_limits(run, work->filter.scope->range);
+    PROF_FOR_EACH_BLOCK(block, run) {
+        Site *site = site_of(work, run, block, limits);
+        /* A live capture has grown since its calls were counted. */
+        if (!site || site->measure.count == site->expected)
+            continue;
+        ProfOwnTime time = prof_delays_take_out(work->delays, run->contents->track.id, block);
+        add_to_batch(site, time.own_ns);
+        if (G_UNLIKELY((guint64)time.own_ns > site->own.max_ns))
+            site->is_slowest_sure = time.waiting_ns + time.unknown_ns < HICCUP_NS;
+        prof_stats_add(&site->own, (guint64)time.own_ns, 0);
+        site->waiting_ns += (double)time.waiting_ns;
+        site->unknown_ns += (double)time.unknown_ns;
+        site->measure.total_ns += (double)time.own_ns;
+        site->measure.self_ns +=
+            block->lane == PROF_LANE_FRAMES ? NAN : (double)MIN(block->self_ns, time.own_ns);
+        site->measure.n_over_budget +=
+            block->lane == PROF_LANE_FRAMES && time.own_ns > work->budget_ns;
+    }
+}
+
+/* The system cannot have made it less than the median. */
+static void allow_for(ProfInterval *tail, double noise_ns, double median_ns)
+{
+    tail->low = MIN(tail->low, MAX(tail->low - noise_ns, median_ns));
+}
+
+/* Whether it has no call. */
+static gboolean finish_site(gpointer identity G_GNUC_UNUSED, gpointer value, gpointer data)
+{
+    Site *site = value;
+    ProfMeasure *measure = &site->measure;
+    const ProfContention *load = data;
+    if (measure->count == 0)
+        return TRUE;
+    end_batch(site);
+    measure->waiting_share = site->waiting_ns / MAX(measure->total_ns, 1);
+    measure->unknown_share = site->unknown_ns / MAX(measure->total_ns, 1);
+
+    ProfInterval *of = measure->of;
+    double max_ns = (double)MAX(site->own.max_ns, 1);
+    of[PROF_MEDIAN] = prof_interval_of_median(&measure->batches);
+    of[PROF_MEAN] =
+        prof_interval_of_mean(&measure->batches, measure->total_ns / (double)measure->count);
+    of[PROF_P90] = prof_interval_of_percentile(&site->own, 90);
+    of[PROF_P99] = prof_interval_of_percentile(&site->own, 99);
+    of[PROF_MAX] = measure->count < PROF_FEWEST_BATCHES ? (ProfInterval){max_ns, 0, INFINITY}
+                                                        : (ProfInterval){max_ns, max_ns, max_ns};
+    of[PROF_OVER_BUDGET] = prof_interval_of_share(measure->n_over_budget, measure->count);
+    double interrupt_ns = load->share > PROF_LIGHT_LOAD ? BUSY_INTERRUPT_NS : INTERRUPT_NS;
+    allow_for(&of[PROF_P90], interrupt_ns, of[PROF_MEDIAN].value);
+    allow_for(&of[PROF_P99], interrupt_ns, of[PROF_MEDIAN].value);
+    allow_for(&of[PROF_MAX],
+              site->is_slowest_sure ? HICCUP_NS : (double)MAX(TICK_NS, load->longest_ns),
+              of[PROF_MEDIAN].value);
+    prof_stats_clear(&site->own);
+    g_clear_pointer(&site->samples, g_free);
+    return FALSE;
+}
+
+ProfMeasures *prof_measures_new(ProfCapture *capture, const ProfScope *scope, gint64 budget_ns,
+                                const ProfProgress *progress, GError **error)
+{
+    ProfProgress parts[] = {prof_progress_part(progress, 0, 3), prof_progress_part(progress, 1, 3),
+                            prof_progress_part(progress, 2, 3)};
+    g_autoptr(ProfMeasures) measures = g_new0(ProfMeasures, 1);
+    measures->sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_site);
+    Work work = {prof_filter_new(capture, scope), measures->sites,
+                 g_new0(Site *, PROF_DESCRIPTOR_LIMIT), .budget_ns = budget_ns};
+    gboolean is_read = count_calls(&work, &parts[0], error) &&
+                       (work.delays = prof_delays_read(capture, scope, &parts[1], error)) &&
+                       prof_filter_scan(&work.filter, (ProfScan){.order = PROF_IN_FILE_ORDER},
+                                        take_run, &work, &parts[2], error);
+    if (is_read) {
+        measures->load = prof_delays_get_load(work.delays);
+        g_hash_table_foreach_remove(measures->sites, finish_site, &measures->load);
+    }
+    g_clear_pointer(&work.delays, prof_delays_free);
+    g_free(work.by_id);
+    prof_filter_clear(&work.filter);
+    return is_read ? g_steal_pointer(&measures) : NULL;
+}
+
+void prof_measures_free(ProfMeasures *measures)
+{
+    g_hash_table_unref(measures->sites);
+    g_free(measures);
+}

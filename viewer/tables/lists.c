@@ -1,0 +1,261 @@
+/* Reports that list things as they are: frames, threads and bookmarks. */
+#include "tables/lists.h"
+
+#include "reader/model/bookmarks.h"
+#include "reader/query/gpu.h"
+
+typedef struct {
+    GArray *frames;
+    ProfMatcher *matcher; /* or NULL */
+    guint most;
+    ProfStats stats; /* of those that are not kept too */
+    gint64 least_ns; /* that a frame must last, to be among the slowest */
+} Frames;
+
+static void clear_frames(Frames *frames)
+{
+    prof_stats_clear(&frames->stats);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Frames, clear_frames)
+
+static gint64 duration_of(const ProfFrame *frame)
+{
+    return frame->range.to_ns - frame->range.from_ns;
+}
+
+static int slowest_first(gconstpointer a, gconstpointer b)
+{
+    return (duration_of(a) < duration_of(b)) - (duration_of(a) > duration_of(b));
+}
+
+static int earliest_first(gconstpointer left, gconstpointer right)
+{
+    const ProfFrame *a = left, *b = right;
+    return (a->range.from_ns > b->range.from_ns) - (a->range.from_ns < b->range.from_ns);
+}
+
+static void keep_slowest(Frames *frames)
+{
+    if (frames->frames->len <= frames->most)
+        return;
+    g_array_sort(frames->frames, slowest_first);
+    frames->least_ns = duration_of(&g_array_index(frames->frames, ProfFrame, frames->most - 1)) + 1;
+    g_array_set_size(frames->frames, frames->most);
+}
+
+static void add_frame(const ProfFrame *frame, gpointer data)
+{
+    Frames *frames = data;
+    if (frames->matcher &&
+        !prof_matcher_takes(frames->matcher, frame->descriptor, NULL, duration_of(frame)))
+        return;
+    prof_stats_add(&frames->stats, (guint64)duration_of(frame), 0);
+    if (duration_of(frame) >= frames->least_ns)
+        g_array_append_vals(frames->frames, frame, 1);
+    if (frames->frames->len / 2 >= frames->most)
+        keep_slowest(frames);
+}
+
+static char *dup_frames_note(const Frames *frames)
+{
+    g_autofree char *durations = prof_stats_dup_words(&frames->stats);
+    GString *note = g_string_new(NULL);
+    g_string_printf(note, "%s: %s.", prof_words_counted(frames->stats.count, "frame").text,
+                    durations);
+    if (frames->stats.count > frames->frames->len)
+        g_string_append_printf(note, " These are the slowest %s.",
+                               prof_words_count(frames->frames->len).text);
+    return g_string_free(note, FALSE);
+}
+
+static int slowest_row_first(gconstpointer left, gconstpointer right)
+{
+    const ProfFrameRow *a = *(ProfFrameRow *const *)left, *b = *(ProfFrameRow *const *)right;
+    return (a->duration_ns < b->duration_ns) - (a->duration_ns > b->duration_ns);
+}
+
+/* The rows are the slowest of `count` frames. */
+static void rank_frames(const ProfReport *report, guint64 count)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, report->rows, NULL, NULL);
+    g_ptr_array_sort(sorted, slowest_row_first);
+    ProfFrameRow **rows = (ProfFrameRow **)sorted->pdata;
+    for (guint i = 0, n_slower = 0; i < sorted->len; i++) {
+        n_slower = rows[i]->duration_ns < rows[n_slower]->duration_ns ? i : n_slower;
+        rows[i]->percentile = 100 * (double)(count - n_slower) / (double)count;
+    }
+}
+
+gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
+                            const ProfProgress *progress, GError **error)
+{
+    ProfCapture *capture = report->capture;
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(ProfFrame));
+    g_auto(Frames) frames = {list, question->scope.matcher,
+                             .most = question->all_frames ? G_MAXINT : PROF_MOST_ROWS};
+    if (!prof_capture_read_frames(capture, question->scope.range, add_frame, &frames, progress,
+                                  error))
+        return FALSE;
+    keep_slowest(&frames);
+    g_array_sort(list, earliest_first);
+    g_autoptr(GHashTable) queues = prof_capture_dup_queues(capture, NULL);
+    g_autofree ProfLoad *loads = queues ? g_new0(ProfLoad, list->len) : NULL;
+    if (loads && !prof_capture_read_loads(capture, (ProfFrame *)list->data, list->len, loads,
+                                          progress, error))
+        return FALSE;
+    report->note = list->len > 0 ? dup_frames_note(&frames) : NULL;
+
+    g_rec_mutex_lock(&capture->lock);
+    gint64 budget_ns = prof_capture_get_budget_ns(capture, question->budget_ns),
+           origin_ns = prof_capture_get_origin_ns(capture);
+    double median_ns = (double)prof_stats_median_ns(prof_capture_get_frames(capture).stats);
+    ProfPlace place =
+        list->len ? prof_frame_get_place((ProfFrame *)list->data, capture) : (ProfPlace){0};
+    g_rec_mutex_unlock(&capture->lock);
+
+    for (guint i = 0; i < list->len; i++) {
+        const ProfFrame *frame = &g_array_index(list, ProfFrame, i);
+        ProfFrameRow *row =
+            prof_report_add_row(report, sizeof *row, (ProfRow){.key = frame->number});
+        row->number = (gint64)frame->number;
+        row->time_ns = frame->range.from_ns - origin_ns;
+        row->duration_ns = duration_of(frame);
+        row->over_ns = MAX(row->duration_ns - budget_ns, 0);
+        row->change = (double)row->duration_ns / median_ns - 1;
+        G_STATIC_ASSERT(PROF_UNKNOWN_LOAD == PROF_NO_NUMBER);
+        row->load = loads ? loads[row->row.index] : row->load;
+        row->place = place;
+        row->place.begin_ns = frame->range.from_ns;
+        row->place.descriptor = frame->descriptor;
+    }
+    rank_frames(report, frames.stats.count);
+    report->sheet = (ProfSheet){.sorted_by = "duration_ns"};
+    PROF_SHEET_ADD(&report->sheet,
+                   {PROF_INTEGER("Frame", "frame", ProfFrameRow, number, COUNT), .is_rising = TRUE},
+                   {PROF_INTEGER("Duration", "duration_ns", ProfFrameRow, duration_ns, DURATION)});
+    if (queues)
+        PROF_SHEET_ADD(&report->sheet,
+                       {PROF_INTEGER("GPU", "gpu_ns", ProfFrameRow, load.gpu_ns, DURATION)},
+                       {PROF_WORDS("Bound By", "bound_by", ProfFrameRow, load.bound)});
+    PROF_SHEET_ADD(
+        &report->sheet,
+        {PROF_INTEGER("Over Budget", "over_budget_ns", ProfFrameRow, over_ns, DURATION),
+         .is_optional = TRUE},
+        {PROF_REAL("Against Median", NULL, ProfFrameRow, change, CHANGE)},
+        {PROF_INTEGER("Begins", "time_ns", ProfFrameRow, time_ns, MOMENT), .is_rising = TRUE},
+        {PROF_REAL("Percentile", "percentile", ProfFrameRow, percentile, ROUGH)});
+    return TRUE;
+}
+
+typedef struct {
+    ProfRange range;
+    GHashTable *rows; /* by track id */
+} Threads;
+
+static void take_thread_run(const ProfRun *run, gpointer data)
+{
+    const Threads *threads = data;
+    ProfThreadRow *row =
+        g_hash_table_lookup(threads->rows, GUINT_TO_POINTER(run->contents->track.id));
+    ProfRange limits = prof_run_limits(run, threads->range),
+              part = prof_run_part(run, threads->range);
+    if (!row)
+        return;
+    PROF_FOR_EACH_BLOCK(block, run) {
+        if (block->lane == PROF_LANE_CPU && (!block->is_open || !run->source)) {
+            gint64 *sum_ns = &row->cpu_ns[block->descriptor - PROF_DESCRIPTOR_RUNNING];
+            *sum_ns =
+                prof_add_ns(*sum_ns, prof_range_overlap_ns(limits, block->begin_ns, block->end_ns));
+        } else if (block->lane == PROF_LANE_BLOCKS && block->depth == 0) {
+            row->busy_ns = prof_add_ns(row->busy_ns,
+                                       prof_range_overlap_ns(part, block->begin_ns, block->end_ns));
+        }
+        row->n_blocks += block->descriptor >= PROF_DESCRIPTOR_FIRST_SITE &&
+                         prof_block_kind(block) == PROF_KIND_BLOCK &&
+                         prof_block_is_within(block, limits);
+    }
+    if (run->contents->n_open > 0)
+        row->busy_ns = prof_add_ns(
+            row->busy_ns, prof_range_overlap_ns(part, run->contents->open[0].begin_ns, G_MAXINT64));
+}
+
+static void add_thread(ProfReport *report, Threads *threads, ProfTrack *track, gboolean is_whole)
+{
+    g_autofree char *title = prof_track_dup_title(track, report->capture);
+    ProfThreadRow *row = prof_report_add_row(
+        report, sizeof *row,
+        (ProfRow){(guint64)track->id + 1, .name = prof_report_keep(report, title)});
+    row->track = track->id;
+    row->os_id = track->os_id ? (gint64)(track->os_id & G_MAXINT64) : PROF_NO_NUMBER;
+    row->kind = prof_track_name_kind(track);
+    g_hash_table_insert(threads->rows, GUINT_TO_POINTER(track->id), row);
+    if (!is_whole)
+        return;
+    row->n_blocks = (gint64)track->n_blocks;
+    prof_capture_sum_rows(report->capture, track, PROF_LANE_BLOCKS, PROF_ALL_TIME, &row->busy_ns,
+                          1);
+    prof_capture_sum_rows(report->capture, track, PROF_LANE_CPU, PROF_ALL_TIME, row->cpu_ns,
+                          PROF_CPU_STATES);
+}
+
+gboolean prof_answer_threads(ProfReport *report, const ProfQuestion *question,
+                             const ProfProgress *progress, GError **error)
+{
+    ProfCapture *capture = report->capture;
+    const ProfScope *scope = &question->scope;
+    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
+    Threads threads = {scope->range, rows};
+    gint64 since_us = 0;
+    g_rec_mutex_lock(&capture->lock);
+    g_autoptr(GPtrArray) tracks = g_ptr_array_copy(prof_capture_get_tracks(capture), NULL, NULL);
+    for (guint i = 0; i < tracks->len; i++) {
+        ProfTrack *track = tracks->pdata[i];
+        if (track->kind != PROF_TRACK_SHARED &&
+            (!scope->tracks || g_hash_table_contains(scope->tracks, GUINT_TO_POINTER(track->id))))
+            add_thread(report, &threads, track, !prof_scope_has_range(scope));
+        prof_capture_breathe(capture, &since_us);
+    }
+    g_rec_mutex_unlock(&capture->lock);
+
+    PROF_SHEET_ADD(&report->sheet, {PROF_WORDS("Name", "name", ProfRow, name)},
+                   {PROF_WORDS("Kind", "kind", ProfThreadRow, kind)},
+                   {PROF_INTEGER("Id", "os_id", ProfThreadRow, os_id, INTEGER), .is_rising = TRUE},
+                   {PROF_INTEGER("Blocks", "blocks", ProfThreadRow, n_blocks, COUNT)},
+                   {PROF_INTEGER("In Blocks", "busy_ns", ProfThreadRow, busy_ns, DURATION)},
+                   {PROF_INTEGER("Running", "running_ns", ProfThreadRow, cpu_ns[0], DURATION),
+                    .is_optional = TRUE},
+                   {PROF_INTEGER("Pre-empted", "preempted_ns", ProfThreadRow, cpu_ns[1], DURATION),
+                    .is_optional = TRUE},
+                   {PROF_INTEGER("Waiting", "waiting_ns", ProfThreadRow, cpu_ns[2], DURATION),
+                    .is_optional = TRUE});
+    return !prof_scope_has_range(scope) ||
+           prof_capture_scan(capture,
+                             &(ProfScan){&scope->range, 1, scope->tracks, .with_tails = TRUE},
+                             take_thread_run, &threads, progress, error);
+}
+
+gboolean prof_answer_bookmarks(ProfReport *report, const ProfQuestion *question,
+                               const ProfProgress *progress G_GNUC_UNUSED,
+                               GError **error G_GNUC_UNUSED)
+{
+    PROF_CAPTURE_LOCKED(report->capture);
+    for (guint i = 0; i < report->capture->bookmarks->len; i++) {
+        const ProfBookmark *bookmark = report->capture->bookmarks->pdata[i];
+        if (!prof_range_touches(question->scope.range, bookmark->time_ns, bookmark->time_ns))
+            continue;
+        ProfBookmarkRow *row = prof_report_add_row(
+            report, sizeof *row,
+            (ProfRow){bookmark->id, .name = prof_report_keep(report, bookmark->note)});
+        g_autofree char *color = g_strdup_printf("#%06x", bookmark->color);
+        row->color = prof_report_keep(report, color);
+        row->time_ns = MAX(bookmark->time_ns, report->capture->begin_ns) -
+                       prof_capture_get_origin_ns(report->capture);
+    }
+    PROF_SHEET_ADD(
+        &report->sheet, {PROF_WORDS("Note", "note", ProfRow, name)},
+        {PROF_INTEGER("At", "time_ns", ProfBookmarkRow, time_ns, MOMENT), .is_rising = TRUE},
+        {PROF_WORDS(NULL, "color", ProfBookmarkRow, color)});
+    return TRUE;
+}

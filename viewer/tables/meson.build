@@ -1,0 +1,27 @@
+tables_dependencies = [reader_dep]
+tables_dep = declare_dependency(
+  link_with: static_library(
+    'tables',
+    'callers.c',
+    'compare/columns.c',
+    'compare/delays.c',
+    'compare/diff.c',
+    'compare/interval.c',
+    'compare/measure.c',
+    'counters.c',
+    'explain.c',
+    'frame_totals.c',
+    'listing.c',
+    'lists.c',
+    'report.c',
+    'series.c',
+    'sheet.c',
+    'site_details.c',
+    'spread.c',
+    'tallies.c',
+    'text.c',
+    'tree.c',
+    dependencies: tables_dependencies,
+  ),
+  dependencies: tables_dependencies,
+)

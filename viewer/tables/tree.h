@@ -1,0 +1,35 @@
+/* The rows of call trees.
+ *
+ * A tree divides time, so a block that crosses an edge of the range or of the capture adds the part
+ * that is inside, though not to the count. Top-down, the roots are threads, and those whose names
+ * differ only in their numbers are one. Bottom-up, the roots are sites and their children callers.
+ */
+#pragma once
+
+#include "tables/frame_totals.h"
+#include "tables/report.h"
+
+typedef struct {
+    ProfRow row; /* a thread has no site */
+    gint64 depth, count;
+    ProfSum total_ns, self_ns;
+    ProfSum once_ns;   /* the total, with recursion counted once */
+    ProfSum framed_ns; /* the part of that between the first frame and the last */
+    ProfSum thread_ns; /* for which the threads that it ran on lived */
+    double parent_share, frame_share, thread_share;
+    ProfPerFrame per_frame;
+
+    /* Only while the report is being made. */
+    gboolean is_overflow;
+    guint n_active;
+    const ProfRow *last_thread;
+} ProfBranch;
+
+/* The child for a site, which is added if there is none. `branches` starts as prof_branches_new().
+ */
+GHashTable *prof_branches_new(void);
+ProfBranch *prof_branches_find(GHashTable *branches, ProfReport *report, ProfBranch *parent,
+                               guint32 site);
+
+/* Fills an empty report from a finished top-down one. */
+void prof_tree_turn_over(ProfReport *report, ProfReport *top_down);

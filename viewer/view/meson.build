@@ -1,0 +1,14 @@
+view_dependencies = [tables_dep]
+view_dep = declare_dependency(
+  link_with: static_library(
+    'view',
+    'history.c',
+    'layout.c',
+    'presets.c',
+    'session.c',
+    'sources.c',
+    'view.c',
+    dependencies: view_dependencies,
+  ),
+  dependencies: view_dependencies,
+)
