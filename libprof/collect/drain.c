@@ -20,6 +20,8 @@
 enum {
     HELPERS = 4,
     NAME_CHECK_NS = 1000000000,
+    TOTALS_PERIOD_NS = 20000000,
+    MOST_TOTALS_IN_A_SWEEP = 16,
     ALIVE_CHECK_NS = 1000000000,
 };
 
@@ -89,6 +91,7 @@ static uint64_t find_goal(struct prof_source *source)
 struct sweep {
     int64_t now_ns;
     bool is_thorough, repeats, checks_budgets;
+    unsigned n_totals;
 };
 
 /* All that it had published is encoded, so what is open was so when the sweep began. */
@@ -105,7 +108,19 @@ static void check_budgets(const struct prof_source *source, const struct sweep *
                                 sweep->now_ns);
 }
 
-static void sweep_source(struct prof_source *source, const struct sweep *sweep)
+/* With no context switches, these still tell a comparison how busy the machine was. */
+static void note_cpu_totals(struct prof_source *source, struct sweep *sweep)
+{
+    struct prof_track *track = &source->drain.reader.writer.track;
+    if (!source->os_id || !track->switches_lack || sweep->n_totals == MOST_TOTALS_IN_A_SWEEP ||
+        sweep->now_ns - source->drain.totalled_ns < TOTALS_PERIOD_NS)
+        return;
+    sweep->n_totals++;
+    source->drain.totalled_ns = sweep->now_ns;
+    prof_thread_read_cpu_totals(source->os_id, &track->running_ns, &track->runnable_ns);
+}
+
+static void sweep_source(struct prof_source *source, struct sweep *sweep)
 {
     int64_t now_ns = sweep->now_ns;
     struct station *station = &stations.sweep;
@@ -138,6 +153,8 @@ static void sweep_source(struct prof_source *source, const struct sweep *sweep)
         return;
     }
 
+    if (has_records)
+        note_cpu_totals(source, sweep);
     if (has_switches && station->encoder->records > PROF_RUN_MAX_RECORDS / 2)
         commit(station);
 

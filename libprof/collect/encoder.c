@@ -56,6 +56,7 @@ void prof_encoder_add_run(struct prof_encoder *encoder, struct prof_source *sour
     encoder->records += prof_run_records(&run);
     encoder->blocks += run.blocks;
     prof_chunk_reader_close_run(reader, run, &encoder->packer);
+    track->running_ns = 0;
 }
 
 size_t prof_encoder_seal(struct prof_encoder *encoder)

@@ -59,6 +59,13 @@ enum prof_switches_lack {
     PROF_SWITCHES_LACKS,
 };
 
+/* What a run's notes say, and which numbers follow in them. */
+enum {
+    PROF_NOTE_STRAY_END = 1,
+    PROF_NOTE_OPEN_UNTIL = 2,
+    PROF_NOTE_CPU_TOTALS = 4,
+};
+
 /* Who a track is, and where it stands between two records. */
 struct prof_track {
     uint32_t id;
@@ -68,6 +75,10 @@ struct prof_track {
     /* What the run leaves open was still so at this time, and may have ended just after. 0 if that
      * is not said. */
     int64_t open_until_ns;
+    /* The system's totals for the thread, which some runs give in place of context switches. Else
+     * 0.
+     */
+    int64_t running_ns, runnable_ns;
     uint64_t os_id;
     const char *name;
     enum prof_switches_lack switches_lack;

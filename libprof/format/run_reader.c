@@ -33,9 +33,11 @@ bool prof_run_read(struct prof_cursor *payload, struct prof_run *run)
     track->process = is_merged ? (uint32_t)prof_get_at_most(column, PROF_PROCESS_LIMIT - 1) : 0;
     track->cutoff_ns = is_merged ? prof_get_time(column) : 0;
     struct prof_cursor *notes = &run->columns[PROF_COLUMN_NOTES];
-    track->has_stray_end = prof_get_varint(notes) & 1;
-    int64_t open_for_ns = prof_get_time(notes);
-    track->open_until_ns = notes->failed ? 0 : track->now_ns + open_for_ns;
+    uint64_t flags = prof_get_varint(notes);
+    track->has_stray_end = flags & PROF_NOTE_STRAY_END;
+    track->open_until_ns = flags & PROF_NOTE_OPEN_UNTIL ? track->now_ns + prof_get_time(notes) : 0;
+    track->running_ns = flags & PROF_NOTE_CPU_TOTALS ? prof_get_time(notes) : 0;
+    track->runnable_ns = flags & PROF_NOTE_CPU_TOTALS ? prof_get_time(notes) : 0;
     return !payload->failed && !column->failed &&
            prof_cursor_left(&run->columns[PROF_COLUMN_TIME_LOW]) +
                    prof_cursor_left(&run->columns[PROF_COLUMN_END_LOW]) <=

@@ -82,12 +82,18 @@ static void put_track(struct prof_packer *packer, const struct prof_track *track
 
 static void put_notes(struct prof_packer *packer, const struct prof_track *track, int64_t begin_ns)
 {
-    uint8_t bytes[16];
-    uint8_t *at = prof_put_varint(bytes, track->has_stray_end);
+    unsigned flags = (track->has_stray_end ? PROF_NOTE_STRAY_END : 0) |
+                     (track->open_until_ns ? PROF_NOTE_OPEN_UNTIL : 0) |
+                     (track->running_ns ? PROF_NOTE_CPU_TOTALS : 0);
+    uint8_t bytes[32];
+    uint8_t *at = prof_put_varint(bytes, flags);
     if (track->open_until_ns)
         at = prof_put_varint(
             at, track->open_until_ns > begin_ns ? (uint64_t)(track->open_until_ns - begin_ns) : 0);
-    if (track->has_stray_end || track->open_until_ns)
+    if (track->running_ns)
+        at = prof_put_varint(prof_put_varint(at, (uint64_t)track->running_ns),
+                             (uint64_t)track->runnable_ns);
+    if (flags)
         put_text_column(packer, PROF_COLUMN_NOTES, bytes, at);
 }
 

@@ -14,6 +14,7 @@ struct prof_drain_state {
     struct prof_chunk *oldest;          /* the first chunk that has not been given back */
     struct prof_source *same_packet;    /* the next source with a run in the unsealed packet */
     int64_t named_at_ns, seen_alive_ns; /* when the system was last asked for the thread's name */
+    int64_t totalled_ns;                /* and for its time on a CPU */
     int64_t published_ns;               /* when it was last asked how much there is */
     char track_name[PROF_SHORT_TEXT_SIZE];
     struct prof_switch_ring switches;

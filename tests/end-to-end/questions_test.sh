@@ -104,6 +104,40 @@ diff_gates_on_the_statistic_that_is_chosen() {
     exits 2 "$PROF" diff a.json b.json --statistic p95
 }
 
+diff_obeys_a_threshold_below_a_statistic_s_own_margin() {
+    write_trace a.json 1000000 1000000
+    write_trace b.json 1000000 1200000
+    exits 1 "$PROF" diff a.json b.json --statistic max --fail-above 10%
+    grep '^work .* slower ' out
+}
+
+diff_allows_for_the_number_of_sites() {
+    for seed in 1 2 3 4 5 6 7 8 9 10 11; do
+        python3 - "$seed" >"$seed.json" <<'END'
+import json, random, sys
+random.seed(int(sys.argv[1]))
+print(json.dumps([{"ph": "X", "pid": 1, "tid": 1, "name": str(call % 300), "ts": call * 1000,
+                   "dur": 100 * random.lognormvariate(0, 0.2)} for call in range(1800)]))
+END
+        [ "$seed" -eq 1 ] || exits 0 "$PROF" diff $((seed - 1)).json "$seed.json" --fail-above 5%
+    done
+    grep 'more may be above the threshold' err
+    [ "$(wc -l <err)" -lt 25 ]
+}
+
+diff_knows_of_the_load_with_no_context_switches() {
+    [ -e /proc/self/schedstat ] || skip "the kernel keeps no totals for threads"
+    core=$(output_of taskset -cp $$ | sed 's/.*[ ,-]//')
+    export PROF_SWITCHES=0
+    PROF_OUTPUT=a.prof taskset -c "$core" "$SUBJECT" spinning
+    for _ in $(seq 12); do
+        PROF_OUTPUT=b.prof taskset -c "$core" "$SUBJECT" spinning &
+    done
+    wait
+    exits 0 "$PROF" diff a.prof b.prof
+    grep 'different load: A was pre-empted for .* and B for [89][0-9]%' err
+}
+
 diff_keeps_a_trace_s_categories_apart() {
     write_trace short.json 100 100
     write_trace long.json 200 200
@@ -160,6 +194,9 @@ run_cases \
     a_cut_holds_its_frames_and_a_merge_holds_its_inputs \
     diff_fails_on_a_slower_site_alone \
     diff_gates_on_the_statistic_that_is_chosen \
+    diff_obeys_a_threshold_below_a_statistic_s_own_margin \
+    diff_allows_for_the_number_of_sites \
+    diff_knows_of_the_load_with_no_context_switches \
     diff_keeps_a_trace_s_categories_apart \
     diff_takes_directories_and_warns_of_what_is_unclear \
     a_project_ships_presets_however_its_editor_saves_them

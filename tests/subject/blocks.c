@@ -322,3 +322,13 @@ SCENARIO(frames_for_ever)
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
     }
 }
+
+/* For 80 ms of its own time on a CPU. */
+SCENARIO(spinning)
+{
+    for (struct timespec used = {0}; used.tv_sec == 0 && used.tv_nsec < 80000000;
+         clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used)) {
+        PROF_BLOCK("spin");
+        spin(20000);
+    }
+}

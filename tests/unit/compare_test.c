@@ -24,13 +24,15 @@ typedef struct {
 
     /* Of hash. */
     double change;
-    double drift;    /* it wanders by up to this much, every hundred calls */
-    gint64 spike_ns; /* in one call of fifty */
-    gint64 hitch_ns; /* in one call */
+    gboolean has_fast_path; /* in one call of six, which the change leaves alone */
+    double drift;           /* it wanders by up to this much, every hundred calls */
+    gint64 spike_ns;        /* in one call of fifty */
+    gint64 hitch_ns;        /* in one call */
     gboolean is_unreliable;
 
-    gint64 sleep_ns; /* in each reply */
-    gint64 stall_ns; /* in two sorts of three */
+    gint64 shared_spike_ns; /* in one call of fifty of sort and of reply */
+    gint64 sleep_ns;        /* in each reply */
+    gint64 stall_ns;        /* in two sorts of three */
 
     gint64 rivals_ns; /* pre-empt it after every 4 ms */
     gboolean has_switches;
@@ -40,7 +42,7 @@ typedef struct {
     Server server;
     ProfWriter *writer;
     GRand *random;
-    gint64 now_ns, slice_left_ns, switched_ns;
+    gint64 now_ns, slice_left_ns, switched_ns, running_ns, runnable_ns;
 } Machine;
 
 static void leave_cpu(Machine *machine, guint32 state, gint64 ns)
@@ -51,6 +53,8 @@ static void leave_cpu(Machine *machine, guint32 state, gint64 ns)
         {PROF_LANE_CPU, state, .begin_ns = machine->now_ns, .end_ns = machine->now_ns + ns}};
     for (int i = 0; machine->server.has_switches && i < 2; i++)
         prof_run_interval(prof_writer_get_run(machine->writer), &stretches[i]);
+    machine->running_ns += machine->now_ns - machine->switched_ns;
+    machine->runnable_ns += state == PROF_DESCRIPTOR_PREEMPTED ? ns : 0;
     machine->switched_ns = machine->now_ns += ns;
 }
 
@@ -73,12 +77,13 @@ static void serve(Machine *machine, guint number, double level)
     struct prof_run_writer *run = prof_writer_get_run(machine->writer);
     prof_run_begin(run, REQUEST, NULL, machine->now_ns);
     prof_run_begin(run, HASH, NULL, machine->now_ns);
-    compute(machine, 30000 * level + (double)(number % 50 == 7 ? server->spike_ns : 0));
+    compute(machine, (server->has_fast_path && number % 6 == 0 ? 3000 : 30000 * level) +
+                         (double)(number % 50 == 7 ? server->spike_ns : 0));
     machine->now_ns += number == 77 ? server->hitch_ns : 0;
     prof_run_end(run, machine->now_ns);
 
     prof_run_begin(run, SORT, NULL, machine->now_ns);
-    compute(machine, 20000);
+    compute(machine, 20000 + (double)(number % 50 == 20 ? server->shared_spike_ns : 0));
     if (server->stall_ns && number % 3 != 0) {
         prof_run_begin(run, PROF_DESCRIPTOR_STALL, NULL, machine->now_ns);
         prof_run_end(run, machine->now_ns += server->stall_ns);
@@ -86,7 +91,7 @@ static void serve(Machine *machine, guint number, double level)
     prof_run_end(run, machine->now_ns);
 
     prof_run_begin(run, REPLY, NULL, machine->now_ns);
-    compute(machine, 10000);
+    compute(machine, 10000 + (double)(number % 50 == 40 ? server->shared_spike_ns : 0));
     if (server->sleep_ns)
         leave_cpu(machine, PROF_DESCRIPTOR_WAITING, server->sleep_ns);
     prof_run_end(run, machine->now_ns);
@@ -109,12 +114,14 @@ static ProfCapture *record(Server server)
                                        "server.c", "", .kind = PROF_KIND_BLOCK, .status = PROF_ON,
                                        .is_unreliable = id == HASH && server.is_unreliable});
     g_autoptr(GRand) random = g_rand_new_with_seed(server.seed);
-    Machine machine = {server, writer, random, MS, MS, MS};
+    Machine machine = {server, writer, random, MS, MS, MS, 1, 0};
     struct prof_track track = {1, .name = "main", .now_ns = MS, .frame_begin_ns = MS};
     guint n = server.n_requests ? server.n_requests : 2000;
     for (guint first = 0; first < n; first += 100) {
         double level =
             (1 + server.change) * (1 + server.drift * g_rand_double_range(random, -1, 1));
+        track.running_ns = server.has_switches ? 0 : machine.running_ns;
+        track.runnable_ns = machine.runnable_ns;
         prof_writer_begin_run(writer, &track, &(struct prof_open_block){0}, 0);
         for (guint number = first; number < MIN(first + 100, n); number++)
             serve(&machine, number, level);
@@ -222,13 +229,14 @@ TEST(the_same_work_on_a_busier_machine_is_the_same_and_the_load_is_told)
             compare((Server){seed, .has_switches = has_switches},
                     (Server){seed, .rivals_ns = 4 * MS, .has_switches = has_switches});
         assert_nothing_changed(report);
-        assert_int_equal(row(report, "request")->p99.verdict, PROF_SAME);
+        assert_int_equal(row(report, "request")->p99.verdict,
+                         has_switches ? PROF_SAME : PROF_UNCLEAR);
+        assert_in_range(row(report, "request")->p99.values[1], 60000, 63000);
         assert_int_equal(frames(report)->over_budget.values[1], 0);
         assert_true(fabs(row(report, "request")->mean_change) < 0.01);
         assert_contains(report->note,
-                        has_switches
-                            ? "different load: A was pre-empted for 0% of its time, and B for 50%"
-                            : "different load: A was pre-empted for about 0%");
+                        "different load: A was pre-empted for 0% of its time, and B for 5");
+        assert_int_equal(strstr(report->note, "were inferred") == NULL, has_switches);
     }
 }
 
@@ -245,7 +253,7 @@ TEST(a_slowdown_and_a_spike_are_found_on_a_busy_machine)
         assert_null(strstr(first->note, "load"));
         assert_int_equal(row(second, "hash")->main.verdict, PROF_SAME);
         assert_true(row(second, "hash")->p99.least_change > 10);
-        assert_int_equal(row(second, "sort")->p99.verdict, PROF_SAME);
+        assert_true(row(second, "sort")->p99.verdict > PROF_FASTER);
     }
 }
 
@@ -261,6 +269,24 @@ TEST(spikes_as_long_as_a_time_slice_are_not_taken_for_pre_emptions)
     assert_int_equal(frames(idle)->over_budget.verdict, PROF_SLOWER);
     assert_true(frames(idle)->over_budget.values[0] == 0 &&
                 frames(idle)->over_budget.values[1] == 40);
+}
+
+TEST(spikes_that_several_sites_share_are_never_called_the_same)
+{
+    Server before = {0}, after = {.spike_ns = 2 * MS, .shared_spike_ns = 2 * MS};
+    g_autoptr(ProfReport) idle = compare(before, after);
+    assert_true(row(idle, "hash")->p99.least_change > 10 &&
+                row(idle, "sort")->p99.least_change > 10);
+    before.rivals_ns = after.rivals_ns = 12 * MS;
+    g_autoptr(ProfReport) busy = compare(before, after);
+    assert_true(row(busy, "hash")->p99.most_change > 10 && row(busy, "sort")->p99.most_change > 10);
+}
+
+TEST(a_fast_path_does_not_hide_a_slowdown_of_the_other_calls)
+{
+    g_autoptr(ProfReport) report =
+        compare((Server){.has_fast_path = TRUE}, (Server){.has_fast_path = TRUE, .change = 0.3});
+    assert_true(row(report, "hash")->main.least_change > 0.1);
 }
 
 TEST(a_hitch_that_has_shrunk_shows_in_the_maximum_however_busy_the_machine)
@@ -355,6 +381,8 @@ int main(void)
         SANDBOXED(the_same_work_on_a_busier_machine_is_the_same_and_the_load_is_told),
         SANDBOXED(a_slowdown_and_a_spike_are_found_on_a_busy_machine),
         SANDBOXED(spikes_as_long_as_a_time_slice_are_not_taken_for_pre_emptions),
+        SANDBOXED(spikes_that_several_sites_share_are_never_called_the_same),
+        SANDBOXED(a_fast_path_does_not_hide_a_slowdown_of_the_other_calls),
         SANDBOXED(a_hitch_that_has_shrunk_shows_in_the_maximum_however_busy_the_machine),
         SANDBOXED(a_wide_interval_is_unclear_and_the_note_says_what_would_settle_it),
         SANDBOXED(stalls_are_taken_out),

@@ -23,51 +23,60 @@ static ProfWords percent(double change)
     return prof_words_number(change, PROF_STYLE_PERCENT);
 }
 
-/* Warns of a row that may be above the threshold. Returns whether it surely is. */
-static gboolean check_row(const ProfChange *change, double most_change)
+static gboolean is_above(const ProfChange *change, double most_change)
+{
+    return change->main.verdict == PROF_SLOWER && change->main.least_change > most_change;
+}
+
+/* NULL if the row is surely not above the threshold. */
+static char *dup_complaint(const ProfChange *change, double most_change)
 {
     const ProfJudgement *main = &change->main;
     g_autofree char *name = prof_printable(change->row.name);
-    if (main->verdict == PROF_SLOWER && main->least_change > most_change) {
-        prof_say("%s is %s slower (at least %s): its %s went from %s to %s", name,
-                 percent(main->change).text, percent(main->least_change).text, statistic_name,
-                 prof_words_duration((double)main->values[0]).text,
-                 prof_words_duration((double)main->values[1]).text);
-        return TRUE;
-    }
+    if (is_above(change, most_change))
+        return g_strdup_printf("%s is %s slower (at least %s): its %s went from %s to %s", name,
+                               percent(main->change).text, percent(main->least_change).text,
+                               statistic_name, prof_words_duration((double)main->values[0]).text,
+                               prof_words_duration((double)main->values[1]).text);
     if (change->is_unreliable)
-        prof_say("%s is not checked, since its times are unreliable", name);
-    else if (main->verdict == PROF_TOO_FEW && main->change > most_change)
-        prof_say("%s took %s longer, but has too few calls to tell that from noise", name,
-                 percent(main->change).text);
-    else if (main->verdict != PROF_SAME && main->most_change > most_change)
-        prof_say("it is unclear whether %s is over %s slower: its %s changed by %s to %s", name,
-                 percent(most_change).text, statistic_name,
-                 prof_words_number(main->least_change, PROF_STYLE_CHANGE).text,
-                 isinf(main->most_change)
-                     ? "any amount"
-                     : prof_words_number(main->most_change, PROF_STYLE_CHANGE).text);
-    return FALSE;
+        return g_strdup_printf("%s is not checked, since its times are unreliable", name);
+    if (main->verdict == PROF_TOO_FEW && main->change > most_change)
+        return g_strdup_printf("%s took %s longer, but has too few calls to tell that from noise",
+                               name, percent(main->change).text);
+    if (main->most_change > MAX(most_change, main->noise))
+        return g_strdup_printf(
+            "it is unclear whether %s is over %s slower: its %s changed by %s to %s", name,
+            percent(most_change).text, statistic_name,
+            prof_words_number(main->least_change, PROF_STYLE_CHANGE).text,
+            isinf(main->most_change)
+                ? "any amount"
+                : prof_words_number(main->most_change, PROF_STYLE_CHANGE).text);
+    return NULL;
 }
 
 static int check(const ProfReport *report, ProfStatistic statistic, double most_change)
 {
     static const int fewest_calls[PROF_STATISTICS] = {5, 5, 10, 100, 5};
-    int status = PROF_EXIT_OK;
-    guint n_compared = 0;
+    const guint most_warnings = 20;
+    guint n_compared = 0, n_above = 0, n_warnings = 0;
     for (guint i = 0; i < report->rows->len; i++) {
         const ProfChange *change = report->rows->pdata[i];
         /* Any two programs have frames in common. */
         if (change->ids[0] != PROF_DESCRIPTOR_FRAME || report->rows->len == 1)
             n_compared += !isnan(change->main.least_change);
-        if (check_row(change, most_change))
-            status = PROF_EXIT_FAILED;
+        g_autofree char *complaint = dup_complaint(change, most_change);
+        n_above += is_above(change, most_change);
+        if (is_above(change, most_change) || (complaint && ++n_warnings <= most_warnings))
+            prof_say("%s", complaint);
     }
+    if (n_warnings > most_warnings)
+        prof_say("%s more may be above the threshold",
+                 prof_words_count(n_warnings - most_warnings).text);
     /* A check that compared nothing must not pass. */
     if (n_compared == 0)
         prof_say("no site has %d or more calls in both A and B, so nothing could be checked",
                  fewest_calls[statistic]);
-    return n_compared > 0 ? status : PROF_EXIT_FAILED;
+    return n_compared > 0 && n_above == 0 ? PROF_EXIT_OK : PROF_EXIT_FAILED;
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b)
@@ -125,11 +134,13 @@ static gboolean measure(ProfRuns *runs, int side, const char *path)
 }
 
 /* NULL once the error has been said. */
-static ProfReport *compare(char **operands, ProfStatistic statistic, gint64 budget_ns)
+static ProfReport *compare(char **operands, ProfStatistic statistic, gint64 budget_ns,
+                           double most_change)
 {
     g_autoptr(GPtrArray) a = g_ptr_array_new_with_free_func((GDestroyNotify)prof_measures_free);
     g_autoptr(GPtrArray) b = g_ptr_array_new_with_free_func((GDestroyNotify)prof_measures_free);
-    ProfRuns runs = {NULL, {a, b}, statistic, budget_ns};
+    ProfRuns runs = {
+        NULL, {a, b}, statistic, budget_ns, threshold ? MAX(most_change, G_MINDOUBLE) : 0};
     gboolean is_read = TRUE;
     for (int side = 0; is_read && side < 2; side++) {
         g_autoptr(GPtrArray) paths = list_runs(operands[side]);
@@ -158,7 +169,7 @@ static int run(const ProfCommand *command, char **operands)
     if (!prof_check_scope_options(command) || !prof_check_listing_options(command))
         return PROF_EXIT_USAGE;
 
-    g_autoptr(ProfReport) report = compare(operands, statistic, llround(budget_ns));
+    g_autoptr(ProfReport) report = compare(operands, statistic, llround(budget_ns), most_change);
     if (!report)
         return PROF_EXIT_FAILED;
     int status = prof_print_report(

@@ -173,6 +173,15 @@ bool prof_thread_is_gone(uint64_t os_id)
     return tgkill(getpid(), (pid_t)os_id, 0) != 0 && errno == ESRCH;
 }
 
+void prof_thread_read_cpu_totals(uint64_t os_id, int64_t *running_ns, int64_t *runnable_ns)
+{
+    char path[64], text[64], *rest;
+    (void)snprintf(path, sizeof path, "/proc/self/task/%" PRIu64 "/schedstat", os_id);
+    prof_file_read_text(path, text, sizeof text);
+    *running_ns = strtoll(text, &rest, 10);
+    *runnable_ns = strtoll(rest, NULL, 10);
+}
+
 void prof_thread_os_name(uint64_t os_id, char *name, size_t size)
 {
     /* A thread asks for its own name in ways that are safe in a signal handler. */

@@ -17,6 +17,7 @@ typedef struct {
     ProfVerdict verdict;
     gint64 values[2];                         /* in A and in B, or PROF_NO_NUMBER */
     double change, least_change, most_change; /* 0.1 is 10% slower; NaN if that is not known */
+    double noise;                             /* no smaller change is real */
 } ProfJudgement;
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include "reader/query/switches.h"
 
+#include <math.h>
+
 enum {
     /* No block that is shorter has room for a pre-emption, so most need no search. */
     LEAST_DELAY_NS = 2000,
@@ -10,7 +12,6 @@ enum {
     LEAST_SLICE_NS = 750000,
     LONGEST_SLICE_NS = 3000000,
     FEWEST_WITNESSED = 3,
-    LONGEST_BETWEEN_NS = 100000000,
     MOST_SUSPECTS = 1 << 20,
     SIZES = 6, /* of hits, each twice the last */
 };
@@ -36,20 +37,26 @@ typedef struct {
     const Site *left_out;
 } Witnesses;
 
+/* The least and the most of a thread's time running, and runnable. */
+typedef struct {
+    ProfRange running, runnable;
+} Totals;
+
 struct ProfDelays {
     ProfRange range;
-    GHashTable *switches; /* by track */
-    GHashTable *others;   /* by track, the Delays that the switches do not show, in order */
+    GHashTable *switches;          /* by track */
+    GHashTable *stalls, *inferred; /* by track, Delays in order */
     ProfContention load;
 
     /* While they are read. */
-    Site **sites;     /* for every possible id, in pages that cost nothing until they are used */
-    GPtrArray *seen;  /* those that are there */
-    GArray *suspects; /* Delays, of which each has its block's whole self time so far */
+    Site **sites;       /* for every possible id, in pages that cost nothing until they are used */
+    GPtrArray *seen;    /* those that are there */
+    GHashTable *totals; /* Totals, by track */
+    GArray *suspects;   /* Delays, of which each has its block's whole self time so far */
 
     /* The track that was last asked about. */
     guint32 track;
-    const GArray *track_switches, *track_others;
+    const GArray *track_switches, *track_stalls, *track_inferred;
 };
 
 static ProfCpuTimes sum_switches(const ProfDelays *delays, const Delay *delay)
@@ -64,14 +71,30 @@ static gint64 sum_states(ProfCpuTimes times)
 }
 
 /* Less the part that the switches show. */
-static void add_delay(ProfDelays *delays, Delay delay)
+static void add_delay(ProfDelays *delays, GHashTable *table, Delay delay)
 {
     gpointer track = GUINT_TO_POINTER(delay.track);
-    GArray *all = g_hash_table_lookup(delays->others, track);
+    GArray *all = g_hash_table_lookup(table, track);
     if (!all)
-        g_hash_table_insert(delays->others, track, all = g_array_new(FALSE, FALSE, sizeof delay));
+        g_hash_table_insert(table, track, all = g_array_new(FALSE, FALSE, sizeof delay));
     delay.delay_ns = MAX(delay.delay_ns - sum_switches(delays, &delay).ns[PROF_PREEMPTED], 0);
     g_array_append_val(all, delay);
+}
+
+static void stretch(ProfRange *range, gint64 ns)
+{
+    *range = (ProfRange){MIN(range->from_ns, ns), MAX(range->to_ns, ns)};
+}
+
+static void take_totals(ProfDelays *delays, const struct prof_track *track)
+{
+    Totals *totals = g_hash_table_lookup(delays->totals, GUINT_TO_POINTER(track->id));
+    if (!totals)
+        g_hash_table_insert(
+            delays->totals, GUINT_TO_POINTER(track->id),
+            totals = g_memdup2(&(Totals){{G_MAXINT64, 0}, {G_MAXINT64, 0}}, sizeof *totals));
+    stretch(&totals->running, track->running_ns);
+    stretch(&totals->runnable, track->runnable_ns);
 }
 
 static void take_run(const ProfRun *run, gpointer data)
@@ -79,6 +102,8 @@ static void take_run(const ProfRun *run, gpointer data)
     ProfDelays *delays = data;
     const struct prof_track *track = &run->contents->track;
     ProfRange limits = prof_run_limits(run, delays->range);
+    if (run->source && run->source->track.running_ns)
+        take_totals(delays, &run->source->track);
     PROF_FOR_EACH_BLOCK(block, run) {
         if (block->lane != PROF_LANE_BLOCKS || track->kind == PROF_TRACK_QUEUE ||
             !prof_block_is_within(block, limits))
@@ -86,7 +111,7 @@ static void take_run(const ProfRun *run, gpointer data)
         Delay delay = {block->begin_ns, block->end_ns, block->self_ns, track->id,
                        block->descriptor};
         if (block->descriptor == PROF_DESCRIPTOR_STALL) {
-            add_delay(delays, delay);
+            add_delay(delays, delays->stalls, delay);
             continue;
         }
         Site **site = &delays->sites[block->descriptor];
@@ -162,8 +187,8 @@ static Witnesses call_witnesses(const ProfDelays *delays)
     return all;
 }
 
-/* FALSE if the machine does not seem busy. */
-static gboolean infer_load(ProfDelays *delays, const Witnesses *witnesses)
+/* Whether what the witnesses have seen fits the load that was measured. */
+static gboolean are_credible(ProfDelays *delays, const Witnesses *witnesses)
 {
     double exposed_ns = witnesses->exposed_ns, delayed_ns = 0, n_hits = 0, longest_ns = 0;
     for (guint i = 0; i < delays->suspects->len; i++) {
@@ -174,12 +199,10 @@ static gboolean infer_load(ProfDelays *delays, const Witnesses *witnesses)
         delayed_ns += (double)hit->delay_ns;
         longest_ns = MAX(longest_ns, (double)hit->delay_ns);
     }
-    /* No time slice is as long, or as short, as the time between these. */
-    if (n_hits < FEWEST_WITNESSED || n_hits * LONGEST_BETWEEN_NS < exposed_ns ||
-        n_hits * LEAST_SLICE_NS / 2 > exposed_ns)
+    if (n_hits < FEWEST_WITNESSED ||
+        delayed_ns / (delayed_ns + exposed_ns) > delays->load.share + PROF_LIGHT_LOAD)
         return FALSE;
-    delays->load =
-        (ProfContention){delayed_ns / (delayed_ns + exposed_ns), FALSE, (gint64)longest_ns};
+    delays->load.longest_ns = MAX(delays->load.longest_ns, (gint64)longest_ns);
     return TRUE;
 }
 
@@ -206,23 +229,25 @@ static gboolean is_preemption(const ProfDelays *delays, const Delay *hit,
 
 static void infer_preemptions(ProfDelays *delays)
 {
-    if (delays->suspects->len == MOST_SUSPECTS)
+    if (!(delays->load.share > PROF_LIGHT_LOAD) || delays->suspects->len == MOST_SUSPECTS)
         return;
     for (guint i = 0; i < delays->seen->len; i++)
         set_bar(delays->seen->pdata[i]);
     keep_hits(delays);
     Witnesses witnesses = call_witnesses(delays);
-    if (!infer_load(delays, &witnesses))
+    if (!are_credible(delays, &witnesses))
         return;
     for (guint i = 0; i < delays->suspects->len; i++) {
         const Delay *hit = &g_array_index(delays->suspects, Delay, i);
-        if (is_preemption(delays, hit, &witnesses) &&
-            sum_states(sum_switches(delays, hit)) < hit->end_ns - hit->begin_ns)
-            add_delay(delays, *hit);
+        if (!is_preemption(delays, hit, &witnesses) ||
+            sum_states(sum_switches(delays, hit)) == hit->end_ns - hit->begin_ns)
+            continue;
+        add_delay(delays, delays->inferred, *hit);
+        delays->load.n_inferred++;
     }
 }
 
-static void take_known_load(ProfDelays *delays)
+static void measure_load(ProfDelays *delays)
 {
     double running_ns = 0, preempted_ns = 0;
     GHashTableIter tracks;
@@ -235,10 +260,15 @@ static void take_known_load(ProfDelays *delays)
         delays->load.longest_ns =
             MAX(delays->load.longest_ns, prof_switches_longest_ns(stretches, PROF_PREEMPTED));
     }
+    delays->load.has_switches = running_ns > 0;
+    g_hash_table_iter_init(&tracks, delays->totals);
+    for (const Totals *totals; g_hash_table_iter_next(&tracks, NULL, (gpointer *)&totals);) {
+        running_ns += (double)(totals->running.to_ns - totals->running.from_ns);
+        preempted_ns += (double)(totals->runnable.to_ns - totals->runnable.from_ns);
+    }
     /* A few time slices say nothing. */
-    delays->load.is_known = running_ns > 3 * LONGEST_SLICE_NS;
-    if (delays->load.is_known)
-        delays->load.share = preempted_ns / (running_ns + preempted_ns);
+    delays->load.share =
+        running_ns > 3 * LONGEST_SLICE_NS ? preempted_ns / (running_ns + preempted_ns) : NAN;
 }
 
 /* A block's inner ones come before it. */
@@ -273,26 +303,31 @@ ProfDelays *prof_delays_read(ProfCapture *capture, const ProfScope *scope,
     g_autofree Site **sites = g_new0(Site *, PROF_DESCRIPTOR_LIMIT);
     g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func(free_site);
     g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Delay));
+    g_autoptr(GHashTable) totals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(ProfDelays) delays = g_new(ProfDelays, 1);
     *delays = (ProfDelays){scope->range,
                            prof_switches_read(capture, scan, &parts[0], error),
                            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                           .totals = totals,
                            .sites = sites,
                            .seen = seen,
                            .suspects = suspects,
                            .track = G_MAXUINT32};
     if (!delays->switches || !prof_capture_scan(capture, &scan, take_run, delays, &parts[1], error))
         return NULL;
+    measure_load(delays);
     infer_preemptions(delays);
-    take_known_load(delays);
-    g_hash_table_foreach(delays->others, add_up, NULL);
+    g_hash_table_foreach(delays->stalls, add_up, NULL);
+    g_hash_table_foreach(delays->inferred, add_up, NULL);
     return g_steal_pointer(&delays);
 }
 
 void prof_delays_free(ProfDelays *delays)
 {
     g_clear_pointer(&delays->switches, g_hash_table_unref);
-    g_hash_table_unref(delays->others);
+    g_hash_table_unref(delays->stalls);
+    g_hash_table_unref(delays->inferred);
     g_free(delays);
 }
 
@@ -302,18 +337,25 @@ ProfContention prof_delays_get_load(const ProfDelays *delays)
 }
 
 /* Of those that come no later than a block from `begin_ns` to `end_ns` would. */
-static gint64 sum_until(const GArray *others, gint64 begin_ns, gint64 end_ns)
+static gint64 sum_until(const GArray *all, gint64 begin_ns, gint64 end_ns)
 {
     guint low = 0;
-    for (guint high = others->len; low < high;) {
+    for (guint high = all->len; low < high;) {
         guint middle = low + (high - low) / 2;
-        if (compare_delays(&g_array_index(others, Delay, middle),
+        if (compare_delays(&g_array_index(all, Delay, middle),
                            &(Delay){.begin_ns = begin_ns, .end_ns = end_ns}) <= 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return low ? g_array_index(others, Delay, low - 1).delay_ns : 0;
+    return low ? g_array_index(all, Delay, low - 1).delay_ns : 0;
+}
+
+static gint64 sum_within(const GArray *all, const struct prof_block *block)
+{
+    return all ? sum_until(all, block->begin_ns, block->end_ns) -
+                     sum_until(all, G_MININT64, block->begin_ns)
+               : 0;
 }
 
 ProfOwnTime prof_delays_take_out(ProfDelays *delays, guint32 track, const struct prof_block *block)
@@ -324,14 +366,15 @@ ProfOwnTime prof_delays_take_out(ProfDelays *delays, guint32 track, const struct
     if (track != delays->track) {
         delays->track = track;
         delays->track_switches = g_hash_table_lookup(delays->switches, GUINT_TO_POINTER(track));
-        delays->track_others = g_hash_table_lookup(delays->others, GUINT_TO_POINTER(track));
+        delays->track_stalls = g_hash_table_lookup(delays->stalls, GUINT_TO_POINTER(track));
+        delays->track_inferred = g_hash_table_lookup(delays->inferred, GUINT_TO_POINTER(track));
     }
     ProfCpuTimes times = prof_switches_sum(delays->track_switches, block->begin_ns, block->end_ns);
-    gint64 own_ns = duration_ns - times.ns[PROF_PREEMPTED];
-    if (delays->track_others)
-        own_ns -= sum_until(delays->track_others, block->begin_ns, block->end_ns) -
-                  sum_until(delays->track_others, G_MININT64, block->begin_ns);
-    own_ns = CLAMP(own_ns, 0, duration_ns);
+    gint64 sure_ns =
+        duration_ns - times.ns[PROF_PREEMPTED] - sum_within(delays->track_stalls, block);
+    sure_ns = CLAMP(sure_ns, 0, duration_ns);
+    gint64 inferred_ns = sum_within(delays->track_inferred, block);
+    gint64 own_ns = sure_ns - CLAMP(inferred_ns, 0, sure_ns);
     return (ProfOwnTime){own_ns, CLAMP(times.ns[PROF_WAITING], 0, own_ns),
-                         CLAMP(duration_ns - sum_states(times), 0, own_ns)};
+                         CLAMP(duration_ns - sum_states(times), 0, own_ns), sure_ns - own_ns};
 }

@@ -26,6 +26,8 @@ typedef struct {
     const ProfRuns *runs;
     double loads[2];
     gboolean knows_switches; /* of all runs */
+    guint n_inferred;
+    double z;
     double frames_ratio;
     const char *identity;
 } Work;
@@ -41,10 +43,9 @@ static const ProfMeasure *measure_at(const Work *work, int side, guint i)
     return g_hash_table_lookup(run_at(work, side, i)->sites, work->identity);
 }
 
-/* One that is inferred is rough. */
 static gboolean loads_differ(const Work *work)
 {
-    return fabs(work->loads[0] - work->loads[1]) > (work->knows_switches ? 1 : 2) * PROF_LIGHT_LOAD;
+    return fabs(work->loads[0] - work->loads[1]) > PROF_LIGHT_LOAD;
 }
 
 /* The share of a figure that may be owed to the load, though no delay was found for it. A wait
@@ -54,23 +55,32 @@ static double find_doubt(const Work *work, int side, guint i, ProfStatistic stat
     const ProfMeasure *measure = measure_at(work, side, i);
     gboolean is_busier = loads_differ(work) && work->loads[side] > work->loads[!side];
     gboolean is_long = measure->of[MIN(statistic, PROF_MAX)].value > SLICE_NS;
-    double doubt = (is_busier ? measure->waiting_share : 0) +
-                   (is_long ? measure->unknown_share * run_at(work, side, i)->load.share : 0);
+    double doubt =
+        (is_busier ? measure->waiting_share : 0) +
+        (is_long ? measure->unknown_share * fmax(run_at(work, side, i)->load.share, 0) : 0);
     return MIN(doubt, 0.99);
 }
 
 static ProfInterval find_ratio(const Work *work, ProfStatistic statistic, GArray *const figures[2],
                                double typical[2])
 {
-    ProfInterval ratio = prof_interval_of_ratio(figures[0], figures[1], typical);
+    ProfInterval ratio = prof_interval_of_ratio(figures[0], figures[1], work->z, typical);
     if (statistic == PROF_MEDIAN && work->runs->runs[0]->len + work->runs->runs[1]->len == 2)
         ratio = prof_interval_of_paired(&measure_at(work, 0, 0)->batches,
-                                        &measure_at(work, 1, 0)->batches);
-    double doubts[2] = {0};
-    for (int side = 0; side < 2; side++)
-        for (guint i = 0; i < work->runs->runs[side]->len; i++)
-            if (measure_at(work, side, i))
+                                        &measure_at(work, 1, 0)->batches, work->z);
+    double doubts[2] = {0}, hidden = 0;
+    for (int side = 0; side < 2; side++) {
+        for (guint i = 0; i < work->runs->runs[side]->len; i++) {
+            const ProfMeasure *measure = measure_at(work, side, i);
+            if (measure)
                 doubts[side] += find_doubt(work, side, i, statistic) / figures[side]->len;
+            if (measure && side == 1)
+                hidden += log(fmax(measure->most[statistic] / measure->of[statistic].high, 1)) /
+                          figures[side]->len;
+        }
+    }
+    /* What was only inferred must not make B look better than it may be. */
+    ratio.high *= exp(hidden);
     /* What the two share leaves their ratio alone. */
     double shared = MIN(doubts[0], doubts[1]);
     ratio.low *= (1 - doubts[1]) / (1 - shared);
@@ -78,11 +88,17 @@ static ProfInterval find_ratio(const Work *work, ProfStatistic statistic, GArray
     return ratio;
 }
 
+static double find_noise(const Work *work, ProfStatistic statistic, gint64 a_ns)
+{
+    double noise = margins[statistic].noise, threshold = work->runs->threshold;
+    if (threshold > 0 && statistic == work->runs->statistic)
+        noise = CLAMP(threshold, margins[PROF_MEDIAN].noise, noise);
+    return statistic == PROF_OVER_BUDGET ? noise : MAX(noise, NOISE_NS / (double)a_ns);
+}
+
 static ProfVerdict give_verdict(const ProfJudgement *judgement, ProfStatistic statistic)
 {
-    double floor = statistic == PROF_OVER_BUDGET ? 0 : NOISE_NS / (double)judgement->values[0];
-    double noise = MAX(margins[statistic].noise, floor),
-           small = MAX(margins[statistic].small, floor);
+    double noise = judgement->noise, small = MAX(margins[statistic].small, noise);
     if (judgement->least_change > noise)
         return PROF_SLOWER;
     if (judgement->most_change < -noise)
@@ -107,9 +123,9 @@ static ProfJudgement judge(const Work *work, ProfStatistic statistic, gboolean i
 
     double typical[2];
     ProfJudgement judgement = {
-        a->len ? PROF_GONE : PROF_NEW, {PROF_NO_NUMBER, PROF_NO_NUMBER}, NAN, NAN, NAN};
+        a->len ? PROF_GONE : PROF_NEW, {PROF_NO_NUMBER, PROF_NO_NUMBER}, NAN, NAN, NAN, 0};
     if (a->len == 0 || b->len == 0) {
-        prof_interval_of_ratio(a->len ? a : b, a->len ? a : b, typical);
+        prof_interval_of_ratio(a->len ? a : b, a->len ? a : b, work->z, typical);
         judgement.values[a->len == 0] = to_integer(typical[0]);
         return judgement;
     }
@@ -123,13 +139,14 @@ static ProfJudgement judge(const Work *work, ProfStatistic statistic, gboolean i
         return judgement;
     judgement.least_change = ratio.low - 1;
     judgement.most_change = ratio.high - 1;
+    judgement.noise = find_noise(work, statistic, judgement.values[0]);
     judgement.verdict = give_verdict(&judgement, statistic);
     return judgement;
 }
 
 /* A side's means for each run. */
 typedef struct {
-    double count, n_over_budget, total_ns, self_ns;
+    double count, n_over_budget, most_over_budget, total_ns, self_ns;
     const ProfMeasure *any;
     gboolean is_unreliable;
 } Sums;
@@ -144,6 +161,7 @@ static Sums add_up(const Work *work, int side)
             continue;
         sums.count += (double)measure->count / n;
         sums.n_over_budget += (double)measure->n_over_budget / n;
+        sums.most_over_budget += (double)measure->most_over_budget / n;
         sums.total_ns += measure->total_ns / n;
         sums.self_ns += measure->self_ns / n;
         sums.is_unreliable |= measure->is_unreliable;
@@ -159,7 +177,7 @@ static ProfJudgement judge_budget(const Work *work, const Sums sums[2])
     ProfJudgement judgement = judge(work, PROF_OVER_BUDGET, FALSE);
     for (int side = 0; side < 2; side++)
         judgement.values[side] = to_integer(ceil(sums[side].n_over_budget - 1e-9));
-    if (judgement.values[0] == 0 && judgement.values[1] == 0)
+    if (judgement.values[0] == 0 && sums[1].most_over_budget == 0)
         judgement.verdict = PROF_SAME;
     return judgement;
 }
@@ -200,7 +218,8 @@ static void add_change(ProfReport *report, const Work *work)
         change->self_means_ns[side] =
             to_integer(sums[side].any ? sums[side].self_ns / sums[side].count : NAN);
     }
-    change->mean_change = means_ns[1] / (means_ns[0] < 1 ? 1 : means_ns[0]) - 1;
+    change->mean_change =
+        (means_ns[1] < 1 ? 1 : means_ns[1]) / (means_ns[0] < 1 ? 1 : means_ns[0]) - 1;
     change->calls_change =
         sums[0].any && sums[1].any ? sums[1].count / sums[0].count / work->frames_ratio - 1 : NAN;
     change->impact_ns = to_integer(find_impact_ns(work, &change->main, sums));
@@ -232,16 +251,18 @@ static int compare_changes(gconstpointer left, gconstpointer right, gpointer dat
 
 static void note_load(GString *note, const Work *work)
 {
-    if (!loads_differ(work))
-        return;
-    g_string_append_printf(
-        note,
-        "The runs were under different load: A was pre-empted for %s%.0f%% of its time, and B for "
-        "%.0f%%. %s ",
-        work->knows_switches ? "" : "about ", 100 * work->loads[0], 100 * work->loads[1],
-        work->knows_switches
-            ? "That time is taken out, but a busy machine also has colder caches."
-            : "With no context switches, that time is taken out only where it is plain to see.");
+    if (loads_differ(work))
+        g_string_append_printf(
+            note,
+            "The runs were under different load: A was pre-empted for %.0f%% of its time, and B "
+            "for %.0f%%. %s",
+            100 * work->loads[0], 100 * work->loads[1],
+            work->knows_switches
+                ? "That time is taken out, but a busy machine also has colder caches. "
+                : "");
+    if (!work->knows_switches && work->n_inferred > 0)
+        g_string_append(note,
+                        "With no context switches, pre-emptions were inferred and taken out. ");
 }
 
 static void note_unclear(GString *note, const Work *work, const ProfReport *report)
@@ -265,7 +286,7 @@ static void note_unclear(GString *note, const Work *work, const ProfReport *repo
     else
         g_string_append_printf(note, "record more runs: %u of each would halve the noise",
                                4 * n_runs);
-    if (MAX(work->loads[0], work->loads[1]) > PROF_LIGHT_LOAD)
+    if (fmax(work->loads[0], work->loads[1]) > PROF_LIGHT_LOAD)
         g_string_append(note, work->knows_switches
                                   ? ", or use a quieter machine"
                                   : ", or use a quieter machine, or record context switches");
@@ -293,7 +314,9 @@ ProfReport *prof_report_runs(const ProfRuns *runs)
     for (int side = 0; side < 2; side++) {
         for (guint i = 0; i < runs->runs[side]->len; i++) {
             work.loads[side] += run_at(&work, side, i)->load.share / runs->runs[side]->len;
-            work.knows_switches &= run_at(&work, side, i)->load.is_known;
+            work.knows_switches &= run_at(&work, side, i)->load.has_switches;
+            work.n_inferred += run_at(&work, side, i)->load.n_inferred;
+            work.z = MAX(work.z, run_at(&work, side, i)->z);
             g_hash_table_iter_init(&each, run_at(&work, side, i)->sites);
             for (gpointer identity; g_hash_table_iter_next(&each, &identity, NULL);)
                 g_hash_table_add(identities, identity);
@@ -319,7 +342,7 @@ ProfReport *prof_report_changes(ProfCapture *const captures[2], const ProfScope 
     g_autoptr(GPtrArray) b = g_ptr_array_new_with_free_func((GDestroyNotify)prof_measures_free);
     g_rec_mutex_lock(&captures[0]->lock);
     ProfRuns runs = {
-        captures[0], {a, b}, PROF_MEDIAN, prof_capture_get_budget_ns(captures[0], budget_ns)};
+        captures[0], {a, b}, PROF_MEDIAN, prof_capture_get_budget_ns(captures[0], budget_ns), 0};
     g_rec_mutex_unlock(&captures[0]->lock);
     for (int side = 0; side < 2; side++) {
         ProfProgress part = prof_progress_part(progress, (guint)side, 2);

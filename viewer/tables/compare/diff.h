@@ -14,6 +14,7 @@ typedef struct {
     GPtrArray *runs[2]; /* ProfMeasures, at least one each */
     ProfStatistic statistic;
     gint64 budget_ns; /* with which they were measured */
+    double threshold; /* a change that is surely above this is no noise; 0 for none */
 } ProfRuns;
 
 /* Marked frames have a row too. Each row's `site` is the first capture's, or NULL. The note says

@@ -14,6 +14,7 @@
  * far as the calls differ among themselves. */
 #define LAYOUT_NS 150
 #define SCATTERS_OF_LAYOUT 3
+#define UNRESTS_FROM_MACHINE 8
 #define MOST_FROM_MACHINE 1.5 /* as a factor on a median */
 
 /* In standard deviations of the normal distribution. */
@@ -22,12 +23,16 @@
 #define MEDIAN_ERROR 1.25
 #define ONE_SIDED_99 2.33
 
-/* Student's t, for 99% on both sides. */
-static double t_for(int degrees)
+double prof_interval_find_z(guint n_rows)
 {
-    static const double few[] = {INFINITY, 63.7, 9.92, 5.84, 4.60, 4.03};
-    return degrees < (int)G_N_ELEMENTS(few) ? few[MAX(degrees, 0)]
-                                            : 2.576 + 4.92 / degrees + 11.7 / degrees / degrees;
+    const double for_99_percent = 2.576, few_rows = 10;
+    return sqrt(for_99_percent * for_99_percent + 2 * log(MAX(n_rows / few_rows, 1)));
+}
+
+/* Student's t, by Wallace's bound, which is a little wide. */
+static double t_for(int degrees, double z)
+{
+    return sqrt(degrees * expm1(z * z / (degrees - 0.5)));
 }
 
 static int compare_reals(const void *a, const void *b)
@@ -77,12 +82,15 @@ ProfBatch prof_batch_new(double *durations_ns, guint n, double mean_ns)
                        n < fewest ? NAN : (float)(MEDIAN_ERROR * scatter / sqrt(n))};
 }
 
-static double reach_of_median(double scatter, int n)
+/* The deciles of fewer numbers lie closer together than their scatter would have it. */
+static double reach_of_median(double scatter, int n, double z)
 {
-    return n < PROF_FEWEST_BATCHES ? INFINITY : t_for(n - 1) * MEDIAN_ERROR * scatter / sqrt(n);
+    double for_few = (1 + 2.0 / n) / (1 + 2.0 / PROF_MOST_BATCHES);
+    return n < PROF_FEWEST_BATCHES ? INFINITY
+                                   : t_for(n - 1, z) * MEDIAN_ERROR * scatter * for_few / sqrt(n);
 }
 
-ProfInterval prof_interval_of_median(const ProfBatches *batches)
+ProfInterval prof_interval_of_median(const ProfBatches *batches, double z)
 {
     double logs[PROF_MOST_BATCHES] = {0}, errors[PROF_MOST_BATCHES] = {0};
     guint n = (guint)batches->n;
@@ -93,24 +101,25 @@ ProfInterval prof_interval_of_median(const ProfBatches *batches)
     double middle = sort_to_median(logs, n);
     sort(errors, n);
     /* A run's phases are no noise, as long as other runs have them too. */
-    return around(middle, reach_of_median(MIN(find_scatter(logs, n), errors[n / 2]), batches->n));
+    return around(middle,
+                  reach_of_median(MIN(find_scatter(logs, n), errors[n / 2]), batches->n, z));
 }
 
-ProfInterval prof_interval_of_mean(const ProfBatches *batches, double mean_ns)
+ProfInterval prof_interval_of_mean(const ProfBatches *batches, double mean_ns, double z)
 {
     double squares = 0;
     int n = batches->n;
     mean_ns = MAX(mean_ns, 1);
     for (int i = 0; i < n; i++)
         squares += pow(batches->all[i].mean_ns / mean_ns - 1, 2);
-    return around(log(mean_ns),
-                  n < PROF_FEWEST_BATCHES ? INFINITY : t_for(n - 1) * sqrt(squares / (n - 1) / n));
+    return around(log(mean_ns), n < PROF_FEWEST_BATCHES
+                                    ? INFINITY
+                                    : t_for(n - 1, z) * sqrt(squares / (n - 1) / n));
 }
 
 /* Of two like runs, one hardly ever has `more` beyond a value that the other has `fewer` beyond. */
-static double surely_more_than(double fewer)
+static double surely_more_than(double fewer, double z)
 {
-    const double z = ONE_SIDED_99;
     return ceil(fewer + z * z / 2 + z * sqrt(2 * fewer + z * z / 4));
 }
 
@@ -120,14 +129,15 @@ static double from_the_top(const ProfStats *stats, double place)
     return (double)MAX(prof_stats_at_rank_ns(stats, rank), 1);
 }
 
-ProfInterval prof_interval_of_percentile(const ProfStats *stats, guint percent)
+ProfInterval prof_interval_of_percentile(const ProfStats *stats, guint percent, double z)
 {
     double value = (double)MAX(prof_stats_percentile_ns(stats, percent), 1);
     double n_beyond = (double)stats->count * (100 - percent) / 100;
     if (n_beyond < 1)
         return (ProfInterval){value, 0, INFINITY};
-    double fewer = MAX(floor(n_beyond - ONE_SIDED_99 * sqrt(n_beyond / 2)), 1);
-    return (ProfInterval){value, from_the_top(stats, surely_more_than(fewer)),
+    z -= prof_interval_find_z(1) - ONE_SIDED_99;
+    double fewer = MAX(floor(n_beyond - z * sqrt(n_beyond / 2)), 1);
+    return (ProfInterval){value, from_the_top(stats, surely_more_than(fewer, z)),
                           from_the_top(stats, fewer)};
 }
 
@@ -163,7 +173,7 @@ static double find_layout_noise(const ProfBatches *batches)
 }
 
 /* The logarithms of the ratio of B to A, and of the least that it can be. */
-static double find_least(const ProfBatches *a, const ProfBatches *b, double *middle)
+static double find_least(const ProfBatches *a, const ProfBatches *b, double z, double *middle)
 {
     double medians[PROF_MOST_BATCHES] = {0}, fast[PROF_MOST_BATCHES] = {0},
            variances[PROF_MOST_BATCHES] = {0};
@@ -178,7 +188,7 @@ static double find_least(const ProfBatches *a, const ProfBatches *b, double *mid
     }
     *middle = sort_to_median(medians, (guint)n);
     sort(variances, (guint)n);
-    double scatter = find_scatter(medians, (guint)n), reach = reach_of_median(scatter, n);
+    double scatter = find_scatter(medians, (guint)n), reach = reach_of_median(scatter, n, z);
     /* Twice, since both of these are rough. */
     double drift = sqrt(MAX(scatter * scatter - 2 * variances[n / 2], 0));
 
@@ -192,13 +202,17 @@ static double find_least(const ProfBatches *a, const ProfBatches *b, double *mid
                     least + DRIFTS_OF_CLOCK * drift) -
                 DRIFTS_OF_CACHES * MAX(drift - CLOCK_DRIFT, 0);
     }
-    least -= CLAMP(least, 0, find_layout_noise(b));
-    return MAX(least, *middle - reach - log(MOST_FROM_MACHINE));
+    /* Where the medians are steady, the fast calls are a path of their own, and no sign of noise.
+     */
+    double unrest = scatter + (isinf(variances[n / 2]) ? 0 : sqrt(variances[n / 2]));
+    least =
+        MAX(least, *middle - reach - MIN(UNRESTS_FROM_MACHINE * unrest, log(MOST_FROM_MACHINE)));
+    return least - CLAMP(least, 0, find_layout_noise(b));
 }
 
-ProfInterval prof_interval_of_paired(const ProfBatches *a, const ProfBatches *b)
+ProfInterval prof_interval_of_paired(const ProfBatches *a, const ProfBatches *b, double z)
 {
-    double middle, high = -find_least(b, a, &middle), low = find_least(a, b, &middle);
+    double middle, high = -find_least(b, a, z, &middle), low = find_least(a, b, z, &middle);
     return (ProfInterval){exp(CLAMP(middle, low, high)), exp(MIN(low, high)), exp(high)};
 }
 
@@ -236,7 +250,7 @@ static Side summarize(const GArray *runs)
     return side;
 }
 
-ProfInterval prof_interval_of_ratio(const GArray *a, const GArray *b, double typical[2])
+ProfInterval prof_interval_of_ratio(const GArray *a, const GArray *b, double z, double typical[2])
 {
     Side first = summarize(a), second = summarize(b);
     typical[0] = exp(first.middle);
@@ -245,8 +259,8 @@ ProfInterval prof_interval_of_ratio(const GArray *a, const GArray *b, double typ
     double down = second.down + first.up, up = second.up + first.down;
     int degrees = first.n_kept + second.n_kept - 2;
     if (degrees > 0) {
-        double between = t_for(degrees) * sqrt((first.squares + second.squares) / degrees *
-                                               (1.0 / first.n_kept + 1.0 / second.n_kept));
+        double between = t_for(degrees, z) * sqrt((first.squares + second.squares) / degrees *
+                                                  (1.0 / first.n_kept + 1.0 / second.n_kept));
         /* Where a run has too few calls to know its own noise, enough runs show it. */
         gboolean is_enough = degrees + 2 > PROF_FEWEST_BATCHES;
         down = isinf(down) && is_enough ? between : MAX(down, between);

@@ -29,17 +29,21 @@ typedef struct {
 /* From some or all of its durations, which it reorders, and the mean of all. */
 ProfBatch prof_batch_new(double *durations_ns, guint n, double mean_ns);
 
+/* How many standard deviations an interval reaches, in a table of that many rows. Among many, some
+ * would be beyond a 99% interval by chance. */
+double prof_interval_find_z(guint n_rows);
+
 /* Of one run. */
 
-ProfInterval prof_interval_of_median(const ProfBatches *batches);
-ProfInterval prof_interval_of_mean(const ProfBatches *batches, double mean_ns);
-ProfInterval prof_interval_of_percentile(const ProfStats *stats, guint percent);
+ProfInterval prof_interval_of_median(const ProfBatches *batches, double z);
+ProfInterval prof_interval_of_mean(const ProfBatches *batches, double mean_ns, double z);
+ProfInterval prof_interval_of_percentile(const ProfStats *stats, guint percent, double z);
 ProfInterval prof_interval_of_share(gint64 n_events, gint64 n_chances);
 
 /* Of B over A. */
 
 /* For the medians of two runs, batch by batch. */
-ProfInterval prof_interval_of_paired(const ProfBatches *a, const ProfBatches *b);
+ProfInterval prof_interval_of_paired(const ProfBatches *a, const ProfBatches *b, double z);
 
 /* For any figure of any number of runs. It gives the typical value of each side too. */
-ProfInterval prof_interval_of_ratio(const GArray *a, const GArray *b, double typical[2]);
+ProfInterval prof_interval_of_ratio(const GArray *a, const GArray *b, double z, double typical[2]);

@@ -23,6 +23,7 @@ typedef struct {
     ProfMeasure measure;
     gint64 expected;
     ProfStats own;
+    ProfStats with_inferred; /* empty if nothing is inferred in the run */
     double waiting_ns, unknown_ns;
     gboolean is_slowest_sure; /* it is known to have been running */
 
@@ -38,12 +39,14 @@ typedef struct {
     guint32 frame_track;
     gint64 budget_ns;
     ProfDelays *delays;
+    gboolean infers;
 } Work;
 
 static void free_site(gpointer data)
 {
     Site *site = data;
     prof_stats_clear(&site->own);
+    prof_stats_clear(&site->with_inferred);
     g_free(site->samples);
     g_free(site->measure.name);
     g_free(site);
@@ -158,6 +161,10 @@ static void take_run(const ProfRun *run, gpointer data)
         if (G_UNLIKELY((guint64)time.own_ns > site->own.max_ns))
             site->is_slowest_sure = time.waiting_ns + time.unknown_ns < HICCUP_NS;
         prof_stats_add(&site->own, (guint64)time.own_ns, 0);
+        if (work->infers)
+            prof_stats_add(&site->with_inferred, (guint64)(time.own_ns + time.inferred_ns), 0);
+        site->measure.most_over_budget +=
+            block->lane == PROF_LANE_FRAMES && time.own_ns + time.inferred_ns > work->budget_ns;
         site->waiting_ns += (double)time.waiting_ns;
         site->unknown_ns += (double)time.unknown_ns;
         site->measure.total_ns += (double)time.own_ns;
@@ -174,12 +181,27 @@ static void allow_for(ProfInterval *tail, double noise_ns, double median_ns)
     tail->low = MIN(tail->low, MAX(tail->low - noise_ns, median_ns));
 }
 
+static void find_most(Site *site, double z)
+{
+    const ProfStats *all = &site->with_inferred;
+    ProfMeasure *measure = &site->measure;
+    if (all->count == 0 || all->total_ns == site->own.total_ns)
+        return;
+    measure->most[PROF_MEAN] = (double)prof_stats_mean_ns(all);
+    measure->most[PROF_P90] = prof_interval_of_percentile(all, 90, z).high;
+    measure->most[PROF_P99] = prof_interval_of_percentile(all, 99, z).high;
+    measure->most[PROF_MAX] = (double)all->max_ns;
+    measure->most[PROF_OVER_BUDGET] =
+        prof_interval_of_share(measure->most_over_budget, measure->count).high;
+}
+
 /* Whether it has no call. */
 static gboolean finish_site(gpointer identity G_GNUC_UNUSED, gpointer value, gpointer data)
 {
     Site *site = value;
     ProfMeasure *measure = &site->measure;
-    const ProfContention *load = data;
+    const ProfContention *load = &((const ProfMeasures *)data)->load;
+    double z = ((const ProfMeasures *)data)->z;
     if (measure->count == 0)
         return TRUE;
     end_batch(site);
@@ -188,11 +210,11 @@ static gboolean finish_site(gpointer identity G_GNUC_UNUSED, gpointer value, gpo
 
     ProfInterval *of = measure->of;
     double max_ns = (double)MAX(site->own.max_ns, 1);
-    of[PROF_MEDIAN] = prof_interval_of_median(&measure->batches);
+    of[PROF_MEDIAN] = prof_interval_of_median(&measure->batches, z);
     of[PROF_MEAN] =
-        prof_interval_of_mean(&measure->batches, measure->total_ns / (double)measure->count);
-    of[PROF_P90] = prof_interval_of_percentile(&site->own, 90);
-    of[PROF_P99] = prof_interval_of_percentile(&site->own, 99);
+        prof_interval_of_mean(&measure->batches, measure->total_ns / (double)measure->count, z);
+    of[PROF_P90] = prof_interval_of_percentile(&site->own, 90, z);
+    of[PROF_P99] = prof_interval_of_percentile(&site->own, 99, z);
     of[PROF_MAX] = measure->count < PROF_FEWEST_BATCHES ? (ProfInterval){max_ns, 0, INFINITY}
                                                         : (ProfInterval){max_ns, max_ns, max_ns};
     of[PROF_OVER_BUDGET] = prof_interval_of_share(measure->n_over_budget, measure->count);
@@ -202,7 +224,9 @@ static gboolean finish_site(gpointer identity G_GNUC_UNUSED, gpointer value, gpo
     allow_for(&of[PROF_MAX],
               site->is_slowest_sure ? HICCUP_NS : (double)MAX(TICK_NS, load->longest_ns),
               of[PROF_MEDIAN].value);
+    find_most(site, z);
     prof_stats_clear(&site->own);
+    prof_stats_clear(&site->with_inferred);
     g_clear_pointer(&site->samples, g_free);
     return FALSE;
 }
@@ -217,13 +241,16 @@ ProfMeasures *prof_measures_new(ProfCapture *capture, const ProfScope *scope, gi
     Work work = {prof_filter_new(capture, scope), measures->sites,
                  g_new0(Site *, PROF_DESCRIPTOR_LIMIT), .budget_ns = budget_ns};
     gboolean is_read = count_calls(&work, &parts[0], error) &&
-                       (work.delays = prof_delays_read(capture, scope, &parts[1], error)) &&
-                       prof_filter_scan(&work.filter, (ProfScan){.order = PROF_IN_FILE_ORDER},
-                                        take_run, &work, &parts[2], error);
+                       (work.delays = prof_delays_read(capture, scope, &parts[1], error));
     if (is_read) {
         measures->load = prof_delays_get_load(work.delays);
-        g_hash_table_foreach_remove(measures->sites, finish_site, &measures->load);
+        measures->z = prof_interval_find_z(g_hash_table_size(measures->sites));
+        work.infers = measures->load.n_inferred > 0;
+        is_read = prof_filter_scan(&work.filter, (ProfScan){.order = PROF_IN_FILE_ORDER}, take_run,
+                                   &work, &parts[2], error);
     }
+    if (is_read)
+        g_hash_table_foreach_remove(measures->sites, finish_site, measures);
     g_clear_pointer(&work.delays, prof_delays_free);
     g_free(work.by_id);
     prof_filter_clear(&work.filter);

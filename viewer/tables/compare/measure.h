@@ -27,11 +27,15 @@ typedef struct {
     double waiting_share, unknown_share;
     ProfBatches batches;
     ProfInterval of[PROF_STATISTICS];
+    /* The most that each can be, if the pre-emptions that were inferred were its own slow calls. */
+    double most[PROF_STATISTICS];
+    gint64 most_over_budget;
 } ProfMeasure;
 
 typedef struct {
     GHashTable *sites; /* ProfMeasures, by a text that is the same in other runs; "" for frames */
     ProfContention load;
+    double z; /* see prof_interval_find_z() */
 } ProfMeasures;
 
 /* NULL if the capture cannot be read. */
