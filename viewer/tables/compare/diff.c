@@ -93,7 +93,8 @@ static double find_noise(const Work *work, ProfStatistic statistic, gint64 a_ns)
     double noise = margins[statistic].noise, threshold = work->runs->threshold;
     if (threshold > 0 && statistic == work->runs->statistic)
         noise = CLAMP(threshold, margins[PROF_MEDIAN].noise, noise);
-    return statistic == PROF_OVER_BUDGET ? noise : MAX(noise, NOISE_NS / (double)a_ns);
+    return statistic == PROF_OVER_BUDGET ? noise
+                                         : MAX(noise, NOISE_NS / MAX((double)a_ns, PROF_LEAST_NS));
 }
 
 static ProfVerdict give_verdict(const ProfJudgement *judgement, ProfStatistic statistic)
@@ -190,7 +191,7 @@ static double find_impact_ns(const Work *work, const ProfJudgement *main, const 
         return 0;
     /* It is a change in this share of the calls. */
     static const double shares[PROF_STATISTICS] = {1, 1, 0.1, 0.01};
-    return main->change * (double)main->values[0] *
+    return main->change * MAX((double)main->values[0], PROF_LEAST_NS) *
            MAX(sums[1].count * shares[work->runs->statistic], 1);
 }
 

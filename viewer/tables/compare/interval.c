@@ -73,21 +73,22 @@ ProfBatch prof_batch_new(double *durations_ns, guint n, double mean_ns)
 {
     const guint fewest = 4;
     for (guint i = 0; i < n; i++)
-        durations_ns[i] = MAX(durations_ns[i], 1);
+        durations_ns[i] = MAX(durations_ns[i], PROF_LEAST_NS);
     double median_ns = sort_to_median(durations_ns, n);
     double scatter =
         log(quantile(durations_ns, n, 0.75) / quantile(durations_ns, n, 0.25)) / QUARTILES_APART;
-    return (ProfBatch){(float)median_ns, (float)MAX(mean_ns, 1),
+    return (ProfBatch){(float)median_ns, (float)MAX(mean_ns, PROF_LEAST_NS),
                        (float)quantile(durations_ns, n, 0.1),
                        n < fewest ? NAN : (float)(MEDIAN_ERROR * scatter / sqrt(n))};
 }
 
-/* The deciles of fewer numbers lie closer together than their scatter would have it. */
+/* The deciles of fewer numbers lie closer together than their scatter would have it, and say less
+ * than their variance would. */
 static double reach_of_median(double scatter, int n, double z)
 {
     double for_few = (1 + 2.0 / n) / (1 + 2.0 / PROF_MOST_BATCHES);
     return n < PROF_FEWEST_BATCHES ? INFINITY
-                                   : t_for(n - 1, z) * MEDIAN_ERROR * scatter * for_few / sqrt(n);
+                                   : t_for(n - 2, z) * MEDIAN_ERROR * scatter * for_few / sqrt(n);
 }
 
 ProfInterval prof_interval_of_median(const ProfBatches *batches, double z)
@@ -109,7 +110,7 @@ ProfInterval prof_interval_of_mean(const ProfBatches *batches, double mean_ns, d
 {
     double squares = 0;
     int n = batches->n;
-    mean_ns = MAX(mean_ns, 1);
+    mean_ns = MAX(mean_ns, PROF_LEAST_NS);
     for (int i = 0; i < n; i++)
         squares += pow(batches->all[i].mean_ns / mean_ns - 1, 2);
     return around(log(mean_ns), n < PROF_FEWEST_BATCHES
@@ -126,12 +127,12 @@ static double surely_more_than(double fewer, double z)
 static double from_the_top(const ProfStats *stats, double place)
 {
     guint64 rank = stats->count - (guint64)CLAMP(place, 1, (double)stats->count);
-    return (double)MAX(prof_stats_at_rank_ns(stats, rank), 1);
+    return MAX((double)prof_stats_at_rank_ns(stats, rank), PROF_LEAST_NS);
 }
 
 ProfInterval prof_interval_of_percentile(const ProfStats *stats, guint percent, double z)
 {
-    double value = (double)MAX(prof_stats_percentile_ns(stats, percent), 1);
+    double value = MAX((double)prof_stats_percentile_ns(stats, percent), PROF_LEAST_NS);
     double n_beyond = (double)stats->count * (100 - percent) / 100;
     if (n_beyond < 1)
         return (ProfInterval){value, 0, INFINITY};

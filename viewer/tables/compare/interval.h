@@ -4,6 +4,9 @@
 
 #include "reader/model/stats.h"
 
+/* Stands for a time of 0, which has no logarithm, and rounds to that. */
+#define PROF_LEAST_NS 0.4
+
 /* Each is above 0, but an end that is unknown is 0 or infinite. */
 typedef struct {
     double value, low, high;

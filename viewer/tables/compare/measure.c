@@ -209,7 +209,7 @@ static gboolean finish_site(gpointer identity G_GNUC_UNUSED, gpointer value, gpo
     measure->unknown_share = site->unknown_ns / MAX(measure->total_ns, 1);
 
     ProfInterval *of = measure->of;
-    double max_ns = (double)MAX(site->own.max_ns, 1);
+    double max_ns = MAX((double)site->own.max_ns, PROF_LEAST_NS);
     of[PROF_MEDIAN] = prof_interval_of_median(&measure->batches, z);
     of[PROF_MEAN] =
         prof_interval_of_mean(&measure->batches, measure->total_ns / (double)measure->count, z);
