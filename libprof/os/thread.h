@@ -33,7 +33,6 @@ bool prof_semaphore_take_within(struct prof_semaphore *semaphore, int timeout_ms
  * pinning of the thread that starts it. */
 struct prof_thread {
     prof_os_thread thread;
-    const char *name;
     void (*run)(void *data);
     void *data;
 };

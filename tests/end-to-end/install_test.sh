@@ -209,7 +209,8 @@ int main(void) { prof_listen(NULL); return sleep(120); }' >waits.c
     ./a.out &
     trap 'kill $!' EXIT
     wait_until is_listed
-    echo "prof capture >|prof capture $!" >>table
+    program=$!
+    echo "prof capture ${program%?}>|prof capture $program" >>table
     output_of cut -d '|' -f 1 table | tr '>' '\t' >typed
     cut -d '|' -f 2 table >expected
 }

@@ -96,7 +96,6 @@ static void *run_thread(void *data)
 {
     const struct prof_thread *thread = data;
     atomic_fetch_add_explicit(&n_threads, 1, memory_order_relaxed);
-    pthread_setname_np(pthread_self(), thread->name);
     if (getpriority(PRIO_PROCESS, 0) != at_load.niceness)
         setpriority(PRIO_PROCESS, 0, at_load.niceness);
     thread->run(thread->data);
@@ -116,7 +115,6 @@ int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(
     pthread_attr_setstacksize(&attributes,
                               stack_bytes > least_stack_bytes ? stack_bytes : least_stack_bytes);
     note_scheduling();
-    thread->name = name;
     thread->run = run;
     thread->data = data;
 
@@ -127,8 +125,11 @@ int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(
     int error = pthread_create(&thread->thread, &attributes, run_thread, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    if (!error)
+    if (!error) {
         reset_scheduling(thread->thread);
+        /* From here, since the tracer knows our threads by their names before they have run. */
+        pthread_setname_np(thread->thread, name);
+    }
     return -error;
 }
 
