@@ -234,6 +234,51 @@ csv_has_statistics_frames_or_blocks_and_names_stay_text() {
     [ "$(output_of cut -d , -f 1 frames.csv | xargs)" = "frame 1 2 3" ]
 }
 
+# write_ticks JQ-EVENTS: trace.json has these, and a block of 400 us in each of 20 milliseconds.
+write_ticks() {
+    output_of jq -n "[range(20) | {ph: \"X\", name: \"tick\", ts: (. * 1000), dur: 400}] + [$1]
+        | map({pid: 1, tid: 1} + .)" >trace.json
+}
+
+a_range_that_begins_inside_a_frame_keeps_its_numbers() {
+    write_ticks ''
+    for from in 10.1ms 10.4ms 10.5ms 11ms; do
+        exits 0 "$PROF" export trace.json --from $from --to 15.2ms -o part.json
+        output_of "$PROF" info part.json --json | holds '.first_frame == 12 and .frames == 4'
+    done
+}
+
+what_began_before_a_range_comes_back_cut() {
+    write_ticks '{ph: "b", name: "long", id: 1, ts: 0}, {ph: "e", name: "long", id: 1, ts: 12000},
+        {ph: "b", name: "short", id: 2, ts: 10100}, {ph: "e", name: "short", id: 2, ts: 10200},
+        {ph: "X", name: "astray", ts: 2200, dur: 9000},
+        {ph: "X", prof: "stall", tid: 2, ts: 10000, dur: 300}'
+    exits 0 "$PROF" export trace.json --from 10.1ms --to 15.2ms -o part.json
+    exits 0 "$PROF" export part.json -o again.json
+    exits 0 "$PROF" merge part.json -o merged.prof
+    exits 0 "$PROF" export merged.prof -o merged.json
+    for file in part.json again.json merged.json; do
+        [ "$(figures $file)" = '[["tick",4,1600000,1600000]]' ]
+        output_of "$PROF" stats $file --of spans --json |
+            holds 'map([.name, .total_ns]) == [["short", 100000]]'
+        output_of "$PROF" info $file --json | holds '.stalls == 0 and .lost == 0'
+        holds '[.traceEvents[] | select(.args.cut).name] | sort
+            == ["astray", "long", "profiler stall", "tick"]' <$file
+    done
+}
+
+a_round_trip_keeps_a_parent_outside_a_child_with_its_times() {
+    # There are several runs of these, and in some a child ends without its parent.
+    output_of jq -nc 'range(9000) * 10 | {name: "outer", ts: ., dur: 5},
+        {name: "middle", ts: (. + 1), dur: 2}, {name: "inner", ts: (. + 1), dur: 2},
+        {name: "last", ts: (. + 4), dur: 1} | .ph = "X"' >trace.json
+    echo '{"ph":"B","name":"try","ts":1e5} {"ph":"B","name":"leak","ts":1e5}
+        {"ph":"E","name":"try","ts":100001} {"ph":"X","name":"try","ts":2e5,"dur":1}' >>trace.json
+    exits 0 "$PROF" export trace.json -o again.json
+    output_of "$PROF" stats again.json --json | holds 'map({(.name): .self_ns}) | add
+        == {outer: 18e6, middle: 0, inner: 18e6, last: 9e6, try: 1000}'
+}
+
 run_cases \
     a_trace_in_any_order_is_nested_paired_and_named \
     a_trace_is_known_by_its_content_however_it_was_saved \
@@ -246,4 +291,7 @@ run_cases \
     an_output_that_is_a_link_is_never_replaced_itself \
     devtools_own_reader_finds_the_same_blocks \
     a_round_trip_through_easy_profiler_s_format_says_what_it_leaves_out \
-    csv_has_statistics_frames_or_blocks_and_names_stay_text
+    csv_has_statistics_frames_or_blocks_and_names_stay_text \
+    a_range_that_begins_inside_a_frame_keeps_its_numbers \
+    what_began_before_a_range_comes_back_cut \
+    a_round_trip_keeps_a_parent_outside_a_child_with_its_times

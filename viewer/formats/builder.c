@@ -12,6 +12,12 @@ enum {
     MOST_TEXT_BYTES = 96 << 20,
 };
 
+/* The bits of a slice's form. */
+enum {
+    UNFINISHED = 1,
+    CUT = 2,
+};
+
 typedef struct {
     gint64 end_ns;
     gboolean is_unfinished;
@@ -104,6 +110,11 @@ void prof_builder_name_track(ProfBuilder *builder, guint32 track, const char *na
     get_track(builder, track)->name = prof_texts_keep(builder->texts, fitted);
 }
 
+static gboolean is_cut(const ProfItem *item)
+{
+    return item->kind != POINT && item->form & CUT;
+}
+
 static void add(ProfBuilder *builder, ProfItem item, gint64 end_ns, const void *data)
 {
     item.second = -end_ns;
@@ -111,6 +122,8 @@ static void add(ProfBuilder *builder, ProfItem item, gint64 end_ns, const void *
         (ProfRange){MIN(builder->range.from_ns, item.first),
                     MAX(builder->range.to_ns, end_ns == PROF_NEVER ? item.first : end_ns)};
     builder->n_items++;
+    /* In a capture, what is cut begins before its track's cutoff. */
+    item.first -= is_cut(&item);
     prof_sorter_add(builder->sorter, &item, data);
 }
 
@@ -121,11 +134,11 @@ void prof_builder_add_slice(ProfBuilder *builder, enum prof_lane lane,
     *name = '\0';
     if (slice->name)
         prof_text_copy(name, sizeof name, prof_texts_escape(builder->texts, slice->name));
-    /* Its form says whether it is unfinished. */
+    guint8 form = (slice->is_unfinished || slice->end_ns == PROF_NEVER ? UNFINISHED : 0) |
+                  (slice->is_cut ? CUT : 0);
     add(builder,
         (ProfItem){slice->track, slice->begin_ns, 0, slice->order, slice->site,
-                   (guint16)strlen(name), (guint8)lane,
-                   slice->is_unfinished || slice->end_ns == PROF_NEVER},
+                   (guint16)strlen(name), (guint8)lane, form},
         slice->end_ns, name);
 }
 
@@ -137,12 +150,13 @@ void prof_builder_add_point(ProfBuilder *builder, guint32 track, const struct pr
         is_text ? prof_text_fit((const char *)point->data, point->size_bytes, PROF_TEXT_KEPT_BYTES)
                       .length
                 : MIN(point->size_bytes, PROF_ARRAY_MAX_BYTES);
-    gboolean is_cut = size < point->size_bytes && !(is_text && !point->data[size]);
+    gboolean is_shortened = size < point->size_bytes && !(is_text && !point->data[size]);
     memcpy(data, &point->key, sizeof point->key);
     if (size > 0)
         memcpy(data + sizeof point->key, point->data, size);
-    guint8 form = (guint8)(point->type | point->kind << PROF_FORM_KIND_SHIFT |
-                           (point->is_array ? PROF_FORM_ARRAY : 0) | (is_cut ? PROF_FORM_CUT : 0));
+    guint8 form =
+        (guint8)(point->type | point->kind << PROF_FORM_KIND_SHIFT |
+                 (point->is_array ? PROF_FORM_ARRAY : 0) | (is_shortened ? PROF_FORM_CUT : 0));
     /* After the blocks of no length at that moment, and in the order in which they came. */
     add(builder,
         (ProfItem){track, point->time_ns, 0, G_MAXINT64 / 2 + (gint64)builder->n_items,
@@ -281,6 +295,8 @@ static void write_item(ProfBuilder *builder, const ProfItem *item, gint64 shift_
     if (item->track != builder->track)
         change_track(builder, item->track, begin_ns);
     end_blocks(builder, begin_ns);
+    if (is_cut(item))
+        prof_writer_set_cutoff(builder->writer, begin_ns + 1);
     struct prof_interval interval = {
         item->kind, item->site, .is_open = end_ns == PROF_NEVER,
         begin_ns,   end_ns,     item->size_bytes ? (const char *)prof_item_data(item) : NULL};
@@ -290,7 +306,7 @@ static void write_item(ProfBuilder *builder, const ProfItem *item, gint64 shift_
         struct prof_run_writer *run = prof_writer_get_run(builder->writer);
         prof_run_frame(run, !run->state->track.frame_begin_ns, begin_ns);
     } else if (item->kind == PROF_LANE_BLOCKS) {
-        write_block(builder, interval, item->form);
+        write_block(builder, interval, item->form & UNFINISHED);
     } else {
         write_interval(builder, interval);
     }

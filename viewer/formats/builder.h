@@ -41,6 +41,7 @@ typedef struct {
     /* A block that has no end, and is known to last no longer than `end_ns`. It is cut there, or
      * where its parent ends. So is one that never ends. */
     gboolean is_unfinished;
+    gboolean is_cut; /* it began before `begin_ns`, which is when its track's records begin */
 } ProfForeignSlice;
 
 /* Times are no further from 0 than PROF_TIME_LIMIT_NS. The lane is that of blocks, given times,

@@ -17,8 +17,12 @@
 #define PROF_CHROME_STALL "stall"           /* a slice that is a profiler stall */
 #define PROF_CHROME_GAP "gap"               /* a slice in which records were dropped */
 #define PROF_CHROME_GIVEN "block"           /* an async slice that is a block, and need not nest */
-#define PROF_CHROME_UNFINISHED "unfinished" /* a block that is cut, as far as it is known */
+#define PROF_CHROME_UNFINISHED "unfinished" /* an async slice that is a block with no end */
 #define PROF_CHROME_SAMPLE "sample"         /* a counter's total, when nothing has updated it */
+
+/* Two more keys of a slice: whether it began before the capture, and how deep it is nested. */
+#define PROF_CHROME_CUT_KEY "prof_cut"
+#define PROF_CHROME_DEPTH_KEY "prof_depth"
 
 gboolean prof_is_chrome(const guint8 *bytes, gsize size);
 ProfImportFunc prof_import_chrome;

@@ -64,6 +64,8 @@ static int find_key(const unsigned char *text, size_t length)
         [PROF_FIELD_ID] = "id",
         [PROF_FIELD_SCOPE] = "scope",
         [PROF_FIELD_ROLE] = PROF_CHROME_ROLE_KEY,
+        [PROF_FIELD_CUT] = PROF_CHROME_CUT_KEY,
+        [PROF_FIELD_DEPTH] = PROF_CHROME_DEPTH_KEY,
         [ARGUMENTS] = "args",
         [SECOND_ID] = "id2",
         [SAMPLES] = "samples",
@@ -71,7 +73,7 @@ static int find_key(const unsigned char *text, size_t length)
         [SYSTEM_EVENTS] = "systemTraceEvents",
     };
     /* Unrolled, each comparison is of constants. */
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int key = 0; key < OTHER; key++)
         if (keys[key] && is(text, length, keys[key]))
             return key;

@@ -13,7 +13,9 @@ typedef enum {
     PROF_FIELD_THREAD,
     PROF_FIELD_ID,
     PROF_FIELD_SCOPE,
-    PROF_FIELD_ROLE,     /* see chrome.h */
+    PROF_FIELD_ROLE, /* for these three, see chrome.h */
+    PROF_FIELD_CUT,
+    PROF_FIELD_DEPTH,
     PROF_FIELD_LOCAL_ID, /* which is the process's own */
     PROF_FIELDS,
 } ProfField;

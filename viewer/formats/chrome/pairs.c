@@ -17,7 +17,8 @@ enum {
 typedef struct {
     guint64 name_hash; /* 0 for no name */
     guint32 track;
-    guint16 is_end, is_unfinished;
+    guint16 is_end;
+    guint8 is_unfinished, is_cut;
 } Details;
 
 typedef struct {
@@ -93,7 +94,7 @@ void prof_pairs_add(ProfPairs *pairs, const ProfHalf *half)
     check_open(pairs, pairs->surplus += half->is_end ? -1 : 1);
 
     Details details = {hash_text(half->name), slice->track, (guint16)half->is_end,
-                       (guint16)slice->is_unfinished};
+                       (guint8)slice->is_unfinished, (guint8)slice->is_cut};
     GString *data = g_string_truncate(pairs->scratch, 0);
     g_string_append_len(data, (const char *)&details, sizeof(Details));
     g_string_append(data, slice->name ? slice->name : "");
@@ -110,7 +111,8 @@ static void begin_slice(ProfPairs *pairs, const ProfItem *half, const Details *d
     gsize length = strlen(name);
     Open *open = g_malloc(sizeof *open + length + 1);
     *open = (Open){{details->track, half->site, half->second, .order = half->third,
-                    .name = length ? open->name : NULL, .is_unfinished = details->is_unfinished},
+                    .name = length ? open->name : NULL, .is_unfinished = details->is_unfinished,
+                    .is_cut = details->is_cut},
                    half->kind,
                    details->name_hash,
                    .in_group.data = open,

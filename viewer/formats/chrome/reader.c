@@ -93,11 +93,25 @@ static enum prof_lane lane_of(const ProfEvent *event, gboolean is_async)
                                                                 : PROF_LANE_SPANS;
 }
 
+static gboolean is_cut(const ProfEvent *event)
+{
+    return strcmp(FIELD(event, CUT), "true") == 0;
+}
+
+/* A slice that states its depth is outside any with the same times that does not. */
+static gint64 order_by_depth(const ProfEvent *event, gint64 otherwise)
+{
+    return *FIELD(event, DEPTH)
+               ? G_MININT64 + (guint32)g_ascii_strtoull(FIELD(event, DEPTH), NULL, 10)
+               : otherwise;
+}
+
 static void add_half(Reader *reader, const ProfEvent *event, guint32 track, gint64 time_ns,
                      gboolean is_async)
 {
-    ProfHalf half = {{track, 0, time_ns, .order = reader->n_events,
-                      .is_unfinished = has_role(event, PROF_CHROME_UNFINISHED)},
+    ProfHalf half = {{track, 0, time_ns, .order = order_by_depth(event, reader->n_events),
+                      .is_unfinished = has_role(event, PROF_CHROME_UNFINISHED),
+                      .is_cut = is_cut(event)},
                      lane_of(event, is_async),
                      FIELD(event, NAME),
                      is_async ? key_of(reader, event) : NULL,
@@ -140,17 +154,14 @@ static gboolean is_endless(const char *text)
 
 static void add_complete(Reader *reader, const ProfEvent *event, guint32 track, gint64 time_ns)
 {
-    ProfForeignSlice slice = {track,
-                              0,
-                              time_ns,
-                              PROF_NEVER,
-                              .order = reader->n_events,
-                              .is_unfinished = has_role(event, PROF_CHROME_UNFINISHED)};
+    ProfForeignSlice slice = {
+        track, 0, time_ns, PROF_NEVER, .order = reader->n_events, .is_cut = is_cut(event)};
     gint64 duration_ns;
     if (prof_parse_microseconds(FIELD(event, DURATION), &duration_ns) && duration_ns >= 0 &&
         time_ns + duration_ns < PROF_TIME_LIMIT_NS) {
         slice.end_ns = time_ns + duration_ns;
-        slice.order = order_of(reader, track, (ProfRange){time_ns, slice.end_ns});
+        slice.order =
+            order_by_depth(event, order_of(reader, track, (ProfRange){time_ns, slice.end_ns}));
     } else if (!is_endless(FIELD(event, DURATION))) {
         note_untimed(reader, event, "dur", FIELD(event, DURATION));
         return;

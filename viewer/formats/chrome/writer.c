@@ -3,7 +3,6 @@
 #include "formats/export.h"
 #include "formats/json.h"
 #include "reader/model/bookmarks.h"
-#include "reader/query/query.h"
 #include "reader/query/scope.h"
 
 #include <math.h>
@@ -96,6 +95,17 @@ static void add_id(Work *work, guint64 id)
     prof_json_text(work->json, "id", text);
 }
 
+/* Ends the event with which a block begins. Only a block with no time of its own, or one that is
+ * cut, can have a child with the same times, and so needs its depth. */
+static void end_opening(Work *work, const struct prof_block *block, gboolean is_cut)
+{
+    if (block->lane == PROF_LANE_BLOCKS && (block->self_ns == 0 || is_cut))
+        prof_json_count(work->json, PROF_CHROME_DEPTH_KEY, block->depth);
+    if (is_cut)
+        prof_json_flag(work->json, PROF_CHROME_CUT_KEY, TRUE);
+    end_event(work, is_cut ? "cut" : NULL, "it began earlier");
+}
+
 static void add_async(Work *work, const struct prof_block *block, gint64 cutoff_ns,
                       const char *role)
 {
@@ -107,7 +117,10 @@ static void add_async(Work *work, const struct prof_block *block, gint64 cutoff_
                     side ? block->end_ns : MAX(block->begin_ns, cutoff_ns));
         add_id(work, work->n_slices);
         add_role(work, role);
-        end_event(work, NULL, NULL);
+        if (side)
+            end_event(work, NULL, NULL);
+        else
+            end_opening(work, block, block->begin_ns < cutoff_ns);
     }
 }
 
@@ -128,9 +141,8 @@ static void add_block(Work *work, const struct prof_block *block, gint64 cutoff_
         add_microseconds(work->json, "dur", block->end_ns - begin_ns);
     add_role(work, site->id == PROF_DESCRIPTOR_STALL ? PROF_CHROME_STALL
                    : site->id == PROF_DESCRIPTOR_GAP ? PROF_CHROME_GAP
-                   : block->begin_ns < cutoff_ns     ? PROF_CHROME_UNFINISHED
                                                      : NULL);
-    end_event(work, block->begin_ns < cutoff_ns ? "cut" : NULL, "it began earlier");
+    end_opening(work, block, block->begin_ns < cutoff_ns);
 }
 
 /* Blocks that lost their ends in the middle of a track. As a `B`, each would hold all the rest. */
@@ -143,9 +155,11 @@ static void add_abandoned(Work *work, const ProfTrack *track)
              slice++)
             if (slice->descriptor >= PROF_DESCRIPTOR_FIRST_SITE)
                 add_async(work,
-                          &(struct prof_block){slice->begin_ns, slice->end_ns, .name = slice->name,
-                                               .descriptor = slice->descriptor},
-                          0, PROF_CHROME_UNFINISHED);
+                          &(struct prof_block){slice->cut & PROF_CUT_BEGIN ? 0 : slice->begin_ns,
+                                               slice->end_ns, .name = slice->name,
+                                               .descriptor = slice->descriptor,
+                                               .lane = PROF_LANE_BLOCKS, .depth = slice->depth},
+                          slice->begin_ns, PROF_CHROME_UNFINISHED);
     }
 }
 
@@ -203,7 +217,7 @@ static void add_run(const ProfRun *run, gpointer data)
     ProfNesting nesting = {.run = run};
     for (guint32 i = 0; !run->source && i < contents->n_open; i++)
         add_block(work, prof_nesting_next(&nesting), run->cutoff_ns);
-    /* Backward, so that a block comes before a child with the same times. */
+    /* Backward, since other readers take the first of two with the same times for the outer. */
     for (const struct prof_block *block = contents->blocks + contents->n_blocks;
          block-- > contents->blocks;) {
         work->n_switches += block->lane == PROF_LANE_CPU && run->source;
@@ -261,26 +275,6 @@ static void add_tracks(Work *work)
     }
 }
 
-static void note_cut_block(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED,
-                           gpointer has_any)
-{
-    *(gboolean *)has_any |= slice->depth == 0 && slice->cut == PROF_CUT_BEGIN &&
-                            slice->end_ns > slice->begin_ns &&
-                            slice->descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
-}
-
-/* Where top-level blocks are the frames, one whose begin is cut is read back as one more. */
-static guint64 count_earlier_frames(ProfCapture *capture)
-{
-    ProfFrames frames = prof_capture_get_frames(capture);
-    ProfQuery query = prof_query_exact((ProfRange){capture->begin_ns, capture->begin_ns});
-    gboolean has_cut_block = FALSE;
-    if (frames.track && frames.lane == PROF_LANE_BLOCKS && capture->origin.frames_before > 0)
-        prof_capture_query(capture, frames.track, frames.lane, &query, note_cut_block,
-                           &has_cut_block);
-    return capture->origin.frames_before - (guint64)has_cut_block;
-}
-
 static void add_origin(Work *work)
 {
     const struct prof_cut_origin *origin = &work->capture->origin;
@@ -294,7 +288,7 @@ static void add_origin(Work *work)
     prof_json_key(work->json, "args");
     yajl_gen_map_open(work->json);
     prof_json_count(work->json, "budget_ns", (guint64)origin->budget_ns);
-    prof_json_count(work->json, "frames_before", count_earlier_frames(work->capture));
+    prof_json_count(work->json, "frames_before", origin->frames_before);
     yajl_gen_map_close(work->json);
     yajl_gen_map_close(work->json);
 }

@@ -169,6 +169,15 @@ void prof_writer_abandon_blocks(ProfWriter *writer, guint32 n, gint64 time_ns)
     writer->run = prof_run_open(&writer->state, &writer->columns, 0);
 }
 
+void prof_writer_set_cutoff(ProfWriter *writer, gint64 cutoff_ns)
+{
+    if (writer->state.track.cutoff_ns == cutoff_ns)
+        return;
+    prof_writer_end_run(writer, FALSE);
+    writer->state.track.cutoff_ns = cutoff_ns;
+    writer->run = prof_run_open(&writer->state, &writer->columns, 0);
+}
+
 void prof_writer_end_run(ProfWriter *writer, gboolean has_ended)
 {
     gpointer id = GUINT_TO_POINTER(writer->state.track.id);

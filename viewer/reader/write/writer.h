@@ -41,4 +41,7 @@ void prof_writer_restart_run(ProfWriter *writer, gint64 from_ns);
  * Their time is no part of their parent's self time. */
 void prof_writer_abandon_blocks(ProfWriter *writer, guint32 n, gint64 time_ns);
 
+/* Goes on in a run in which what began before that time is cut. */
+void prof_writer_set_cutoff(ProfWriter *writer, gint64 cutoff_ns);
+
 void prof_writer_end_run(ProfWriter *writer, gboolean has_ended);
