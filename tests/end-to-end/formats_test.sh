@@ -279,6 +279,21 @@ a_round_trip_keeps_a_parent_outside_a_child_with_its_times() {
         == {outer: 18e6, middle: 0, inner: 18e6, last: 9e6, try: 1000}'
 }
 
+an_export_keeps_each_counter_in_its_process_and_under_its_name() {
+    # shellcheck disable=SC2016 # for jq
+    write_ticks '(range(20) as $i | (1, 2) | {ph: "C", name: "q", pid: ., ts: ($i * 1000 + 200),
+        args: {a: (. * 100 + $i)}})'
+    exits 0 "$PROF" export trace.json -o whole.json
+    exits 0 "$PROF" export trace.json --frame 13 -o part.json
+    own='map(select(.own) | {(.name): [.own, .updates]}) | add'
+    output_of "$PROF" stats whole.json --of counters --json |
+        holds "$own"' == {"q/a": [119, 20], "process 2/q/a": [219, 20]}'
+    output_of "$PROF" stats part.json --of counters --json |
+        holds "$own"' == {"q/a": [112, 1], "process 2/q/a": [212, 1]}'
+    holds '[.traceEvents[] | select(.ph == "C") | [.pid, .args.value]] | sort
+        == [[1, 111], [1, 112], [2, 211], [2, 212]]' <part.json
+}
+
 run_cases \
     a_trace_in_any_order_is_nested_paired_and_named \
     a_trace_is_known_by_its_content_however_it_was_saved \
@@ -294,4 +309,5 @@ run_cases \
     csv_has_statistics_frames_or_blocks_and_names_stay_text \
     a_range_that_begins_inside_a_frame_keeps_its_numbers \
     what_began_before_a_range_comes_back_cut \
-    a_round_trip_keeps_a_parent_outside_a_child_with_its_times
+    a_round_trip_keeps_a_parent_outside_a_child_with_its_times \
+    an_export_keeps_each_counter_in_its_process_and_under_its_name

@@ -18,6 +18,7 @@
 #define PROF_CHROME_GAP "gap"               /* a slice in which records were dropped */
 #define PROF_CHROME_GIVEN "block"           /* an async slice that is a block, and need not nest */
 #define PROF_CHROME_UNFINISHED "unfinished" /* an async slice that is a block with no end */
+#define PROF_CHROME_UPDATE "update"         /* a counter's total, when something has updated it */
 #define PROF_CHROME_SAMPLE "sample"         /* a counter's total, when nothing has updated it */
 
 /* Two more keys of a slice: whether it began before the capture, and how deep it is nested. */

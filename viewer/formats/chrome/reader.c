@@ -182,11 +182,12 @@ static void add_instant(Reader *reader, const ProfEvent *event, guint32 track, g
     prof_builder_add_event(reader->builder, track, site, time_ns, name);
 }
 
-/* Each process has counters of its own, and so does each id. */
+/* Each process has counters of its own, and so does each id. In an export, the names of different
+ * processes are apart already. */
 static const char *path_of(Reader *reader, const ProfEvent *event, const char *key)
 {
     GString *path = g_string_truncate(reader->scratch, 0);
-    if (!prof_names_is_first_process(reader->names, FIELD(event, PROCESS)))
+    if (!*FIELD(event, ROLE) && !prof_names_is_first_process(reader->names, FIELD(event, PROCESS)))
         g_string_append_printf(path, "process %s/",
                                *FIELD(event, PROCESS) ? FIELD(event, PROCESS) : "0");
     g_string_append(path, FIELD(event, NAME));

@@ -196,7 +196,7 @@ static void add_point(Work *work, const struct prof_point *point, gboolean is_up
         begin_event(work, "C", site->name, site->group, point->time_ns);
         if (point->key)
             add_id(work, point->key);
-        add_role(work, is_update ? NULL : PROF_CHROME_SAMPLE);
+        add_role(work, is_update ? PROF_CHROME_UPDATE : PROF_CHROME_SAMPLE);
         prof_json_key(work->json, "args");
         yajl_gen_map_open(work->json);
         prof_json_key(work->json, "value");

@@ -211,14 +211,34 @@ static void take_run(const ProfRun *run, gpointer data)
         g_cancellable_cancel(work->stop);
 }
 
+/* All the tracks of a series are in one process. */
+static guint32 process_of(ProfCapture *capture, const ProfSeries *series)
+{
+    GHashTableIter pyramids;
+    gpointer track;
+    g_hash_table_iter_init(&pyramids, series->pyramids);
+    return g_hash_table_iter_next(&pyramids, &track, NULL)
+               ? prof_capture_get_track(capture, *(guint32 *)track, FALSE)->process
+               : 0;
+}
+
+static int compare_processes(gconstpointer left, gconstpointer right, gpointer capture)
+{
+    return (int)process_of(capture, *(ProfSeries *const *)left) -
+           (int)process_of(capture, *(ProfSeries *const *)right);
+}
+
 /* Counters have totals from the first moment, as they do when a viewer joins a program. */
 static void carry_counters(Work *work)
 {
     ProfCapture *capture = work->spec.capture;
     gint64 from_ns = work->spec.range.from_ns, since_us = 0;
     gboolean has_run = FALSE;
+    struct prof_track track = {
+        .kind = PROF_TRACK_SHARED, .name = "", .now_ns = from_ns + work->spec.shift_ns};
     PROF_CAPTURE_LOCKED(capture);
     g_autoptr(GPtrArray) all = g_ptr_array_copy(capture->series, NULL, NULL);
+    g_ptr_array_sort_with_data(all, compare_processes, capture);
     for (guint i = 0; i < all->len && from_ns > capture->begin_ns; i++) {
         const ProfSeries *series = all->pdata[i];
         ProfPick pick = {0};
@@ -228,12 +248,15 @@ static void carry_counters(Work *work)
             continue;
         struct prof_point point = prof_pick_get_point(&pick);
         point.descriptor = map_site(work, point.descriptor);
-        point.time_ns = from_ns + work->spec.shift_ns;
-        if (!has_run)
-            prof_writer_begin_run(work->writer,
-                                  &(struct prof_track){++*work->spec.n_tracks, PROF_TRACK_SHARED,
-                                                       .name = "", .now_ns = point.time_ns},
-                                  work->contents.open, 0);
+        point.time_ns = track.now_ns;
+        guint32 process = process_of(capture, series);
+        if (!has_run || process != track.process) {
+            if (has_run)
+                prof_writer_end_run(work->writer, TRUE);
+            track.id = ++*work->spec.n_tracks;
+            track.process = process;
+            prof_writer_begin_run(work->writer, &track, work->contents.open, 0);
+        }
         has_run = TRUE;
         prof_run_point(prof_writer_get_run(work->writer), &point);
         prof_capture_breathe(capture, &since_us);
