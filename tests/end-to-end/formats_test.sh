@@ -294,6 +294,12 @@ an_export_keeps_each_counter_in_its_process_and_under_its_name() {
         == [[1, 111], [1, 112], [2, 211], [2, 212]]' <part.json
 }
 
+a_value_that_ever_has_a_fraction_is_a_double_throughout() {
+    write_ticks '{ph: "C", name: "m", ts: 0, args: {a: 100.5}}, {ph: "C", name: "m", ts: 9, args: {a: 200}}'
+    output_of "$PROF" stats trace.json --of values --json |
+        holds 'map([.type, .min, .last]) == [["double", 100.5, 200]]'
+}
+
 run_cases \
     a_trace_in_any_order_is_nested_paired_and_named \
     a_trace_is_known_by_its_content_however_it_was_saved \
@@ -310,4 +316,5 @@ run_cases \
     a_range_that_begins_inside_a_frame_keeps_its_numbers \
     what_began_before_a_range_comes_back_cut \
     a_round_trip_keeps_a_parent_outside_a_child_with_its_times \
-    an_export_keeps_each_counter_in_its_process_and_under_its_name
+    an_export_keeps_each_counter_in_its_process_and_under_its_name \
+    a_value_that_ever_has_a_fraction_is_a_double_throughout

@@ -39,6 +39,7 @@ typedef struct {
     gint64 n_events;
     guint64 omitted[OMISSIONS], n_untimed;
     GString *first_untimed; /* its line, and why */
+    double amended;         /* the data of the point that is being written */
 } Reader;
 
 #define FIELD(event, name) ((event)->fields[PROF_FIELD_##name])
@@ -246,10 +247,16 @@ static void add_counts(Reader *reader, const ProfEvent *event, guint32 track, gi
 }
 
 /* Whether a counter has only whole numbers is known only at the end. */
-static void amend_count(struct prof_point *point, gpointer names)
+static void amend_count(struct prof_point *point, gpointer data)
 {
+    Reader *reader = data;
     if (point->kind == PROF_KIND_COUNTER)
-        point->kind = (guint8)prof_names_get_kind(names, point->descriptor);
+        point->kind = (guint8)prof_names_get_kind(reader->names, point->descriptor);
+    if (point->kind == PROF_KIND_VALUE && point->type == PROF_TYPE_INT64) {
+        reader->amended = (double)prof_point_number(point, 0);
+        point->data = (const guint8 *)&reader->amended;
+        point->type = PROF_TYPE_DOUBLE;
+    }
 }
 
 static void take_origin(Reader *reader, const ProfEvent *event)
@@ -368,7 +375,7 @@ static gboolean write_capture(Reader *reader, GString *omissions, const struct p
                                   .facts = {first.program, [PROF_FACT_LIBRARY] = "Chrome trace",
                                             [PROF_FACT_OMISSIONS] = omissions->str}});
     prof_names_write(reader->names, writer);
-    prof_builder_set_amend(reader->builder, amend_count, reader->names);
+    prof_builder_set_amend(reader->builder, amend_count, reader);
     return prof_builder_write(reader->builder, writer, shift_ns, progress, error) &&
            prof_import_finish(writer, TRUE, error);
 }
