@@ -300,6 +300,20 @@ a_value_that_ever_has_a_fraction_is_a_double_throughout() {
         holds 'map([.type, .min, .last]) == [["double", 100.5, 200]]'
 }
 
+what_is_made_from_a_damaged_capture_is_not_called_complete() {
+    output_of jq -nc 'range(30000) | {ph: "X", name: "tick", ts: (. * 10 + . * . % 7), dur: 1}' >trace.json
+    exits 0 "$PROF" export trace.json -o damaged.prof
+    printf 'not what was here' |
+        dd of=damaged.prof bs=1 seek=$(($(wc -c <damaged.prof) / 2)) conv=notrunc
+    exits 0 "$PROF" cut damaged.prof --from 1ms -o cut.prof
+    exits 0 "$PROF" merge damaged.prof -o merged.prof
+    for file in cut.prof merged.prof; do
+        output_of "$PROF" info $file --json | holds '.complete == false and .damaged_packets == 0'
+        output_of "$PROF" info $file | grep '^File .*, made from a damaged capture$'
+    done
+    output_of "$PROF" info cut.prof | grep '^Lost  *an unknown number$'
+}
+
 run_cases \
     a_trace_in_any_order_is_nested_paired_and_named \
     a_trace_is_known_by_its_content_however_it_was_saved \
@@ -317,4 +331,5 @@ run_cases \
     what_began_before_a_range_comes_back_cut \
     a_round_trip_keeps_a_parent_outside_a_child_with_its_times \
     an_export_keeps_each_counter_in_its_process_and_under_its_name \
-    a_value_that_ever_has_a_fraction_is_a_double_throughout
+    a_value_that_ever_has_a_fraction_is_a_double_throughout \
+    what_is_made_from_a_damaged_capture_is_not_called_complete

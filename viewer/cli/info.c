@@ -157,9 +157,10 @@ static void print_facts(ProfCapture *capture)
         add_fact(table, "Processes", "%u", capture->processes->len);
     g_autofree char *size = g_format_size(capture->size_bytes);
     add_fact(table, "File", "%s, %s", size,
-             capture->ending == PROF_ENDING_CUT ? "cut"
-             : capture->n_damages > 0           ? "damaged"
-                                                : "complete");
+             capture->ending == PROF_ENDING_CUT           ? "cut"
+             : capture->n_damages > 0                     ? "damaged"
+             : prof_capture_has_inherited_damage(capture) ? "made from a damaged capture"
+                                                          : "complete");
     add_fact(table, "Duration", "%s",
              prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text);
     if (capture->origin.lead_ns)
@@ -168,8 +169,12 @@ static void print_facts(ProfCapture *capture)
     add_fact(table, "Blocks", "%s%s", prof_words_count(capture->n_blocks).text,
              prof_capture_is_empty(capture) ? " (the capture is empty)" : "");
     add_fact(table, "Unfinished", "%s", prof_words_count(capture->n_unfinished).text);
-    add_fact(table, "Lost", "%s%s", prof_capture_may_have_lost_more(capture) ? "at least " : "",
-             prof_words_count(prof_capture_count_lost(capture)).text);
+    guint64 n_lost = prof_capture_count_lost(capture);
+    if (prof_capture_may_have_lost_more(capture))
+        add_fact(table, "Lost", "%s%s", n_lost ? "at least " : "",
+                 n_lost ? prof_words_count(n_lost).text : "an unknown number");
+    else
+        add_fact(table, "Lost", "%s", prof_words_count(n_lost).text);
     for (enum prof_kind kind = PROF_KIND_EVENT; kind <= PROF_KIND_SECTION; kind++) {
         guint64 count = count_kind(capture, kind);
         if (count > 0)

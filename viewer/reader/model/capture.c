@@ -440,9 +440,15 @@ gboolean prof_capture_is_empty(const ProfCapture *capture)
     return capture->tracks->len == 0;
 }
 
+gboolean prof_capture_has_inherited_damage(const ProfCapture *capture)
+{
+    return capture->losses[PROF_LOSS_DAMAGE] > 0 || capture->has_uncounted_loss;
+}
+
 gboolean prof_capture_is_complete(const ProfCapture *capture)
 {
-    return capture->ending == PROF_ENDING_WHOLE && capture->n_damages == 0;
+    return capture->ending == PROF_ENDING_WHOLE && capture->n_damages == 0 &&
+           !prof_capture_has_inherited_damage(capture);
 }
 
 gboolean prof_capture_read_info(ProfCapture *capture, ProfDecoder *decoder, struct prof_info *info,

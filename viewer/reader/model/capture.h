@@ -340,6 +340,9 @@ gboolean prof_capture_may_have_lost_more(const ProfCapture *capture);
 gboolean prof_capture_is_empty(const ProfCapture *capture);
 gboolean prof_capture_is_complete(const ProfCapture *capture);
 
+/* Whether it was cut or merged from a capture that is damaged. */
+gboolean prof_capture_has_inherited_damage(const ProfCapture *capture);
+
 /* A sentence for each thing that is missing from the capture. */
 GStrv prof_capture_dup_warnings(const ProfCapture *capture);
 
