@@ -11,6 +11,7 @@ enum {
     MOST_NON_FINITE_DEPTH = 32, /* since each of those costs by its depth */
     /* So much is at hand on both sides of where yajl stops. */
     MARGIN_BYTES = 256,
+    MOST_SLOTS = 8,
 };
 
 /* What the object's latest key has announced, beside a ProfField. */
@@ -24,7 +25,13 @@ enum {
 };
 
 typedef struct {
+    _Alignas(max_align_t) char bytes[256];
+} Slot;
+
+typedef struct {
     ProfObject *object;
+    Slot *slots; /* for yajl */
+    int n_slots;
     yajl_handle yajl;
     yajl_callbacks callbacks;
     int depth;
@@ -202,13 +209,43 @@ static void feed(Parser *parser, const char *text)
     yajl_parse(parser->yajl, (const unsigned char *)text, strlen(text));
 }
 
+/* Each event has a new yajl, which makes several small allocations. They come from the parser's own
+ * space while that lasts, each with room to spare. */
+static void *allocate(void *data, size_t size)
+{
+    Parser *parser = data;
+    return size <= sizeof(Slot) && parser->n_slots < MOST_SLOTS ? &parser->slots[parser->n_slots++]
+                                                                : g_malloc(size);
+}
+
+static gboolean is_slot(const Parser *parser, const void *memory)
+{
+    return (uintptr_t)memory - (uintptr_t)parser->slots < MOST_SLOTS * sizeof(Slot);
+}
+
+static void *reallocate(void *data, void *memory, size_t size)
+{
+    if (!memory)
+        return allocate(data, size);
+    if (!is_slot(data, memory))
+        return g_realloc(memory, size);
+    return size <= sizeof(Slot) ? memory : memcpy(g_malloc(size), memory, sizeof(Slot));
+}
+
+static void release(void *data, void *memory)
+{
+    if (!is_slot(data, memory))
+        g_free(memory);
+}
+
 /* yajl cannot go on after an error. So this makes a new one, and leads it silently to where the old
  * one was to have a value. */
 static void start_yajl(Parser *parser)
 {
     g_clear_pointer(&parser->yajl, yajl_free);
     parser->callbacks = (yajl_callbacks){0};
-    parser->yajl = yajl_alloc(&parser->callbacks, NULL, parser);
+    parser->yajl = yajl_alloc(&parser->callbacks,
+                              &(yajl_alloc_funcs){allocate, reallocate, release, parser}, parser);
     yajl_config(parser->yajl, yajl_dont_validate_strings, 1);
     for (int depth = 1; depth <= parser->depth; depth++)
         feed(parser, parser->is_list[depth] ? "[" : "{\"\":");
@@ -306,7 +343,8 @@ void prof_object_parse(ProfObject *object, ProfInput *input)
 
     bool is_list[MOST_DEPTH + 1];
     is_list[0] = false;
-    Parser parser = {object, .is_list = is_list, .key = OTHER, .inner_key = OTHER};
+    Slot slots[MOST_SLOTS];
+    Parser parser = {object, slots, .is_list = is_list, .key = OTHER, .inner_key = OTHER};
     start_yajl(&parser);
     if (*prof_input_peek(input, 1, &(gsize){0}) != '{')
         feed(&parser, "{");
