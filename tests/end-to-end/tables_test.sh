@@ -103,7 +103,7 @@ damage_that_takes_headers_is_counted_as_at_least() {
     dd if=/dev/zero of=out.prof bs=$quarter seek=1 count=2 conv=notrunc
     exits 0 "$PROF" info out.prof
     grep 'damaged, with \(at least [0-9,]* blocks\|an unknown number\)' err
-    grep '^Lost  *at least ' out
+    grep '^Lost  *\(at least [1-9]\|an unknown number\)' out
     exits 0 "$PROF" merge out.prof out.prof -o merged.prof
     output_of "$PROF" info merged.prof --json | holds '.lost_at_least'
     exits 0 "$PROF" cut out.prof --from 1us -o cut.prof
