@@ -39,6 +39,7 @@ typedef struct {
     gint64 n_events;
     guint64 omitted[OMISSIONS], n_untimed;
     GString *first_untimed; /* its line, and why */
+    double amended;         /* the data of the point that is being written */
 } Reader;
 
 #define FIELD(event, name) ((event)->fields[PROF_FIELD_##name])
@@ -93,11 +94,25 @@ static enum prof_lane lane_of(const ProfEvent *event, gboolean is_async)
                                                                 : PROF_LANE_SPANS;
 }
 
+static gboolean is_cut(const ProfEvent *event)
+{
+    return strcmp(FIELD(event, CUT), "true") == 0;
+}
+
+/* A slice that states its depth is outside any with the same times that does not. */
+static gint64 order_by_depth(const ProfEvent *event, gint64 otherwise)
+{
+    return *FIELD(event, DEPTH)
+               ? G_MININT64 + (guint32)g_ascii_strtoull(FIELD(event, DEPTH), NULL, 10)
+               : otherwise;
+}
+
 static void add_half(Reader *reader, const ProfEvent *event, guint32 track, gint64 time_ns,
                      gboolean is_async)
 {
-    ProfHalf half = {{track, 0, time_ns, .order = reader->n_events,
-                      .is_unfinished = has_role(event, PROF_CHROME_UNFINISHED)},
+    ProfHalf half = {{track, 0, time_ns, .order = order_by_depth(event, reader->n_events),
+                      .is_unfinished = has_role(event, PROF_CHROME_UNFINISHED),
+                      .is_cut = is_cut(event)},
                      lane_of(event, is_async),
                      FIELD(event, NAME),
                      is_async ? key_of(reader, event) : NULL,
@@ -140,17 +155,14 @@ static gboolean is_endless(const char *text)
 
 static void add_complete(Reader *reader, const ProfEvent *event, guint32 track, gint64 time_ns)
 {
-    ProfForeignSlice slice = {track,
-                              0,
-                              time_ns,
-                              PROF_NEVER,
-                              .order = reader->n_events,
-                              .is_unfinished = has_role(event, PROF_CHROME_UNFINISHED)};
+    ProfForeignSlice slice = {
+        track, 0, time_ns, PROF_NEVER, .order = reader->n_events, .is_cut = is_cut(event)};
     gint64 duration_ns;
     if (prof_parse_microseconds(FIELD(event, DURATION), &duration_ns) && duration_ns >= 0 &&
         time_ns + duration_ns < PROF_TIME_LIMIT_NS) {
         slice.end_ns = time_ns + duration_ns;
-        slice.order = order_of(reader, track, (ProfRange){time_ns, slice.end_ns});
+        slice.order =
+            order_by_depth(event, order_of(reader, track, (ProfRange){time_ns, slice.end_ns}));
     } else if (!is_endless(FIELD(event, DURATION))) {
         note_untimed(reader, event, "dur", FIELD(event, DURATION));
         return;
@@ -171,11 +183,12 @@ static void add_instant(Reader *reader, const ProfEvent *event, guint32 track, g
     prof_builder_add_event(reader->builder, track, site, time_ns, name);
 }
 
-/* Each process has counters of its own, and so does each id. */
+/* Each process has counters of its own, and so does each id. In an export, the names of different
+ * processes are apart already. */
 static const char *path_of(Reader *reader, const ProfEvent *event, const char *key)
 {
     GString *path = g_string_truncate(reader->scratch, 0);
-    if (!prof_names_is_first_process(reader->names, FIELD(event, PROCESS)))
+    if (!*FIELD(event, ROLE) && !prof_names_is_first_process(reader->names, FIELD(event, PROCESS)))
         g_string_append_printf(path, "process %s/",
                                *FIELD(event, PROCESS) ? FIELD(event, PROCESS) : "0");
     g_string_append(path, FIELD(event, NAME));
@@ -234,10 +247,16 @@ static void add_counts(Reader *reader, const ProfEvent *event, guint32 track, gi
 }
 
 /* Whether a counter has only whole numbers is known only at the end. */
-static void amend_count(struct prof_point *point, gpointer names)
+static void amend_count(struct prof_point *point, gpointer data)
 {
+    Reader *reader = data;
     if (point->kind == PROF_KIND_COUNTER)
-        point->kind = (guint8)prof_names_get_kind(names, point->descriptor);
+        point->kind = (guint8)prof_names_get_kind(reader->names, point->descriptor);
+    if (point->kind == PROF_KIND_VALUE && point->type == PROF_TYPE_INT64) {
+        reader->amended = (double)prof_point_number(point, 0);
+        point->data = (const guint8 *)&reader->amended;
+        point->type = PROF_TYPE_DOUBLE;
+    }
 }
 
 static void take_origin(Reader *reader, const ProfEvent *event)
@@ -356,7 +375,7 @@ static gboolean write_capture(Reader *reader, GString *omissions, const struct p
                                   .facts = {first.program, [PROF_FACT_LIBRARY] = "Chrome trace",
                                             [PROF_FACT_OMISSIONS] = omissions->str}});
     prof_names_write(reader->names, writer);
-    prof_builder_set_amend(reader->builder, amend_count, reader->names);
+    prof_builder_set_amend(reader->builder, amend_count, reader);
     return prof_builder_write(reader->builder, writer, shift_ns, progress, error) &&
            prof_import_finish(writer, TRUE, error);
 }
