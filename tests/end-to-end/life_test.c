@@ -151,7 +151,9 @@ TEST(blocks_are_recorded_before_main_after_it_and_in_threads_that_end_oddly)
 
 TEST(each_forked_child_records_to_a_file_of_its_own)
 {
-    Child *child = child_start("forking_while_others_record", TO_FILE);
+    /* In the child, LeakSanitizer misses the scenario's own other threads, and says so. */
+    Child *child =
+        child_start("forking_while_others_record", TO_FILE " ASAN_OPTIONS=detect_leaks=0");
     for (int i = 0; i < 20; i++) {
         g_autofree char *path = g_strdup_printf("out.%s.prof", child_read(child));
         g_autoptr(ProfCapture) own = load_capture(path);
