@@ -51,12 +51,7 @@ static void get_unreliable(const ProfRow *row, gsize field G_GNUC_UNUSED, ProfDa
 #define TAIL(title, member, how, chars)                                                         \
     title, NULL, get_tail, offsetof(ProfChange, member), PROF_STYLE_##how, .is_optional = TRUE, \
                                                                            .width = (chars)
-#define KEYS_OF_TAIL(member, unit, how)                                             \
-    {NULL, #member "_verdict", get_verdict, .field = offsetof(ProfChange, member)}, \
-        {PROF_INTEGER(NULL, "a_" #member unit, ProfChange, member.values[0], how)}, \
-    {                                                                               \
-        PROF_INTEGER(NULL, "b_" #member unit, ProfChange, member.values[1], how)    \
-    }
+#define VERDICT(key, member) NULL, key, get_verdict, .field = offsetof(ProfChange, member)
 
 void prof_changes_add_columns(ProfSheet *sheet)
 {
@@ -81,6 +76,14 @@ void prof_changes_add_columns(ProfSheet *sheet)
         {PROF_INTEGER(NULL, "b_mean_ns", ProfChange, means_ns[1], DURATION)},
         {PROF_INTEGER(NULL, "a_self_mean_ns", ProfChange, self_means_ns[0], DURATION)},
         {PROF_INTEGER(NULL, "b_self_mean_ns", ProfChange, self_means_ns[1], DURATION)},
-        KEYS_OF_TAIL(p99, "_ns", DURATION), KEYS_OF_TAIL(max, "_ns", DURATION),
-        KEYS_OF_TAIL(over_budget, "", COUNT), {NULL, "unreliable", .get = get_unreliable});
+        {VERDICT("p99_verdict", p99)},
+        {PROF_INTEGER(NULL, "a_p99_ns", ProfChange, p99.values[0], DURATION)},
+        {PROF_INTEGER(NULL, "b_p99_ns", ProfChange, p99.values[1], DURATION)},
+        {VERDICT("max_verdict", max)},
+        {PROF_INTEGER(NULL, "a_max_ns", ProfChange, max.values[0], DURATION)},
+        {PROF_INTEGER(NULL, "b_max_ns", ProfChange, max.values[1], DURATION)},
+        {VERDICT("over_budget_verdict", over_budget)},
+        {PROF_INTEGER(NULL, "a_over_budget", ProfChange, over_budget.values[0], COUNT)},
+        {PROF_INTEGER(NULL, "b_over_budget", ProfChange, over_budget.values[1], COUNT)},
+        {NULL, "unreliable", .get = get_unreliable});
 }

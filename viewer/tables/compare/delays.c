@@ -220,6 +220,7 @@ static gboolean is_preemption(const ProfDelays *delays, const Delay *hit,
                               const Witnesses *witnesses)
 {
     const Site *site = delays->sites[hit->site];
+    g_assert(site);
     guint64 n_own = 0;
     for (guint size = 0; size < SIZES; size++)
         n_own += has_own_spikes(site, size, witnesses) ? site->hits_by_size[size] : 0;

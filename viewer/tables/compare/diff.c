@@ -198,13 +198,14 @@ static double find_impact_ns(const Work *work, const ProfJudgement *main, const 
 static void add_change(ProfReport *report, const Work *work)
 {
     Sums sums[2] = {add_up(work, 0), add_up(work, 1)};
+    const ProfMeasure *either = sums[0].any ? sums[0].any : sums[1].any;
+    g_assert(either);
     const ProfMeasure *firsts[2] = {measure_at(work, 0, 0), measure_at(work, 1, 0)};
     ProfChange *change = prof_report_add_row(
         report, sizeof *change,
-        (ProfRow){prof_key_mix(1, g_str_hash(work->identity)),
-                  prof_report_keep(report, sums[sums[0].any == NULL].any->name),
-                  .site =
-                      firsts[0] ? prof_capture_find_site(report->capture, firsts[0]->id) : NULL});
+        (ProfRow){
+            prof_key_mix(1, g_str_hash(work->identity)), prof_report_keep(report, either->name),
+            .site = firsts[0] ? prof_capture_find_site(report->capture, firsts[0]->id) : NULL});
     change->is_unreliable = sums[0].is_unreliable || sums[1].is_unreliable;
     change->main = judge(work, work->runs->statistic, change->is_unreliable);
     change->p99 = judge(work, PROF_P99, change->is_unreliable);
