@@ -8,9 +8,8 @@ enum {
     /* No block that is shorter has room for a pre-emption, so most need no search. */
     LEAST_DELAY_NS = 2000,
 
-    /* Schedulers give a busy rival at least the first, and seldom leave a thread the second. */
+    /* Schedulers give a busy rival at least this. */
     LEAST_SLICE_NS = 750000,
-    LONGEST_SLICE_NS = 3000000,
     FEWEST_WITNESSED = 3,
     MOST_SUSPECTS = 1 << 20,
     SIZES = 6, /* of hits, each twice the last */
@@ -130,7 +129,7 @@ static void set_bar(Site *site)
     const ProfStats *self = &site->self;
     gint64 quartile_ns = (gint64)prof_stats_percentile_ns(self, 25);
     gint64 margin_ns = MAX(LEAST_SLICE_NS, quartile_ns / 2);
-    if (quartile_ns > LONGEST_SLICE_NS)
+    if (quartile_ns > PROF_LONGEST_SLICE_NS)
         return;
     site->bar_ns = quartile_ns + margin_ns;
     guint64 n_above = prof_stats_count_above(self, (guint64)site->bar_ns);
@@ -269,7 +268,7 @@ static void measure_load(ProfDelays *delays)
     }
     /* A few time slices say nothing. */
     delays->load.share =
-        running_ns > 3 * LONGEST_SLICE_NS ? preempted_ns / (running_ns + preempted_ns) : NAN;
+        running_ns > 3 * PROF_LONGEST_SLICE_NS ? preempted_ns / (running_ns + preempted_ns) : NAN;
 }
 
 /* A block's inner ones come before it. */

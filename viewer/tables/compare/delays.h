@@ -19,6 +19,11 @@ typedef struct {
 /* A share, or a difference between two, that matters little. */
 #define PROF_LIGHT_LOAD 0.15
 
+/* A busy machine seldom leaves a thread longer, so no longer call can be told to be pre-empted. */
+enum {
+    PROF_LONGEST_SLICE_NS = 3000000
+};
+
 typedef struct ProfDelays ProfDelays;
 
 /* For the scope's range and tracks. NULL if they cannot be read. */

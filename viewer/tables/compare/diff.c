@@ -8,8 +8,6 @@ enum {
     /* Two runs of one program differ by this much for a call, from where its code happens to lie.
      */
     NOISE_NS = 20,
-    /* A longer call is nearly always pre-empted on a busy machine, so none can be told to be. */
-    SLICE_NS = 3000000,
 };
 
 const char *const prof_statistic_names[] = {"median", "mean", "p90", "p99", "max", NULL};
@@ -54,7 +52,7 @@ static double find_doubt(const Work *work, int side, guint i, ProfStatistic stat
 {
     const ProfMeasure *measure = measure_at(work, side, i);
     gboolean is_busier = loads_differ(work) && work->loads[side] > work->loads[!side];
-    gboolean is_long = measure->of[MIN(statistic, PROF_MAX)].value > SLICE_NS;
+    gboolean is_long = measure->of[MIN(statistic, PROF_MAX)].value > PROF_LONGEST_SLICE_NS;
     double doubt =
         (is_busier ? measure->waiting_share : 0) +
         (is_long ? measure->unknown_share * fmax(run_at(work, side, i)->load.share, 0) : 0);
