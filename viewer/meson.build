@@ -1,7 +1,7 @@
 viewer_includes = include_directories('.')
 
 # Each uses only those before it.
-foreach layer : ['base', 'reader', 'tables', 'view', 'formats', 'draw']
+foreach layer : ['base', 'reader', 'kinds', 'tables', 'view', 'formats', 'draw']
   subdir(layer)
 endforeach
 

@@ -115,6 +115,11 @@ PROF_API void prof_counter_set(struct prof_site *site, int64_t total);
 /* A limit of 0 is none. */
 PROF_API void prof_counter_configure(struct prof_site *site, enum prof_unit unit, int64_t limit);
 
+/* A general record, of a site of PROF_KIND_GENERAL, with up to 16 fields. The schema names its kind
+ * and its fields, as in "read path:text size:integer:bytes". A site keeps its first. */
+PROF_API void prof_general(struct prof_site *site, const char *schema, enum prof_shape shape,
+                           const struct prof_field *fields, size_t n_fields);
+
 /* Spans. Any thread may end one, and ending it again does nothing. Not for signal handlers. */
 
 /* The token is 0 if the span is not recorded. */

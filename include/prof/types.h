@@ -32,7 +32,8 @@ enum prof_kind {
     PROF_KIND_VALUE,
     PROF_KIND_COUNTER,
     PROF_KIND_SPAN,
-    PROF_KIND_SECTION
+    PROF_KIND_SECTION,
+    PROF_KIND_GENERAL /* its records have fields, which a schema names */
 };
 
 enum prof_type {
@@ -72,6 +73,35 @@ static inline struct prof_text prof_sized(const char *text, size_t length)
     struct prof_text sized = {text, length};
     return sized;
 }
+
+/* What a general record is in time. */
+enum prof_shape {
+    PROF_SHAPE_INSTANT,
+    PROF_SHAPE_INTERVAL, /* it ends now, and its first field is its duration */
+    PROF_SHAPE_ATTACHED, /* it is about the open block */
+    PROF_SHAPE_LINK      /* its first field is an id that records on other tracks have too */
+};
+
+/* The odd ones have data, and the even ones a number. */
+enum prof_field_type {
+    PROF_FIELD_INTEGER,
+    PROF_FIELD_TEXT,
+    PROF_FIELD_FLOAT,
+    PROF_FIELD_BYTES,
+    PROF_FIELD_DURATION, /* in nanoseconds */
+    PROF_FIELD_STACK,    /* addresses of 64 bits, innermost first */
+    PROF_FIELD_ID
+};
+
+struct prof_field {
+    enum prof_field_type type;
+    union {
+        int64_t number;
+        double real; /* for PROF_FIELD_FLOAT */
+    };
+    const void *data;
+    size_t size_bytes; /* of a text, this may be PROF_TERMINATED */
+};
 
 struct prof_frame_times {
     uint64_t last_ns;

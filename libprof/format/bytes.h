@@ -11,75 +11,82 @@
 
 /* Reads untrusted bytes. A read that cannot be served sets `failed`, and gives 0 or "", so callers
  * check once, after a group of reads. */
-struct prof_cursor {
+struct prof_bytes {
     const uint8_t *at, *end;
     bool failed;
 };
 
-static inline size_t prof_cursor_left(const struct prof_cursor *cursor)
+static inline size_t prof_bytes_left(const struct prof_bytes *from)
 {
-    return (size_t)(cursor->end - cursor->at);
+    return (size_t)(from->end - from->at);
 }
 
-static inline uint64_t prof_get_varint(struct prof_cursor *cursor)
+static inline uint64_t prof_get_varint(struct prof_bytes *from)
 {
-    if (__builtin_expect(cursor->at < cursor->end && *cursor->at < 0x80, 1))
-        return *cursor->at++;
+    if (__builtin_expect(from->at < from->end && *from->at < 0x80, 1))
+        return *from->at++;
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
-        uint8_t byte = *cursor->at++;
+    for (unsigned shift = 0; shift < 64 && from->at < from->end; shift += 7) {
+        uint8_t byte = *from->at++;
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
             return value;
     }
-    cursor->failed = true;
+    from->failed = true;
     return 0;
 }
 
-static inline uint64_t prof_get_at_most(struct prof_cursor *cursor, uint64_t most)
+static inline uint64_t prof_get_at_most(struct prof_bytes *from, uint64_t most)
 {
-    uint64_t value = prof_get_varint(cursor);
+    uint64_t value = prof_get_varint(from);
     if (value <= most)
         return value;
-    cursor->failed = true;
+    from->failed = true;
     return 0;
 }
 
-static inline int64_t prof_get_signed(struct prof_cursor *cursor)
+/* A number that is not known is no failure. Those above 255 are all read as that. */
+static inline uint8_t prof_get_enum(struct prof_bytes *from)
 {
-    uint64_t zigzag = prof_get_varint(cursor);
+    uint64_t value = prof_get_varint(from);
+    return value < UINT8_MAX ? (uint8_t)value : UINT8_MAX;
+}
+
+static inline int64_t prof_get_signed(struct prof_bytes *from)
+{
+    uint64_t zigzag = prof_get_varint(from);
     return (int64_t)(zigzag >> 1 ^ (0 - (zigzag & 1)));
 }
 
-static inline int64_t prof_get_time(struct prof_cursor *cursor)
+static inline int64_t prof_get_time(struct prof_bytes *from)
 {
-    return (int64_t)prof_get_at_most(cursor, PROF_TIME_LIMIT_NS);
+    return (int64_t)prof_get_at_most(from, PROF_TIME_LIMIT_NS);
 }
 
-/* The text is lent from the cursor's bytes. It may be longer than `most_bytes` only by failing. */
-static inline const char *prof_get_text(struct prof_cursor *cursor, size_t most_bytes)
+/* The text is lent from the bytes. It may be longer than `most_bytes` only by failing. */
+static inline const char *prof_get_text(struct prof_bytes *from, size_t most_bytes)
 {
-    size_t left = prof_cursor_left(cursor);
-    const uint8_t *text = cursor->at;
+    size_t left = prof_bytes_left(from);
+    const uint8_t *text = from->at;
     const uint8_t *nul = left ? memchr(text, 0, left > most_bytes ? most_bytes + 1 : left) : NULL;
     if (!nul) {
-        cursor->failed = true;
+        from->failed = true;
         return "";
     }
-    cursor->at = nul + 1;
+    from->at = nul + 1;
     return (const char *)text;
 }
 
 /* A length, and that many bytes. */
-static inline struct prof_cursor prof_get_slice(struct prof_cursor *cursor)
+static inline struct prof_bytes prof_get_slice(struct prof_bytes *from)
 {
-    uint64_t size = prof_get_varint(cursor);
-    if (size > prof_cursor_left(cursor)) {
-        cursor->failed = true;
+    uint64_t size = prof_get_varint(from);
+    if (size > prof_bytes_left(from)) {
+        from->failed = true;
         size = 0;
     }
-    cursor->at += size;
-    return (struct prof_cursor){cursor->at - size, cursor->at, cursor->failed};
+    from->at += size;
+    return (struct prof_bytes){from->at - size, from->at, from->failed};
 }
 
 static inline uint32_t prof_load_u32(const uint8_t *at)

@@ -27,11 +27,22 @@ enum {
     PROF_CODE_STRAY_END = PROF_CODE_BEGIN - 3,
 };
 
-/* The words behind a record, as stream.h writes them. A section has one. */
+/* The words behind a record, as stream.h writes them. A section has one.
+ *
+ * A general record has its descriptor, its shape and its number of fields in one word. Its bytes
+ * are the data of its fields, end to end, and then PROF_GENERAL_FIELD_BYTES for each field: its
+ * type, and its number or the size of its data. The last two fields' numbers are in the record's
+ * other words instead, and their types in the first, so a short record needs no such bytes. */
 enum {
     PROF_POINT_WORDS = 3,
     PROF_INTERVAL_WORDS = 3,
+    PROF_GENERAL_WORDS = 3,
     PROF_ISSUE_WORDS = 2, /* the ticks and the track of an origin */
+};
+
+enum {
+    PROF_GENERAL_FIELD_BYTES = 9,
+    PROF_GENERAL_FIELDS_IN_WORDS = 2,
 };
 
 struct prof_record {

@@ -84,18 +84,52 @@ static inline void encode_point(struct prof_run_writer *run, struct prof_chunk_r
     prof_run_point(run, &point);
 }
 
-/* The first row that is free for it. Blocks share the last if there is none. */
-static uint32_t find_given_row(struct prof_chunk_reader *reader, const struct prof_interval *block)
+/* False if the fields do not fit the bytes that have come. */
+static bool take_fields(struct prof_chunk_reader *reader, const uint64_t *words, uint8_t n_fields,
+                        struct prof_field *fields)
 {
-    uint32_t row = 0;
-    while (row + 1 < PROF_GIVEN_ROWS && reader->given_rows[row].to_ns > block->begin_ns &&
-           reader->given_rows[row].from_ns < block->end_ns)
-        row++;
-    if (!reader->given_rows[row].to_ns || block->begin_ns < reader->given_rows[row].from_ns)
-        reader->given_rows[row].from_ns = block->begin_ns;
-    if (block->end_ns > reader->given_rows[row].to_ns)
-        reader->given_rows[row].to_ns = block->end_ns;
-    return row;
+    size_t n_in_bytes =
+        n_fields > PROF_GENERAL_FIELDS_IN_WORDS ? n_fields - PROF_GENERAL_FIELDS_IN_WORDS : 0;
+    size_t n_bytes = reader->n_bytes;
+    reader->n_bytes = 0;
+    if (n_fields > PROF_FIELD_LIMIT || n_in_bytes * PROF_GENERAL_FIELD_BYTES > n_bytes)
+        return false;
+
+    const char *data = reader->bytes;
+    const char *const data_end = data + n_bytes - n_in_bytes * PROF_GENERAL_FIELD_BYTES;
+    for (size_t i = 0; i < n_fields; i++) {
+        struct prof_field *field = &fields[i];
+        if (i < n_in_bytes) {
+            field->type = (uint8_t)data_end[i * PROF_GENERAL_FIELD_BYTES];
+            memcpy(&field->number, data_end + i * PROF_GENERAL_FIELD_BYTES + 1, sizeof(int64_t));
+        } else {
+            field->type = (uint8_t)(words[0] >> (48 + 8 * (i - n_in_bytes)));
+            field->number = (int64_t)words[1 + i - n_in_bytes];
+        }
+        uint64_t size = prof_field_has_data(field->type) ? (uint64_t)field->number : 0;
+        if (size > (uint64_t)(data_end - data) ||
+            (field->type == PROF_FIELD_TEXT && size > PROF_TEXT_MAX_BYTES))
+            return false;
+        field->data = data;
+        field->size_bytes = (size_t)size;
+        data += size;
+    }
+    return true;
+}
+
+static __attribute__((noinline)) void encode_general(struct prof_run_writer *run,
+                                                     struct prof_chunk_reader *reader,
+                                                     const uint64_t *words, int64_t time_ns)
+{
+    struct prof_general general = {time_ns, (uint32_t)words[0], 0, (uint8_t)(words[0] >> 32),
+                                   (uint8_t)(words[0] >> 40)};
+    struct prof_field fields[PROF_FIELD_LIMIT];
+    if (!take_fields(reader, words, general.n_fields, fields))
+        return;
+    if (general.shape == PROF_SHAPE_INTERVAL && general.n_fields > 0 && fields[0].number > 0)
+        general.row = (uint16_t)prof_rows_take(reader->general_rows, PROF_GENERAL_ROWS - 1,
+                                               time_ns - fields[0].number, time_ns);
+    prof_run_general(run, &general, fields);
 }
 
 static int64_t long_ns_of(const struct prof_chunk_hooks *hooks)
@@ -123,7 +157,8 @@ static inline void encode_interval(struct prof_run_writer *run, struct prof_chun
         .name = take_name(reader),
     };
     if (interval.lane == PROF_LANE_GIVEN)
-        interval.slot = find_given_row(reader, &interval);
+        interval.slot = prof_rows_take(reader->given_rows, PROF_GIVEN_ROWS - 1, interval.begin_ns,
+                                       interval.end_ns);
     if (words[1] >= (uint64_t)PROF_TIME_LIMIT_NS || words[2] >= (uint64_t)PROF_TIME_LIMIT_NS)
         return;
     check_length(hooks, interval.descriptor, interval.name, interval.begin_ns, interval.end_ns);
@@ -149,6 +184,8 @@ static uint32_t count_words(struct prof_record record)
         return PROF_POINT_WORDS;
     case PROF_CODE_INTERVAL:
         return PROF_INTERVAL_WORDS;
+    case PROF_CODE_GENERAL:
+        return PROF_GENERAL_WORDS;
     case PROF_CODE_ISSUED_END:
         return PROF_ISSUE_WORDS;
     case PROF_CODE_SECTION:
@@ -188,6 +225,9 @@ static inline void encode_other(struct prof_run_writer *run, struct prof_chunk_r
         break;
     case PROF_CODE_INTERVAL:
         encode_interval(run, reader, hooks, memcpy(words, record + 1, sizeof words));
+        break;
+    case PROF_CODE_GENERAL:
+        encode_general(run, reader, memcpy(words, record + 1, sizeof words), time_ns);
         break;
     case PROF_CODE_SECTION:
         memcpy(words, record + 1, sizeof words[0]);

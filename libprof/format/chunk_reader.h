@@ -3,10 +3,13 @@
 #pragma once
 
 #include "format/chunk.h"
+#include "format/rows.h"
 #include "format/run_writer.h"
 
 enum {
-    PROF_GIVEN_ROWS = 32
+    /* What finds no other row free shares the last. */
+    PROF_GIVEN_ROWS = 32,
+    PROF_GENERAL_ROWS = 8,
 };
 
 /* What differs between the callers. */
@@ -25,9 +28,7 @@ struct prof_chunk_reader {
     uint32_t index;
     uint64_t ticks;
     struct prof_clock_line line, issue_line;
-    struct {
-        int64_t from_ns, to_ns;
-    } given_rows[PROF_GIVEN_ROWS]; /* each row of blocks with given times is free outside these */
+    struct prof_row given_rows[PROF_GIVEN_ROWS], general_rows[PROF_GENERAL_ROWS];
     uint32_t n_bytes;
     struct prof_track_writer writer;
     char bytes[PROF_ARRAY_MAX_BYTES + 1]; /* the name or the data for the next record */

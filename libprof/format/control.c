@@ -55,11 +55,11 @@ size_t prof_listing_write(uint8_t *bytes, const struct prof_listing *listing)
 
 bool prof_listing_read(const uint8_t *bytes, size_t size, struct prof_listing *listing)
 {
-    struct prof_cursor cursor = {bytes, bytes + size, false};
-    listing->process_id = prof_get_varint(&cursor);
-    listing->port = (uint16_t)prof_get_at_most(&cursor, UINT16_MAX);
-    listing->host = prof_get_text(&cursor, PROF_HOST_SIZE - 1);
-    listing->token = prof_get_text(&cursor, PROF_TOKEN_MAX_BYTES);
-    listing->program = prof_get_text(&cursor, PROF_SHORT_TEXT_SIZE - 1);
-    return !cursor.failed;
+    struct prof_bytes from = {bytes, bytes + size, false};
+    listing->process_id = prof_get_varint(&from);
+    listing->port = (uint16_t)prof_get_at_most(&from, UINT16_MAX);
+    listing->host = prof_get_text(&from, PROF_HOST_SIZE - 1);
+    listing->token = prof_get_text(&from, PROF_TOKEN_MAX_BYTES);
+    listing->program = prof_get_text(&from, PROF_SHORT_TEXT_SIZE - 1);
+    return !from.failed;
 }

@@ -126,6 +126,6 @@ static inline void prof_segment_name(char name[PROF_MAPPING_NAME_SIZE], uint64_t
 /* Lends the texts from the head. */
 static inline bool prof_head_read_info(const struct prof_head_piece *head, struct prof_info *info)
 {
-    return prof_info_read(&(struct prof_cursor){head->info, head->info + sizeof head->info, false},
+    return prof_info_read(&(struct prof_bytes){head->info, head->info + sizeof head->info, false},
                           info);
 }

@@ -40,25 +40,24 @@ void prof_info_move_begin(struct prof_info *info, int64_t begin_ns)
     info->begin_ns = begin_ns;
 }
 
-bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info)
+bool prof_info_read(struct prof_bytes *from, struct prof_info *info)
 {
-    info->begin_ns = prof_get_time(cursor);
-    info->wall_time_ns = (int64_t)prof_get_at_most(cursor, INT64_MAX);
-    info->process_id = prof_get_varint(cursor);
-    info->mapping_id = prof_get_varint(cursor);
+    info->begin_ns = prof_get_time(from);
+    info->wall_time_ns = (int64_t)prof_get_at_most(from, INT64_MAX);
+    info->process_id = prof_get_varint(from);
+    info->mapping_id = prof_get_varint(from);
     for (int fact = 0; fact < PROF_FACTS; fact++)
-        info->facts[fact] = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
-    info->main_thread_id = prof_get_varint(cursor);
-    info->mapping_directory =
-        prof_cursor_left(cursor) ? prof_get_text(cursor, PROF_TEXT_MAX_BYTES) : "";
+        info->facts[fact] = prof_get_text(from, PROF_TEXT_MAX_BYTES);
+    info->main_thread_id = prof_get_varint(from);
+    info->mapping_directory = prof_bytes_left(from) ? prof_get_text(from, PROF_TEXT_MAX_BYTES) : "";
     info->origin = (struct prof_cut_origin){0};
-    if (prof_cursor_left(cursor) > 0) {
-        info->origin.lead_ns = prof_get_time(cursor);
-        info->origin.budget_ns = prof_get_time(cursor);
-        info->origin.frame_thread_id = prof_get_varint(cursor);
-        info->origin.frames_before = prof_get_at_most(cursor, PROF_TIME_LIMIT_NS);
+    if (prof_bytes_left(from) > 0) {
+        info->origin.lead_ns = prof_get_time(from);
+        info->origin.budget_ns = prof_get_time(from);
+        info->origin.frame_thread_id = prof_get_varint(from);
+        info->origin.frames_before = prof_get_at_most(from, PROF_TIME_LIMIT_NS);
     }
-    return !cursor->failed;
+    return !from->failed;
 }
 
 const char *prof_status_name(uint64_t status)
@@ -98,16 +97,18 @@ uint8_t *prof_descriptor_put(uint8_t *at, const struct prof_descriptor *descript
     at = prof_put_varint(at, descriptor->status);
     at = prof_put_varint(at, descriptor->unit);
     at = prof_put_signed(at, descriptor->limit);
-    if (descriptor->is_unreliable || descriptor->status_since_ns)
+    if (descriptor->is_unreliable || descriptor->status_since_ns || descriptor->schema)
         at = prof_put_varint(at, descriptor->is_unreliable);
-    if (descriptor->status_since_ns)
+    if (descriptor->status_since_ns || descriptor->schema)
         at = prof_put_varint(at, (uint64_t)descriptor->status_since_ns);
+    if (descriptor->schema)
+        at = prof_put_text(at, descriptor->schema);
     return close_slice(body, at);
 }
 
-bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *descriptor)
+bool prof_descriptor_read(struct prof_bytes *from, struct prof_descriptor *descriptor)
 {
-    struct prof_cursor body = prof_get_slice(cursor);
+    struct prof_bytes body = prof_get_slice(from);
     descriptor->id = (uint32_t)prof_get_at_most(&body, PROF_DESCRIPTOR_LIMIT - 1);
     descriptor->line = (uint32_t)prof_get_at_most(&body, UINT32_MAX);
     descriptor->name = prof_get_text(&body, PROF_TEXT_MAX_BYTES);
@@ -115,14 +116,15 @@ bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *de
     descriptor->file = prof_get_text(&body, PROF_TEXT_MAX_BYTES);
     descriptor->group = prof_get_text(&body, PROF_SHORT_TEXT_SIZE - 1);
     descriptor->color = (uint32_t)prof_get_at_most(&body, PROF_RGB(0xffffff));
-    descriptor->kind = (uint8_t)prof_get_at_most(&body, PROF_KIND_SECTION);
-    descriptor->status = (uint8_t)prof_get_at_most(&body, PROF_FORCED_WITHOUT_CHILDREN);
-    descriptor->unit = (uint8_t)prof_get_at_most(&body, PROF_UNIT_NANOSECONDS);
+    descriptor->kind = prof_get_enum(&body);
+    descriptor->status = prof_get_enum(&body);
+    descriptor->unit = prof_get_enum(&body);
     descriptor->limit = prof_get_signed(&body);
-    descriptor->is_unreliable = prof_cursor_left(&body) > 0 && prof_get_varint(&body) & 1;
-    descriptor->status_since_ns = prof_cursor_left(&body) > 0 ? prof_get_time(&body) : 0;
-    return !body.failed && descriptor->id >= PROF_DESCRIPTOR_FIRST_SITE &&
-           prof_status_name(descriptor->status);
+    descriptor->is_unreliable = prof_bytes_left(&body) > 0 && prof_get_varint(&body) & 1;
+    descriptor->status_since_ns = prof_bytes_left(&body) > 0 ? prof_get_time(&body) : 0;
+    descriptor->schema =
+        prof_bytes_left(&body) > 0 ? prof_get_text(&body, PROF_SCHEMA_MAX_BYTES) : NULL;
+    return !body.failed && descriptor->id >= PROF_DESCRIPTOR_FIRST_SITE;
 }
 
 size_t prof_mark_pack(struct prof_packer *packer, struct prof_mark mark)
@@ -132,11 +134,11 @@ size_t prof_mark_pack(struct prof_packer *packer, struct prof_mark mark)
     return prof_packer_seal(packer, PROF_PACKET_MARK, 0);
 }
 
-bool prof_mark_read(struct prof_cursor *cursor, struct prof_mark *mark)
+bool prof_mark_read(struct prof_bytes *from, struct prof_mark *mark)
 {
-    mark->time_ns = prof_get_time(cursor);
-    mark->recording = prof_get_at_most(cursor, 1);
-    return !cursor->failed;
+    mark->time_ns = prof_get_time(from);
+    mark->recording = prof_get_at_most(from, 1);
+    return !from->failed;
 }
 
 size_t prof_loss_pack(struct prof_packer *packer, struct prof_loss loss)
@@ -146,11 +148,12 @@ size_t prof_loss_pack(struct prof_packer *packer, struct prof_loss loss)
     return prof_packer_seal(packer, PROF_PACKET_LOSS, 0);
 }
 
-bool prof_loss_read(struct prof_cursor *cursor, struct prof_loss *loss)
+bool prof_loss_read(struct prof_bytes *from, struct prof_loss *loss)
 {
-    loss->cause = (enum prof_loss_cause)prof_get_at_most(cursor, PROF_LOSS_CAUSES - 1);
-    loss->count = prof_get_varint(cursor);
-    return !cursor->failed;
+    uint8_t cause = prof_get_enum(from);
+    loss->cause = cause < PROF_LOSS_CAUSE_LIMIT ? cause : PROF_LOSS_CAUSE_LIMIT - 1;
+    loss->count = prof_get_varint(from);
+    return !from->failed;
 }
 
 size_t prof_place_pack(struct prof_packer *packer, struct prof_place place)
@@ -160,12 +163,12 @@ size_t prof_place_pack(struct prof_packer *packer, struct prof_place place)
     return prof_packer_seal(packer, PROF_PACKET_PLACE, 0);
 }
 
-bool prof_place_read(struct prof_cursor *cursor, struct prof_place *place)
+bool prof_place_read(struct prof_bytes *from, struct prof_place *place)
 {
-    place->segment_ns = prof_get_time(cursor);
-    place->offset = prof_get_at_most(cursor, INT64_MAX);
-    place->blocks = prof_get_varint(cursor);
-    return !cursor->failed;
+    place->segment_ns = prof_get_time(from);
+    place->offset = prof_get_at_most(from, INT64_MAX);
+    place->blocks = prof_get_varint(from);
+    return !from->failed;
 }
 
 size_t prof_failure_pack(struct prof_packer *packer, const char *cause)
@@ -174,10 +177,10 @@ size_t prof_failure_pack(struct prof_packer *packer, const char *cause)
     return prof_packer_seal(packer, PROF_PACKET_FAILURE, 0);
 }
 
-bool prof_failure_read(struct prof_cursor *cursor, const char **cause)
+bool prof_failure_read(struct prof_bytes *from, const char **cause)
 {
-    *cause = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
-    return !cursor->failed;
+    *cause = prof_get_text(from, PROF_TEXT_MAX_BYTES);
+    return !from->failed;
 }
 
 size_t prof_end_pack(struct prof_packer *packer, bool has_died)
@@ -186,10 +189,10 @@ size_t prof_end_pack(struct prof_packer *packer, bool has_died)
     return prof_packer_seal(packer, PROF_PACKET_END, 0);
 }
 
-bool prof_end_read(struct prof_cursor *cursor, bool *has_died)
+bool prof_end_read(struct prof_bytes *from, bool *has_died)
 {
-    *has_died = prof_get_at_most(cursor, 1);
-    return !cursor->failed;
+    *has_died = prof_get_at_most(from, 1);
+    return !from->failed;
 }
 
 size_t prof_process_pack(struct prof_packer *packer, const struct prof_process *process)
@@ -201,14 +204,14 @@ size_t prof_process_pack(struct prof_packer *packer, const struct prof_process *
     return prof_packer_seal(packer, PROF_PACKET_PROCESS, 0);
 }
 
-bool prof_process_read(struct prof_cursor *cursor, struct prof_process *process)
+bool prof_process_read(struct prof_bytes *from, struct prof_process *process)
 {
-    process->number = (uint32_t)prof_get_at_most(cursor, PROF_PROCESS_LIMIT - 1);
-    process->id = prof_get_varint(cursor);
-    process->program = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
-    process->host = prof_get_text(cursor, PROF_TEXT_MAX_BYTES);
-    process->main_thread_id = prof_get_varint(cursor);
-    return !cursor->failed && process->number > 0;
+    process->number = (uint32_t)prof_get_at_most(from, PROF_PROCESS_LIMIT - 1);
+    process->id = prof_get_varint(from);
+    process->program = prof_get_text(from, PROF_TEXT_MAX_BYTES);
+    process->host = prof_get_text(from, PROF_TEXT_MAX_BYTES);
+    process->main_thread_id = prof_get_varint(from);
+    return !from->failed && process->number > 0;
 }
 
 uint8_t *prof_bookmark_put(uint8_t *at, const struct prof_bookmark *bookmark)
@@ -219,9 +222,9 @@ uint8_t *prof_bookmark_put(uint8_t *at, const struct prof_bookmark *bookmark)
     return close_slice(body, prof_put_text(at, bookmark->note));
 }
 
-bool prof_bookmark_read(struct prof_cursor *cursor, struct prof_bookmark *bookmark)
+bool prof_bookmark_read(struct prof_bytes *from, struct prof_bookmark *bookmark)
 {
-    struct prof_cursor body = prof_get_slice(cursor);
+    struct prof_bytes body = prof_get_slice(from);
     bookmark->time_ns = prof_get_time(&body);
     bookmark->color = (uint32_t)prof_get_at_most(&body, 0xffffff);
     bookmark->note = prof_get_text(&body, PROF_BOOKMARK_NOTE_SIZE - 1);

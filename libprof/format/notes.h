@@ -1,7 +1,7 @@
 /* The payloads of every packet but the records: what a reader must know about them.
  *
  * Each _pack function fills an empty packer, seals it, and returns the packet's size.
- * Each _read function returns false on malformed bytes, and lends its texts from the cursor. */
+ * Each _read function returns false on malformed bytes, and lends its texts from them. */
 #pragma once
 
 #include "format/packet.h"
@@ -48,7 +48,7 @@ size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info);
 /* Moves both its times. */
 void prof_info_move_begin(struct prof_info *info, int64_t begin_ns);
 
-bool prof_info_read(struct prof_cursor *cursor, struct prof_info *info);
+bool prof_info_read(struct prof_bytes *from, struct prof_info *info);
 
 enum {
     /* The first ids are not sites, and never travel. */
@@ -61,7 +61,8 @@ enum {
     PROF_DESCRIPTOR_GAP, /* a time in which records were dropped */
     PROF_DESCRIPTOR_FIRST_SITE = 16,
     PROF_DESCRIPTOR_LIMIT = 1 << 22,
-    PROF_DESCRIPTOR_MAX_BYTES = 13 << 10, /* as it is written */
+    PROF_DESCRIPTOR_MAX_BYTES = 14 << 10, /* as it is written */
+    PROF_SCHEMA_MAX_BYTES = 1023,
 };
 
 struct prof_descriptor {
@@ -70,13 +71,13 @@ struct prof_descriptor {
     const char *name, *function, *file;
     const char *group; /* shorter than PROF_SHORT_TEXT_SIZE */
     uint32_t color;    /* PROF_RGB(), or 0 */
-    uint8_t kind;      /* an enum prof_kind */
-    uint8_t status;    /* an enum prof_status */
-    uint8_t unit;      /* an enum prof_unit */
-    int64_t limit;     /* of a counter, or 0 */
-    bool
-        is_unreliable; /* a scope's end has come on another thread, or after its block was closed */
+    /* An enum prof_kind, prof_status and prof_unit, or numbers that a later release has added. */
+    uint8_t kind, status, unit;
+    /* A scope's end has come on another thread, or after its block was closed. */
+    bool is_unreliable;
+    int64_t limit;           /* of a counter, or 0 */
     int64_t status_since_ns; /* when its status last changed, or 0 if it never has */
+    const char *schema;      /* of a site of general records, or NULL */
 };
 
 /* "on", "off-with-children" and so on, as users write them. NULL if it is not valid. */
@@ -84,7 +85,7 @@ const char *prof_status_name(uint64_t status);
 
 /* Appends to a PROF_PACKET_DESCRIPTORS payload, which holds any number. */
 uint8_t *prof_descriptor_put(uint8_t *at, const struct prof_descriptor *descriptor);
-bool prof_descriptor_read(struct prof_cursor *cursor, struct prof_descriptor *descriptor);
+bool prof_descriptor_read(struct prof_bytes *from, struct prof_descriptor *descriptor);
 
 /* Whether recording was on at some moment. A capture begins with it on. */
 struct prof_mark {
@@ -93,7 +94,7 @@ struct prof_mark {
 };
 
 size_t prof_mark_pack(struct prof_packer *packer, struct prof_mark mark);
-bool prof_mark_read(struct prof_cursor *cursor, struct prof_mark *mark);
+bool prof_mark_read(struct prof_bytes *from, struct prof_mark *mark);
 
 enum prof_loss_cause {
     PROF_LOSS_TOO_DEEP,
@@ -104,10 +105,12 @@ enum prof_loss_cause {
     PROF_LOSS_TOO_MANY_SPANS,
     PROF_LOSS_BAD_TIMES,
     PROF_LOSS_DROPPED,
-    PROF_LOSS_DROPPED_POINT, /* an event, a value or a frame mark: no block is missing */
+    PROF_LOSS_DROPPED_POINT, /* an event, a value or another mark: no block is missing */
     PROF_LOSS_DAMAGE,        /* in a capture that this one was cut or merged from */
     PROF_LOSS_QUEUE,         /* plus an enum prof_queue_loss */
     PROF_LOSS_CAUSES = PROF_LOSS_QUEUE + PROF_QUEUE_UNFINISHED + 1,
+    /* A reader keeps this many apart, of which a later release may use the rest. */
+    PROF_LOSS_CAUSE_LIMIT = 64,
 };
 
 struct prof_loss {
@@ -124,7 +127,7 @@ static inline bool prof_loss_is_uncounted(struct prof_loss loss)
 }
 
 size_t prof_loss_pack(struct prof_packer *packer, struct prof_loss loss);
-bool prof_loss_read(struct prof_cursor *cursor, struct prof_loss *loss);
+bool prof_loss_read(struct prof_bytes *from, struct prof_loss *loss);
 
 /* How far into its journal a program has sent a viewer, which can go on from there after a death.
  */
@@ -135,15 +138,15 @@ struct prof_place {
 };
 
 size_t prof_place_pack(struct prof_packer *packer, struct prof_place place);
-bool prof_place_read(struct prof_cursor *cursor, struct prof_place *place);
+bool prof_place_read(struct prof_bytes *from, struct prof_place *place);
 
 /* Why the program could not go on recording, in words. */
 size_t prof_failure_pack(struct prof_packer *packer, const char *cause);
-bool prof_failure_read(struct prof_cursor *cursor, const char **cause);
+bool prof_failure_read(struct prof_bytes *from, const char **cause);
 
 /* The last packet. A capture that was completed after its program's death says so. */
 size_t prof_end_pack(struct prof_packer *packer, bool has_died);
-bool prof_end_read(struct prof_cursor *cursor, bool *has_died);
+bool prof_end_read(struct prof_bytes *from, bool *has_died);
 
 enum {
     PROF_PROCESS_LIMIT = 1 << 20,
@@ -160,7 +163,7 @@ struct prof_process {
 };
 
 size_t prof_process_pack(struct prof_packer *packer, const struct prof_process *process);
-bool prof_process_read(struct prof_cursor *cursor, struct prof_process *process);
+bool prof_process_read(struct prof_bytes *from, struct prof_process *process);
 
 struct prof_bookmark {
     int64_t time_ns;
@@ -170,4 +173,4 @@ struct prof_bookmark {
 
 /* Appends to a PROF_PACKET_BOOKMARKS payload, which holds all that the capture has. */
 uint8_t *prof_bookmark_put(uint8_t *at, const struct prof_bookmark *bookmark);
-bool prof_bookmark_read(struct prof_cursor *cursor, struct prof_bookmark *bookmark);
+bool prof_bookmark_read(struct prof_bytes *from, struct prof_bookmark *bookmark);

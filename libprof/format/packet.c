@@ -69,13 +69,13 @@ static void header_write(uint8_t *at, const struct prof_header *header)
     prof_put_u32(at, header_check(header));
 }
 
-struct prof_cursor prof_packet_unpack(ZSTD_DCtx *context, const struct prof_header *header,
-                                      const uint8_t *stored, uint8_t *payload)
+struct prof_bytes prof_packet_unpack(ZSTD_DCtx *context, const struct prof_header *header,
+                                     const uint8_t *stored, uint8_t *payload)
 {
     size_t size =
         ZSTD_decompressDCtx(context, payload, header->payload_bytes, stored, header->stored_bytes);
     bool failed = size != header->payload_bytes;
-    return (struct prof_cursor){payload, payload + (failed ? 0 : size), failed};
+    return (struct prof_bytes){payload, payload + (failed ? 0 : size), failed};
 }
 
 size_t prof_unpacker_size(void)

@@ -6,7 +6,7 @@
 #include <zstd.h>
 
 enum {
-    PROF_FORMAT_VERSION = 1,
+    PROF_FORMAT_VERSION = 2,
     PROF_PREAMBLE_BYTES = 16,
     PROF_HEADER_BYTES = 24,
     PROF_PAYLOAD_MAX_BYTES = 1 << 20,
@@ -28,7 +28,14 @@ enum prof_packet_kind {
     PROF_PACKET_BOOKMARKS,
     PROF_PACKET_ANSWER, /* to a request; never part of a capture */
     PROF_PACKET_PLACE,
+    PROF_PACKET_KINDS,
 };
+
+/* Each version has all of the one before, so one reader reads them all. */
+static inline bool prof_reads_version(uint32_t version)
+{
+    return version >= 1 && version <= PROF_FORMAT_VERSION;
+}
 
 struct prof_preamble {
     uint32_t version;
@@ -56,9 +63,9 @@ struct prof_header {
 bool prof_header_read(const uint8_t *bytes, struct prof_header *header);
 
 /* Checks and decompresses what follows a header into `payload`, which has room for
- * PROF_PAYLOAD_MAX_BYTES. The cursor has failed if the packet is damaged. */
-struct prof_cursor prof_packet_unpack(ZSTD_DCtx *context, const struct prof_header *header,
-                                      const uint8_t *stored, uint8_t *payload);
+ * PROF_PAYLOAD_MAX_BYTES. The result has failed if the packet is damaged. */
+struct prof_bytes prof_packet_unpack(ZSTD_DCtx *context, const struct prof_header *header,
+                                     const uint8_t *stored, uint8_t *payload);
 
 /* A context for that which lives in prof_unpacker_size() bytes of the caller's. */
 size_t prof_unpacker_size(void);

@@ -12,11 +12,14 @@ enum {
     PROF_RUN_MAX_RECORDS = 32768,
     PROF_ARRAY_MAX_BYTES = 16384,
     PROF_SLOT_LIMIT = 65536,
+    PROF_FIELD_LIMIT = 16,
+    /* Of the data that a run's fields refer to, counted each time that it is used. */
+    PROF_RUN_MAX_REFERRED_BYTES = 8 << 20,
 };
 
 enum prof_column {
-    PROF_COLUMN_LAST, /* no length and no bytes: the run is over */
-    PROF_COLUMN_TRACK,
+    PROF_COLUMN_LAST,    /* no length and no bytes: the run is over */
+    PROF_COLUMN_TRACK_1, /* of format 1: PROF_COLUMN_TRACK, and then PROF_COLUMN_MERGED */
     PROF_COLUMN_OPEN,
     PROF_COLUMN_DATA,
     PROF_COLUMN_CODES,
@@ -25,6 +28,10 @@ enum prof_column {
     PROF_COLUMN_TIME_HIGH,
     PROF_COLUMN_RESUME,
     PROF_COLUMN_NOTES,
+    PROF_COLUMN_TRACK,
+    PROF_COLUMN_MERGED,
+    PROF_COLUMN_FIELDS,
+    PROF_COLUMN_INTERNED,
     PROF_COLUMNS,
 };
 
@@ -38,6 +45,10 @@ enum prof_code {
     PROF_CODE_INTERVAL,
     PROF_CODE_NOTHING,    /* only time passes */
     PROF_CODE_ISSUED_END, /* an end that says where its block was issued */
+    PROF_CODE_GENERAL,
+    /* Stands for any record that this release does not know. The codes from here up to
+     * PROF_CODE_BEGIN are free. */
+    PROF_CODE_UNKNOWN,
     PROF_CODE_BEGIN = 16, /* plus the descriptor's id */
 };
 
@@ -93,17 +104,28 @@ struct prof_track {
     int64_t cutoff_ns; /* what began before this is cut, though the capture begins earlier */
 };
 
-/* The kinds of things on a track that last for a time. */
+/* A track's records are kept apart in lanes, each of which is drawn in a place of its own. */
 enum prof_lane {
     PROF_LANE_BLOCKS, /* and stalls, and fibers' turns */
     PROF_LANE_FRAMES,
     PROF_LANE_SECTIONS,
-    /* These three are written as intervals. */
-    PROF_LANE_GIVEN, /* blocks with given times */
-    PROF_LANE_SPANS,
-    PROF_LANE_CPU,
-    PROF_TIMED_LANES,
+    /* The numbers of these three are part of the format. */
+    PROF_LANE_GIVEN = 3, /* blocks with given times */
+    PROF_LANE_SPANS = 4,
+    PROF_LANE_CPU = 5,
+    /* Events in row 0, and each value that is in a block at that block's depth plus 1. */
+    PROF_LANE_POINTS,
+    PROF_LANE_SERIES,    /* what one track has of one value or counter */
+    PROF_LANE_MARKS,     /* general records that take no time */
+    PROF_LANE_INTERVALS, /* those that do */
+    PROF_LANES,
 };
+
+/* Whether what it has is written with PROF_CODE_INTERVAL. */
+static inline bool prof_lane_has_intervals(enum prof_lane lane)
+{
+    return lane == PROF_LANE_GIVEN || lane == PROF_LANE_SPANS || lane == PROF_LANE_CPU;
+}
 
 /* Something with times of its own, which need not nest, or be in order. One may be written twice:
  * open, and then finished. Only one is open in a slot at a time. */
@@ -159,6 +181,30 @@ static inline struct prof_point prof_point_of_form(uint8_t form, int64_t time_ns
         .is_cut = form & PROF_FORM_CUT,
     };
 }
+
+/* A general record, but for its fields. */
+struct prof_general {
+    int64_t time_ns; /* at which it ends */
+    uint32_t descriptor;
+    uint16_t row;  /* of an interval */
+    uint8_t shape; /* an enum prof_shape, or else taken for an instant */
+    uint8_t n_fields;
+};
+
+static inline bool prof_field_has_data(enum prof_field_type type)
+{
+    return type & 1;
+}
+
+/* A record with a code, a type or a lane that this release does not know, as it can be written
+ * again. Its data is the lead, if there is one, then its descriptor, and then the rest. */
+struct prof_unknown {
+    uint8_t code;
+    bool has_lead;
+    uint8_t lead;
+    uint32_t descriptor;
+    struct prof_bytes rest;
+};
 
 /* Where a queue's block came from. */
 struct prof_issue {

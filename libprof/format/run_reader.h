@@ -5,7 +5,8 @@
 
 struct prof_run {
     struct prof_track track;
-    struct prof_cursor columns[PROF_COLUMNS];
+    struct prof_bytes columns[PROF_COLUMNS];
+    struct prof_bytes whole; /* with any columns that this release does not know */
 };
 
 /* Anything that lasts for a time. */
@@ -25,22 +26,58 @@ struct prof_block {
     bool is_issued; /* see prof_run_issue_of() */
 };
 
-/* A point, and the innermost block that was open around it, if its `depth` is above 0. */
+/* Where in its run a point or a general record is. */
+struct prof_around {
+    uint32_t n_blocks; /* that the run had finished by then, in all lanes */
+    uint32_t section;
+    /* The rest is of the innermost block that was open, if `depth` is above 0. */
+    uint32_t depth, block_descriptor;
+    int64_t block_begin_ns;
+};
+
 struct prof_placed_point {
     struct prof_point point;
-    uint32_t depth, block_descriptor, section;
-    int64_t block_begin_ns;
+    struct prof_around around;
+};
+
+struct prof_placed_general {
+    struct prof_general general;
+    struct prof_around around;
+    int64_t begin_ns;
+    const char *label; /* its first text that is not empty, or NULL */
+    /* Its first field, if that is an integer from 0 to 255. Of marks that are drawn as one, the
+     * highest shows. */
+    uint8_t rank;
+    /* For prof_run_get_fields(). */
+    uint32_t interned_offset;
+    const uint8_t *types, *numbers;
 };
 
 /* What a run holds, in the order in which it was written, and what it leaves open. */
 struct prof_run_contents {
     struct prof_track track; /* as it stands after the run */
-    uint32_t n_blocks, n_points, n_open;
+    uint32_t n_blocks, n_points, n_generals, n_unknown, n_open;
+    /* How many blocks were open at the run's start, and how many of those still are. */
+    uint32_t n_before, n_kept;
+    struct prof_unknown unknown; /* the last */
+    struct prof_bytes fields, interned;
     struct prof_open_block open[PROF_RUN_MAX_DEPTH];
     struct prof_block blocks[PROF_RUN_MAX_RECORDS];
     struct prof_placed_point points[PROF_RUN_MAX_RECORDS];
+    struct prof_placed_general generals[PROF_RUN_MAX_RECORDS];
     struct prof_issue issues[PROF_RUN_MAX_RECORDS]; /* beside the blocks, which stay small */
 };
+
+/* Data is lent from the payload, and has a NUL behind it. */
+void prof_run_get_fields(const struct prof_run_contents *contents,
+                         const struct prof_placed_general *placed,
+                         struct prof_field fields[PROF_FIELD_LIMIT]);
+
+static inline uint32_t prof_run_count_records(const struct prof_run *run)
+{
+    return (uint32_t)(prof_bytes_left(&run->columns[PROF_COLUMN_TIME_LOW]) +
+                      prof_bytes_left(&run->columns[PROF_COLUMN_END_LOW]));
+}
 
 /* NULL unless it is one of a queue's finished blocks. */
 static inline const struct prof_issue *prof_run_issue_of(const struct prof_run_contents *contents,
@@ -50,7 +87,7 @@ static inline const struct prof_issue *prof_run_issue_of(const struct prof_run_c
 }
 
 /* Steps over the next run of a payload, without decoding its records. False if it is malformed. */
-bool prof_run_read(struct prof_cursor *payload, struct prof_run *run);
+bool prof_run_read(struct prof_bytes *payload, struct prof_run *run);
 
 /* Gives only the blocks that are open at the run's start. False if they are malformed. */
 bool prof_run_decode_open(const struct prof_run *run, struct prof_run_contents *contents);

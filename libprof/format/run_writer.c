@@ -6,8 +6,8 @@ enum {
     TRACK_COLUMN_MAX_BYTES = 112 + PROF_SHORT_TEXT_SIZE
 };
 
-static_assert(PROF_PAYLOAD_FULL_BYTES + sizeof(struct prof_run_columns) + TRACK_COLUMN_MAX_BYTES +
-                      PROF_ARRAY_MAX_BYTES + 96 <=
+static_assert(PROF_PAYLOAD_FULL_BYTES + sizeof(struct prof_run_columns) - 2 * PROF_RUN_DATA_BYTES +
+                      TRACK_COLUMN_MAX_BYTES + PROF_ARRAY_MAX_BYTES + 128 <=
                   PROF_PAYLOAD_MAX_BYTES,
               "the largest run fits in a payload that is not yet full");
 
@@ -19,6 +19,7 @@ struct prof_run_writer prof_run_open(struct prof_track_writer *state,
         track->now_ns = first_ns;
     columns->track = *track;
     columns->first_end_ns = PROF_TIME_LIMIT_NS;
+    columns->field_bytes = columns->interned_bytes = columns->referred_bytes = 0;
 
     uint8_t *at = columns->open;
     for (uint32_t i = 0; i < state->depth; i++) {
@@ -42,6 +43,65 @@ struct prof_run_writer prof_run_open(struct prof_track_writer *state,
         .data = columns->data,
         .now_ns = track->now_ns,
     };
+}
+
+/* Of every word, since stacks and texts that differ often have both ends in common. */
+static uint32_t hash_entry(const uint8_t *entry, size_t size)
+{
+    uint64_t hash = size;
+    for (size_t done = 0; done < size; done += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, entry + done, size - done < sizeof word ? size - done : sizeof word);
+        hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    return (uint32_t)(hash >> 32);
+}
+
+/* Returns 0 if it has become the next entry, and else 1 more than the offset of its like. */
+static uint32_t intern(struct prof_run_columns *columns, const struct prof_field *field)
+{
+    uint8_t *entry = columns->interned + columns->interned_bytes;
+    uint8_t *end = prof_put_bytes(prof_put_varint(entry, field->size_bytes + 1), field->data,
+                                  field->size_bytes);
+    *end++ = '\0';
+    size_t size = (size_t)(end - entry);
+    columns->referred_bytes += field->size_bytes;
+
+    uint32_t *offset = &columns->intern_offsets[hash_entry(entry, size) % PROF_INTERN_SLOTS];
+    if ((uint64_t)*offset + size <= columns->interned_bytes &&
+        memcmp(columns->interned + *offset, entry, size) == 0)
+        return *offset + 1;
+    *offset = (uint32_t)columns->interned_bytes;
+    columns->interned_bytes += size;
+    return 0;
+}
+
+void prof_run_general(struct prof_run_writer *run, const struct prof_general *general,
+                      const struct prof_field *fields)
+{
+    struct prof_run_columns *columns = run->columns;
+    prof_run_put(run, PROF_CODE_GENERAL, general->time_ns);
+    uint8_t *head = prof_put_varint(run->data, general->descriptor) + 1;
+    run->data = prof_put_varint(prof_put_varint(head, general->shape), general->row);
+
+    uint8_t *number = columns->fields + columns->field_bytes;
+    for (const struct prof_field *field = fields; field < fields + general->n_fields; field++) {
+        *run->data++ = (uint8_t)field->type;
+        number = prof_field_has_data(field->type) ? prof_put_varint(number, intern(columns, field))
+                                                  : prof_put_signed(number, field->number);
+    }
+    head[-1] = (uint8_t)(run->data - head);
+    columns->field_bytes = (size_t)(number - columns->fields);
+}
+
+void prof_run_unknown(struct prof_run_writer *run, const struct prof_unknown *unknown,
+                      int64_t time_ns)
+{
+    prof_run_put(run, unknown->code, time_ns);
+    if (unknown->has_lead)
+        *run->data++ = unknown->lead;
+    run->data = prof_put_bytes(prof_put_varint(run->data, unknown->descriptor), unknown->rest.at,
+                               prof_bytes_left(&unknown->rest));
 }
 
 static void put_text_column(struct prof_packer *packer, enum prof_column tag, const uint8_t *bytes,
@@ -75,9 +135,11 @@ static void put_track(struct prof_packer *packer, const struct prof_track *track
     at = prof_put_varint(at, (uint64_t)track->section_begin_ns);
     at = prof_put_varint(at, track->switches_lack);
     at = prof_put_text(at, track->name);
-    if (track->process || track->cutoff_ns)
-        at = prof_put_varint(prof_put_varint(at, track->process), (uint64_t)track->cutoff_ns);
     put_text_column(packer, PROF_COLUMN_TRACK, bytes, at);
+
+    at = prof_put_varint(prof_put_varint(bytes, track->process), (uint64_t)track->cutoff_ns);
+    if (track->process || track->cutoff_ns)
+        put_text_column(packer, PROF_COLUMN_MERGED, bytes, at);
 }
 
 static void put_notes(struct prof_packer *packer, const struct prof_track *track, int64_t begin_ns)
@@ -143,7 +205,7 @@ int64_t prof_run_earliest_ns(const struct prof_run_writer *run)
         n++;
     if (columns->codes + n == run->codes)
         return columns->first_end_ns;
-    uint64_t high = prof_get_varint(&(struct prof_cursor){columns->high + n, run->high, false});
+    uint64_t high = prof_get_varint(&(struct prof_bytes){columns->high + n, run->high, false});
     uint8_t low = columns->codes[n] == PROF_CODE_END ? columns->end_low[0] : columns->low[n];
     int64_t first_ns = columns->track.now_ns + (int64_t)(high << 8 | low);
     return first_ns < columns->first_end_ns ? first_ns : columns->first_end_ns;
@@ -163,9 +225,13 @@ void prof_run_close(struct prof_run_writer run, struct prof_packer *packer,
     put_track(packer, &columns->track, run.state->track.ended);
     put_text_column(packer, PROF_COLUMN_OPEN, columns->open, columns->open + columns->open_bytes);
     put_text_column(packer, PROF_COLUMN_DATA, columns->data, run.data);
+    put_text_column(packer, PROF_COLUMN_INTERNED, columns->interned,
+                    columns->interned + columns->interned_bytes);
     put_notes(packer, &run.state->track, columns->track.now_ns);
     if (resume)
         put_resume(packer, resume);
+    put_number_column(packer, PROF_COLUMN_FIELDS, columns->fields,
+                      columns->fields + columns->field_bytes);
     put_number_column(packer, PROF_COLUMN_CODES, columns->codes, run.codes);
     put_number_column(packer, PROF_COLUMN_TIME_LOW, columns->low, run.low);
     put_number_column(packer, PROF_COLUMN_END_LOW, columns->end_low, run.end_low);

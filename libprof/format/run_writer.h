@@ -6,7 +6,9 @@
 enum {
     /* Run-time names of the blocks that stay open between runs. Past this they lose the name. */
     PROF_OPEN_NAMES_BYTES = 64 << 10,
+    /* For the data, the fields and what is interned, together. */
     PROF_RUN_DATA_BYTES = 128 << 10,
+    PROF_INTERN_SLOTS = 1024,
 };
 
 /* What one track carries from a run to the next. Zero `depth` and set `track` to begin. */
@@ -26,9 +28,11 @@ struct prof_run_columns {
     uint8_t low[PROF_RUN_MAX_RECORDS], end_low[PROF_RUN_MAX_RECORDS];
     uint8_t codes[PROF_RUN_MAX_RECORDS * 5];
     uint8_t high[PROF_RUN_MAX_RECORDS * 8];
-    uint8_t data[PROF_RUN_DATA_BYTES];
+    uint8_t data[PROF_RUN_DATA_BYTES], fields[PROF_RUN_DATA_BYTES], interned[PROF_RUN_DATA_BYTES];
     uint8_t open[PROF_RUN_MAX_DEPTH * 28 + PROF_OPEN_NAMES_BYTES];
-    size_t open_bytes;
+    size_t open_bytes, field_bytes, interned_bytes, referred_bytes;
+    /* By hash: where an entry may be in `interned`. They are checked, and so need no clearing. */
+    uint32_t intern_offsets[PROF_INTERN_SLOTS];
     struct prof_track track; /* as it stood before the run */
     int64_t first_end_ns;    /* of its finished intervals */
 };
@@ -66,7 +70,10 @@ static inline uint32_t prof_run_records(const struct prof_run_writer *run)
  * within PROF_RUN_MAX_RECORDS. */
 static inline bool prof_run_has_room(const struct prof_run_writer *run)
 {
-    return run->data - run->columns->data < PROF_RUN_DATA_BYTES - PROF_ARRAY_MAX_BYTES - 64;
+    const struct prof_run_columns *columns = run->columns;
+    return (size_t)(run->data - columns->data) + columns->field_bytes + columns->interned_bytes <
+               PROF_RUN_DATA_BYTES - PROF_ARRAY_MAX_BYTES - 512 &&
+           columns->referred_bytes <= PROF_RUN_MAX_REFERRED_BYTES - PROF_ARRAY_MAX_BYTES;
 }
 
 /* A time that runs backward is clamped. */
@@ -167,3 +174,10 @@ static inline void prof_run_interval(struct prof_run_writer *run,
     if (!interval->is_open && interval->end_ns < run->columns->first_end_ns)
         run->columns->first_end_ns = interval->end_ns;
 }
+
+/* The fields have at most PROF_ARRAY_MAX_BYTES of data in all. */
+void prof_run_general(struct prof_run_writer *run, const struct prof_general *general,
+                      const struct prof_field *fields);
+
+void prof_run_unknown(struct prof_run_writer *run, const struct prof_unknown *unknown,
+                      int64_t time_ns);

@@ -1,7 +1,6 @@
 #include "format/trimmer.h"
 
-#include "format/run_reader.h"
-#include "format/run_writer.h"
+#include "format/run_copy.h"
 #include "os/memory.h"
 
 struct prof_trimmer {
@@ -55,7 +54,7 @@ static void begin_inside(struct prof_trimmer *trimmer, uint32_t n_blocks)
     trimmer->run = prof_run_open(&trimmer->state, &trimmer->columns, 0);
     for (const struct prof_block *block = trimmer->contents.blocks;
          block < trimmer->contents.blocks + n_blocks; block++)
-        if (block->lane >= PROF_LANE_GIVEN)
+        if (prof_lane_has_intervals(block->lane))
             write_interval(trimmer, block);
 }
 
@@ -74,28 +73,10 @@ static void write_record(enum prof_code code, const struct prof_run_contents *co
         begin_inside(trimmer, contents->n_blocks);
     }
     trimmer->has_trimmed |= !trimmer->is_inside;
-    bool has_data = code == PROF_CODE_POINT || code == PROF_CODE_SECTION ||
-                    code == PROF_CODE_ISSUED_END ||
-                    (code == PROF_CODE_BEGIN && contents->open[contents->n_open - 1].name);
-    if (!(trimmer->has_room &= !has_data || prof_run_has_room(run)))
-        return;
-
-    if (code == PROF_CODE_BEGIN) {
-        const struct prof_open_block *block = &contents->open[contents->n_open - 1];
-        prof_run_begin(run, block->descriptor, block->name, time_ns);
-    } else if (code == PROF_CODE_END) {
-        prof_run_end(run, time_ns);
-    } else if (code == PROF_CODE_ISSUED_END) {
-        prof_run_issued_end(run, time_ns, contents->issues[contents->n_blocks - 1]);
-    } else if (code == PROF_CODE_POINT) {
-        prof_run_point(run, &contents->points[contents->n_points - 1].point);
-    } else if (code == PROF_CODE_SECTION) {
-        prof_run_section(run, contents->track.section, time_ns);
-    } else if (code == PROF_CODE_NOTHING) {
-        prof_run_put(run, code, time_ns);
-    } else {
-        prof_run_frame(run, code == PROF_CODE_FIRST_FRAME, time_ns);
-    }
+    bool is_plain = code == PROF_CODE_END ||
+                    (code == PROF_CODE_BEGIN && !contents->open[contents->n_open - 1].name);
+    if ((trimmer->has_room &= is_plain || prof_run_has_room(run)))
+        prof_run_copy(run, code, contents, 0, NULL);
 }
 
 static bool fits(const struct prof_trimmer *trimmer)
@@ -104,7 +85,8 @@ static bool fits(const struct prof_trimmer *trimmer)
     const struct prof_run_columns *columns = run->columns;
     size_t size = prof_run_records(run) + columns->open_bytes +
                   (size_t)(run->codes - columns->codes) + (size_t)(run->high - columns->high) +
-                  (size_t)(run->data - columns->data);
+                  (size_t)(run->data - columns->data) + columns->field_bytes +
+                  columns->interned_bytes;
     return trimmer->has_room &&
            prof_packer_used(&trimmer->packer) + size + 2 * PROF_ARRAY_MAX_BYTES <
                PROF_PAYLOAD_MAX_BYTES;
@@ -157,10 +139,10 @@ size_t prof_trimmer_trim(struct prof_trimmer *trimmer, const uint8_t **packet, i
     trimmer->has_trimmed = false;
     trimmer->blocks = 0;
     prof_packer_clear(&trimmer->packer);
-    struct prof_cursor payload = prof_packet_unpack(trimmer->unpacker, &header,
-                                                    *packet + PROF_HEADER_BYTES, trimmer->payload);
+    struct prof_bytes payload = prof_packet_unpack(trimmer->unpacker, &header,
+                                                   *packet + PROF_HEADER_BYTES, trimmer->payload);
     /* One that is damaged is left for its reader to find so. */
-    for (struct prof_run run; prof_cursor_left(&payload) > 0;)
+    for (struct prof_run run; prof_bytes_left(&payload) > 0;)
         if (!prof_run_read(&payload, &run) || !trim_run(trimmer, &run))
             return size;
     if (!trimmer->has_trimmed)

@@ -363,6 +363,22 @@ void prof_entry_set_group(struct prof_entry *entry, struct prof_text group)
     prof_mutex_unlock(&table.lock);
 }
 
+void prof_entry_set_schema(struct prof_entry *entry, const char *schema)
+{
+    prof_mutex_lock(&table.lock);
+    if (!entry->has_schema && make_room()) {
+        char *end = table.slab;
+        entry->descriptor.schema = draft_text(&end, (struct prof_text){schema, PROF_TERMINATED},
+                                              PROF_SCHEMA_MAX_BYTES - sizeof PROF_TEXT_CUT_MARK);
+        keep_draft(end);
+        entry->times_logged = 0;
+        note_change(entry);
+        /* Release: no thread records before that. Read by prof_entry_has_schema(). */
+        __atomic_store_n(&entry->has_schema, true, __ATOMIC_RELEASE);
+    }
+    prof_mutex_unlock(&table.lock);
+}
+
 void prof_entry_set_unit(struct prof_entry *entry, enum prof_unit unit, int64_t limit)
 {
     prof_mutex_lock(&table.lock);

@@ -25,7 +25,7 @@ struct prof_entry {
     struct prof_descriptor descriptor; /* its group, status, unit and limit change under the lock */
     uint8_t declared_status;
     uint8_t times_logged;
-    bool has_declared_group, has_changed;
+    bool has_declared_group, has_changed, has_schema;
     struct prof_entry *next_changed;
     struct prof_site site; /* what prof_site_new() hands out */
 
@@ -73,6 +73,12 @@ static inline bool prof_entry_is_on(const struct prof_entry *entry)
     return prof_entry_status(entry) & PROF_ON;
 }
 
+static inline bool prof_entry_has_schema(const struct prof_entry *entry)
+{
+    /* Acquire: the descriptor is on its way to readers. Written by prof_entry_set_schema(). */
+    return __atomic_load_n(&entry->has_schema, __ATOMIC_ACQUIRE);
+}
+
 /* What its status word is, or would be if the table were not dormant. */
 uint32_t prof_entry_word(const struct prof_entry *entry);
 
@@ -103,6 +109,7 @@ void prof_descriptors_mark_unreliable(uint32_t id);
 
 void prof_entry_set_status(struct prof_entry *entry, enum prof_status status);
 void prof_entry_set_group(struct prof_entry *entry, struct prof_text group);
+void prof_entry_set_schema(struct prof_entry *entry, const char *schema);
 void prof_entry_set_unit(struct prof_entry *entry, enum prof_unit unit, int64_t limit);
 
 /* Sets the status of all that match, now and later. The second is for the group that an entry is

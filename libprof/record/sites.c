@@ -9,7 +9,7 @@ struct prof_site *prof_site_new(enum prof_kind kind, const char *name, size_t na
                                 const char *function, size_t function_length, const char *file,
                                 size_t file_length, uint32_t line, uint32_t color)
 {
-    if ((unsigned)kind > PROF_KIND_SECTION || prof_local_busy() == PROF_BUSY_INSIDE)
+    if ((unsigned)kind > PROF_KIND_GENERAL || prof_local_busy() == PROF_BUSY_INSIDE)
         return NULL;
     struct prof_inside inside = prof_inside_enter();
     struct prof_entry *entry = prof_descriptors_intern(&(struct prof_declaration){

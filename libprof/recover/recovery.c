@@ -38,7 +38,7 @@ static uint64_t read_info(struct prof_recovery *recovery, const struct prof_file
     if (!prof_recovery_read(recovery, file, PROF_PREAMBLE_BYTES, prof_file_size(file)) ||
         recovery->header.kind != PROF_PACKET_INFO)
         return 0;
-    struct prof_cursor payload = prof_recovery_unpack(recovery);
+    struct prof_bytes payload = prof_recovery_unpack(recovery);
     return prof_info_read(&payload, info)
                ? PROF_PREAMBLE_BYTES + PROF_HEADER_BYTES + recovery->header.stored_bytes
                : 0;
@@ -121,7 +121,7 @@ static void add_journal(struct prof_recovery *recovery, struct prof_place place,
             }
             struct prof_mark mark;
             if (recovery->header.kind == PROF_PACKET_MARK && !is_over) {
-                struct prof_cursor payload = prof_recovery_unpack(recovery);
+                struct prof_bytes payload = prof_recovery_unpack(recovery);
                 recovery->is_paused = prof_mark_read(&payload, &mark) && !mark.recording;
             }
             if (recovery->header.kind != PROF_PACKET_END &&
@@ -193,7 +193,7 @@ static struct received read_capture(struct prof_recovery *recovery, const struct
         received.n_counted += is_counted(&recovery->header);
         received.blocks += recovery->header.blocks;
         if (recovery->header.kind == PROF_PACKET_PLACE) {
-            struct prof_cursor payload = prof_recovery_unpack(recovery);
+            struct prof_bytes payload = prof_recovery_unpack(recovery);
             received.has_place = prof_place_read(&payload, &received.place);
             received.n_counted = received.blocks = 0;
         }

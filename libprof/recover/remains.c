@@ -9,7 +9,7 @@ static bool read_head(struct prof_remains *remains)
 {
     struct prof_head_piece *head = &remains->head;
     if (prof_file_read(&remains->file, 0, head, sizeof *head) != 0 ||
-        head->piece.kind != PROF_PIECE_HEAD || head->version != PROF_FORMAT_VERSION ||
+        head->piece.kind != PROF_PIECE_HEAD || !prof_reads_version(head->version) ||
         head->clock.count == 0 || head->clock.count > INT64_MAX ||
         !prof_head_read_info(head, &remains->info))
         return false;

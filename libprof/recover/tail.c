@@ -7,8 +7,8 @@ void prof_recovery_note_runs(struct prof_recovery *recovery)
 {
     if (recovery->header.kind != PROF_PACKET_RECORDS)
         return;
-    struct prof_cursor payload = prof_recovery_unpack(recovery);
-    for (struct prof_run run; prof_cursor_left(&payload) > 0 && prof_run_read(&payload, &run);) {
+    struct prof_bytes payload = prof_recovery_unpack(recovery);
+    for (struct prof_run run; prof_bytes_left(&payload) > 0 && prof_run_read(&payload, &run);) {
         struct prof_found_piece *track =
             prof_pieces_find(&recovery->pieces, PROF_PIECE_TRACK, run.track.id);
         if (prof_pieces_have(&recovery->pieces, track, PROF_PIECE_TRACK) &&
@@ -53,7 +53,7 @@ static uint64_t resume(struct prof_recovery *recovery, const struct prof_found_p
     if (!track->run_file ||
         !prof_recovery_read(recovery, track->run_file, track->run_offset, UINT64_MAX))
         return 0;
-    struct prof_cursor payload = prof_recovery_unpack(recovery);
+    struct prof_bytes payload = prof_recovery_unpack(recovery);
     struct prof_run run;
     struct prof_resume place;
     do

@@ -88,7 +88,7 @@ bool prof_recovery_read(struct prof_recovery *recovery, const struct prof_file *
     return true;
 }
 
-struct prof_cursor prof_recovery_unpack(struct prof_recovery *recovery)
+struct prof_bytes prof_recovery_unpack(struct prof_recovery *recovery)
 {
     return prof_packet_unpack(recovery->unpacker, &recovery->header,
                               recovery->packet + PROF_HEADER_BYTES, recovery->payload);

@@ -57,7 +57,7 @@ void prof_recovery_add(struct prof_recovery *recovery, const uint8_t *packet);
 /* Reads the packet at that offset. False if there is no whole one before `end`. */
 bool prof_recovery_read(struct prof_recovery *recovery, const struct prof_file *file,
                         uint64_t offset, uint64_t end);
-struct prof_cursor prof_recovery_unpack(struct prof_recovery *recovery);
+struct prof_bytes prof_recovery_unpack(struct prof_recovery *recovery);
 
 /* The offset of the next sound header, or one from which to search on. */
 uint64_t prof_recovery_search(struct prof_recovery *recovery, const struct prof_file *file,

@@ -43,7 +43,7 @@ int main(void)
     report_at_least("importing a Chrome trace of 2 GB, with statistics",
                     TRACE_BYTES / 1e6 / seconds_since(before_ns), "MB/s", 100);
     report("  memory", peak_megabytes(), "MB", 500);
-    report_none("  blocks missing", n_slices - (double)capture->n_blocks);
+    report_none("  blocks missing", n_slices - (double)prof_capture_get_figures(capture).n_blocks);
     prof_file_remove(TRACE);
     return verdict();
 }

@@ -29,12 +29,14 @@ static void watch(ProfCapture *capture, GArray *delays_ms)
     for (gint64 shown_ns = 0; !g_atomic_int_get(&has_ended); g_usleep(POLL_US)) {
         PROF_CAPTURE_LOCKED(capture);
         screen->view.span_ns = SHOWN_NS;
-        screen->view.from_ns = (double)(capture->end_ns - capture->begin_ns - SHOWN_NS);
+        screen->view.from_ns = (double)(prof_capture_get_end_ns(capture) -
+                                        prof_capture_get_begin_ns(capture) - SHOWN_NS);
         screen_draw(screen);
         double ms = seconds_since(shown_ns) * 1e3;
-        if (shown_ns && capture->ending == PROF_ENDING_UNKNOWN)
+        if (shown_ns && prof_capture_get_figures(capture).ending == PROF_ENDING_UNKNOWN)
             g_array_append_val(delays_ms, ms);
-        shown_ns = capture->main_track ? capture->main_track->last_ns : 0;
+        const GPtrArray *tracks = prof_capture_get_tracks(capture);
+        shown_ns = tracks->len > 0 ? ((ProfTrack *)tracks->pdata[0])->last_ns : 0;
     }
 }
 
@@ -66,8 +68,12 @@ int main(int argc, char **argv)
     double seconds = g_ascii_strtod(argv[argc - 1], NULL);
     g_autofree char *what =
         g_strdup_printf("live, 10 million blocks a second for %g s: it took", seconds);
-    report(what, (double)(capture->end_ns - capture->begin_ns) / 1e9 / seconds, "x that", 1.01);
-    report_none("  blocks missing", seconds * BLOCKS_PER_SECOND - (double)capture->n_blocks);
+    report(what,
+           (double)(prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture)) / 1e9 /
+               seconds,
+           "x that", 1.01);
+    report_none("  blocks missing",
+                seconds * BLOCKS_PER_SECOND - (double)prof_capture_get_figures(capture).n_blocks);
     report("  on screen after, median", median((double *)delays_ms->data, delays_ms->len), "ms", 0);
     report("  on screen after, at worst",
            percentile((double *)delays_ms->data, delays_ms->len, 100), "ms", 200);

@@ -25,8 +25,8 @@ int main(void)
                          run_workload("reference", BLOCKS, NULL).cpu_seconds;
         ratios[round] = seconds * 1e9 / BLOCKS / time_step_ns(two_reads);
         g_autoptr(ProfCapture) capture = load(CAPTURE);
-        sizes[round] = (double)capture->size_bytes / BLOCKS;
-        missing += BLOCKS - (double)capture->n_blocks;
+        sizes[round] = (double)prof_capture_get_size_bytes(capture) / BLOCKS;
+        missing += BLOCKS - (double)prof_capture_get_figures(capture).n_blocks;
     }
     report("whole process: CPU added for a block of the reference workload", median(ratios, ROUNDS),
            "x reads", 2);

@@ -3,7 +3,7 @@
 #include "trial.h"
 
 #include "reader/write/writer.h"
-#include "tables/report.h"
+#include "tables/list.h"
 
 #define CAPTURE "shape.prof"
 #define MOST_GROWTH 20
@@ -18,7 +18,7 @@ static void view(const char *path, void *result)
     int64_t before_ns = read_ns(CLOCK_MONOTONIC);
     g_autoptr(ProfCapture) capture = load(path);
     prof_report_unref(prof_report_ask(
-        capture, &(ProfQuestion){PROF_KIND_BLOCK, .scope = PROF_WHOLE_SCOPE}, NULL, NULL));
+        capture, &(ProfQuestion){&prof_table_blocks, .scope = PROF_WHOLE_SCOPE}, NULL, NULL));
     g_autoptr(Screen) screen = screen_new(capture);
     g_autoptr(GArray) times_ms = g_array_new(FALSE, FALSE, sizeof(double));
     screen_tour(screen, 0.4, times_ms, times_ms);

@@ -59,6 +59,7 @@ int main(void)
     if (error || !capture || !prof_capture_load(capture, NULL, NULL))
         return 1;
     report("  blocks recorded", (double)n_blocks / 1e6, "million", 0);
-    report_none("  blocks missing from the file", (double)n_blocks - (double)capture->n_blocks);
-    return verdict() || n_blocks != capture->n_blocks;
+    report_none("  blocks missing from the file",
+                (double)n_blocks - (double)prof_capture_get_figures(capture).n_blocks);
+    return verdict() || n_blocks != prof_capture_get_figures(capture).n_blocks;
 }

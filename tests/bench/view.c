@@ -4,7 +4,7 @@
 
 #include "reader/query/search.h"
 #include "reader/write/splice.h"
-#include "tables/report.h"
+#include "tables/list.h"
 
 enum {
     ROUNDS = 5,
@@ -36,7 +36,7 @@ typedef struct {
 static void draw_first_picture(double fraction G_GNUC_UNUSED, gpointer data)
 {
     const FirstPicture *first = data;
-    if (*first->seconds > 0 || first->capture->n_blocks == 0)
+    if (*first->seconds > 0 || prof_capture_get_figures(first->capture).n_blocks == 0)
         return;
     g_autoptr(Screen) screen = screen_new(first->capture);
     prof_view_fit_all(&screen->view, first->capture);
@@ -54,7 +54,7 @@ static ProfCapture *open_timed(const char *path, Visit *visit)
         g_error("cannot open %s", path);
     draw_first_picture(1, &first);
     visit->seconds = seconds_since(began_ns);
-    visit->n_blocks = (double)first.capture->n_blocks;
+    visit->n_blocks = (double)prof_capture_get_figures(first.capture).n_blocks;
     return first.capture;
 }
 
@@ -111,7 +111,7 @@ static double time_range(ProfCapture *capture, ProfScope scope)
 {
     int64_t before_ns = read_ns(CLOCK_MONOTONIC);
     prof_report_unref(
-        prof_report_ask(capture, &(ProfQuestion){PROF_KIND_BLOCK, .scope = scope}, NULL, NULL));
+        prof_report_ask(capture, &(ProfQuestion){&prof_table_blocks, .scope = scope}, NULL, NULL));
     return seconds_since(before_ns);
 }
 
@@ -119,23 +119,24 @@ static void ask(const char *path, void *result)
 {
     Answers *answers = result;
     g_autoptr(ProfCapture) capture = load(path);
-    gint64 duration_ns = capture->end_ns - capture->begin_ns;
+    gint64 duration_ns = prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture);
     for (int i = 0; i < 20; i++) {
-        ProfRange range = {capture->begin_ns + 1 + duration_ns * i / 97,
-                           capture->end_ns - 1 - duration_ns * i / 31};
+        ProfRange range = {prof_capture_get_begin_ns(capture) + 1 + duration_ns * i / 97,
+                           prof_capture_get_end_ns(capture) - 1 - duration_ns * i / 31};
         double seconds = time_range(capture, (ProfScope){.range = range});
         answers->range = MAX(answers->range, seconds);
     }
     g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(tracks, GUINT_TO_POINTER(capture->main_track->id));
-    answers->thread_range = time_range(
-        capture, (ProfScope){{capture->begin_ns + 1, capture->end_ns - 1}, .tracks = tracks});
+    g_hash_table_add(tracks, GUINT_TO_POINTER(((ProfTrack *)prof_capture_get_tracks(capture)->pdata[0])->id));
+    answers->thread_range = time_range(capture, (ProfScope){{prof_capture_get_begin_ns(capture) + 1,
+                                                             prof_capture_get_end_ns(capture) - 1},
+                                                            .tracks = tracks});
 
     int64_t before_ns = read_ns(CLOCK_MONOTONIC);
     g_autoptr(ProfMatcher) matcher = prof_matcher_new(capture, "site_7", FALSE, 0, NULL);
     g_autoptr(ProfSearch) search = prof_search_new(capture, matcher);
     if (!prof_search_update(search, NULL, NULL) ||
-        prof_search_count(search) < capture->n_blocks / 17)
+        prof_search_count(search) < prof_capture_get_figures(capture).n_blocks / 17)
         g_error("the search has failed");
     answers->search = seconds_since(before_ns);
 }

@@ -38,7 +38,7 @@ TEST(a_million_threads_leave_nothing_while_recording_is_off)
 TEST(a_hundred_thousand_threads_stay_distinct_and_are_drawn_as_one)
 {
     g_autoptr(ProfCapture) capture = record_given("passing_threads", THREADS(100000));
-    GPtrArray *tracks = prof_capture_get_tracks(capture);
+    const GPtrArray *tracks = prof_capture_get_tracks(capture);
     assert_int_equal(tracks->len, THREADS(100000));
     for (guint i = 0; i < tracks->len; i++)
         assert_int_equal(((ProfTrack *)tracks->pdata[i])->n_blocks, 2);
@@ -60,8 +60,8 @@ TEST(threads_that_drop_never_wait_and_count_every_block)
     g_autoptr(ProfCapture) capture =
         child_record("hammer", TO_FILE " PROF_MEMORY=256KiB PROF_OVERFLOW=drop");
     assert_true(prof_capture_count_lost(capture) > 0);
-    assert_int_equal(capture->n_blocks + prof_capture_count_lost(capture), 2 * 8 * 250000);
-    assert_int_equal(capture->n_unfinished, 0);
+    assert_int_equal(capture->figures.n_blocks + prof_capture_count_lost(capture), 2 * 8 * 250000);
+    assert_int_equal(capture->figures.n_unfinished, 0);
     assert_int_equal(stats_named(capture, "profiler stall")->count, 0);
     assert_int_equal(stats_named(capture, "helper")->self_ns,
                      stats_named(capture, "helper")->total_ns);
@@ -70,8 +70,8 @@ TEST(threads_that_drop_never_wait_and_count_every_block)
 TEST(nesting_a_hundred_thousand_deep_is_counted)
 {
     g_autoptr(ProfCapture) capture = child_record("deep", TO_FILE);
-    assert_int_equal(stats_named(capture, "level")->count + capture->losses[PROF_LOSS_TOO_DEEP],
-                     100000);
+    assert_int_equal(
+        stats_named(capture, "level")->count + capture->figures.losses[PROF_LOSS_TOO_DEEP], 100000);
     g_autofree char *outline = dup_outline(capture, find_track(capture, "main"));
     assert_true(g_str_has_suffix(outline, ") later(child)"));
 }
@@ -83,10 +83,12 @@ TEST(a_block_in_a_signal_handler_is_recorded_or_counted)
     guint64 n_made = g_ascii_strtoull(child_read(child), NULL, 10);
     child_succeed(child);
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
-    assert_int_equal(capture->n_blocks + capture->losses[PROF_LOSS_REENTRY], n_made);
+    assert_int_equal(capture->figures.n_blocks + capture->figures.losses[PROF_LOSS_REENTRY],
+                     n_made);
     assert_int_equal(stats_named(capture, "outer")->count,
-                     (capture->n_blocks - stats_named(capture, "handler")->count) / 2);
-    assert_int_equal(capture->n_unfinished + capture->losses[PROF_LOSS_STRAY_END], 0);
+                     (capture->figures.n_blocks - stats_named(capture, "handler")->count) / 2);
+    assert_int_equal(capture->figures.n_unfinished + capture->figures.losses[PROF_LOSS_STRAY_END],
+                     0);
 }
 
 static void assert_nested(ProfCapture *capture, ProfTrack *track)
@@ -110,10 +112,10 @@ TEST(every_capture_is_well_formed_when_all_threads_start_stop_and_save)
         g_autofree char *path = g_strdup_printf("%d.prof", i);
         g_autoptr(ProfCapture) capture = load_capture(path);
         assert_true(prof_capture_is_complete(capture));
-        assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 0);
+        assert_int_equal(capture->figures.losses[PROF_LOSS_STRAY_END], 0);
         for (guint j = 0; j < capture->tracks->len; j++)
             assert_nested(capture, capture->tracks->pdata[j]);
-        n_blocks += capture->n_blocks;
+        n_blocks += capture->figures.n_blocks;
     }
     assert_true(n_blocks > 0);
 }
@@ -231,7 +233,7 @@ TEST(a_real_viewer_gets_in_past_idle_stalled_and_senseless_ones)
     g_autoptr(ProfConnection) connection = watch(child->target);
     step(child);
     stop_recording(connection);
-    assert_int_equal(prof_connection_get_capture(connection)->n_blocks, 2000000);
+    assert_int_equal(prof_connection_get_capture(connection)->figures.n_blocks, 2000000);
     child_succeed(child);
 }
 

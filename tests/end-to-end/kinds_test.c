@@ -22,10 +22,9 @@ static void list_points(const ProfRun *whole, gpointer data)
     for (guint32 i = 0; i < run->n_points; i++) {
         const struct prof_point *point = &run->points[i].point;
         g_autofree char *words = prof_point_dup_words(point, PROF_UNIT_COUNT, 3);
-        g_string_append_printf(
-            listing->text, "%s %s %s; ",
-            prof_capture_get_descriptor(listing->capture, point->descriptor)->name,
-            prof_point_type_name(point).text, words);
+        g_string_append_printf(listing->text, "%s %s %s; ",
+                               prof_capture_find_site(listing->capture, point->descriptor)->name,
+                               prof_point_type_name(point).text, words);
     }
 }
 
@@ -38,8 +37,7 @@ static void assert_points(ProfCapture *capture, const char *expected)
 }
 
 /* Such as "a@0 b>@1": names with their cuts, and rows. */
-static void assert_lane(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane,
-                        const char *expected)
+static void assert_lane(ProfCapture *capture, ProfTrack *track, ProfLane lane, const char *expected)
 {
     g_autoptr(GArray) slices = dup_slices(capture, track, lane);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -56,7 +54,7 @@ static void assert_lane(ProfCapture *capture, ProfTrack *track, ProfLaneKind lan
 static ProfSeries *find_series(ProfCapture *capture, const char *name)
 {
     ProfSeries *series =
-        prof_capture_find_series(capture, (ProfSeriesKey){0, find_site(capture, name)->id}, FALSE);
+        prof_capture_find_series(capture, (ProfSeriesKey){0, find_site(capture, name)->id});
     assert_non_null(series);
     return series;
 }
@@ -90,7 +88,7 @@ static void check_values(ProfCapture *capture)
     assert_int_equal(find_series(capture, "nan")->stats.n_numbers, 0);
     assert_int_equal(capture->series->len, 19 + 2);
     assert_int_equal(find_track(capture, "main")->n_events, 4);
-    assert_int_equal(capture->n_blocks, 1);
+    assert_int_equal(capture->figures.n_blocks, 1);
 
     g_autofree char *facts = dup_facts_of_first_block(capture, "holder");
     assert_contains(facts, "bool true · i8 -128 · u8 255");
@@ -132,8 +130,9 @@ static void check_many_values(ProfCapture *capture)
 {
     static const double expected[][3] = {{PROF_ALL_ELEMENTS, -6, 1000}, {0, 0, 1000}, {1, -6, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
-        ProfQuery query = prof_query_exact((ProfRange){capture->begin_ns, capture->end_ns});
-        query.pixel_ns = (double)(capture->end_ns - capture->begin_ns) / 200;
+        ProfQuery query =
+            prof_query_exact((ProfRange){capture->figures.begin_ns, capture->figures.end_ns});
+        query.pixel_ns = (double)(capture->figures.end_ns - capture->figures.begin_ns) / 200;
         query.element = (int)expected[i][0];
         ProfSlice all = {.least = NAN, .most = NAN};
         prof_capture_query_series(capture, find_series(capture, "pair"), &query, widen, &all);
@@ -142,7 +141,7 @@ static void check_many_values(ProfCapture *capture)
         assert_in_range(all.depth, 1, 5000);
     }
     ProfPick pick;
-    prof_capture_pick_value(capture, find_series(capture, "pair"), capture->end_ns, &pick);
+    prof_capture_pick_value(capture, find_series(capture, "pair"), capture->figures.end_ns, &pick);
     struct prof_point last = prof_pick_get_point(&pick);
     assert_true(pick.is_set && prof_point_number(&last, 0) == 9 &&
                 prof_point_number(&last, 1) == -(299999 % 7));
@@ -156,7 +155,7 @@ TEST(a_plot_keeps_every_spike_at_a_cost_by_the_pixel_and_for_any_index)
 static void assert_counters(ProfCapture *capture, const char *expected)
 {
     g_autoptr(ProfReport) report =
-        ask(capture, (ProfQuestion){PROF_KIND_COUNTER, .scope = PROF_WHOLE_SCOPE});
+        ask(capture, (ProfQuestion){table_of("counters"), .scope = PROF_WHOLE_SCOPE});
     g_autoptr(ProfListing) listing = prof_listing_new(report, &(ProfOrder){0});
     const GPtrArray *tree = listing->rows;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -175,7 +174,7 @@ static void check_counters(ProfCapture *capture)
         "jobs=200,000 memory=3.00 KiB memory/audio=2.00 KiB memory/main=1.00 KiB memory.old=-5 ");
     assert_int_equal(find_series(capture, "jobs")->stats.count, 200000);
     assert_int_equal(find_site(capture, "memory/main")->limit, 4096);
-    assert_int_equal(capture->n_blocks, 0);
+    assert_int_equal(capture->figures.n_blocks, 0);
 }
 
 TEST(counters_add_up_across_threads_and_from_before_the_viewer_came)
@@ -188,7 +187,8 @@ static void check_spans(ProfCapture *capture)
     assert_lane(capture, find_track(capture, ""), PROF_LANE_SPANS,
                 "load@0 request 1@1 request 1>@2 in the same slot>@0");
     assert_int_equal(stats_named(capture, "load")->count, 1);
-    assert_int_equal(capture->n_blocks + capture->n_unfinished + prof_capture_count_lost(capture),
+    assert_int_equal(capture->figures.n_blocks + capture->figures.n_unfinished +
+                         prof_capture_count_lost(capture),
                      0);
 }
 
@@ -200,7 +200,7 @@ TEST(spans_overlap_and_end_once_by_token_or_name_from_any_thread)
 TEST(spans_past_the_limit_are_counted)
 {
     g_autoptr(ProfCapture) capture = child_record("too_many_spans", "PROF_OUTPUT=out.prof");
-    assert_int_equal(capture->losses[PROF_LOSS_TOO_MANY_SPANS], 3);
+    assert_int_equal(capture->figures.losses[PROF_LOSS_TOO_MANY_SPANS], 3);
 }
 
 TEST(a_late_viewer_gets_totals_sections_and_open_spans_from_before_it)
@@ -222,7 +222,7 @@ TEST(a_late_viewer_gets_totals_sections_and_open_spans_from_before_it)
 static void assert_grouped(ProfCapture *capture, ProfGroupBy by, const char *expected)
 {
     g_autoptr(ProfReport) report =
-        ask(capture, (ProfQuestion){PROF_KIND_BLOCK, PROF_WHOLE_SCOPE, .by = by});
+        ask(capture, (ProfQuestion){&prof_table_blocks, PROF_WHOLE_SCOPE, .by = by});
     const GPtrArray *tallies = report->rows;
     g_autoptr(GString) text = g_string_new(NULL);
     guint64 total_ns = 0;
@@ -261,7 +261,7 @@ static void check_fibers(ProfCapture *capture)
     assert_outline(capture, find_track(capture, "finisher"), "schedule(job afterwards)");
     assert_int_equal(find_track(capture, "job")->kind, PROF_TRACK_FIBER);
     assert_true(find_track(capture, "job")->has_ended);
-    assert_int_equal(capture->n_blocks, 7);
+    assert_int_equal(capture->figures.n_blocks, 7);
 }
 
 TEST(a_fiber_keeps_its_blocks_whichever_thread_resumes_it)
@@ -276,8 +276,8 @@ static void check_given_times(ProfCapture *capture)
     assert_lane(capture, find_track(capture, "main"), PROF_LANE_GIVEN, "earliest@0 early@1 late@0");
     assert_int_equal(stats_named(capture, "late")->total_ns, 40000);
     assert_int_equal(stats_named(capture, "early")->self_ns, 50000);
-    assert_int_equal(capture->n_blocks, 3);
-    assert_int_equal(capture->losses[PROF_LOSS_BAD_TIMES], 2);
+    assert_int_equal(capture->figures.n_blocks, 3);
+    assert_int_equal(capture->figures.losses[PROF_LOSS_BAD_TIMES], 2);
 
     assert_string_equal(capture->facts[PROF_FACT_PROGRAM], "subject");
     assert_true(g_str_has_suffix(capture->facts[PROF_FACT_ARGUMENTS], " given_times"));
@@ -288,7 +288,7 @@ static void check_given_times(ProfCapture *capture)
                                     subject_is_for("windows") ? strlen(host) : G_MAXINT) == 0);
     assert_string_equal(capture->facts[PROF_FACT_LIBRARY], PROF_VERSION);
     assert_true(*capture->facts[PROF_FACT_CLOCK]);
-    assert_in_range(capture->wall_time_ns / 1000, g_get_real_time() - 600 * G_USEC_PER_SEC,
+    assert_in_range(capture->figures.wall_time_ns / 1000, g_get_real_time() - 600 * G_USEC_PER_SEC,
                     g_get_real_time());
 }
 
@@ -314,7 +314,7 @@ static gboolean knows_of_switches(ProfCapture *capture)
 static void check_switches(ProfCapture *capture)
 {
     g_autoptr(ProfReport) report =
-        ask(capture, (ProfQuestion){PROF_KIND_BLOCK, PROF_WHOLE_SCOPE, .with_cpu = TRUE});
+        ask(capture, (ProfQuestion){&prof_table_blocks, PROF_WHOLE_SCOPE, .with_cpu = TRUE});
     const ProfTally *sleep = find_row(report, "sleep"), *spin = find_row(report, "spin");
     assert_int_equal(sleep->followed_ns, sleep->total_ns);
     assert_true(sleep->running_ns < sleep->followed_ns && spin->running_ns > 0);
@@ -366,7 +366,7 @@ static void assert_switches_lack(const char *scenario, const char *settings, con
     assert_contains(prof_track_explain_switches(live->main_track), why);
     step(child);
     assert_int_equal(child_finish(child), 0);
-    assert_true(receive_to_the_end(connection)->n_blocks >= 2);
+    assert_true(receive_to_the_end(connection)->figures.n_blocks >= 2);
 }
 
 TEST(where_switches_are_refused_recording_goes_on_and_says_why)

@@ -40,9 +40,9 @@ TEST(every_kind_of_death_leaves_every_block_and_those_still_open)
         for (int time = 0; time < 2; time++) {
             g_autoptr(ProfCapture) capture = load_capture("out.prof");
             /* Windows tells a DLL even of an _exit(). */
-            assert_true(capture->has_died || (ways[i] == 0 && subject_is_for("windows")));
+            assert_true(capture->figures.has_died || (ways[i] == 0 && subject_is_for("windows")));
             assert_true(prof_capture_is_complete(capture));
-            assert_int_equal(capture->n_blocks, 100000);
+            assert_int_equal(capture->figures.n_blocks, 100000);
             g_autofree char *outline = dup_outline(capture, find_track(capture, "main"));
             assert_true(g_str_has_prefix(outline, "outer>(finished "));
             assert_true(g_str_has_suffix(outline, " finished last words>)"));
@@ -94,14 +94,14 @@ TEST(a_kill_at_any_moment_leaves_each_finished_block_exactly_once)
         assert_in_range(find_track(capture, "first")->n_blocks, counts[0], counts[0] + 1);
         assert_in_range(find_track(capture, "second")->n_blocks, counts[1], counts[1] + 1);
         /* On each thread: the outer block, and perhaps a counted one and a stall. */
-        assert_in_range(capture->n_unfinished, 2, 6);
+        assert_in_range(capture->figures.n_unfinished, 2, 6);
     }
 }
 
 static guint64 count_blocks_in(const char *path)
 {
     g_autoptr(ProfCapture) capture = load_capture(path);
-    return capture->n_blocks;
+    return capture->figures.n_blocks;
 }
 
 TEST(the_cut_file_opens_elsewhere_and_half_a_packet_is_mended_here)
@@ -117,13 +117,13 @@ TEST(the_cut_file_opens_elsewhere_and_half_a_packet_is_mended_here)
     copy_file("out.prof", "copy.prof");
     assert_int_equal(g_rename("run/prof", "run/elsewhere"), 0);
     g_autoptr(ProfCapture) copy = load_capture("copy.prof");
-    assert_int_equal(copy->ending, PROF_ENDING_CUT);
-    assert_in_range(copy->n_blocks, 100, 200);
+    assert_int_equal(copy->figures.ending, PROF_ENDING_CUT);
+    assert_in_range(copy->figures.n_blocks, 100, 200);
 
     assert_int_equal(g_rename("run/elsewhere", "run/prof"), 0);
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
     assert_true(prof_capture_is_complete(capture));
-    assert_int_equal(capture->n_blocks, 200);
+    assert_int_equal(capture->figures.n_blocks, 200);
 }
 
 TEST(a_short_program_can_be_held_until_a_viewer_is_there)
@@ -158,14 +158,14 @@ TEST(each_forked_child_records_to_a_file_of_its_own)
         g_autofree char *path = g_strdup_printf("out.%s.prof", child_read(child));
         g_autoptr(ProfCapture) own = load_capture(path);
         assert_true(prof_capture_is_complete(own));
-        assert_int_equal(own->n_blocks, 1000);
+        assert_int_equal(own->figures.n_blocks, 1000);
         assert_int_equal(stats_named(own, "child")->count, 1000);
     }
     child_succeed(child);
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
     assert_true(prof_capture_is_complete(capture));
     assert_int_equal(stats_named(capture, "parent")->count, 20);
-    assert_int_equal(capture->n_blocks, 20 + stats_named(capture, "busy")->count);
+    assert_int_equal(capture->figures.n_blocks, 20 + stats_named(capture, "busy")->count);
 }
 
 TEST(a_block_that_is_open_at_a_fork_is_the_parent_s_alone)
@@ -187,13 +187,13 @@ TEST(a_daemon_that_closes_our_descriptors_keeps_its_files_and_its_capture)
     Child *child = start_waiting("closing_every_descriptor", TO_FILE " PROF_LISTEN=1");
     g_autoptr(ProfConnection) before = watch(child->target);
     step(child);
-    assert_int_equal(receive_to_the_end(before)->ending, PROF_ENDING_CUT);
+    assert_int_equal(receive_to_the_end(before)->figures.ending, PROF_ENDING_CUT);
     g_autoptr(ProfConnection) after = NULL;
     WAIT_UNTIL((after = prof_connection_open(child->target, NULL, NULL, NULL)), g_usleep(1000));
     child_succeed(child);
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
     assert_true(prof_capture_is_complete(capture));
-    assert_int_equal(capture->n_blocks, 100001);
+    assert_int_equal(capture->figures.n_blocks, 100001);
     GStatBuf status;
     assert_true(g_stat("own", &status) == 0 && status.st_size == 0);
 }

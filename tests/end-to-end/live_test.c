@@ -48,8 +48,8 @@ static void check_workload(ProfCapture *capture, char **time_lines)
 {
     assert_true(prof_capture_is_complete(capture));
     assert_int_equal(capture->tracks->len, 4);
-    assert_int_equal(capture->n_blocks, 100000 * 5 + 4);
-    assert_int_equal(capture->n_unfinished + prof_capture_count_lost(capture), 0);
+    assert_int_equal(capture->figures.n_blocks, 100000 * 5 + 4);
+    assert_int_equal(capture->figures.n_unfinished + prof_capture_count_lost(capture), 0);
     assert_int_equal(stats_named(capture, "helper")->count, 200000);
     for (int worker = 0; worker < 4; worker++) {
         g_autoptr(GString) expected = g_string_new(NULL);
@@ -108,9 +108,9 @@ TEST(blocks_arrive_while_the_program_idles_and_a_live_save_is_whole)
     g_autoptr(ProfConnection) connection = watch(child->target);
     ProfCapture *live = prof_connection_get_capture(connection);
     step(child);
-    WAIT_UNTIL(live->n_blocks == 100 && live->frame_track, receive(connection));
-    gint64 end_ns = live->end_ns;
-    WAIT_UNTIL(live->end_ns > end_ns, receive(connection));
+    WAIT_UNTIL(live->figures.n_blocks == 100 && live->frame_track, receive(connection));
+    gint64 end_ns = live->figures.end_ns;
+    WAIT_UNTIL(live->figures.end_ns > end_ns, receive(connection));
 
     assert_true(prof_capture_save(live, "saved.prof", NULL, NULL));
     g_autoptr(ProfCapture) saved = load_capture("saved.prof");
@@ -131,7 +131,7 @@ TEST(viewers_join_pause_leave_and_come_back_each_with_its_own_stretch)
     start_recording(first);
     step(child);
     stop_recording(first);
-    assert_int_equal(prof_connection_get_capture(first)->n_blocks, 300);
+    assert_int_equal(prof_connection_get_capture(first)->figures.n_blocks, 300);
     assert_int_equal(prof_connection_get_capture(first)->pauses->len, 2);
     prof_connection_free(first);
 
@@ -166,13 +166,14 @@ TEST(what_arrived_stays_when_the_program_dies)
     Child *child = start_waiting("steps", LISTENING);
     g_autoptr(ProfConnection) connection = watch(child->target);
     step(child);
-    WAIT_UNTIL(prof_connection_get_capture(connection)->n_blocks == 100, receive(connection));
+    WAIT_UNTIL(prof_connection_get_capture(connection)->figures.n_blocks == 100,
+               receive(connection));
     child_kill(child);
     assert_true(prof_capture_save(receive_to_the_end(connection), "saved.prof", NULL, NULL));
 
     g_autoptr(ProfCapture) saved = load_capture("saved.prof");
-    assert_int_equal(saved->n_blocks, 100);
-    assert_true(saved->has_died && prof_capture_is_complete(saved));
+    assert_int_equal(saved->figures.n_blocks, 100);
+    assert_true(saved->figures.has_died && prof_capture_is_complete(saved));
     g_autoptr(GPtrArray) programs = child_list();
     assert_int_equal(programs->len, 0);
 }
@@ -187,7 +188,7 @@ TEST(a_viewer_that_was_stopped_has_a_whole_capture_however_its_program_ends)
         step(child);
         (is_killed ? child_kill : child_succeed)(child);
         ProfCapture *capture = receive_to_the_end(connection);
-        assert_int_equal(capture->n_blocks, 100);
+        assert_int_equal(capture->figures.n_blocks, 100);
         assert_true(prof_capture_is_complete(capture));
     }
 }
@@ -238,7 +239,7 @@ TEST(only_the_right_token_gets_in)
     g_autoptr(ProfConnection) connection = watch(address);
     step(child);
     stop_recording(connection);
-    assert_int_equal(prof_connection_get_capture(connection)->n_blocks, 100);
+    assert_int_equal(prof_connection_get_capture(connection)->figures.n_blocks, 100);
 }
 
 TEST(a_port_in_use_is_reported_and_the_program_runs_on)

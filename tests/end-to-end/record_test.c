@@ -13,15 +13,15 @@ TEST(every_macro_records_its_block_where_it_belongs)
     assert_true(prof_capture_is_complete(capture));
     assert_outline(capture, find_track(capture, "main"),
                    "outer(helper load(helper) parse copied(helper))");
-    assert_int_equal(capture->n_blocks, 7);
-    assert_int_equal(capture->n_unfinished, 0);
+    assert_int_equal(capture->figures.n_blocks, 7);
+    assert_int_equal(capture->figures.n_unfinished, 0);
     assert_int_equal(stats_named(capture, "{name}")->count, 1);
 
     g_autoptr(GArray) blocks = dup_blocks(capture, find_track(capture, "main"));
     assert_int_equal(g_array_index(blocks, ProfSlice, 2).end_ns,
                      g_array_index(blocks, ProfSlice, 4).begin_ns);
     const ProfDescriptor *outer =
-        prof_capture_get_descriptor(capture, g_array_index(blocks, ProfSlice, 0).descriptor);
+        prof_capture_find_site(capture, g_array_index(blocks, ProfSlice, 0).descriptor);
     assert_true(g_str_has_suffix(outer->file, "subject/blocks.c") && outer->line > 0);
 }
 
@@ -59,8 +59,8 @@ TEST(every_name_stays_with_its_block_across_chunks_packets_and_stalls)
 TEST(nesting_past_the_limit_is_counted_and_later_blocks_are_right)
 {
     g_autoptr(ProfCapture) capture = child_record("too_deep", TO_FILE);
-    assert_int_equal(capture->n_blocks, 1024 + 1);
-    assert_int_equal(capture->losses[PROF_LOSS_TOO_DEEP], 2000 - 1024);
+    assert_int_equal(capture->figures.n_blocks, 1024 + 1);
+    assert_int_equal(capture->figures.losses[PROF_LOSS_TOO_DEEP], 2000 - 1024);
     g_autofree char *outline = dup_outline(capture, capture->tracks->pdata[0]);
     assert_true(g_str_has_suffix(outline, ")) helper"));
 }
@@ -70,7 +70,7 @@ TEST(unbalanced_blocks_do_not_spoil_later_ones)
     g_autoptr(ProfCapture) capture = child_record("unbalanced", TO_FILE);
     assert_outline(capture, find_track(capture, "main"),
                    "scope(never ended) jumped into(jump_out) no begin(helper) helper");
-    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 2);
+    assert_int_equal(capture->figures.losses[PROF_LOSS_STRAY_END], 2);
     assert_int_equal(prof_capture_count_lost(capture), 0);
 }
 
@@ -80,7 +80,7 @@ TEST(a_scope_s_end_in_the_wrong_place_ends_nothing_and_marks_its_site)
     assert_outline(capture, find_track(capture, "main"),
                    "first(second) outer(inner(still inside)) handed>");
     assert_outline(capture, find_track(capture, "other"), "own(still inside)");
-    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 2);
+    assert_int_equal(capture->figures.losses[PROF_LOSS_STRAY_END], 2);
     g_autofree char *warnings = dup_warnings(capture);
     assert_contains(warnings, "The times of “second” and “handed” are unreliable");
 }
@@ -96,7 +96,7 @@ TEST(a_jump_out_of_a_signal_handler_does_not_stop_the_recording)
 {
     g_autoptr(ProfCapture) capture = child_record("jumps_from_handlers", TO_FILE);
     assert_int_equal(stats_named(capture, "after the jump")->count, 50);
-    assert_int_equal(capture->n_damages, 0);
+    assert_int_equal(capture->figures.n_damages, 0);
 }
 
 TEST(prof_stop_does_not_end_the_output_file_s_recording)
@@ -112,7 +112,7 @@ TEST(threads_that_outrun_a_small_pool_stall_and_lose_nothing)
                     *child = stats_named(capture, "helper");
     const ProfStats *stalls = stats_named(capture, "profiler stall");
     assert_int_equal(parent->count, 8 * 250000);
-    assert_int_equal(capture->n_blocks, 2 * parent->count);
+    assert_int_equal(capture->figures.n_blocks, 2 * parent->count);
     assert_int_equal(prof_capture_count_lost(capture), 0);
     assert_true(stalls->count > 0);
 
@@ -126,7 +126,7 @@ TEST(an_unnamed_thread_has_the_name_that_the_system_last_had)
     g_autoptr(ProfCapture) capture = child_record("thread_names", TO_FILE);
     static const char *const names[] = {"subject", "a name longer than the system allows",
                                         "named early", "named late"};
-    GPtrArray *tracks = prof_capture_get_tracks(capture);
+    const GPtrArray *tracks = prof_capture_get_tracks(capture);
     assert_int_equal(tracks->len, G_N_ELEMENTS(names));
     for (guint i = 0; i < G_N_ELEMENTS(names); i++)
         assert_string_equal(((ProfTrack *)tracks->pdata[i])->name, names[i]);
@@ -136,7 +136,7 @@ TEST(short_threads_each_get_a_track)
 {
     g_autoptr(ProfCapture) capture = child_record("short_threads", TO_FILE);
     assert_int_equal(capture->tracks->len, 2000);
-    assert_int_equal(capture->n_blocks, 2000);
+    assert_int_equal(capture->figures.n_blocks, 2000);
 }
 
 TEST(unasked_the_library_starts_opens_and_evaluates_nothing)
@@ -154,8 +154,8 @@ TEST(a_save_inside_open_blocks_keeps_their_finished_children_and_goes_on)
     assert_outline(early, find_track(early, "main"), "outer>(first inner>(second))");
     assert_outline(capture, find_track(capture, "main"), "outer>(first inner>(second third))");
     assert_true(prof_capture_is_complete(capture));
-    assert_int_equal(capture->n_blocks, 3);
-    assert_int_equal(capture->n_unfinished, 2);
+    assert_int_equal(capture->figures.n_blocks, 3);
+    assert_int_equal(capture->figures.n_unfinished, 2);
     assert_int_equal(stats_named(capture, "outer")->count, 0);
 }
 
@@ -163,7 +163,7 @@ TEST(a_begin_decides_and_its_end_obeys_whatever_is_switched)
 {
     g_autoptr(ProfCapture) capture = child_record("switching", "");
     assert_outline(capture, find_track(capture, "main"), "a across(b c) ends after the stop");
-    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 0);
+    assert_int_equal(capture->figures.losses[PROF_LOSS_STRAY_END], 0);
     assert_int_equal(capture->pauses->len, 2);
     /* The time across the pause is not a frame. */
     assert_int_equal(prof_capture_get_frames(capture).stats->count, 2);
@@ -173,8 +173,8 @@ TEST(clearing_forgets_what_came_before_and_cuts_open_blocks)
 {
     g_autoptr(ProfCapture) capture = child_record("clearing", "");
     assert_outline(capture, find_track(capture, "main"), "<across(kept)");
-    assert_int_equal(capture->n_blocks, 1);
-    assert_int_equal(capture->n_unfinished, 1);
+    assert_int_equal(capture->figures.n_blocks, 1);
+    assert_int_equal(capture->figures.n_unfinished, 1);
     static const char *const empty_ones[] = {"never-started.prof", "cleared.prof"};
     for (size_t i = 0; i < G_N_ELEMENTS(empty_ones); i++) {
         g_autoptr(ProfCapture) empty = load_capture(empty_ones[i]);
@@ -186,7 +186,7 @@ TEST(failed_calls_return_their_errno_and_leave_the_earlier_file)
 {
     g_autoptr(ProfCapture) capture = child_record("failing_calls", "");
     assert_true(prof_capture_is_complete(capture));
-    assert_int_equal(capture->n_blocks, 1);
+    assert_int_equal(capture->figures.n_blocks, 1);
 }
 
 TEST(a_full_disk_ends_the_recording_and_not_the_program)
@@ -196,8 +196,8 @@ TEST(a_full_disk_ends_the_recording_and_not_the_program)
     assert_contains(child_errors(child),
                     "prof: recording has stopped: cannot write to out.prof: File too large\n");
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
-    assert_int_equal(capture->ending, PROF_ENDING_CUT);
-    assert_int_equal(capture->n_damages, 0);
+    assert_int_equal(capture->figures.ending, PROF_ENDING_CUT);
+    assert_int_equal(capture->figures.n_damages, 0);
     assert_int_equal(stats_named(capture, "earlier")->count, 1);
 }
 
@@ -225,7 +225,7 @@ static void assert_has_macros(const char *format, const Child *child)
     g_autoptr(GString) path = g_string_new(format);
     g_string_replace(path, "PID", child->target, 1);
     g_autoptr(ProfCapture) capture = load_capture(path->str);
-    assert_int_equal(capture->n_blocks, 7);
+    assert_int_equal(capture->figures.n_blocks, 7);
 }
 
 TEST(an_output_that_is_in_use_is_never_overwritten)
@@ -237,11 +237,11 @@ TEST(an_output_that_is_in_use_is_never_overwritten)
     child_go(first);
     assert_int_equal(child_finish(first), 0);
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
-    assert_int_equal(capture->n_blocks, 100);
+    assert_int_equal(capture->figures.n_blocks, 100);
     assert_has_macros("out.PID.prof", second);
 
     g_autoptr(ProfCapture) later = child_record("save_onto_output", TO_FILE);
-    assert_true(prof_capture_is_complete(later) && later->n_blocks == 1);
+    assert_true(prof_capture_is_complete(later) && later->figures.n_blocks == 1);
     /* The earlier capture, still open here, has not changed under us. */
     g_autoptr(GArray) blocks = dup_blocks(capture, find_track(capture, "main"));
     assert_int_equal(blocks->len, 100);
@@ -268,7 +268,7 @@ TEST(our_threads_do_not_keep_a_process_alive)
     skip_under_thread_sanitizer("the sanitizer's own thread keeps it alive");
     g_autoptr(ProfCapture) capture = child_record("main_leaves_first", TO_FILE " PROF_LISTEN=1");
     assert_true(prof_capture_is_complete(capture));
-    assert_int_equal(capture->n_blocks, 1);
+    assert_int_equal(capture->figures.n_blocks, 1);
 }
 
 TEST(chunks_outlive_a_killed_program_and_not_a_clean_exit)

@@ -17,7 +17,7 @@ static void check_window(ProfCapture *capture)
 
     g_autoptr(GArray) blocks = dup_blocks(capture, find_track(capture, "busy"));
     const ProfSlice *outer = &g_array_index(blocks, ProfSlice, 0);
-    assert_true(outer->cut & PROF_CUT_BEGIN && outer->begin_ns == capture->begin_ns);
+    assert_true(outer->cut & PROF_CUT_BEGIN && outer->begin_ns == capture->figures.begin_ns);
     gint64 next = 3000000;
     for (guint i = blocks->len; i-- > 0;) {
         const char *name = g_array_index(blocks, ProfSlice, i).name;
@@ -39,7 +39,7 @@ TEST(a_ring_by_time_saves_exactly_that_long)
 {
     g_autoptr(ProfCapture) capture = child_record("ring_by_time", "");
     assert_outline(capture, find_track(capture, "main"), "<since the start>(latest)");
-    assert_in_range(capture->end_ns - capture->begin_ns, 500000000, 1000000000);
+    assert_in_range(capture->figures.end_ns - capture->figures.begin_ns, 500000000, 1000000000);
 }
 
 TEST(a_dead_program_s_ring_is_found_by_its_process_id)
@@ -49,7 +49,7 @@ TEST(a_dead_program_s_ring_is_found_by_its_process_id)
     g_autofree char *path = prof_dup_remains_path(child->target);
     assert_non_null(path);
     g_autoptr(ProfCapture) capture = prof_capture_open_remains(path, NULL);
-    assert_true(prof_capture_load(capture, NULL, NULL) && capture->has_died);
+    assert_true(prof_capture_load(capture, NULL, NULL) && capture->figures.has_died);
     check_window(capture);
     /* Looking does not use up the only copy. */
     assert_true(g_file_test(path, G_FILE_TEST_EXISTS));
@@ -62,7 +62,7 @@ TEST(with_an_output_file_the_window_goes_there_at_death_or_exit)
     g_autoptr(ProfCapture) dead = load_capture("out.prof");
     check_window(dead);
     g_autoptr(ProfCapture) exited = child_record("steps", SMALL_RING " " TO_FILE);
-    assert_true(prof_capture_is_complete(exited) && !exited->has_died);
+    assert_true(prof_capture_is_complete(exited) && !exited->figures.has_died);
 }
 
 TEST(a_viewer_that_connects_afterwards_gets_the_window_and_what_follows)
@@ -72,14 +72,14 @@ TEST(a_viewer_that_connects_afterwards_gets_the_window_and_what_follows)
     g_autoptr(ProfConnection) connection = watch(child->target);
     step(child);
     child_succeed(child);
-    assert_int_equal(receive_to_the_end(connection)->n_blocks, 200);
+    assert_int_equal(receive_to_the_end(connection)->figures.n_blocks, 200);
 }
 
 static gboolean is_whole(const char *path)
 {
     g_autoptr(ProfCapture) capture = prof_capture_open(path, NULL);
     return capture && prof_capture_load(capture, NULL, NULL) &&
-           capture->ending == PROF_ENDING_WHOLE;
+           capture->figures.ending == PROF_ENDING_WHOLE;
 }
 
 TEST(the_named_signal_saves_the_window)
@@ -97,7 +97,7 @@ TEST(the_named_signal_saves_the_window)
 #endif
         WAIT_UNTIL(is_whole(path), g_usleep(1000));
         g_autoptr(ProfCapture) capture = load_capture(path);
-        assert_in_range(capture->n_blocks, least, most);
+        assert_in_range(capture->figures.n_blocks, least, most);
         assert_contains(capture->facts[PROF_FACT_REASON], "signal");
     }
     child_succeed(child);
@@ -141,7 +141,7 @@ TEST(a_span_has_a_budget_too)
 static guint64 count_records_in(const char *path)
 {
     g_autoptr(ProfCapture) capture = prof_capture_open(path, NULL);
-    return capture && prof_capture_load(capture, NULL, NULL) ? capture->n_records : 0;
+    return capture && prof_capture_load(capture, NULL, NULL) ? capture->figures.n_records : 0;
 }
 
 TEST(a_crash_soon_after_an_overrun_leaves_a_snapshot_of_it)
@@ -151,7 +151,7 @@ TEST(a_crash_soon_after_an_overrun_leaves_a_snapshot_of_it)
     WAIT_UNTIL(count_records_in("1") > 0, g_usleep(1000));
     child_kill(child);
     g_autoptr(ProfCapture) capture = load_capture("1");
-    assert_int_equal(capture->ending, PROF_ENDING_CUT);
+    assert_int_equal(capture->figures.ending, PROF_ENDING_CUT);
     assert_contains(capture->facts[PROF_FACT_REASON], "frame took ");
 }
 
@@ -206,7 +206,7 @@ TEST(a_large_state_does_not_push_the_window_out_by_being_repeated)
 TEST(clearing_a_ring_forgets_its_losses_too)
 {
     g_autoptr(ProfCapture) capture = child_record("clearing_losses", SMALL_RING);
-    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 0);
+    assert_int_equal(capture->figures.losses[PROF_LOSS_STRAY_END], 0);
     assert_outline(capture, find_track(capture, "main"), "<across>(kept)");
 }
 

@@ -30,7 +30,7 @@ TEST(sites_made_at_run_time_and_colours_come_back_exactly)
 static void check_a_million(ProfCapture *capture)
 {
     g_autoptr(ProfReport) report =
-        ask(capture, (ProfQuestion){PROF_KIND_BLOCK, PROF_WHOLE_SCOPE, .with_blanks = TRUE});
+        ask(capture, (ProfQuestion){&prof_table_blocks, PROF_WHOLE_SCOPE, .with_blanks = TRUE});
     const GPtrArray *tallies = report->rows;
     assert_int_equal(tallies->len, 1000000);
     for (guint i = 0; i < tallies->len; i++) {
@@ -52,7 +52,7 @@ static void check_statuses(ProfCapture *capture)
                    "forced alone(forced) heard twin");
     assert_int_equal(find_track(capture, "main")->n_events, 2);
     assert_int_equal(find_site(capture, "off")->status, PROF_OFF);
-    assert_int_equal(capture->losses[PROF_LOSS_STRAY_END], 0);
+    assert_int_equal(capture->figures.losses[PROF_LOSS_STRAY_END], 0);
 }
 
 TEST(each_status_records_and_silences_what_it_should)
@@ -97,7 +97,8 @@ TEST(a_viewer_switches_a_site_or_its_group)
     g_autoptr(ProfConnection) connection = watch(child->target);
     ProfCapture *live = prof_connection_get_capture(connection);
     step(child);
-    WAIT_UNTIL(live->n_blocks == 3 && live->descriptors->len == PROF_DESCRIPTOR_FIRST_SITE + 4,
+    WAIT_UNTIL(live->figures.n_blocks == 3 &&
+                   live->descriptors->len == PROF_DESCRIPTOR_FIRST_SITE + 4,
                receive(connection));
     prof_connection_set_status(connection, 999999, FALSE, PROF_OFF);
     set_status(connection, "draw sea", TRUE, PROF_OFF);

@@ -1,12 +1,16 @@
 #include "explore.h"
 
+#include "formats/format.h"
 #include "reader/model/counters.h"
 #include "reader/open/open.h"
+#include "reader/query/cursor.h"
 #include "reader/query/facts.h"
+#include "reader/query/frame_choice.h"
 #include "reader/query/search.h"
 #include "reader/write/splice.h"
 #include "tables/compare/diff.h"
 #include "tables/explain.h"
+#include "tables/list.h"
 #include "tables/listing.h"
 #include "tables/site_details.h"
 
@@ -40,13 +44,15 @@ static void describe(ProfCapture *capture, const ProfPick *pick)
 
 static ProfQuery query_overview(const ProfCapture *capture)
 {
-    ProfQuery query = prof_query_exact((ProfRange){capture->begin_ns, capture->end_ns});
-    query.pixel_ns = (double)(capture->end_ns - capture->begin_ns) / PIXELS;
+    ProfQuery query = prof_query_exact(
+        (ProfRange){prof_capture_get_begin_ns(capture), prof_capture_get_end_ns(capture)});
+    query.pixel_ns =
+        (double)(prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture)) / PIXELS;
     query.wanted = PROF_DESCRIPTOR_FIRST_SITE;
     return query;
 }
 
-static void explore_lane(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind)
+static void explore_lane(ProfCapture *capture, ProfTrack *track, ProfLane kind)
 {
     ProfQuery overview = query_overview(capture), exact = prof_query_exact(overview.range);
     prof_capture_query(capture, track, kind, &overview, check_slice, NULL);
@@ -68,7 +74,7 @@ static void explore_series(ProfCapture *capture, const ProfSeries *series)
     prof_capture_query_series(capture, series, &query, check_slice, NULL);
 
     ProfPick pick;
-    prof_capture_pick_plotted(capture, series, capture->end_ns, &pick);
+    prof_capture_pick_plotted(capture, series, prof_capture_get_end_ns(capture), &pick);
     describe(capture, &pick);
 }
 
@@ -96,7 +102,7 @@ static void explore_index(ProfCapture *capture)
 
     const GPtrArray *tracks = prof_capture_get_tracks(capture);
     for (guint i = 0; i < MIN(tracks->len, MOST_VISITED); i++)
-        for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
+        for (ProfLane kind = 0; kind < PROF_LANES; kind++)
             explore_lane(capture, tracks->pdata[i], kind);
 
     const GPtrArray *series = prof_capture_get_plots(capture);
@@ -118,44 +124,96 @@ static void explore_search(ProfCapture *capture)
 /* Whatever the input had, what is written from it must be sound. */
 static void explore_cut(ProfCapture *capture, ProfRange range)
 {
-    g_autofree char *path = g_strconcat(capture->path, ".cut", NULL);
+    g_autofree char *path = g_strconcat(prof_capture_get_path(capture), ".cut", NULL);
     g_autoptr(ProfCapture) cut =
         prof_capture_cut(capture, (ProfExcerpt){.range = range}, path, NULL, NULL)
             ? prof_capture_open(path, NULL)
             : NULL;
     prof_file_remove(path);
     if (cut && prof_capture_load(cut, NULL, NULL))
-        g_assert_cmpuint(cut->n_damages, ==, 0);
+        g_assert_cmpuint(prof_capture_get_figures(cut).n_damages, ==, 0);
+}
+
+static void explore_records(ProfCapture *capture, const ProfScope *scope)
+{
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
+    gboolean is_whole = !prof_scope_has_range(scope);
+    g_autoptr(ProfCursor) cursor =
+        prof_cursor_new(capture,
+                        &(ProfSelection){scope, .is_touching = !is_whole, .with_cut = is_whole,
+                                         .with_arguments = is_whole},
+                        NULL);
+    g_autoptr(ProfCursor) finder = prof_cursor_new(capture, &(ProfSelection){0}, NULL);
+    guint n_found = 0;
+    for (const ProfRecord *record; (record = prof_cursor_next(cursor));) {
+        const ProfKind *kind = prof_kinds_find_for_record(kinds, record);
+        g_assert_cmpint(record->begin_ns, <=, record->end_ns);
+        for (const ProfField *const *field = kind ? kind->fields : NULL; field && *field; field++) {
+            ProfDatum datum;
+            prof_field_get(*field, capture, record, &datum);
+            check_text(datum.text ? datum.text : "");
+            g_free(prof_datum_dup_whole(&datum));
+        }
+        if (record->parent.id && n_found++ < MOST_VISITED)
+            prof_cursor_find(finder, record->parent.id);
+    }
+}
+
+static void explore_chrome(ProfCapture *capture)
+{
+    g_autoptr(GString) omissions = g_string_new(NULL);
+    FILE *nowhere = fopen("/dev/null", "w");
+    prof_format_chrome.export(&(ProfOutput){capture, nowhere, .omissions = omissions}, NULL, NULL);
+    (void)fclose(nowhere);
+}
+
+static void explore_table(ProfCapture *capture, const ProfTable *table, const ProfScope *scope,
+                          guint64 choice)
+{
+    const char *name =
+        prof_capture_find_site(capture, PROF_DESCRIPTOR_FIRST_SITE + choice % 7)->name;
+    if (choice % 11 < 3)
+        prof_capture_choose_frames(capture, name, NULL, NULL);
+    explore_report(
+        table == &prof_table_changes
+            ? prof_report_changes((ProfCapture *[]){capture, capture},
+                                  (const ProfScope *[]){scope, &PROF_WHOLE_SCOPE}, 0, NULL, NULL)
+            : prof_report_ask(capture,
+                              &(ProfQuestion){table, *scope,
+                                              (ProfGroupBy)(choice % (PROF_BY_VALUE + 1)), TRUE,
+                                              choice % 3 == 0, .with_blanks = TRUE, .value = name},
+                              NULL, NULL));
 }
 
 /* One for each input, since each reads all of it again. */
 static void explore_a_question(ProfCapture *capture, guint64 choice)
 {
-    gint64 third_ns = (capture->end_ns - capture->begin_ns) / 3;
-    ProfScope scope = {.range = choice % 2 ? PROF_ALL_TIME
-                                           : (ProfRange){capture->begin_ns + third_ns,
-                                                         capture->end_ns - third_ns}};
-    int topic = (int)(choice / 2 % (PROF_TOPIC_EXPLANATION + 5));
-    ProfGroupBy by = (ProfGroupBy)(choice % 3);
-    if (topic <= PROF_TOPIC_EXPLANATION)
-        explore_report(prof_report_ask(
-            capture,
-            &(ProfQuestion){topic, scope, prof_topic_can_group(topic, by) ? by : PROF_BY_SITE,
-                            topic == PROF_KIND_BLOCK,
-                            prof_topic_has_frame_figures(topic) && choice % 5 < 2,
-                            .with_blanks = TRUE},
-            NULL, NULL));
-    else if (topic == PROF_TOPIC_EXPLANATION + 1)
+    ProfRange all = {prof_capture_get_begin_ns(capture), prof_capture_get_end_ns(capture)};
+    gint64 third_ns = (all.to_ns - all.from_ns) / 3;
+    ProfScope scope = {.range = choice % 2
+                                    ? PROF_ALL_TIME
+                                    : (ProfRange){all.from_ns + third_ns, all.to_ns - third_ns}};
+    g_autoptr(GPtrArray) tables = prof_tables_dup(capture);
+    switch (choice / 2 % 13) {
+    case 0:
         prof_site_details_free(
             prof_site_details_new(capture, PROF_DESCRIPTOR_FIRST_SITE, &scope, NULL, NULL));
-    else if (topic == PROF_TOPIC_EXPLANATION + 2)
-        explore_report(prof_report_changes((ProfCapture *[]){capture, capture},
-                                           (const ProfScope *[]){&scope, &PROF_WHOLE_SCOPE}, 0,
-                                           NULL, NULL));
-    else if (topic == PROF_TOPIC_EXPLANATION + 3)
+        break;
+    case 1:
         explore_search(capture);
-    else
+        break;
+    case 2:
         explore_cut(capture, scope.range);
+        break;
+    case 3:
+        explore_records(capture, &scope);
+        break;
+    case 4:
+        explore_chrome(capture);
+        break;
+    default:
+        explore_table(capture, tables->pdata[choice / 2 % tables->len], &scope, choice / 2);
+    }
 }
 
 void explore_capture(ProfCapture *capture)
@@ -165,5 +223,5 @@ void explore_capture(ProfCapture *capture)
     if (!prof_capture_load(capture, NULL, &error))
         g_error("%s", error->message);
     explore_index(capture);
-    explore_a_question(capture, capture->size_bytes);
+    explore_a_question(capture, prof_capture_get_size_bytes(capture));
 }

@@ -21,9 +21,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     parts_write_raw(data, size, path);
     g_autoptr(ProfCapture) capture =
         size > 0 && strchr("y[{,", data[0]) ? prof_capture_open(path, NULL) : NULL;
-    if (capture && capture->is_imported && prof_capture_prepare(capture, NULL, NULL)) {
+    if (capture && prof_capture_is_imported(capture) && prof_capture_prepare(capture, NULL, NULL)) {
         explore_capture(capture);
-        g_assert(capture->n_damages == 0);
+        g_assert(prof_capture_get_figures(capture).n_damages == 0);
     }
     return 0;
 }

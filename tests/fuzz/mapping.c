@@ -6,6 +6,7 @@
 #include "parts.h"
 
 #include "os/directory.h"
+#include "reader/model/capture-private.h"
 #include "reader/open/open.h"
 #include "reader/open/recovery.h"
 

@@ -6,7 +6,7 @@ fuzz_dep = declare_dependency(
     'explore.c',
     'folder.c',
     'parts.c',
-    dependencies: view_dep,
+    dependencies: formats_dep,
   ),
   dependencies: formats_dep,
 )

@@ -19,8 +19,8 @@ enum {
     PART_OFFSET_LIMIT = 16 << 20,
 };
 
-void parts_add_packet(GByteArray *input, guint8 kind, struct prof_cursor payload);
-void parts_add_column(GByteArray *input, guint8 tag, struct prof_cursor column);
+void parts_add_packet(GByteArray *input, guint8 kind, struct prof_bytes payload);
+void parts_add_column(GByteArray *input, guint8 tag, struct prof_bytes column);
 void parts_add_stretch(GByteArray *input, guint32 offset, const guint8 *bytes, gsize size);
 
 /* These make a new file from the parts of one sort. `writer` is for the preamble. */

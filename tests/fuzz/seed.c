@@ -12,11 +12,11 @@ enum {
 };
 
 /* As parts of their own, a run's columns can change in length and still be read. */
-static void add_columns(GByteArray *parts, struct prof_cursor *payload)
+static void add_columns(GByteArray *parts, struct prof_bytes *payload)
 {
-    while (prof_cursor_left(payload) > 0 && !payload->failed) {
+    while (prof_bytes_left(payload) > 0 && !payload->failed) {
         guint8 tag = (guint8)prof_get_varint(payload);
-        struct prof_cursor nothing = {payload->at, payload->at, false};
+        struct prof_bytes nothing = {payload->at, payload->at, false};
         parts_add_column(parts, tag, tag == PROF_COLUMN_LAST ? nothing : prof_get_slice(payload));
     }
 }
@@ -29,7 +29,7 @@ static void add_capture(GByteArray *parts, const guint8 *bytes, gsize size)
     gsize end = size < at ? 0 : at + prof_packets_measure(bytes + at, size - at, &(guint64){0});
     for (; at < end && prof_header_read(bytes + at, &header);
          at += PROF_HEADER_BYTES + header.stored_bytes) {
-        struct prof_cursor payload =
+        struct prof_bytes payload =
             prof_decoder_unpack(decoder, &header, bytes + at + PROF_HEADER_BYTES);
         if (header.kind == PROF_PACKET_RECORDS)
             add_columns(parts, &payload);

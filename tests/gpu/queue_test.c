@@ -6,8 +6,9 @@
 #include "support/child.h"
 #include "support/testing.h"
 #include "tables/explain.h"
-#include "tables/lists.h"
+#include "tables/frames.h"
 #include "tables/tallies.h"
+#include "tables/threads.h"
 
 #include <signal.h>
 
@@ -22,7 +23,7 @@ static void pick_named(ProfCapture *capture, const char *track_name, const char 
     g_autoptr(GArray) blocks = dup_blocks(capture, track);
     for (const ProfSlice *slice = (ProfSlice *)blocks->data;
          slice < (ProfSlice *)blocks->data + blocks->len; slice++)
-        if (strcmp(prof_capture_get_descriptor(capture, slice->descriptor)->name, name) == 0) {
+        if (strcmp(prof_capture_find_site(capture, slice->descriptor)->name, name) == 0) {
             prof_capture_pick_place(capture,
                                     &(ProfPlace){slice->begin_ns, 0, track->id, slice->descriptor,
                                                  slice->depth, PROF_LANE_BLOCKS},
@@ -67,9 +68,9 @@ TEST(blocks_nest_on_their_own_track_and_lead_to_their_issuers)
 TEST(links_outlive_a_cut_and_a_merge)
 {
     g_autoptr(ProfCapture) whole = child_record("queue", TO_FILE);
-    assert_true(prof_capture_cut(whole,
-                                 (ProfExcerpt){.range = {whole->begin_ns + 1, whole->end_ns}},
-                                 "cut.prof", NULL, NULL));
+    assert_true(prof_capture_cut(
+        whole, (ProfExcerpt){.range = {whole->figures.begin_ns + 1, whole->figures.end_ns}},
+        "cut.prof", NULL, NULL));
     prof_capture_unref(child_record("macros", TO_FILE));
     assert_true(prof_save_with("merged.prof", prof_fill_with_merge,
                                &(ProfMerge){(const char *[]){"out.prof", "cut.prof", NULL}, TRUE},
@@ -83,7 +84,7 @@ TEST(what_a_killed_program_had_written_to_a_queue_is_recovered)
     Child *child = child_start("queue", TO_FILE " GIVEN=1");
     assert_true(WIFSIGNALED(child_finish(child)));
     g_autoptr(ProfCapture) capture = load_capture("out.prof");
-    assert_true(capture->has_died);
+    assert_true(capture->figures.has_died);
     assert_linked(capture);
 }
 
@@ -96,8 +97,8 @@ TEST(a_flood_is_recorded_whole_or_else_counted)
 
     g_autoptr(ProfCapture) dropped =
         child_record("queue_flood", TO_FILE " PROF_MEMORY=256K PROF_OVERFLOW=drop");
-    assert_int_equal(dropped->n_blocks + prof_capture_count_lost(dropped), 600000);
-    assert_int_equal(dropped->n_unfinished, 0);
+    assert_int_equal(dropped->figures.n_blocks + prof_capture_count_lost(dropped), 600000);
+    assert_int_equal(dropped->figures.n_unfinished, 0);
     assert_int_equal(stats_named(dropped, "level")->max_ns, 1990);
 }
 
@@ -167,7 +168,7 @@ TEST(each_frame_has_its_busiest_queue_s_time_and_what_it_was_bound_by)
     for (int has_switches = 0; has_switches < 2; has_switches++) {
         g_autoptr(ProfCapture) capture = make_frames(has_switches, TRUE);
         g_autoptr(ProfReport) report =
-            ask(capture, (ProfQuestion){PROF_TOPIC_FRAMES, .scope = PROF_WHOLE_SCOPE});
+            ask(capture, (ProfQuestion){&prof_table_frames, .scope = PROF_WHOLE_SCOPE});
         assert_int_equal(report->rows->len, G_N_ELEMENTS(frames));
         PROF_CAPTURE_LOCKED(capture);
         for (guint i = 0; i < report->rows->len; i++) {
@@ -191,7 +192,7 @@ TEST(a_frame_whose_results_may_still_come_has_no_gpu_figures)
 {
     g_autoptr(ProfCapture) capture = make_frames(TRUE, FALSE);
     g_autoptr(ProfReport) report =
-        ask(capture, (ProfQuestion){PROF_TOPIC_FRAMES, .scope = PROF_WHOLE_SCOPE});
+        ask(capture, (ProfQuestion){&prof_table_frames, .scope = PROF_WHOLE_SCOPE});
     const ProfFrameRow *before = report->rows->pdata[5], *last = report->rows->pdata[6];
     assert_int_equal(before->load.gpu_ns, frames[5].gpu_ns);
     assert_true(last->load.gpu_ns == PROF_NO_NUMBER && !last->load.bound);
@@ -203,7 +204,7 @@ TEST(a_slow_frame_is_put_down_to_the_gpu_s_block_and_tables_have_its_delay)
 {
     g_autoptr(ProfCapture) capture = make_frames(TRUE, TRUE);
     g_autoptr(ProfReport) why = ask(
-        capture, (ProfQuestion){PROF_TOPIC_EXPLANATION, .scope = {.range = {61 * MS, 91 * MS}}});
+        capture, (ProfQuestion){&prof_table_explanation, .scope = {.range = {61 * MS, 91 * MS}}});
     const ProfCause *first = why->rows->pdata[0];
     assert_string_equal(first->row.name, "pass");
     assert_int_equal(first->part, PROF_PART_GPU);
@@ -212,7 +213,7 @@ TEST(a_slow_frame_is_put_down_to_the_gpu_s_block_and_tables_have_its_delay)
     const ProfRange ranges[] = {PROF_ALL_TIME, {5 * MS, 40 * MS}};
     for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
         g_autoptr(ProfReport) report =
-            ask(capture, (ProfQuestion){PROF_KIND_BLOCK, .scope = {.range = ranges[i]}});
+            ask(capture, (ProfQuestion){&prof_table_blocks, .scope = {.range = ranges[i]}});
         const ProfTally *pass = find_row(report, "pass");
         assert_int_equal(report->rows->len, 2);
         assert_int_equal(pass->n_issued, i ? 3 : 7);

@@ -316,22 +316,22 @@ void choose_in_list(const char *shown, guint position)
         GTK_DROP_DOWN(gtk_widget_get_ancestor(find_label(shown), GTK_TYPE_DROP_DOWN)), position);
 }
 
-void point_at_band(ProfLaneKind lane, const char *series, gint64 time_ns)
+void point_at_band(ProfLane lane, const char *series, gint64 time_ns)
 {
     ProfCapture *capture = prof_viewport_get_capture(get_viewport());
     ProfBand found = {0};
-    g_rec_mutex_lock(&capture->lock);
+    prof_capture_lock(capture);
     const GArray *panels = get_view()->layout->panels;
     for (guint i = 0; i < panels->len && !found.n_rows; i++) {
         const ProfPanel *panel = &g_array_index(panels, ProfPanel, i);
-        ProfBand bands[PROF_LANE_KINDS];
+        ProfBand bands[PROF_LANES];
         for (guint j = 0, n = prof_panel_get_bands(panel, panel->y, bands); j < n; j++)
             if (bands[j].lane == lane &&
                 (!series || strcmp(bands[j].series->site->name, series) == 0))
                 found = bands[j];
     }
     double x = prof_view_x(get_view(), capture, time_ns);
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
     assert_true(found.n_rows > 0);
     point_at(find_widget(PROF_TYPE_TIMELINE), x,
              found.y + found.row_height / 2 - get_view()->scroll_y);

@@ -33,7 +33,7 @@ void point_at_header(const char *name);
 void point_at(GtkWidget *widget, double x, double y);
 
 /* At the first row of the first such lane, or with PROF_LANE_SERIES at the plot of that name. */
-void point_at_band(ProfLaneKind lane, const char *series, gint64 time_ns);
+void point_at_band(ProfLane lane, const char *series, gint64 time_ns);
 
 /* In the drop-down list that now shows that text. */
 void choose_in_list(const char *shown, guint position);

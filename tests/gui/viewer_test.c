@@ -13,7 +13,7 @@ static gboolean is_recording(gboolean recording)
         return FALSE;
     ProfCapture *capture = prof_session_get_capture(prof_window_get_session(window));
     PROF_CAPTURE_LOCKED(capture);
-    return capture->facts[0] && capture->is_paused != recording;
+    return capture->facts[0] && capture->figures.is_paused != recording;
 }
 
 static Child *connect_with_one_click(const char *scenario)
@@ -85,7 +85,7 @@ TEST(what_a_dead_program_sent_stays_and_closing_asks_first)
     choose_file("kept.prof");
     RUN_UNTIL(!window);
     g_autoptr(ProfCapture) kept = load_capture("kept.prof");
-    assert_int_equal(kept->n_blocks, 100);
+    assert_int_equal(kept->figures.n_blocks, 100);
 }
 
 TEST(a_discarded_capture_leaves_no_spool)
@@ -186,9 +186,9 @@ TEST(a_chosen_row_lights_its_blocks_through_updates_sorting_and_filtering)
     RUN_UNTIL(get_view()->highlight != PROF_NO_DESCRIPTOR);
     ProfCapture *capture = prof_viewport_get_capture(get_viewport());
     guint32 lit = get_view()->highlight;
-    g_rec_mutex_lock(&capture->lock);
-    g_autofree char *name = g_strdup(prof_capture_get_descriptor(capture, lit)->name);
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_lock(capture);
+    g_autofree char *name = g_strdup(prof_capture_find_site(capture, lit)->name);
+    prof_capture_unlock(capture);
     assert_string_equal(name, "physics");
 
     click_label("Total");
@@ -262,7 +262,7 @@ TEST(hovering_describes_a_block_and_a_click_selects_it)
     prof_capture_unref(child_record("long_block", "PROF_OUTPUT=out.prof"));
     open_and_wait("out.prof");
     point_at_band(PROF_LANE_BLOCKS, NULL,
-                  prof_viewport_get_capture(get_viewport())->begin_ns + 1000000000);
+                  prof_viewport_get_capture(get_viewport())->figures.begin_ns + 1000000000);
     RUN_UNTIL(find_label_with("Duration\nSelf\n") && find_label_with("subject/blocks.c:"));
 
     send_input("click 1");
@@ -278,7 +278,7 @@ static void open_recorded(const char *scenario)
     open_and_wait("out.prof");
 }
 
-static ProfSlice first_slice(ProfLaneKind lane)
+static ProfSlice first_slice(ProfLane lane)
 {
     ProfCapture *capture = prof_viewport_get_capture(get_viewport());
     PROF_CAPTURE_LOCKED(capture);
@@ -304,7 +304,7 @@ TEST(values_show_on_their_block_and_an_array_is_inspected_by_index)
 
     prof_viewport_fit_all(get_viewport());
     point_at_band(PROF_LANE_SERIES, "shorts",
-                  prof_viewport_get_capture(get_viewport())->end_ns -
+                  prof_viewport_get_capture(get_viewport())->figures.end_ns -
                       (gint64)(20 * get_view()->span_ns / get_view()->width));
     RUN_UNTIL(find_label_with("[1, -2, 3]\n"));
 }
@@ -359,10 +359,10 @@ TEST(a_preset_s_groups_are_switched_in_the_running_program)
     connect_with_one_click("frames_for_ever");
     RUN_UNTIL(strstr(read_table(), "physics "));
     ProfCapture *capture = prof_viewport_get_capture(get_viewport());
-    g_rec_mutex_lock(&capture->lock);
+    prof_capture_lock(capture);
     const ProfDescriptor *physics = find_site(capture, "physics"),
                          *tick = find_site(capture, "tick");
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
     act("view.preset('quiet')");
     RUN_UNTIL(physics->status == PROF_OFF && *read_table() && !strstr(read_table(), "physics "));
     assert_int_equal(tick->status, PROF_ON);

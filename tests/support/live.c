@@ -12,13 +12,13 @@ void start_recording(ProfConnection *connection)
 {
     ProfCapture *capture = prof_connection_get_capture(connection);
     prof_connection_set_recording(connection, TRUE);
-    WAIT_UNTIL(capture->facts[0] && !capture->is_paused, receive(connection));
+    WAIT_UNTIL(capture->facts[0] && !capture->figures.is_paused, receive(connection));
 }
 
 void stop_recording(ProfConnection *connection)
 {
     prof_connection_set_recording(connection, FALSE);
-    WAIT_UNTIL(prof_connection_get_capture(connection)->is_paused, receive(connection));
+    WAIT_UNTIL(prof_connection_get_capture(connection)->figures.is_paused, receive(connection));
 }
 
 ProfConnection *watch(const char *target)

@@ -45,7 +45,7 @@ static int draw(Story *story, int n)
     return g_rand_int_range(story->random, 0, n);
 }
 
-static Thing *add(Story *story, const Teller *teller, ProfLaneKind lane, guint32 descriptor,
+static Thing *add(Story *story, const Teller *teller, ProfLane lane, guint32 descriptor,
                   gint64 begin_ns, gint64 end_ns)
 {
     Thing thing = {teller->track.id,

@@ -26,8 +26,8 @@ enum {
 /* Whatever lasts, or a point, which begins and ends at once. */
 typedef struct Thing {
     guint32 track, descriptor, section;
-    ProfLaneKind lane; /* PROF_LANE_POINTS for an event, and PROF_LANE_SERIES for other points */
-    const char *name;  /* or a text value */
+    ProfLane lane;    /* PROF_LANE_POINTS for an event, and PROF_LANE_SERIES for other points */
+    const char *name; /* or a text value */
     gint64 begin_ns, end_ns, number;
     gboolean is_open; /* it then ends when its track is last known of */
     guint depth;

@@ -154,7 +154,7 @@ static int earliest_first(gconstpointer left, gconstpointer right)
     return a->depth - b->depth;
 }
 
-static GArray *dup_unsorted(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane)
+static GArray *dup_unsorted(ProfCapture *capture, ProfTrack *track, ProfLane lane)
 {
     GArray *slices = g_array_new(FALSE, FALSE, sizeof(ProfSlice));
     ProfQuery query = prof_query_exact((ProfRange){0, G_MAXINT64});
@@ -162,7 +162,7 @@ static GArray *dup_unsorted(ProfCapture *capture, ProfTrack *track, ProfLaneKind
     return slices;
 }
 
-GArray *dup_slices(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane)
+GArray *dup_slices(ProfCapture *capture, ProfTrack *track, ProfLane lane)
 {
     GArray *slices = dup_unsorted(capture, track, lane);
     g_array_sort(slices, earliest_first);
@@ -191,8 +191,7 @@ char *dup_outline(ProfCapture *capture, ProfTrack *track)
         GString *row = rows[block->depth], *children = rows[block->depth + 1];
         g_string_append_printf(
             row, "%s%s%s%s", row->len ? " " : "", block->cut & PROF_CUT_BEGIN ? "<" : "",
-            block->name ? block->name
-                        : prof_capture_get_descriptor(capture, block->descriptor)->name,
+            block->name ? block->name : prof_capture_find_site(capture, block->descriptor)->name,
             block->cut & PROF_CUT_END ? ">" : "");
         if (children->len)
             g_string_append_printf(row, "(%s)", children->str);

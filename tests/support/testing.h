@@ -1,9 +1,10 @@
 /* What every test program starts from. */
 #pragma once
 
+#include "reader/model/capture-private.h"
 #include "reader/open/open.h"
 #include "reader/write/save.h"
-#include "tables/report.h"
+#include "tables/list.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -63,7 +64,7 @@ gconstpointer find_row(const ProfReport *report, const char *name);
 char *dup_warnings(const ProfCapture *capture);
 
 /* All of a track's lane, unfolded, in order of beginning. Names last as long as the process. */
-GArray *dup_slices(ProfCapture *capture, ProfTrack *track, ProfLaneKind lane);
+GArray *dup_slices(ProfCapture *capture, ProfTrack *track, ProfLane lane);
 #define dup_blocks(capture, track) dup_slices(capture, track, PROF_LANE_BLOCKS)
 
 /* The same as text, such as "a(b c(d))". A cut begin is "<a", and a cut end "a>". */
@@ -74,3 +75,6 @@ char *dup_outline(ProfCapture *capture, ProfTrack *track);
         g_autofree char *outline = dup_outline(capture, track); \
         assert_string_equal(outline, expected);                 \
     } while (0)
+
+/* By its name, of those that need no capture to be known. */
+#define table_of(name) prof_tables_find(NULL, name)

@@ -75,10 +75,10 @@ TEST(past_a_hundred_thousand_names_the_rest_are_run_time_names)
             i);
     write_file("trace.json", trace->str, trace->len);
     g_autoptr(ProfCapture) capture = load_capture("trace.json");
-    assert_int_equal(capture->n_blocks, 100100);
+    assert_int_equal(capture->figures.n_blocks, 100100);
     assert_int_equal(stats_named(capture, "(other names)")->total_ns, 100 * 500);
     g_autoptr(ProfReport) report =
-        ask(capture, (ProfQuestion){PROF_KIND_BLOCK, PROF_WHOLE_SCOPE, .by = PROF_BY_NAME});
+        ask(capture, (ProfQuestion){&prof_table_blocks, PROF_WHOLE_SCOPE, .by = PROF_BY_NAME});
     assert_non_null(find_row(report, "n100099"));
 }
 
@@ -87,7 +87,7 @@ static guint64 count_blocks(const GString *trace, char **warnings)
     write_file("trace.json", trace->str, trace->len);
     g_autoptr(ProfCapture) capture = load_capture("trace.json");
     *warnings = dup_warnings(capture);
-    return capture->n_blocks;
+    return capture->figures.n_blocks;
 }
 
 #define SLICE "{\"ph\":\"X\",\"name\":\"good\",\"ts\":1,\"dur\":1}"
@@ -130,8 +130,10 @@ static GBytes *export_frames(ProfCapture *play, guint first, guint end)
     assert_true(prof_capture_find_frame(play, first, &from, NULL) &&
                 prof_capture_find_frame(play, end - 1, &to, NULL));
     g_autoptr(GString) omissions = g_string_new(NULL);
-    assert_true(prof_export(play, (ProfExcerpt){.range = {from.range.from_ns, to.range.to_ns}},
-                            PROF_EXPORT_EASY, "easy.prof", omissions, NULL, NULL));
+    assert_true(prof_export(
+        play,
+        (ProfExport){&prof_format_easy, .excerpt.range = {from.range.from_ns, to.range.to_ns}},
+        "easy.prof", omissions, NULL, NULL));
     g_autoptr(GFile) file = g_file_new_for_path("easy.prof");
     return g_file_load_bytes(file, NULL, NULL, NULL);
 }
@@ -159,7 +161,7 @@ TEST(a_program_with_easy_profiler_is_recorded_switched_and_then_cut_off)
     g_autoptr(ProfCapture) capture = prof_capture_ref(prof_connection_get_capture(connection));
     prof_connection_set_recording(connection, TRUE);
     prof_connection_set_recording(connection, FALSE);
-    RECEIVE_UNTIL(capture->is_paused);
+    RECEIVE_UNTIL(capture->figures.is_paused);
     const ProfDescriptor *audio = find_site(capture, "audio");
     assert_int_equal(audio->stats.count, 10);
 
@@ -168,11 +170,12 @@ TEST(a_program_with_easy_profiler_is_recorded_switched_and_then_cut_off)
     prof_connection_set_recording(connection, FALSE);
     RECEIVE_UNTIL(audio->status == PROF_OFF);
     assert_true(audio->stats.count == 15 && capture->pauses->len == 2 &&
-                capture->tracks->len == 2 && capture->n_damages == 0);
-    assert_in_range(capture->end_ns - capture->begin_ns, 25 * 10000000, 25 * 12000000);
+                capture->tracks->len == 2 && capture->figures.n_damages == 0);
+    assert_in_range(capture->figures.end_ns - capture->figures.begin_ns, 25 * 10000000,
+                    25 * 12000000);
     prof_connection_set_recording(connection, TRUE);
     prof_connection_set_recording(connection, FALSE);
-    RECEIVE_UNTIL(capture->ending == PROF_ENDING_CUT);
+    RECEIVE_UNTIL(capture->figures.ending == PROF_ENDING_CUT);
     assert_int_equal(audio->stats.count, 17);
     prof_connection_free(connection);
     g_thread_join(server);

@@ -80,8 +80,9 @@ TEST(zooming_keeps_the_time_under_the_pointer_from_all_down_to_nanoseconds)
     for (int i = 0; i < 100; i++)
         prof_view_zoom(&view, capture, 1 / 1.4, 700);
     prof_view_pan(&view, capture, 1e9);
-    assert_in_range(prof_view_x(&view, capture, capture->begin_ns), 0, WIDTH / 10);
-    assert_in_range(prof_view_x(&view, capture, capture->end_ns), WIDTH - WIDTH / 10, WIDTH);
+    assert_in_range(prof_view_x(&view, capture, capture->figures.begin_ns), 0, WIDTH / 10);
+    assert_in_range(prof_view_x(&view, capture, capture->figures.end_ns), WIDTH - WIDTH / 10,
+                    WIDTH);
 }
 
 TEST(the_longest_block_wins_its_pixel_at_either_scale)
@@ -97,13 +98,13 @@ TEST(the_longest_block_wins_its_pixel_at_either_scale)
             spike = block;
     }
     for (guint id = PROF_DESCRIPTOR_FIRST_SITE; id < capture->descriptors->len; id++)
-        prof_capture_get_descriptor(capture, id)->color =
-            id == spike->descriptor ? 0xff0000 : 0x0000ff;
+        prof_capture_add_site(capture, id)->color = id == spike->descriptor ? 0xff0000 : 0x0000ff;
 
     /* A quarter of a pixel wide, among thousands. */
     ProfView view = view_of_all(capture);
     view.span_ns = 4.0 * WIDTH * (double)(spike->end_ns - spike->begin_ns);
-    view.from_ns = (double)(spike->begin_ns - capture->begin_ns) - view.span_ns * 400.1 / WIDTH;
+    view.from_ns =
+        (double)(spike->begin_ns - capture->figures.begin_ns) - view.span_ns * 400.1 / WIDTH;
     int y = find_height(capture, &view, spike);
     for (int scale = 1; scale <= 2; scale++) {
         cairo_surface_t *surface = draw(capture, &view, scale);
@@ -264,7 +265,7 @@ TEST(a_branch_of_counters_plots_their_sum_in_the_unit_that_they_inherit)
     const ProfPanel *panel =
         prof_layout_find_owner(view.layout, prof_capture_find_plot_at(capture, "heap"));
     assert_non_null(panel);
-    ProfBand bands[PROF_LANE_KINDS];
+    ProfBand bands[PROF_LANES];
     prof_panel_get_bands(panel, panel->y, bands);
 
     static const struct {

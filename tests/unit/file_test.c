@@ -57,8 +57,8 @@ TEST(a_capture_cut_at_any_byte_opens_as_far_as_it_goes)
         for (guint i = 0; packet_at(invented, i)->offset + packet_at(invented, i)->size <= size;
              i++)
             n_blocks += packet_at(invented, i)->n_blocks;
-        assert_int_equal(capture->n_blocks, n_blocks);
-        assert_int_equal(capture->n_damages, 0);
+        assert_int_equal(capture->figures.n_blocks, n_blocks);
+        assert_int_equal(capture->figures.n_damages, 0);
         g_autofree char *warnings = dup_warnings(capture);
         assert_contains(warnings, "is cut");
     }
@@ -76,12 +76,12 @@ TEST(damage_to_any_byte_is_found_at_its_packet_and_the_rest_opens)
             bytes[at] ^= 0x08;
             g_autoptr(ProfCapture) capture = load_capture("damaged.prof");
             /* zstd has a few bits that carry nothing. */
-            if (capture->n_damages == 0 && at >= packet->offset + PROF_HEADER_BYTES) {
-                assert_int_equal(capture->n_blocks, invented->n_blocks);
+            if (capture->figures.n_damages == 0 && at >= packet->offset + PROF_HEADER_BYTES) {
+                assert_int_equal(capture->figures.n_blocks, invented->n_blocks);
                 continue;
             }
             assert_false(prof_capture_is_complete(capture));
-            assert_int_equal(capture->n_blocks, invented->n_blocks - packet->n_blocks);
+            assert_int_equal(capture->figures.n_blocks, invented->n_blocks - packet->n_blocks);
             if (at >= packet->offset + PROF_HEADER_BYTES)
                 assert_int_equal(prof_capture_count_lost(capture), packet->n_blocks);
             g_autofree char *warnings = dup_warnings(capture);
@@ -113,7 +113,8 @@ TEST(a_packet_of_an_unknown_kind_is_skipped)
     packer->at = prof_put_text(packer->at, "from the future");
     g_autoptr(ProfCapture) capture = load_with_packet(invented, 3, packer, 999);
     assert_true(prof_capture_is_complete(capture));
-    assert_int_equal(capture->n_blocks, invented->n_blocks - packet_at(invented, 3)->n_blocks);
+    assert_int_equal(capture->figures.n_blocks,
+                     invented->n_blocks - packet_at(invented, 3)->n_blocks);
 }
 
 TEST(nonsense_under_a_sound_checksum_harms_only_its_own_packet)
@@ -122,19 +123,21 @@ TEST(nonsense_under_a_sound_checksum_harms_only_its_own_packet)
     g_autoptr(ProfCapture) original = load_capture("invented.prof");
     g_autofree struct prof_packer *packer = g_malloc(prof_packer_size());
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_autoptr(ProfDecoder) decoder = prof_decoder_new();
     prof_packer_init(packer);
     int n_noticed = 0;
     for (int round = 0; round < 1000; round++) {
-        struct prof_cursor payload =
-            prof_decoder_read(original->decoder, &original->file, packet_at(invented, 3)->offset);
-        int size = (int)prof_cursor_left(&payload);
+        struct prof_bytes payload =
+            prof_decoder_read(decoder, &original->file, packet_at(invented, 3)->offset);
+        int size = (int)prof_bytes_left(&payload);
         packer->at = prof_put_bytes(packer->at, payload.at, (size_t)size);
         packer->payload[g_rand_int_range(random, 0, size)] = (guint8)g_rand_int(random);
         g_autoptr(ProfCapture) capture = load_with_packet(invented, 3, packer, PROF_PACKET_RECORDS);
-        assert_true(capture->n_blocks >= invented->n_blocks - packet_at(invented, 3)->n_blocks);
+        assert_true(capture->figures.n_blocks >=
+                    invented->n_blocks - packet_at(invented, 3)->n_blocks);
         for (guint i = 0; i < capture->tracks->len; i++)
             g_array_unref(dup_blocks(capture, capture->tracks->pdata[i]));
-        n_noticed += capture->n_damages > 0;
+        n_noticed += capture->figures.n_damages > 0;
     }
     assert_true(n_noticed > 100);
 }
@@ -303,7 +306,7 @@ TEST(a_run_at_a_limit_is_read_and_one_past_it_is_refused)
             limits[i].fill(forge, limits[i].most + excess);
             forge_run(forge, 1);
             g_autoptr(ProfCapture) capture = forge_load(forge);
-            if (capture->n_damages != excess || capture->tracks->len != 1 - excess)
+            if (capture->figures.n_damages != excess || capture->tracks->len != 1 - excess)
                 fail_msg("the limit of %s does not hold with %u too many", limits[i].name, excess);
         }
     }
@@ -315,7 +318,7 @@ TEST(a_column_longer_than_its_packet_is_refused)
     forge->packer->at = prof_put_varint(forge->packer->at, PROF_COLUMN_DATA);
     forge->packer->at = prof_put_varint(forge->packer->at, G_MAXUINT64);
     g_autoptr(ProfCapture) capture = forge_load(forge);
-    assert_int_equal(capture->n_damages, 1);
+    assert_int_equal(capture->figures.n_damages, 1);
 }
 
 /* A header with a sound check, whatever it claims. */
@@ -337,9 +340,9 @@ static void assert_only_the_first_packet_is_refused(Forge *forge)
     forge_block(forge, SITE, 0);
     forge_run(forge, 1);
     g_autoptr(ProfCapture) capture = forge_load(forge);
-    assert_int_equal(capture->n_damages, 1);
-    assert_int_equal(capture->damage_offsets[0], PROF_PREAMBLE_BYTES);
-    assert_int_equal(capture->n_blocks, 1);
+    assert_int_equal(capture->figures.n_damages, 1);
+    assert_int_equal(capture->figures.damage_offsets[0], PROF_PREAMBLE_BYTES);
+    assert_int_equal(capture->figures.n_blocks, 1);
 }
 
 TEST(a_stored_size_past_the_limit_is_refused_and_not_waited_for)
@@ -378,8 +381,8 @@ TEST(a_second_run_of_a_track_in_one_packet_is_refused)
         forge_run(forge, tracks[i]);
     }
     g_autoptr(ProfCapture) capture = forge_load(forge);
-    assert_int_equal(capture->n_damages, 1);
-    assert_int_equal(capture->n_blocks, 2);
+    assert_int_equal(capture->figures.n_damages, 1);
+    assert_int_equal(capture->figures.n_blocks, 2);
 }
 
 TEST(blocks_under_the_viewers_own_id_make_no_frames_without_a_track)
@@ -434,8 +437,8 @@ TEST(only_a_run_that_would_pass_the_limit_of_series_is_refused)
     assert_true(prof_capture_load(capture, NULL, NULL));
     g_ptr_array_remove_range(capture->series, 0, PROF_MOST_SERIES - 2);
     assert_int_equal(capture->series->len, 2);
-    assert_int_equal(capture->n_records, 3);
-    assert_int_equal(capture->n_damages, 1);
+    assert_int_equal(capture->figures.n_records, 3);
+    assert_int_equal(capture->figures.n_damages, 1);
 }
 
 TEST(series_on_many_tracks_have_a_limit_too)
@@ -445,8 +448,8 @@ TEST(series_on_many_tracks_have_a_limit_too)
     capture->n_series_pyramids = PROF_MOST_SERIES_PYRAMIDS - 4;
     assert_true(prof_capture_load(capture, NULL, NULL));
     assert_int_equal(capture->n_series_pyramids, PROF_MOST_SERIES_PYRAMIDS);
-    assert_int_equal(capture->n_records, 3 + 1);
-    assert_int_equal(capture->n_damages, 1);
+    assert_int_equal(capture->figures.n_records, 3 + 1);
+    assert_int_equal(capture->figures.n_damages, 1);
 }
 
 typedef struct {
@@ -509,8 +512,8 @@ TEST(bytes_after_the_close_are_reported)
     g_byte_array_append(invented->bytes, (const guint8 *)"more", 4);
     write_file("longer.prof", invented->bytes->data, invented->bytes->len);
     g_autoptr(ProfCapture) capture = load_capture("longer.prof");
-    assert_int_equal(capture->n_blocks, invented->n_blocks);
-    assert_int_equal(capture->damage_offsets[0], size);
+    assert_int_equal(capture->figures.n_blocks, invented->n_blocks);
+    assert_int_equal(capture->figures.damage_offsets[0], size);
 }
 
 static void cancel_at_once(double fraction, gpointer cancellable)
@@ -528,7 +531,7 @@ TEST(loading_reports_progress_and_can_be_cancelled)
     assert_false(prof_capture_load(
         capture, &(ProfProgress){cancellable, cancel_at_once, .data = cancellable}, &error));
     assert_true(g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
-    assert_true(capture->n_blocks < invented->n_blocks);
+    assert_true(capture->figures.n_blocks < invented->n_blocks);
 }
 
 TEST(a_failed_save_leaves_the_earlier_file_and_nothing_else)

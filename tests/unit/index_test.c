@@ -66,10 +66,10 @@ TEST(statistics_are_exact_and_medians_within_one_percent)
         g_autoptr(Invented) invented = invented_new(shapes[i]);
         g_autoptr(ProfCapture) capture = load_kept();
         assert_true(prof_capture_is_complete(capture));
-        assert_int_equal(capture->n_blocks, invented->n_blocks);
+        assert_int_equal(capture->figures.n_blocks, invented->n_blocks);
         for (guint site = 0; site < MIN(shapes[i].n_sites, 40); site++) {
             guint32 id = PROF_DESCRIPTOR_FIRST_SITE + site;
-            check_stats(&prof_capture_get_descriptor(capture, id)->stats, invented, id);
+            check_stats(&prof_capture_find_site(capture, id)->stats, invented, id);
         }
     }
 }
@@ -159,7 +159,7 @@ TEST(a_query_stands_for_exactly_the_blocks_in_range_at_every_zoom)
             Found found;
             for (guint depth = 0; depth < G_N_ELEMENTS(found.slices); depth++)
                 found.slices[depth] = g_array_new(FALSE, FALSE, sizeof(ProfSlice));
-            prof_capture_query(capture, prof_capture_get_track(capture, 1, FALSE), PROF_LANE_BLOCKS,
+            prof_capture_query(capture, prof_capture_find_track(capture, 1), PROF_LANE_BLOCKS,
                                &query, keep_finished, &found);
             assert_false(query.is_rough);
             for (guint depth = 0; depth < G_N_ELEMENTS(found.slices); depth++) {
@@ -180,8 +180,8 @@ TEST(a_pick_is_a_real_block_and_none_in_range_is_longer)
         ProfRange range = draw_range(random, blocks);
         guint depth = 1 + round % 4;
         ProfPick pick;
-        prof_capture_pick(capture, prof_capture_get_track(capture, 2, FALSE), PROF_LANE_BLOCKS,
-                          depth, range, &pick);
+        prof_capture_pick(capture, prof_capture_find_track(capture, 2), PROF_LANE_BLOCKS, depth,
+                          range, &pick);
         gboolean is_real = !pick.is_set || pick.slice.cut;
         FOR_EACH_BLOCK(block, blocks) {
             if (block->depth != depth)
@@ -201,7 +201,7 @@ TEST(the_time_that_a_row_covers_in_any_range_is_exact)
     G_GNUC_UNUSED g_autoptr(Invented) invented = invented_new(shapes[0]);
     g_autoptr(ProfCapture) capture = load_kept();
     g_autoptr(GRand) random = g_rand_new_with_seed(11);
-    ProfTrack *track = prof_capture_get_track(capture, 1, FALSE);
+    ProfTrack *track = prof_capture_find_track(capture, 1);
     g_autoptr(GArray) blocks = dup_blocks(capture, track);
     for (int round = 0; round < 40; round++) {
         ProfRange range = draw_range(random, blocks);
@@ -228,7 +228,7 @@ TEST(with_no_time_to_decode_a_query_gives_summaries_of_everything)
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
     ProfQuery query = {{0, G_MAXINT64}, 0, PROF_NO_DESCRIPTOR, 0, .element = PROF_ALL_ELEMENTS};
     guint64 counts[2] = {0};
-    prof_capture_query(capture, prof_capture_get_track(capture, 1, FALSE), PROF_LANE_BLOCKS, &query,
+    prof_capture_query(capture, prof_capture_find_track(capture, 1), PROF_LANE_BLOCKS, &query,
                        count_slice, counts);
     assert_true(query.is_rough);
     assert_int_equal(counts[1], ((GArray *)invented->tracks->pdata[0])->len);

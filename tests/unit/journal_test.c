@@ -58,7 +58,7 @@ TEST(a_reader_that_keeps_up_gets_far_more_than_the_cap)
     g_autoptr(Invented) invented = invented_new(shape);
     g_autoptr(ProfCapture) capture = tail(invented, 10);
     assert_true(capture->size_bytes > 5 * CAP_BYTES);
-    assert_int_equal(capture->n_blocks, invented->n_blocks);
+    assert_int_equal(capture->figures.n_blocks, invented->n_blocks);
     assert_int_equal(prof_capture_count_lost(capture), 0);
 }
 
@@ -68,7 +68,8 @@ TEST(a_reader_that_falls_off_the_ring_is_told_exactly_what_it_missed)
     g_autoptr(ProfCapture) capture = tail(invented, 150);
     assert_true(prof_capture_is_complete(capture));
     assert_in_range(capture->size_bytes, CAP_BYTES, 4 * CAP_BYTES);
-    assert_int_equal(capture->n_blocks + capture->losses[PROF_LOSS_JOURNAL], invented->n_blocks);
+    assert_int_equal(capture->figures.n_blocks + capture->figures.losses[PROF_LOSS_JOURNAL],
+                     invented->n_blocks);
 }
 
 TEST(the_cpu_s_counter_is_used_only_if_the_kernel_lists_it)

@@ -2,10 +2,11 @@
 #include "support/testing.h"
 
 #include "support/story.h"
+#include "tables/frames.h"
 #include "tables/listing.h"
-#include "tables/lists.h"
 #include "tables/series.h"
 #include "tables/site_details.h"
+#include "tables/threads.h"
 
 #include <math.h>
 
@@ -141,8 +142,8 @@ static void check_tallies(Story *story, const Drawn *drawn, ProfQuestion questio
     g_autoptr(ProfReport) report = ask(story->capture, question);
     gint64 n_left = 0;
     FOR_EACH_THING(thing, story)
-        n_left += kind_of(thing) == question.topic && thing_is_chosen(thing, drawn) &&
-                  thing_is_whole(story, thing, range);
+        n_left += kind_of(thing) == (int)question.table->kind->site_kind &&
+                  thing_is_chosen(thing, drawn) && thing_is_whole(story, thing, range);
 
     for (guint i = 0; i < report->rows->len; i++) {
         const ProfTally *tally = report->rows->pdata[i];
@@ -178,18 +179,18 @@ TEST(blocks_in_any_scope_add_up_as_a_plain_loop_has_them)
     FOR_EACH_SCOPE(
         story, drawn, TRUE,
         check_tallies(story, &drawn,
-                      (ProfQuestion){PROF_KIND_BLOCK, .by = round % 3, .with_cpu = round % 5 == 0,
-                                     .per_frame = round % 2}))
+                      (ProfQuestion){&prof_table_blocks, .by = round % 3,
+                                     .with_cpu = round % 5 == 0, .per_frame = round % 2}))
 }
 
 TEST(so_do_events_spans_and_sections)
 {
-    static const ProfQuestion questions[] = {{.topic = PROF_KIND_EVENT},
-                                             {PROF_KIND_EVENT, .by = PROF_BY_NAME},
-                                             {PROF_KIND_EVENT, .by = PROF_BY_SECTION},
-                                             {.topic = PROF_KIND_SPAN},
-                                             {PROF_KIND_SPAN, .by = PROF_BY_NAME},
-                                             {PROF_KIND_SECTION, .with_cpu = TRUE}};
+    const ProfQuestion questions[] = {{.table = table_of("events")},
+                                      {table_of("events"), .by = PROF_BY_NAME},
+                                      {table_of("events"), .by = PROF_BY_SECTION},
+                                      {.table = table_of("spans")},
+                                      {table_of("spans"), .by = PROF_BY_NAME},
+                                      {table_of("sections"), .with_cpu = TRUE}};
     FOR_EACH_SCOPE(story, drawn, TRUE,
                    check_tallies(story, &drawn, questions[round % G_N_ELEMENTS(questions)]))
 }
@@ -231,9 +232,9 @@ static void check_series(const Story *story, const Drawn *drawn, const ProfRepor
 static void check_values_and_counters(Story *story, const Drawn *drawn)
 {
     g_autoptr(ProfReport) values =
-        ask(story->capture, (ProfQuestion){PROF_KIND_VALUE, .scope = drawn->scope});
+        ask(story->capture, (ProfQuestion){table_of("values"), .scope = drawn->scope});
     g_autoptr(ProfReport) counters =
-        ask(story->capture, (ProfQuestion){PROF_KIND_COUNTER, .scope = drawn->scope});
+        ask(story->capture, (ProfQuestion){table_of("counters"), .scope = drawn->scope});
     check_series(story, drawn, values, STORY_NUMBER, 0);
     check_series(story, drawn, counters, STORY_COUNTER, 0);
 }
@@ -247,8 +248,8 @@ static void check_frames(Story *story, ProfRange range)
 {
     g_autoptr(GPtrArray) all = dup_frames(story, PROF_ALL_TIME);
     g_autoptr(GPtrArray) frames = dup_frames(story, range);
-    g_autoptr(ProfReport) report =
-        ask(story->capture, (ProfQuestion){PROF_TOPIC_FRAMES, {.range = range}, .budget_ns = 2000});
+    g_autoptr(ProfReport) report = ask(
+        story->capture, (ProfQuestion){&prof_table_frames, {.range = range}, .budget_ns = 2000});
     assert_int_equal(report->rows->len, frames->len);
     for (guint i = 0; i < frames->len; i++) {
         const ProfFrameRow *row = report->rows->pdata[i];
@@ -263,7 +264,7 @@ static void check_frames(Story *story, ProfRange range)
 static void check_threads(Story *story, ProfRange range)
 {
     g_autoptr(ProfReport) report =
-        ask(story->capture, (ProfQuestion){PROF_TOPIC_THREADS, .scope.range = range});
+        ask(story->capture, (ProfQuestion){table_of("threads"), .scope.range = range});
     assert_int_equal(report->rows->len, 3);
     for (guint i = 0; i < report->rows->len; i++) {
         const ProfThreadRow *row = report->rows->pdata[i];
@@ -321,8 +322,8 @@ static int slowest_first(gconstpointer left, gconstpointer right)
 
 static void check_charts(const ProfSiteDetails *details, const GPtrArray *things)
 {
-    guint64 bins[2][PROF_BINS] = {0}, counts[PROF_MOMENTS] = {0};
-    gint64 most_ns[PROF_MOMENTS] = {0};
+    guint64 bins[2][PROF_BINS] = {0}, counts[PROF_BUCKETS] = {0};
+    gint64 most_ns[PROF_BUCKETS] = {0};
     double least = (double)details->tally.min_ns + 1, most = (double)details->tally.max_ns + 1;
     for (guint i = 0; i < things->len; i++) {
         const Thing *thing = things->pdata[i];
@@ -333,13 +334,13 @@ static void check_charts(const ProfSiteDetails *details, const GPtrArray *things
         bins[1][most == least ? PROF_BINS / 2
                               : MIN((int)(log(own / least) / log(most / least) * PROF_BINS),
                                     PROF_BINS - 1)]++;
-        gint64 moment = (thing->begin_ns - details->range.from_ns) * PROF_MOMENTS /
+        gint64 moment = (thing->begin_ns - details->range.from_ns) * PROF_BUCKETS /
                         (details->range.to_ns - details->range.from_ns + 1);
         counts[moment]++;
         most_ns[moment] = MAX(most_ns[moment], thing->end_ns - thing->begin_ns);
     }
     assert_memory_equal(bins, details->bins, sizeof bins);
-    for (int i = 0; i < PROF_MOMENTS; i++)
+    for (int i = 0; i < PROF_BUCKETS; i++)
         assert_true(details->moments[i].count == counts[i] &&
                     details->moments[i].most_ns == most_ns[i]);
 }
@@ -428,15 +429,18 @@ static void cancel(double fraction, gpointer cancellable)
 TEST(every_report_that_reads_the_file_can_be_cancelled)
 {
     g_autoptr(Story) story = story_new(1, RECORDS);
-    for (int topic = 0; topic <= PROF_TOPIC_EXPLANATION; topic++) {
+    g_autoptr(GPtrArray) tables = prof_tables_dup(story->capture);
+    for (guint i = 0; i < tables->len; i++) {
+        const ProfTable *table = tables->pdata[i];
+        if (table == &prof_table_changes || table == table_of("bookmarks"))
+            continue;
         g_autoptr(GCancellable) cancellable = g_cancellable_new();
         g_autoptr(GError) error = NULL;
-        ProfQuestion question = {topic, .scope.range = {story->begin_ns + 1, story->end_ns}};
+        ProfQuestion question = {table, .scope.range = {story->begin_ns + 1, story->end_ns}};
         g_autoptr(ProfReport) report =
             prof_report_ask(story->capture, &question,
                             &(ProfProgress){cancellable, cancel, .data = cancellable}, &error);
-        assert_true(topic == PROF_TOPIC_BOOKMARKS ||
-                    (!report && g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)));
+        assert_true(!report && g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
     }
 }
 

@@ -91,11 +91,10 @@ static guint count_lit(const Story *story, ProfSearch *search, ProfQuery query)
 {
     guint count = 0;
     const ProfSeries *texts =
-        prof_capture_find_series(story->capture, (ProfSeriesKey){0, STORY_TEXT}, FALSE);
+        prof_capture_find_series(story->capture, (ProfSeriesKey){0, STORY_TEXT});
     for (guint32 id = STORY_MAIN; id <= STORY_SHARED; id++) {
-        for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
-            prof_search_query(search,
-                              &prof_capture_get_track(story->capture, id, FALSE)->pyramids[kind],
+        for (ProfLane kind = 0; kind < PROF_LANES; kind++)
+            prof_search_query(search, &prof_capture_find_track(story->capture, id)->pyramids[kind],
                               &query, count_slice, &count);
         if (g_hash_table_contains(texts->pyramids, &id))
             prof_search_query(search, g_hash_table_lookup(texts->pyramids, &id), &query,

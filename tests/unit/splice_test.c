@@ -16,7 +16,7 @@ static char *dup_table(ProfCapture *capture, ProfQuestion question, const char *
 {
     g_autoptr(ProfReport) report = ask(capture, question);
     g_autoptr(ProfListing) listing = prof_listing_new(
-        report, &(ProfOrder){.column = question.topic == PROF_TOPIC_FRAMES ? "frame" : "name"});
+        report, &(ProfOrder){.column = question.table == &prof_table_frames ? "frame" : "name"});
     g_auto(GStrv) keys = g_strsplit(columns, " ", -1);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < listing->rows->len; i++) {
@@ -44,29 +44,29 @@ static void assert_same_tables(ProfCapture *original, ProfRange range, ProfCaptu
                                gboolean has_given_times)
 {
     static const struct {
-        int topic;
+        const char *name;
         ProfGroupBy by;
         const char *columns;
     } tables[] = {
-        {PROF_KIND_BLOCK, PROF_BY_SITE, "count name total self min max running_ns"},
-        {PROF_KIND_EVENT, PROF_BY_SITE, "count name"},
-        {PROF_KIND_SPAN, PROF_BY_NAME, "count name total"},
-        {PROF_KIND_SECTION, PROF_BY_SITE, "count name total"},
-        {PROF_KIND_VALUE, PROF_BY_SITE, "count name min max"},
-        {PROF_KIND_COUNTER, PROF_BY_SITE, "total name min max updates"},
-        {PROF_TOPIC_FRAMES, PROF_BY_SITE, "duration"},
-        {PROF_TOPIC_THREADS, PROF_BY_SITE, "busy name blocks waiting"},
-        {PROF_TOPIC_BOTTOM_UP, PROF_BY_SITE, "self name count total"},
+        {"blocks", PROF_BY_SITE, "count name total self min max running_ns"},
+        {"events", PROF_BY_SITE, "count name"},
+        {"spans", PROF_BY_NAME, "count name total"},
+        {"sections", PROF_BY_SITE, "count name total"},
+        {"values", PROF_BY_SITE, "count name min max"},
+        {"counters", PROF_BY_SITE, "total name min max updates"},
+        {"frames", PROF_BY_SITE, "duration"},
+        {"threads", PROF_BY_SITE, "busy name blocks waiting"},
+        {"bottom-up", PROF_BY_SITE, "self name count total"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(tables) - !has_given_times; i++) {
         ProfQuestion question = {
-            tables[i].topic, {.range = range}, tables[i].by, .with_cpu = i == 0};
+            table_of(tables[i].name), {.range = range}, tables[i].by, .with_cpu = i == 0};
         g_autofree char *expected = dup_table(original, question, tables[i].columns);
         question.scope.range = PROF_ALL_TIME;
         g_autofree char *actual = dup_table(copy, question, tables[i].columns);
         /* With no marked frame left, top-level blocks stand in. */
         gboolean lost_marks =
-            tables[i].topic == PROF_TOPIC_FRAMES && original->frame_track && !copy->frame_track;
+            question.table == &prof_table_frames && original->frame_track && !copy->frame_track;
         assert_string_equal(lost_marks ? "" : actual, expected);
     }
 }
@@ -83,8 +83,8 @@ static void check_cut(const Story *story, ProfRange range)
     g_autoptr(ProfCapture) cut = load_capture("cut.prof");
     range = (ProfRange){MAX(range.from_ns, story->begin_ns), MIN(range.to_ns, story->end_ns)};
     assert_true(prof_capture_is_complete(cut));
-    assert_int_equal(cut->begin_ns, range.from_ns);
-    assert_int_equal(cut->end_ns, range.to_ns);
+    assert_int_equal(cut->figures.begin_ns, range.from_ns);
+    assert_int_equal(cut->figures.end_ns, range.to_ns);
 
     guint64 n_crossing = 0;
     gboolean has_given_times = TRUE;
@@ -97,7 +97,7 @@ static void check_cut(const Story *story, ProfRange range)
                       (thing->lane == PROF_LANE_BLOCKS || thing->lane == PROF_LANE_GIVEN);
     }
     assert_same_tables(story->capture, range, cut, has_given_times);
-    assert_int_equal(cut->n_unfinished, n_crossing);
+    assert_int_equal(cut->figures.n_unfinished, n_crossing);
 
     gint64 earliest_ns = G_MAXINT64;
     prof_capture_scan(cut, &(ProfScan){0}, note_earliest, &earliest_ns, NULL, NULL);
@@ -120,8 +120,9 @@ TEST(a_cut_from_the_middle_of_a_full_run_is_split_rightly)
         .seed = 5, .n_tracks = 1, .n_sites = 300, .n_packets = 6, .most_run_records = 32000}));
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
     for (gint64 eighth = 1; eighth < 8; eighth++) {
-        ProfRange range = {capture->begin_ns + (capture->end_ns - capture->begin_ns) * eighth / 8,
-                           capture->end_ns};
+        ProfRange range = {capture->figures.begin_ns +
+                               (capture->figures.end_ns - capture->figures.begin_ns) * eighth / 8,
+                           capture->figures.end_ns};
         assert_true(
             prof_capture_cut(capture, (ProfExcerpt){.range = range}, "cut.prof", NULL, NULL));
         g_autoptr(ProfCapture) cut = load_capture("cut.prof");
@@ -154,8 +155,10 @@ TEST(each_process_of_a_merge_keeps_its_figures_and_blocks_add_up)
     g_autoptr(ProfCapture) both = merge(FALSE, (const char *[]){"story.prof", "late.prof", NULL});
     assert_true(prof_capture_is_complete(both));
     assert_int_equal(both->processes->len, 2);
-    assert_int_equal(both->n_blocks, second->capture->n_blocks + late->n_blocks);
-    assert_int_equal(both->n_unfinished, second->capture->n_unfinished + late->n_unfinished);
+    assert_int_equal(both->figures.n_blocks,
+                     second->capture->figures.n_blocks + late->figures.n_blocks);
+    assert_int_equal(both->figures.n_unfinished,
+                     second->capture->figures.n_unfinished + late->figures.n_unfinished);
     assert_int_equal(stats_named(both, "site 2")->self_ns,
                      stats_named(second->capture, "site 2")->self_ns +
                          stats_named(late, "site 2")->self_ns);
@@ -167,15 +170,15 @@ TEST(each_process_of_a_merge_keeps_its_figures_and_blocks_add_up)
                 g_hash_table_add(tracks,
                                  GUINT_TO_POINTER(((ProfTrack *)both->tracks->pdata[i])->id));
         g_autofree char *expected = dup_table(
-            parts[process], (ProfQuestion){PROF_TOPIC_BOTTOM_UP, .scope = PROF_WHOLE_SCOPE},
+            parts[process], (ProfQuestion){&prof_table_bottom_up, .scope = PROF_WHOLE_SCOPE},
             "self name count total");
         g_autofree char *actual = dup_table(
-            both, (ProfQuestion){PROF_TOPIC_BOTTOM_UP, .scope = {PROF_ALL_TIME, .tracks = tracks}},
+            both, (ProfQuestion){&prof_table_bottom_up, .scope = {PROF_ALL_TIME, .tracks = tracks}},
             "self name count total");
         assert_string_equal(actual, expected);
     }
     g_autoptr(ProfReport) counters =
-        ask(both, (ProfQuestion){PROF_KIND_COUNTER, .scope = PROF_WHOLE_SCOPE});
+        ask(both, (ProfQuestion){table_of("counters"), .scope = PROF_WHOLE_SCOPE});
     assert_int_equal(counters->rows->len, 3);
     assert_true(((const ProfRow *)find_row(counters, "story 100"))->has_children);
 }
@@ -187,13 +190,15 @@ TEST(captures_from_other_boots_are_placed_by_the_wall_clock_or_begin_together)
     g_autoptr(ProfCapture) play = load_capture("play.prof");
     const char *paths[] = {"play.prof", "story.prof", NULL};
     g_autoptr(ProfCapture) aligned = merge(TRUE, paths);
-    assert_int_equal(aligned->end_ns - aligned->begin_ns, play->end_ns - play->begin_ns);
+    assert_int_equal(aligned->figures.end_ns - aligned->figures.begin_ns,
+                     play->figures.end_ns - play->figures.begin_ns);
     assert_int_equal(aligned->pauses->len, 0);
 
     g_autoptr(ProfCapture) apart = merge(FALSE, paths);
-    assert_int_equal(apart->n_blocks, story->capture->n_blocks + play->n_blocks);
+    assert_int_equal(apart->figures.n_blocks,
+                     story->capture->figures.n_blocks + play->figures.n_blocks);
     assert_int_equal(apart->pauses->len, 1);
-    assert_int_equal(g_array_index(apart->pauses, ProfRange, 0).from_ns - apart->begin_ns,
+    assert_int_equal(g_array_index(apart->pauses, ProfRange, 0).from_ns - apart->figures.begin_ns,
                      story->end_ns - story->begin_ns);
 }
 
@@ -207,7 +212,7 @@ static void assert_bookmarks(const char *path, const char *expected)
                                bookmark->color, bookmark->note);
     }
     assert_string_equal(text->str, expected);
-    assert_int_equal(capture->n_damages, 0);
+    assert_int_equal(capture->figures.n_damages, 0);
 }
 
 TEST(bookmarks_are_saved_replaced_cut_and_merged_with_their_capture)
@@ -220,8 +225,8 @@ TEST(bookmarks_are_saved_replaced_cut_and_merged_with_their_capture)
     assert_bookmarks("play.prof", "5 00ff00 здесь; 900 ff0000 private; ");
 
     g_autoptr(ProfCapture) marked = load_capture("play.prof");
-    assert_true(prof_capture_is_complete(marked) && marked->n_blocks == fresh->n_blocks &&
-                marked->bookmark_edits == 0);
+    assert_true(prof_capture_is_complete(marked) &&
+                marked->figures.n_blocks == fresh->figures.n_blocks && marked->bookmark_edits == 0);
     assert_true(prof_capture_cut(marked, (ProfExcerpt){.range = {0, PLAY_BEGIN_NS + 100}},
                                  "cut.prof", NULL, NULL));
     assert_bookmarks("cut.prof", "5 00ff00 здесь; ");
@@ -244,7 +249,8 @@ TEST(a_capture_that_is_cut_takes_bookmarks_and_stays_cut_through_a_merge)
     assert_true(prof_capture_save(capture, "play.prof", NULL, NULL));
     assert_bookmarks("play.prof", "0 000001 torn; ");
     g_autoptr(ProfCapture) merged = merge(FALSE, (const char *[]){"play.prof", "play.prof", NULL});
-    assert_true(merged->ending == PROF_ENDING_CUT && merged->n_blocks == 2 * capture->n_blocks);
+    assert_true(merged->figures.ending == PROF_ENDING_CUT &&
+                merged->figures.n_blocks == 2 * capture->figures.n_blocks);
 }
 
 TEST(only_the_frames_that_are_shown_are_counted)

@@ -41,7 +41,7 @@ static guint count_caches(void)
 /* One that has been made in this process has its roots' summaries in memory. */
 static gboolean was_restored(ProfCapture *capture)
 {
-    const ProfTrack *track = prof_capture_get_track(capture, 1, FALSE);
+    const ProfTrack *track = prof_capture_find_track(capture, 1);
     return !((ProfNode *)track->pyramids[PROF_LANE_BLOCKS].roots->pdata[0])->summary;
 }
 
@@ -56,9 +56,9 @@ static void assert_all_is_drawn(ProfCapture *capture, const Invented *invented)
         guint64 count = 0;
         ProfQuery query = prof_query_exact(PROF_ALL_TIME);
         query.pixel_ns = zoom ? 0 : 1e12;
-        prof_capture_query_pyramid(
-            capture, &prof_capture_get_track(capture, 1, FALSE)->pyramids[PROF_LANE_BLOCKS], &query,
-            count_blocks, &count);
+        prof_capture_query_pyramid(capture,
+                                   &prof_capture_find_track(capture, 1)->pyramids[PROF_LANE_BLOCKS],
+                                   &query, count_blocks, &count);
         assert_int_equal(count, ((GArray *)invented->tracks->pdata[0])->len);
     }
 }
@@ -85,12 +85,12 @@ TEST(an_index_is_used_again_until_its_file_changes)
                g_usleep(1000));
     g_autoptr(GError) error = NULL;
     assert_null(prof_report_ask(
-        second, &(ProfQuestion){PROF_TOPIC_TOP_DOWN, .scope = PROF_WHOLE_SCOPE}, NULL, &error));
+        second, &(ProfQuestion){&prof_table_top_down, .scope = PROF_WHOLE_SCOPE}, NULL, &error));
     assert_non_null(strstr(error->message, "overwritten"));
     assert_int_equal(futimens(file.fd, (struct timespec[]){before.st_atim, before.st_mtim}), 0);
     prof_file_close(&file);
     g_autoptr(ProfCapture) third = load_capture_caching("invented.prof", 0);
-    assert_true(!was_restored(third) && third->n_damages == 1);
+    assert_true(!was_restored(third) && third->figures.n_damages == 1);
 }
 
 TEST(an_index_cache_that_is_damaged_anywhere_changes_no_answer)
@@ -105,7 +105,7 @@ TEST(an_index_cache_that_is_damaged_anywhere_changes_no_answer)
         memset(bytes + (size - size / 16) * (gsize)eighths / 8, 0x55, size / 16);
         write_file(paths[0], bytes, size);
         g_autoptr(ProfCapture) capture = load_capture_caching("invented.prof", 0);
-        assert_int_equal(capture->n_blocks, invented->n_blocks);
+        assert_int_equal(capture->figures.n_blocks, invented->n_blocks);
         assert_all_is_drawn(capture, invented);
     }
 }
@@ -127,7 +127,7 @@ static gboolean read_somehow(ProfCapture *capture, int way, GError **error)
 {
     if (way == 0) {
         g_autoptr(ProfReport) tree = prof_report_ask(
-            capture, &(ProfQuestion){PROF_TOPIC_TOP_DOWN, .scope = PROF_WHOLE_SCOPE}, NULL, error);
+            capture, &(ProfQuestion){&prof_table_top_down, .scope = PROF_WHOLE_SCOPE}, NULL, error);
         return tree != NULL;
     }
     if (way == 1)
@@ -153,7 +153,8 @@ TEST(a_packet_that_goes_bad_once_it_is_indexed_fails_whatever_reads_it)
         assert_null(caches[0]);
 
         g_autoptr(ProfCapture) again = load_capture("play.prof");
-        assert_int_equal(again->n_blocks + prof_capture_count_lost(again), capture->n_blocks);
+        assert_int_equal(again->figures.n_blocks + prof_capture_count_lost(again),
+                         capture->figures.n_blocks);
         assert_true(read_somehow(again, 0, NULL));
     }
 }
@@ -190,16 +191,16 @@ TEST(statistics_from_partitions_are_those_that_a_scan_gives)
     g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
     g_hash_table_add(tracks, GUINT_TO_POINTER(1));
     g_hash_table_add(tracks, GUINT_TO_POINTER(2));
-    assert_int_equal(capture->n_blocks, invented->n_blocks);
+    assert_int_equal(capture->figures.n_blocks, invented->n_blocks);
     assert_in_range(capture->partitions->len, 4, 100);
     for (guint i = 0; i < 12; i++) {
         ProfRange range = g_array_index(capture->partitions, ProfPartition, i % 3).range;
         range = (ProfRange){range.from_ns + (i & 1),
-                            i & 4 ? capture->end_ns - 1 : range.to_ns + (i < 8)};
+                            i & 4 ? capture->figures.end_ns - 1 : range.to_ns + (i < 8)};
         g_autoptr(ProfReport) quick =
-            ask(capture, (ProfQuestion){PROF_KIND_BLOCK, .scope.range = range});
+            ask(capture, (ProfQuestion){&prof_table_blocks, .scope.range = range});
         g_autoptr(ProfReport) slow =
-            ask(capture, (ProfQuestion){PROF_KIND_BLOCK, .scope = {range, .tracks = tracks}});
+            ask(capture, (ProfQuestion){&prof_table_blocks, .scope = {range, .tracks = tracks}});
         assert_int_equal(quick->rows->len, slow->rows->len);
         for (guint row = 0; row < slow->rows->len; row++) {
             const ProfTally *a = slow->rows->pdata[row], *b = find_row(quick, a->row.name);

@@ -156,9 +156,9 @@ static void check_tree(Story *story, const Drawn *drawn, gboolean is_top_down)
     g_autoptr(GHashTable) framed_table =
         is_top_down ? g_hash_table_ref(framed_down) : turn_over(framed_down);
     gboolean per_frame = is_top_down && frames->len > 0;
-    g_autoptr(ProfReport) report =
-        ask(story->capture, (ProfQuestion){is_top_down ? PROF_TOPIC_TOP_DOWN : PROF_TOPIC_BOTTOM_UP,
-                                           drawn->scope, .per_frame = per_frame});
+    g_autoptr(ProfReport) report = ask(
+        story->capture, (ProfQuestion){is_top_down ? &prof_table_top_down : &prof_table_bottom_up,
+                                       drawn->scope, .per_frame = per_frame});
 
     for (guint i = 0; i < report->rows->len; i++) {
         const ProfBranch *branch = report->rows->pdata[i];
@@ -283,7 +283,7 @@ static void check_explanation(const Story *story, const Spent *typical, ProfRang
 {
     Spent own = add_up_frame(story, frame);
     g_autoptr(ProfReport) report =
-        ask(story->capture, (ProfQuestion){PROF_TOPIC_EXPLANATION, .scope.range = frame});
+        ask(story->capture, (ProfQuestion){&prof_table_explanation, .scope.range = frame});
     guint n_excesses = 0;
     for (int cell = 0; cell < STORY_SITES_END * PROF_PARTS; cell++)
         n_excesses += own.ns[cell / PROF_PARTS][cell % PROF_PARTS] >
@@ -330,7 +330,7 @@ static void assert_named_first(Hitch hitch, const char *name, ProfPart part)
     assert_true(prof_capture_find_slowest_frame(capture, PROF_ALL_TIME, &frame, NULL, NULL));
     assert_int_equal(frame.number, 7321);
     g_autoptr(ProfReport) report =
-        ask(capture, (ProfQuestion){PROF_TOPIC_EXPLANATION, .scope.range = frame.range});
+        ask(capture, (ProfQuestion){&prof_table_explanation, .scope.range = frame.range});
     const ProfCause *first = report->rows->pdata[0];
     assert_string_equal(first->row.name, name);
     assert_int_equal(first->part, part);

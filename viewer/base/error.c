@@ -24,9 +24,9 @@ gboolean prof_fail_on_file(GError **error, const char *verb, const char *path, i
 
 gboolean prof_check_version(guint32 version, const char *source, GError **error)
 {
-    return version == PROF_FORMAT_VERSION ||
+    return prof_reads_version(version) ||
            prof_fail(error, PROF_ERROR_FORMAT,
-                     "%s uses format version %u, but this prof reads version %d%s", source, version,
-                     PROF_FORMAT_VERSION,
+                     "%s uses format version %u, but this prof reads versions 1 to %d%s", source,
+                     version, PROF_FORMAT_VERSION,
                      version > PROF_FORMAT_VERSION ? ": use a newer prof" : "");
 }

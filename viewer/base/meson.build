@@ -9,6 +9,7 @@ base_dep = declare_dependency(
     'progress.c',
     'scratch.c',
     'words.c',
+    'workers.c',
     include_directories: viewer_includes,
     dependencies: base_dependencies,
   ),

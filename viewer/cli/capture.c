@@ -4,6 +4,7 @@
 #include "reader/open/connection.h"
 #include "reader/open/programs.h"
 #include "reader/open/recovery.h"
+#include "reader/open/spool.h"
 #include "reader/query/frames.h"
 #include "reader/write/splice.h"
 
@@ -35,15 +36,18 @@ static void on_interruption(int number G_GNUC_UNUSED)
 static gboolean has_enough(ProfCapture *capture, gint64 began_us)
 {
     /* Until the program has begun, a stop would have nothing to confirm it. */
-    return capture->facts[0] &&
+    return prof_capture_get_fact(capture, PROF_FACT_PROGRAM) &&
            ((double)(g_get_monotonic_time() - began_us) >= seconds * G_USEC_PER_SEC ||
             prof_capture_get_frames(capture).stats->count >= (guint64)frames);
 }
 
 static char *describe(const ProfCapture *capture)
 {
-    return g_strdup_printf("%s in %s", prof_words_counted(capture->n_blocks, "block").text,
-                           prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text);
+    return g_strdup_printf(
+        "%s in %s", prof_words_counted(prof_capture_get_figures(capture).n_blocks, "block").text,
+        prof_words_duration(
+            (double)(prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture)))
+            .text);
 }
 
 /* Returns as prof_connection_receive() last did. */
@@ -64,16 +68,18 @@ static int record(ProfConnection *connection, GError **error)
 
     /* The program may have a backlog. A second Ctrl-C, or a long silence, gives up on it. */
     prof_connection_set_recording(connection, FALSE);
-    guint64 generation = capture->generation;
+    guint64 generation = prof_capture_get_generation(capture);
     for (gint64 heard_us = g_get_monotonic_time();
-         state > 0 && capture->facts[0] && !capture->is_paused;) {
+         state > 0 && prof_capture_get_fact(capture, PROF_FACT_PROGRAM) &&
+         !prof_capture_get_figures(capture).is_paused;) {
         if (interruptions > 1 || g_get_monotonic_time() - heard_us > STOP_PATIENCE_US) {
             prof_connection_close(connection);
             break;
         }
         state = prof_connection_receive(connection, 100000, error);
-        heard_us = capture->generation == generation ? heard_us : g_get_monotonic_time();
-        generation = capture->generation;
+        heard_us =
+            prof_capture_get_generation(capture) == generation ? heard_us : g_get_monotonic_time();
+        generation = prof_capture_get_generation(capture);
     }
     return state;
 }
@@ -94,8 +100,8 @@ static int save(ProfCapture *capture)
                    output, &progress, &error)
              : !prof_capture_save(capture, output, &progress, &error)) {
         prof_say_error(error);
-        prof_say("what was recorded is in %s", capture->path);
-        capture->is_spool = FALSE;
+        prof_say("what was recorded is in %s", prof_capture_get_path(capture));
+        prof_capture_keep_file(capture);
         return PROF_EXIT_FAILED;
     }
     prof_say_warnings(capture, output);
@@ -172,8 +178,8 @@ static int run(const ProfCommand *command, char **operands)
     g_clear_error(&error);
 
     ProfCapture *capture = prof_connection_get_capture(connection);
-    if (capture->failure && prof_capture_is_empty(capture)) {
-        prof_say("%s cannot record: %s", operands[0], capture->failure);
+    if (prof_capture_get_failure(capture) && prof_capture_is_empty(capture)) {
+        prof_say("%s cannot record: %s", operands[0], prof_capture_get_failure(capture));
         return PROF_EXIT_FAILED;
     }
     return save(capture) == PROF_EXIT_OK ? status : PROF_EXIT_FAILED;

@@ -17,7 +17,7 @@ struct ProfCommand {
     const char *operands; /* for the usage line */
     const char *summary;
     const char *details;            /* shown under the options; may be NULL */
-    const GOptionEntry *options[7]; /* lists, of which the last is NULL */
+    const GOptionEntry *options[8]; /* lists, of which the last is NULL */
     int fewest_operands, most_operands;
     gboolean takes_command; /* whose options are not ours */
     int (*run)(const ProfCommand *command, char **operands);

@@ -121,7 +121,8 @@ static gboolean measure(ProfRuns *runs, int side, const char *path)
     if (!runs->first) {
         runs->first = prof_capture_ref(capture);
         runs->budget_ns = prof_capture_get_budget_ns(
-            capture, budget ? runs->budget_ns : prof_get_preset(capture->path)->budget_ns);
+            capture,
+            budget ? runs->budget_ns : prof_get_preset(prof_capture_get_path(capture))->budget_ns);
     }
     g_autoptr(GError) error = NULL;
     ProfProgress progress = prof_progress_on_terminal("Measuring");
@@ -173,7 +174,8 @@ static int run(const ProfCommand *command, char **operands)
     if (!report)
         return PROF_EXIT_FAILED;
     int status = prof_print_report(
-        command, report, prof_get_preset(report->capture->path)->lists[PROF_PRESET_HIDDEN_COLUMNS]);
+        command, report,
+        prof_get_preset(prof_capture_get_path(report->capture))->lists[PROF_PRESET_HIDDEN_COLUMNS]);
     return status == PROF_EXIT_OK && threshold ? check(report, statistic, most_change) : status;
 }
 

@@ -9,36 +9,40 @@ static const GOptionEntry options[] = {
      "The file to write: .prof, .json, .html or .csv", "FILE"},
     {"format", 0, 0, G_OPTION_ARG_STRING, &format_word,
      "prof, easy, chrome, html or csv, whatever the file's name", "FORMAT"},
-    {"of", 0, 0, G_OPTION_ARG_STRING, &table_word, "For CSV: stats (the default), frames or blocks",
+    {"of", 0, 0, G_OPTION_ARG_STRING, &table_word,
+     "For CSV: stats (the default), blocks for a line for each, or any other table of prof stats",
      "TABLE"},
     {0},
 };
 
-/* Negative once it has said what is wrong. */
-static int choose_form(const ProfCommand *command)
+/* NULL once it has said what is wrong. */
+static const ProfFormat *choose_format(const ProfCommand *command)
 {
-    /* In the order of ProfExportForm. */
-    static const char *const formats[] = {"prof", "easy", "chrome", "html", "csv", NULL},
-                             *const tables[] = {"stats", "frames", "blocks", NULL};
-    int form = format_word ? prof_choose(command, "--format", format_word, formats)
-                           : (int)prof_export_form_of(output);
-    if (form == PROF_EXPORT_FORMS)
-        return -prof_say_usage(
-            command, "end the file's name in .prof, .json, .html or .csv, or give --format");
-    if (form < 0 || !table_word)
-        return form;
-    if (form != PROF_EXPORT_CSV_STATS)
-        return -prof_say_usage(command, "--of is for CSV");
-    int table = prof_choose(command, "--of", table_word, tables);
-    return table < 0 ? table : form + table;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    for (const ProfFormat *const *format = prof_formats; *format; format++)
+        g_ptr_array_add(names, (gpointer)(*format)->name);
+    int chosen = format_word ? prof_choose(command, "--format", format_word,
+                                           (const char *const *)names->pdata)
+                             : 0;
+    if (chosen < 0)
+        return NULL;
+    const ProfFormat *format = format_word ? prof_formats[chosen] : prof_format_of_path(output);
+    g_autofree char *endings = prof_formats_dup_endings();
+    if (!format)
+        prof_say_usage(command, "end the file's name in %s, or give --format", endings);
+    else if (table_word && !format->dup_tables)
+        prof_say_usage(command, "--of is for CSV");
+    else
+        return format;
+    return NULL;
 }
 
 static int run(const ProfCommand *command, char **operands)
 {
     if (!output)
         return prof_say_usage(command, "name the file to write with -o");
-    int form = choose_form(command);
-    if (form < 0 || !prof_check_scope_options(command))
+    const ProfFormat *format = choose_format(command);
+    if (!format || !prof_check_scope_options(command))
         return PROF_EXIT_USAGE;
     g_autoptr(GError) error = NULL;
     if (!prof_check_writable(output, &error))
@@ -48,10 +52,14 @@ static int run(const ProfCommand *command, char **operands)
     g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
     if (!capture || !prof_resolve_scope(capture, &scope))
         return PROF_EXIT_FAILED;
+    g_auto(GStrv) tables = table_word ? format->dup_tables(capture) : NULL;
+    if (tables && prof_choose(command, "--of", table_word, (const char *const *)tables) < 0)
+        return PROF_EXIT_USAGE;
     g_autoptr(GString) omissions = g_string_new(NULL);
     ProfProgress progress = prof_progress_of_saving("Writing");
-    if (!prof_export(capture, (ProfExcerpt){scope.range, .budget_ns = prof_get_budget_option_ns()},
-                     (ProfExportForm)form, output, omissions, &progress, &error))
+    ProfExport export = {
+        format, {scope.range, .budget_ns = prof_get_budget_option_ns()}, table_word};
+    if (!prof_export(capture, export, output, omissions, &progress, &error))
         return prof_say_error(error);
     prof_say("wrote %s%s%s", output,
              omissions->len ? ", without what that format cannot hold: " : "", omissions->str);

@@ -1,7 +1,7 @@
-#include "cli/command.h"
-
 #include "base/words.h"
+#include "cli/scope.h"
 #include "formats/json.h"
+#include "reader/model/bookmarks.h"
 #include "reader/query/frames.h"
 
 #include <stdio.h>
@@ -15,34 +15,32 @@ static const GOptionEntry options[] = {
 
 static const ProfStats *stats_of(ProfCapture *capture, guint32 id)
 {
-    return &prof_capture_get_descriptor(capture, id)->stats;
+    return &prof_capture_find_site(capture, id)->stats;
 }
 
 static const char *const fact_keys[PROF_FACTS] = {"program", "arguments", "host",   "cpu",
                                                   "clock",   "library",   "reason", "left_out"};
 
-static const struct {
-    const char *title, *key;
-} kinds[] = {
-    [PROF_KIND_EVENT] = {"Events", "events"},       [PROF_KIND_VALUE] = {"Values", "values"},
-    [PROF_KIND_COUNTER] = {"Counters", "counters"}, [PROF_KIND_SPAN] = {"Spans", "spans"},
-    [PROF_KIND_SECTION] = {"Sections", "sections"},
-};
-
-/* How many were recorded. For counters, how many there are. */
-static guint64 count_kind(ProfCapture *capture, enum prof_kind kind)
+/* Blocks, frames and stalls have lines of their own. */
+static gboolean is_counted(const ProfKind *kind)
 {
-    guint64 count = 0;
-    for (guint id = PROF_DESCRIPTOR_FIRST_SITE; id < capture->descriptors->len; id++) {
-        const ProfDescriptor *site = capture->descriptors->pdata[id];
-        count += site && site->kind == kind ? site->stats.count : 0;
+    return kind->site_kind != PROF_KIND_BLOCK;
+}
+
+/* Those that prof does not know are apart, since they may have any name. */
+static void print_kinds_json(yajl_gen json, ProfCapture *capture)
+{
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture), known = prof_kinds_new(NULL);
+    for (guint i = 0; i <= kinds->all->len; i++) {
+        if (i == known->all->len) {
+            prof_json_key(json, "other_kinds");
+            yajl_gen_map_open(json);
+        }
+        const ProfKind *kind = i < kinds->all->len ? kinds->all->pdata[i] : NULL;
+        if (kind && is_counted(kind))
+            prof_json_count(json, kind->plural, prof_kinds_count(kinds, kind, capture));
     }
-    for (guint i = 0; i < capture->series->len; i++) {
-        const ProfSeries *series = capture->series->pdata[i];
-        if (series->stats.last->point.kind == kind)
-            count += kind == PROF_KIND_COUNTER ? 1 : series->stats.count;
-    }
-    return count;
+    yajl_gen_map_close(json);
 }
 
 static void print_track_json(yajl_gen json, const ProfCapture *capture, const ProfTrack *track)
@@ -63,14 +61,16 @@ static void print_track_json(yajl_gen json, const ProfCapture *capture, const Pr
 }
 
 static void print_tracks_json(yajl_gen json, ProfCapture *capture, const char *key,
-                              guint track_kinds)
+                              gboolean are_queues)
 {
     prof_json_key(json, key);
     yajl_gen_array_open(json);
-    GPtrArray *tracks = prof_capture_get_tracks(capture);
-    for (guint i = 0; i < tracks->len; i++)
-        if (track_kinds >> ((ProfTrack *)tracks->pdata[i])->kind & 1)
-            print_track_json(json, capture, tracks->pdata[i]);
+    const GPtrArray *tracks = prof_capture_get_tracks(capture);
+    for (guint i = 0; i < tracks->len; i++) {
+        const ProfTrack *track = tracks->pdata[i];
+        if (track->kind != PROF_TRACK_SHARED && (track->kind == PROF_TRACK_QUEUE) == are_queues)
+            print_track_json(json, capture, track);
+    }
     yajl_gen_array_close(json);
 }
 
@@ -89,36 +89,39 @@ static void print_frames_json(yajl_gen json, ProfCapture *capture)
 
 static void print_json(ProfCapture *capture)
 {
+    ProfFigures figures = prof_capture_get_figures(capture);
     yajl_gen json = prof_json_begin(stdout, TRUE);
     yajl_gen_map_open(json);
     for (int fact = 0; fact < PROF_FACTS; fact++)
-        prof_json_text(json, fact_keys[fact], capture->facts[fact] ? capture->facts[fact] : "");
+        prof_json_text(json, fact_keys[fact],
+                       prof_capture_get_fact(capture, fact) ? prof_capture_get_fact(capture, fact)
+                                                            : "");
     g_autofree char *start_time = prof_capture_dup_start_time(capture, FALSE);
     prof_json_text(json, "start_time", start_time);
-    prof_json_count(json, "pid", capture->process_id);
+    prof_json_count(json, "pid", figures.process_id);
     prof_json_flag(json, "complete", prof_capture_is_complete(capture));
-    prof_json_flag(json, "died", capture->has_died);
-    prof_json_count(json, "begin_ns", (guint64)capture->origin.lead_ns);
-    prof_json_count(json, "duration_ns", (guint64)(capture->end_ns - capture->begin_ns));
-    prof_json_count(json, "blocks", capture->n_blocks);
-    prof_json_count(json, "unfinished", capture->n_unfinished);
+    prof_json_flag(json, "died", figures.has_died);
+    prof_json_count(json, "begin_ns", (guint64)figures.origin.lead_ns);
+    prof_json_count(json, "duration_ns", (guint64)(figures.end_ns - figures.begin_ns));
+    prof_json_count(json, "blocks", figures.n_blocks);
+    prof_json_count(json, "unfinished", figures.n_unfinished);
     prof_json_count(json, "lost", prof_capture_count_lost(capture));
     prof_json_flag(json, "lost_at_least", prof_capture_may_have_lost_more(capture));
-    prof_json_count(json, "stray_ends", capture->losses[PROF_LOSS_STRAY_END]);
-    prof_json_count(json, "damaged_packets", capture->n_damages);
+    prof_json_count(json, "stray_ends", figures.losses[PROF_LOSS_STRAY_END]);
+    prof_json_count(json, "damaged_packets", figures.n_damages);
     prof_json_count(json, "frames", prof_capture_get_frames(capture).stats->count);
-    prof_json_flag(json, "frames_are_marked", capture->frame_track != NULL);
+    prof_json_flag(json, "frames_are_marked",
+                   prof_frames_are_marked(prof_capture_get_frames(capture)));
     print_frames_json(json, capture);
-    for (enum prof_kind kind = PROF_KIND_EVENT; kind <= PROF_KIND_SECTION; kind++)
-        prof_json_count(json, kinds[kind].key, count_kind(capture, kind));
+    print_kinds_json(json, capture);
     prof_json_count(json, "stalls", stats_of(capture, PROF_DESCRIPTOR_STALL)->count);
     prof_json_key(json, "stall_ns");
     prof_json_number(json, stats_of(capture, PROF_DESCRIPTOR_STALL)->total_ns, PROF_STYLE_INTEGER);
 
-    prof_json_count(json, "bookmarks", capture->bookmarks->len);
+    prof_json_count(json, "bookmarks", prof_capture_get_bookmarks(capture)->len);
     prof_json_key(json, "processes");
     yajl_gen_array_open(json);
-    for (guint i = 0; i < capture->processes->len; i++) {
+    for (guint i = 0; i < prof_capture_count_processes(capture); i++) {
         ProfProcess process = prof_capture_get_process(capture, i);
         yajl_gen_map_open(json);
         prof_json_count(json, "pid", process.id);
@@ -127,78 +130,84 @@ static void print_json(ProfCapture *capture)
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);
-    print_tracks_json(json, capture, "threads", 1U << PROF_TRACK_THREAD | 1U << PROF_TRACK_FIBER);
-    print_tracks_json(json, capture, "gpu_queues", 1U << PROF_TRACK_QUEUE);
+    print_tracks_json(json, capture, "threads", FALSE);
+    print_tracks_json(json, capture, "gpu_queues", TRUE);
     yajl_gen_map_close(json);
     prof_json_finish(json);
 }
 
 G_GNUC_PRINTF(3, 4)
-static void add_fact(ProfTable *table, const char *label, const char *format, ...)
+static void add_fact(ProfTextTable *table, const char *label, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *value = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    prof_table_add(table, (const char *[]){label, value});
+    prof_text_table_add(table, (const char *[]){label, value});
 }
 
 static void print_facts(ProfCapture *capture)
 {
-    ProfTable *table = prof_table_new("ll");
+    ProfFigures figures = prof_capture_get_figures(capture);
+    ProfTextTable *table = prof_text_table_new("ll");
     for (int fact = 0; fact < PROF_FACTS; fact++)
-        if (capture->facts[fact] && *capture->facts[fact])
-            add_fact(table, prof_fact_titles[fact], "%s", capture->facts[fact]);
+        if (prof_capture_get_fact(capture, fact) && *prof_capture_get_fact(capture, fact))
+            add_fact(table, prof_fact_titles[fact], "%s", prof_capture_get_fact(capture, fact));
     g_autofree char *start_time = prof_capture_dup_start_time(capture, TRUE);
     if (*start_time)
         add_fact(table, "Recorded", "%s, from process %" G_GUINT64_FORMAT, start_time,
-                 capture->process_id);
-    if (capture->processes->len > 1)
-        add_fact(table, "Processes", "%u", capture->processes->len);
-    g_autofree char *size = g_format_size(capture->size_bytes);
+                 figures.process_id);
+    if (prof_capture_count_processes(capture) > 1)
+        add_fact(table, "Processes", "%u", prof_capture_count_processes(capture));
+    g_autofree char *size = g_format_size(prof_capture_get_size_bytes(capture));
     add_fact(table, "File", "%s, %s", size,
-             capture->ending == PROF_ENDING_CUT           ? "cut"
-             : capture->n_damages > 0                     ? "damaged"
+             figures.ending == PROF_ENDING_CUT            ? "cut"
+             : figures.n_damages > 0                      ? "damaged"
              : prof_capture_has_inherited_damage(capture) ? "made from a damaged capture"
                                                           : "complete");
     add_fact(table, "Duration", "%s",
-             prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text);
-    if (capture->origin.lead_ns)
+             prof_words_duration((double)(figures.end_ns - figures.begin_ns)).text);
+    if (figures.origin.lead_ns)
         add_fact(table, "Begins", "%s into the capture that it was cut from",
-                 prof_words_number(capture->origin.lead_ns, PROF_STYLE_MOMENT).text);
-    add_fact(table, "Blocks", "%s%s", prof_words_count(capture->n_blocks).text,
+                 prof_words_number(figures.origin.lead_ns, PROF_STYLE_MOMENT).text);
+    add_fact(table, "Blocks", "%s%s", prof_words_count(figures.n_blocks).text,
              prof_capture_is_empty(capture) ? " (the capture is empty)" : "");
-    add_fact(table, "Unfinished", "%s", prof_words_count(capture->n_unfinished).text);
+    add_fact(table, "Unfinished", "%s", prof_words_count(figures.n_unfinished).text);
     guint64 n_lost = prof_capture_count_lost(capture);
     if (prof_capture_may_have_lost_more(capture))
         add_fact(table, "Lost", "%s%s", n_lost ? "at least " : "",
                  n_lost ? prof_words_count(n_lost).text : "an unknown number");
     else
         add_fact(table, "Lost", "%s", prof_words_count(n_lost).text);
-    for (enum prof_kind kind = PROF_KIND_EVENT; kind <= PROF_KIND_SECTION; kind++) {
-        guint64 count = count_kind(capture, kind);
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
+    for (guint i = 0; i < kinds->all->len; i++) {
+        const ProfKind *kind = kinds->all->pdata[i];
+        guint64 count = is_counted(kind) ? prof_kinds_count(kinds, kind, capture) : 0;
         if (count > 0)
-            add_fact(table, kinds[kind].title, "%s", prof_words_count(count).text);
+            add_fact(table, kind->title, "%s", prof_words_count(count).text);
     }
 
     const ProfStats *frames = prof_capture_get_frames(capture).stats;
     g_autofree char *durations = prof_stats_dup_words(frames);
     if (frames->count > 0)
         add_fact(table, "Frames", "%s%s, %s", prof_words_count(frames->count).text,
-                 capture->frame_track ? "" : " (the main thread's top-level blocks)", durations);
+                 prof_frames_are_marked(prof_capture_get_frames(capture))
+                     ? ""
+                     : " (the main thread's top-level blocks)",
+                 durations);
     const ProfStats *stalls = stats_of(capture, PROF_DESCRIPTOR_STALL);
     if (stalls->count > 0)
         add_fact(table, "Profiler stalls", "%s, %s in all", prof_words_count(stalls->count).text,
                  prof_words_duration((double)stalls->total_ns).text);
-    prof_table_finish(table, stdout);
+    prof_text_table_finish(table, stdout);
 }
 
 static void print_threads(ProfCapture *capture)
 {
-    ProfTable *table = prof_table_new("lrrrrrr");
-    prof_table_add(table, (const char *[]){"Thread", "Id", "Blocks", "Depth", "Running",
-                                           "Pre-empted", "Waiting"});
-    GPtrArray *tracks = prof_capture_get_tracks(capture);
+    ProfTextTable *table = prof_text_table_new("lrrrrrr");
+    prof_text_table_add(table, (const char *[]){"Thread", "Id", "Blocks", "Depth", "Running",
+                                                "Pre-empted", "Waiting"});
+    const GPtrArray *tracks = prof_capture_get_tracks(capture);
     const char *lack = NULL;
     for (guint i = 0; i < tracks->len; i++) {
         const ProfTrack *track = tracks->pdata[i];
@@ -215,13 +224,13 @@ static void print_threads(ProfCapture *capture)
                        : track->kind == PROF_TRACK_QUEUE ? (ProfWords){"GPU"}
                                                          : (ProfWords){"fiber"};
         g_autofree char *title = prof_track_dup_title(track, capture);
-        prof_table_add(table,
-                       (const char *[]){title, id.text, prof_words_count(track->n_blocks).text,
-                                        prof_words_count(track->n_rows[PROF_LANE_BLOCKS]).text,
-                                        times[0].text, times[1].text, times[2].text});
+        prof_text_table_add(table,
+                            (const char *[]){title, id.text, prof_words_count(track->n_blocks).text,
+                                             prof_words_count(track->n_rows[PROF_LANE_BLOCKS]).text,
+                                             times[0].text, times[1].text, times[2].text});
     }
     putchar('\n');
-    prof_table_finish(table, stdout);
+    prof_text_table_finish(table, stdout);
     if (lack)
         printf("\nContext switches are missing: %s.\n", lack);
 }
@@ -229,7 +238,8 @@ static void print_threads(ProfCapture *capture)
 static int run(const ProfCommand *command G_GNUC_UNUSED, char **operands)
 {
     g_autoptr(ProfCapture) capture = prof_load_aloud(operands[0]);
-    if (!capture)
+    g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
+    if (!capture || !prof_resolve_scope(capture, &scope))
         return PROF_EXIT_FAILED;
     if (as_json) {
         print_json(capture);
@@ -245,7 +255,7 @@ const ProfCommand prof_info_command = {
     .name = "info",
     .operands = "FILE [--json]",
     .summary = "Say what a capture holds, and whether it is whole",
-    .options = {options},
+    .options = {options, prof_frames_options},
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -30,19 +30,19 @@ static void print_json(const GPtrArray *programs)
 
 static void print_table(const GPtrArray *programs)
 {
-    ProfTable *table = prof_table_new("rll");
-    prof_table_add(table, (const char *[]){"PID", "Program", "Address"});
+    ProfTextTable *table = prof_text_table_new("rll");
+    prof_text_table_add(table, (const char *[]){"PID", "Program", "Address"});
     for (guint i = 0; i < programs->len; i++) {
         const ProfProgram *program = programs->pdata[i];
         g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, program->process_id);
-        prof_table_add(table,
-                       (const char *[]){id, program->name,
-                                        program->address ? program->address
-                                        : program->has_ring
-                                            ? "(died; prof capture saves its flight recorder)"
-                                            : "(died; prof capture saves its records)"});
+        prof_text_table_add(table,
+                            (const char *[]){id, program->name,
+                                             program->address ? program->address
+                                             : program->has_ring
+                                                 ? "(died; prof capture saves its flight recorder)"
+                                                 : "(died; prof capture saves its records)"});
     }
-    prof_table_finish(table, stdout);
+    prof_text_table_finish(table, stdout);
 }
 
 static int run(const ProfCommand *command G_GNUC_UNUSED, char **operands G_GNUC_UNUSED)

@@ -54,7 +54,7 @@ int prof_print_report(const ProfCommand *command, ProfReport *report, GStrv hidd
     else
         prof_listing_print(listing,
                            prof_listing_get_columns(listing, (const char *const *)hidden_columns) |
-                               (column ? 1U << sorted : 0),
+                               (column ? (guint64)1 << sorted : 0),
                            stdout);
     if (report->note)
         prof_say("%s", report->note);

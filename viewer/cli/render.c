@@ -2,6 +2,7 @@
 #include "draw/flame.h"
 #include "draw/overview.h"
 #include "draw/picture.h"
+#include "tables/list.h"
 
 enum {
     NARROWEST = 200,
@@ -27,7 +28,7 @@ static ProfPicture *draw_flame(ProfCapture *capture, const ProfScope *scope, GEr
 {
     ProfProgress progress = prof_progress_on_terminal("Adding up");
     g_autoptr(ProfReport) tree = prof_report_ask(
-        capture, &(ProfQuestion){PROF_TOPIC_TOP_DOWN, .scope = *scope}, &progress, error);
+        capture, &(ProfQuestion){&prof_table_top_down, .scope = *scope}, &progress, error);
     if (!tree)
         return NULL;
     g_autoptr(ProfFlame) flame = prof_flame_new(tree);
@@ -56,15 +57,15 @@ static ProfPicture *draw_timeline(ProfCapture *capture, const ProfScope *scope, 
     ProfProgress progress = prof_progress_on_terminal("Searching");
     if (search && !prof_search_update(search, &progress, error))
         return NULL;
-    const ProfPreset *preset = prof_get_preset(capture->path);
+    const ProfPreset *preset = prof_get_preset(prof_capture_get_path(capture));
     g_autoptr(ProfLayout) layout = prof_layout_new(capture);
     prof_layout_apply(layout, preset);
     ProfView view;
     prof_view_init(&view, layout);
     prof_view_fit_all(&view, capture);
-    view.from_ns = (double)MAX(scope->range.from_ns - capture->begin_ns, 0);
+    view.from_ns = (double)MAX(scope->range.from_ns - prof_capture_get_begin_ns(capture), 0);
     view.span_ns = MAX((scope->range.to_ns < PROF_TIME_LIMIT_NS
-                            ? (double)(scope->range.to_ns - capture->begin_ns)
+                            ? (double)(scope->range.to_ns - prof_capture_get_begin_ns(capture))
                             : view.span_ns) -
                            view.from_ns,
                        1);

@@ -1,21 +1,30 @@
 #include "cli/scope.h"
 
+#include "reader/query/frame_choice.h"
 #include "reader/query/frames.h"
 
 #include <math.h>
 
 static char *from, *to, *frame_word, *section, *pattern, *least, *preset_name, *budget;
+static char *frames_of, *level;
 static char **threads;
 static gboolean is_literal;
 static double from_ns, to_ns, least_ns, budget_ns;
 static guint64 frame_numbers[2];
 static ProfPreset *named_preset;
 
+#define FRAMES_OF                                       \
+    "frames-of", 0, 0, G_OPTION_ARG_STRING, &frames_of, \
+        "Take this block, span, section or event, or this thread's marks, as the frames", "NAME"
+
+const GOptionEntry prof_frames_options[] = {{FRAMES_OF}, {0}};
+
 const GOptionEntry prof_range_options[] = {
     {"from", 0, 0, G_OPTION_ARG_STRING, &from, "Begin here, such as 1.5s or 250ms", "TIME"},
     {"to", 0, 0, G_OPTION_ARG_STRING, &to, "End here", "TIME"},
     {"frame", 0, 0, G_OPTION_ARG_STRING, &frame_word, "Only this frame, these, or the slowest",
      "N|N-M|worst"},
+    {FRAMES_OF},
     {0},
 };
 
@@ -28,6 +37,11 @@ const GOptionEntry prof_filter_options[] = {
     {"literal", 0, 0, G_OPTION_ARG_NONE, &is_literal, "Take --match as plain text", NULL},
     {"min-duration", 0, 0, G_OPTION_ARG_STRING, &least, "Only what lasted at least this long",
      "TIME"},
+    {0},
+};
+
+const GOptionEntry prof_level_options[] = {
+    {"level", 0, 0, G_OPTION_ARG_STRING, &level, "Only messages of this level and above", "LEVEL"},
     {0},
 };
 
@@ -91,14 +105,23 @@ gint64 prof_get_budget_option_ns(void)
     return llround(budget_ns);
 }
 
-const char *prof_find_filter_option(gboolean of_threads, gboolean of_sections, gboolean of_names,
-                                    gboolean of_durations)
+const char *prof_find_idle_option(ProfTakes takes)
 {
-    return of_threads && threads    ? "--thread"
-           : of_sections && section ? "--section"
-           : of_names && pattern    ? "--match"
-           : of_durations && least  ? "--min-duration"
-                                    : NULL;
+    const struct {
+        const char *name;
+        gboolean is_given;
+        ProfTakes needs;
+    } options[] = {
+        {"--thread", threads != NULL, PROF_TAKES_THREADS},
+        {"--section", section != NULL, PROF_TAKES_SECTION},
+        {"--match", pattern != NULL, PROF_TAKES_NAMES},
+        {"--min-duration", least != NULL, PROF_TAKES_DURATIONS},
+        {"--level", level != NULL, PROF_TAKES_LEVEL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if (options[i].is_given && !(takes & options[i].needs))
+            return options[i].name;
+    return NULL;
 }
 
 const ProfPreset *prof_get_preset(const char *capture_path)
@@ -121,18 +144,20 @@ void prof_say_preset_warnings(ProfCapture *capture)
 
 static gboolean resolve_range(ProfCapture *capture, ProfRange *range, GError **error)
 {
-    gint64 origin_ns = prof_capture_get_origin_ns(capture), lead_ns = capture->origin.lead_ns;
-    if (from && from_ns >= (double)MAX(capture->end_ns - origin_ns, 1))
-        return prof_fail(error, PROF_ERROR_QUESTION,
-                         "--from %s is past the end of the capture, which %s %s", from,
-                         lead_ns ? "is at" : "lasts",
-                         prof_words_duration((double)(capture->end_ns - origin_ns)).text);
+    gint64 origin_ns = prof_capture_get_origin_ns(capture),
+           lead_ns = prof_capture_get_figures(capture).origin.lead_ns;
+    if (from && from_ns >= (double)MAX(prof_capture_get_end_ns(capture) - origin_ns, 1))
+        return prof_fail(
+            error, PROF_ERROR_QUESTION, "--from %s is past the end of the capture, which %s %s",
+            from, lead_ns ? "is at" : "lasts",
+            prof_words_duration((double)(prof_capture_get_end_ns(capture) - origin_ns)).text);
     if (to && to_ns <= (double)lead_ns)
         return prof_fail(
             error, PROF_ERROR_QUESTION,
             "--to %s is before the beginning of the capture, which was cut from another at %s", to,
             prof_words_duration((double)lead_ns).text);
-    range->from_ns = from ? MAX(origin_ns + llround(from_ns), capture->begin_ns) : range->from_ns;
+    range->from_ns = from ? MAX(origin_ns + llround(from_ns), prof_capture_get_begin_ns(capture))
+                          : range->from_ns;
     range->to_ns = to ? MIN(origin_ns + llround(to_ns), PROF_TIME_LIMIT_NS) : range->to_ns;
     if (!frame_word)
         return TRUE;
@@ -144,8 +169,9 @@ static gboolean resolve_range(ProfCapture *capture, ProfRange *range, GError **e
                   !prof_capture_find_frame(capture, frame_numbers[1], &last, error)
             : !prof_capture_find_slowest_frame(capture, *range, &last, &progress, error))
         return FALSE;
-    *range =
-        (ProfRange){frame_numbers[0] ? first.range.from_ns : last.range.from_ns, last.range.to_ns};
+    *range = frame_numbers[0]
+                 ? (ProfRange){first.range.from_ns, MAX(first.range.to_ns, last.range.to_ns)}
+                 : last.range;
     if (!frame_numbers[0])
         prof_say("The slowest is frame %" G_GUINT64_FORMAT ": %s, where the median is %s.",
                  last.number, prof_words_duration((double)(range->to_ns - range->from_ns)).text,
@@ -159,8 +185,8 @@ static gboolean add_threads(ProfCapture *capture, const char *wanted, GHashTable
                             GError **error)
 {
     gboolean has_any = FALSE;
-    for (guint i = 0; i < capture->tracks->len; i++) {
-        const ProfTrack *track = capture->tracks->pdata[i];
+    for (guint i = 0; i < prof_capture_get_tracks(capture)->len; i++) {
+        const ProfTrack *track = prof_capture_get_tracks(capture)->pdata[i];
         g_autofree char *title = prof_track_dup_title(track, capture);
         if (track->kind == PROF_TRACK_SHARED ||
             !(prof_text_matches(wanted, track->name) || prof_text_matches(wanted, title) ||
@@ -176,16 +202,35 @@ static gboolean add_threads(ProfCapture *capture, const char *wanted, GHashTable
 
 static gboolean has_section(const ProfCapture *capture)
 {
-    for (guint id = 0; id < capture->descriptors->len; id++) {
-        const ProfDescriptor *site = capture->descriptors->pdata[id];
+    for (guint id = 0; id < prof_capture_get_sites(capture)->len; id++) {
+        const ProfDescriptor *site = prof_capture_get_sites(capture)->pdata[id];
         if (site && site->kind == PROF_KIND_SECTION && strcmp(site->name, section) == 0)
             return TRUE;
     }
     return FALSE;
 }
 
+static gboolean check_level(ProfCapture *capture, GError **error)
+{
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < kinds->all->len; i++) {
+        for (GStrv own = prof_kind_get_levels(kinds->all->pdata[i]); own && *own; own++) {
+            if (strcmp(*own, level) == 0)
+                return TRUE;
+            g_string_append_printf(all, "%s%s", all->len ? ", " : ": the levels are ", *own);
+        }
+    }
+    return prof_fail(error, PROF_ERROR_QUESTION, "no level is named “%s”%s", level, all->str);
+}
+
 static gboolean resolve(ProfCapture *capture, ProfScope *scope, GError **error)
 {
+    ProfProgress progress = prof_progress_on_terminal("Finding frames");
+    if ((frames_of && !prof_capture_choose_frames(capture, frames_of, &progress, error)) ||
+        (level && !check_level(capture, error)))
+        return FALSE;
+    scope->level = g_strdup(level);
     scope->tracks = threads ? g_hash_table_new(NULL, NULL) : NULL;
     for (char **thread = threads; thread && *thread; thread++)
         if (!add_threads(capture, *thread, scope->tracks, error))
@@ -202,7 +247,7 @@ static gboolean resolve(ProfCapture *capture, ProfScope *scope, GError **error)
 
 gboolean prof_resolve_scope(ProfCapture *capture, ProfScope *scope)
 {
-    const ProfPreset *preset = prof_get_preset(capture->path);
+    const ProfPreset *preset = prof_get_preset(prof_capture_get_path(capture));
     if (!preset)
         return FALSE;
     prof_say_preset_warnings(capture);
@@ -210,6 +255,6 @@ gboolean prof_resolve_scope(ProfCapture *capture, ProfScope *scope)
     g_autoptr(GError) error = NULL;
     if (resolve(capture, scope, &error))
         return TRUE;
-    prof_say("%s: %s", capture->path, error->message);
+    prof_say("%s: %s", prof_capture_get_path(capture), error->message);
     return FALSE;
 }

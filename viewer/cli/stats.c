@@ -1,16 +1,21 @@
 #include "cli/listing.h"
 #include "cli/scope.h"
+#include "tables/list.h"
+
+#define VALUE_PREFIX "value:"
 
 static gboolean with_cpu, per_frame, is_tree, is_bottom_up, explains;
 static const char *kind_word = "blocks", *by_word = "site";
 
 static const GOptionEntry options[] = {
     {"of", 0, 0, G_OPTION_ARG_STRING, &kind_word,
-     "blocks (the default), events, values, counters, spans, sections, frames, threads or "
-     "bookmarks",
+     "blocks (the default), events, values, counters, spans, sections, frames, threads, "
+     "bookmarks, messages, or another kind that prof info lists",
      "KIND"},
     {"by", 0, 0, G_OPTION_ARG_STRING, &by_word,
-     "A row for each site (the default), name or section", "WHAT"},
+     "A row for each site (the default), name or section; for each value:NAME that a site's blocks "
+     "have; or for each record, by time",
+     "WHAT"},
     {"tree", 0, 0, G_OPTION_ARG_NONE, &is_tree, "The call tree, from the threads down", NULL},
     {"bottom-up", 0, 0, G_OPTION_ARG_NONE, &is_bottom_up,
      "The call tree, from each site up to its callers", NULL},
@@ -23,78 +28,78 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-/* Returns the exit status. */
-static int read_question(const ProfCommand *command, ProfQuestion *question)
+/* Negative once it has said what is wrong. */
+static int read_grouping(const ProfCommand *command)
 {
-    static const char *const kinds[] = {"blocks",   "events", "values",  "counters",  "spans",
-                                        "sections", "frames", "threads", "bookmarks", NULL};
-    int kind = prof_choose(command, "--of", kind_word, kinds);
-    int by = kind < 0 ? -1
-                      : prof_choose(command, "--by", by_word,
-                                    (const char *[]){"site", "name", "section", NULL});
-    if (by < 0 || !prof_check_scope_options(command) || !prof_check_listing_options(command))
-        return PROF_EXIT_USAGE;
-    int topic = explains       ? PROF_TOPIC_EXPLANATION
-                : is_bottom_up ? PROF_TOPIC_BOTTOM_UP
-                : is_tree      ? PROF_TOPIC_TOP_DOWN
-                               : kind;
-    const char *what = explains       ? "an explanation"
-                       : is_bottom_up ? "a bottom-up tree"
-                       : is_tree      ? "a tree"
-                                      : kind_word;
-    gint64 budget_ns = prof_get_budget_option_ns();
-    if (topic != kind && (kind != PROF_KIND_BLOCK || (explains && (is_tree || is_bottom_up))))
+    static const char *const words[] = {[PROF_BY_SITE] = "site",
+                                        [PROF_BY_NAME] = "name",
+                                        [PROF_BY_SECTION] = "section",
+                                        [PROF_BY_RECORD] = "time",
+                                        [PROF_BY_VALUE] = VALUE_PREFIX "NAME",
+                                        NULL};
+    return g_str_has_prefix(by_word, VALUE_PREFIX) && by_word[strlen(VALUE_PREFIX)]
+               ? PROF_BY_VALUE
+               : prof_choose(command, "--by", by_word, words);
+}
+
+/* NULL if that takes a capture to tell. */
+static const ProfTable *find_table(ProfCapture *capture)
+{
+    const ProfTable *table = explains       ? &prof_table_explanation
+                             : is_bottom_up ? &prof_table_bottom_up
+                             : is_tree      ? &prof_table_top_down
+                                            : NULL;
+    if (table)
+        return table;
+    table = prof_tables_find(capture, kind_word);
+    return table && !table->noun ? table : NULL;
+}
+
+/* Returns the exit status. */
+static int check_table(const ProfCommand *command, const ProfQuestion *question)
+{
+    const ProfTable *table = question->table;
+    const char *what = table->noun ? table->noun : table->name;
+    ProfTakes takes = prof_table_takes(table, question->by);
+    if (table->noun &&
+        (strcmp(kind_word, prof_table_blocks.name) != 0 || (explains && (is_tree || is_bottom_up))))
         return prof_say_usage(command, "give one of --of, --tree and --explain");
     if (explains && !prof_has_frame_option())
         return prof_say_usage(command, "--explain needs one frame: --frame N, or --frame worst");
-    if (!prof_topic_can_group(topic, by))
+    if (!prof_table_can_group(table, question->by) &&
+        !(question->by == PROF_BY_RECORD && table->rows_are == PROF_ROWS_RECORDS))
         return prof_say_usage(command, "%s cannot be split by %s", what, by_word);
-    if (with_cpu && topic != PROF_KIND_BLOCK && topic != PROF_KIND_SECTION)
-        return prof_say_usage(command, "--cpu is for blocks and sections");
-    if (per_frame && !prof_topic_has_frame_figures(topic))
-        return prof_say_usage(command, "--per-frame is for blocks and for --tree");
-    gboolean is_list = topic >= PROF_TOPIC_FRAMES && topic <= PROF_TOPIC_BOOKMARKS;
-    gboolean is_shared = topic == PROF_KIND_SPAN || topic == PROF_KIND_COUNTER;
-    const char *idle_option = prof_find_filter_option(
-        (is_list && topic != PROF_TOPIC_THREADS) || is_shared, is_list || is_shared,
-        is_list || explains, topic > PROF_TOPIC_FRAMES);
-    if (idle_option)
-        return prof_say_usage(command, "%s is not for %s", idle_option, what);
-    if (budget_ns && topic != PROF_TOPIC_FRAMES)
+    if (with_cpu && !(takes & PROF_TAKES_CPU))
+        return prof_say_usage(command, "--cpu is for the sums of blocks and sections");
+    if (per_frame && !(takes & PROF_TAKES_PER_FRAME))
+        return prof_say_usage(command, "--per-frame is for the sums of blocks and for --tree");
+    if (prof_find_idle_option(takes))
+        return prof_say_usage(command, "%s is not for %s", prof_find_idle_option(takes), what);
+    if (question->budget_ns && !(takes & PROF_TAKES_BUDGET))
         return prof_say_usage(command, "--budget is for --of frames");
-    *question = (ProfQuestion){topic,
-                               PROF_WHOLE_SCOPE,
-                               by,
-                               with_cpu,
-                               per_frame,
-                               .all_frames = TRUE,
-                               .budget_ns = budget_ns};
     return PROF_EXIT_OK;
 }
 
 static void say_why_empty(const ProfCapture *capture, const ProfQuestion *question)
 {
-    gboolean is_timed = question->topic == PROF_KIND_BLOCK ||
-                        (question->topic >= PROF_KIND_SPAN && question->topic <= PROF_TOPIC_FRAMES);
+    const char *path = prof_capture_get_path(capture);
+    const char *part = prof_scope_is_whole(&question->scope) ? "It" : "The part that was asked for";
     if (explains)
-        prof_say("%s: Nothing in that frame took longer than it typically does.", capture->path);
+        prof_say("%s: Nothing in that frame took longer than it typically does.", path);
+    else if (question->value)
+        prof_say("%s: %s has no block with a value named “%s”. prof stats --of values lists them.",
+                 path, part, question->value);
     else if (!prof_capture_is_empty(capture))
-        prof_say("%s: %s has no %s%s.", capture->path,
-                 prof_scope_is_whole(&question->scope) ? "It" : "The part that was asked for",
-                 is_timed ? "finished " : "", kind_word);
+        prof_say("%s: %s has no %s%s.", path, part, question->table->is_timed ? "finished " : "",
+                 kind_word);
 }
 
-static int run(const ProfCommand *command, char **operands)
+static int answer(const ProfCommand *command, ProfCapture *capture, ProfQuestion question)
 {
-    ProfQuestion question = {0};
-    int status = read_question(command, &question);
-    if (status != PROF_EXIT_OK)
-        return status;
-    g_autoptr(ProfCapture) capture = prof_load_aloud(operands[0]);
     g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
-    if (!capture || !prof_resolve_scope(capture, &scope))
+    if (!prof_resolve_scope(capture, &scope))
         return PROF_EXIT_FAILED;
-    const ProfPreset *preset = prof_get_preset(capture->path);
+    const ProfPreset *preset = prof_get_preset(prof_capture_get_path(capture));
     question.scope = scope;
     question.budget_ns = question.budget_ns ? question.budget_ns : preset->budget_ns;
 
@@ -103,10 +108,39 @@ static int run(const ProfCommand *command, char **operands)
     g_autoptr(ProfReport) report = prof_report_ask(capture, &question, &progress, &error);
     if (!report)
         return prof_say_error(error);
-    status = prof_print_report(command, report, preset->lists[PROF_PRESET_HIDDEN_COLUMNS]);
+    int status = prof_print_report(command, report, preset->lists[PROF_PRESET_HIDDEN_COLUMNS]);
     if (report->rows->len == 0)
         say_why_empty(capture, &question);
     return status;
+}
+
+static int run(const ProfCommand *command, char **operands)
+{
+    int by = read_grouping(command);
+    if (by < 0 || !prof_check_scope_options(command) || !prof_check_listing_options(command))
+        return PROF_EXIT_USAGE;
+    ProfQuestion question = {find_table(NULL),
+                             PROF_WHOLE_SCOPE,
+                             by,
+                             with_cpu,
+                             per_frame,
+                             .all_rows = TRUE,
+                             .budget_ns = prof_get_budget_option_ns(),
+                             .value = by == PROF_BY_VALUE ? by_word + strlen(VALUE_PREFIX) : NULL};
+    if (question.table && check_table(command, &question) != PROF_EXIT_OK)
+        return PROF_EXIT_USAGE;
+    g_autoptr(ProfCapture) capture = prof_load_aloud(operands[0]);
+    if (!capture)
+        return PROF_EXIT_FAILED;
+    if (question.table)
+        return answer(command, capture, question);
+
+    g_auto(GStrv) names = prof_tables_dup_names(capture);
+    if (prof_choose(command, "--of", kind_word, (const char *const *)names) < 0)
+        return PROF_EXIT_USAGE;
+    question.table = find_table(capture);
+    return check_table(command, &question) == PROF_EXIT_OK ? answer(command, capture, question)
+                                                           : PROF_EXIT_USAGE;
 }
 
 const ProfCommand prof_stats_command = {
@@ -119,9 +153,12 @@ const ProfCommand prof_stats_command = {
         "  prof stats run.prof --sort self --top 10\n"
         "  prof stats run.prof --of frames --top 5\n"
         "  prof stats run.prof --frame worst --explain\n"
+        "  prof stats run.prof --by value:size --match upload\n"
+        "  prof stats run.prof --of messages --level warning\n"
+        "  prof stats run.prof --frames-of request --frame worst --explain\n"
         "  prof stats run.prof --tree --thread main --from 2s --to 3s",
-    .options = {options, prof_range_options, prof_filter_options, prof_preset_options,
-                prof_budget_options, prof_listing_options},
+    .options = {options, prof_range_options, prof_filter_options, prof_level_options,
+                prof_preset_options, prof_budget_options, prof_listing_options},
     .fewest_operands = 1,
     .most_operands = 1,
     .run = run,

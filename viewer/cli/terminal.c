@@ -139,12 +139,16 @@ int prof_say_written(const char *path)
     if (!capture)
         return PROF_EXIT_FAILED;
     prof_say_preset_warnings(capture);
-    g_autofree char *size = g_format_size(capture->size_bytes);
-    g_autofree char *processes = capture->processes->len > 1
-                                     ? g_strdup_printf(" of %u processes", capture->processes->len)
-                                     : g_strdup("");
+    g_autofree char *size = g_format_size(prof_capture_get_size_bytes(capture));
+    g_autofree char *processes =
+        prof_capture_count_processes(capture) > 1
+            ? g_strdup_printf(" of %u processes", prof_capture_count_processes(capture))
+            : g_strdup("");
     prof_say("wrote %s (%s): %s%s in %s", path, size,
-             prof_words_counted(capture->n_blocks, "block").text, processes,
-             prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text);
+             prof_words_counted(prof_capture_get_figures(capture).n_blocks, "block").text,
+             processes,
+             prof_words_duration(
+                 (double)(prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture)))
+                 .text);
     return PROF_EXIT_OK;
 }

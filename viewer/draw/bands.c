@@ -14,8 +14,13 @@ enum {
 
 ProfBand prof_layout_frames(const ProfCapture *capture)
 {
-    return (ProfBand){capture->frame_track, NULL,       PROF_LANE_FRAMES, PROF_RULER_HEIGHT + GAP,
-                      PROF_ROW_HEIGHT,      .n_rows = 1};
+    ProfFrames frames = prof_capture_get_frames(capture);
+    return (ProfBand){prof_frames_are_marked(frames) ? frames.track : NULL,
+                      NULL,
+                      PROF_LANE_FRAMES,
+                      PROF_RULER_HEIGHT + GAP,
+                      PROF_ROW_HEIGHT,
+                      .n_rows = 1};
 }
 
 typedef struct {
@@ -25,7 +30,7 @@ typedef struct {
     double y;
 } Stack;
 
-static void add_band(Stack *stack, ProfLaneKind lane, guint n_rows, double row_height)
+static void add_band(Stack *stack, ProfLane lane, guint n_rows, double row_height)
 {
     const ProfPanel *panel = stack->panel;
     if (n_rows == 0)
@@ -36,29 +41,35 @@ static void add_band(Stack *stack, ProfLaneKind lane, guint n_rows, double row_h
     stack->y += n_rows * row_height;
 }
 
+static void add_crowded_band(Stack *stack, ProfLane lane, guint n_rows)
+{
+    double row_height = floor((double)MOST_SPANS_HEIGHT / MAX(n_rows, 1));
+    add_band(stack, lane, n_rows, CLAMP(row_height, 2, PROF_ROW_HEIGHT));
+}
+
 static void add_track_bands(Stack *stack)
 {
     const ProfPanel *panel = stack->panel;
-    guint n_rows[PROF_LANE_KINDS];
+    guint n_rows[PROF_LANES];
     gboolean has_events = panel->track->n_events > 0;
     memcpy(n_rows, panel->track->n_rows, sizeof n_rows);
     for (guint i = 0; i < panel->n_folded; i++) {
         has_events |= panel->folded[i]->n_events > 0;
-        for (int lane = 0; lane < PROF_LANE_KINDS; lane++)
+        for (int lane = 0; lane < PROF_LANES; lane++)
             n_rows[lane] = MAX(n_rows[lane], panel->folded[i]->n_rows[lane]);
     }
     add_band(stack, PROF_LANE_CPU, n_rows[PROF_LANE_CPU] > 0 && panel->n_folded == 0, CPU_HEIGHT);
     add_band(stack, PROF_LANE_SECTIONS, n_rows[PROF_LANE_SECTIONS], PROF_ROW_HEIGHT);
     add_band(stack, PROF_LANE_POINTS, has_events, MARKER_HEIGHT);
+    add_band(stack, PROF_LANE_MARKS, n_rows[PROF_LANE_MARKS] > 0, MARKER_HEIGHT);
     /* The shared track's only blocks are stalls. */
     add_band(stack, PROF_LANE_BLOCKS, n_rows[PROF_LANE_BLOCKS], PROF_ROW_HEIGHT);
     add_band(stack, PROF_LANE_GIVEN, n_rows[PROF_LANE_GIVEN], PROF_ROW_HEIGHT);
-    double span_height = floor((double)MOST_SPANS_HEIGHT / MAX(n_rows[PROF_LANE_SPANS], 1));
-    add_band(stack, PROF_LANE_SPANS, n_rows[PROF_LANE_SPANS],
-             CLAMP(span_height, 2, PROF_ROW_HEIGHT));
+    add_crowded_band(stack, PROF_LANE_INTERVALS, n_rows[PROF_LANE_INTERVALS]);
+    add_crowded_band(stack, PROF_LANE_SPANS, n_rows[PROF_LANE_SPANS]);
 }
 
-guint prof_panel_get_bands(const ProfPanel *panel, double y, ProfBand bands[PROF_LANE_KINDS])
+guint prof_panel_get_bands(const ProfPanel *panel, double y, ProfBand bands[PROF_LANES])
 {
     Stack stack = {panel, bands, 0, y + PROF_HEADER_HEIGHT + GAP};
     if (panel->track)

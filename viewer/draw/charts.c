@@ -77,24 +77,53 @@ static double y_of(const ProfSiteDetails *details, gint64 duration_ns, gboolean 
     return round(FLOOR - 2 - share * (TALLEST - 2));
 }
 
-void prof_draw_durations(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
-                         gboolean is_logarithmic, gint64 origin_ns, double width)
+static void draw_bucket(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
+                        const ProfBucket *bucket, gboolean is_logarithmic, double x, double width)
 {
+    if (bucket->count == 0)
+        return;
     guint32 color = color_of(painter, details);
-    for (int i = 0; i < PROF_MOMENTS; i++) {
-        if (details->moments[i].count == 0)
-            continue;
-        double x = prof_painter_snap(painter, i * (width - 2) / PROF_MOMENTS);
-        double step = MAX(prof_painter_snap(painter, (i + 1) * (width - 2) / PROF_MOMENTS) - x, 1);
-        double top = y_of(details, details->moments[i].most_ns, is_logarithmic);
-        gint64 mean_ns = (gint64)(details->moments[i].sum_ns / (double)details->moments[i].count);
-        prof_fill_box(cr, color, 0.6, x, top, MAX(step, 2),
-                      y_of(details, details->moments[i].least_ns, is_logarithmic) + 2 - top);
-        prof_fill_box(cr, color, 1, x, y_of(details, mean_ns, is_logarithmic), MAX(step, 2), 2);
-    }
+    double top = y_of(details, bucket->most_ns, is_logarithmic);
+    gint64 mean_ns = (gint64)(bucket->sum_ns / (double)bucket->count);
+    prof_fill_box(cr, color, 0.6, x, top, width,
+                  y_of(details, bucket->least_ns, is_logarithmic) + 2 - top);
+    prof_fill_box(cr, color, 1, x, y_of(details, mean_ns, is_logarithmic), width, 2);
+}
+
+static void draw_most(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
+                      double width)
+{
     prof_set_color(cr, painter->theme->faint_text, 1);
     prof_painter_write(painter, cr, prof_words_duration((double)details->tally.max_ns).text,
                        PROF_TEXT_PLAIN, 0, LABEL_HEIGHT / 2.0 - 2, width);
+}
+
+void prof_draw_scatter(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
+                       const ProfScatter *scatter, gboolean is_logarithmic, double width)
+{
+    for (guint i = 0; i < PROF_BUCKETS; i++) {
+        double place;
+        const ProfBucket *bucket = prof_scatter_get_bucket(scatter, i, &place);
+        draw_bucket(cr, painter, details, bucket, is_logarithmic,
+                    prof_painter_snap(painter, place * (width - 3)), 3);
+    }
+    draw_most(cr, painter, details, width);
+    ProfStyle style = scatter->style == PROF_STYLE_FLOAT || scatter->style == PROF_STYLE_DOUBLE
+                          ? PROF_STYLE_ROUGH
+                          : scatter->style;
+    draw_axis(cr, painter, prof_words_number(scatter->least, style).text,
+              prof_words_number(scatter->most, style).text, width);
+}
+
+void prof_draw_durations(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
+                         gboolean is_logarithmic, gint64 origin_ns, double width)
+{
+    for (int i = 0; i < PROF_BUCKETS; i++) {
+        double x = prof_painter_snap(painter, i * (width - 2) / PROF_BUCKETS);
+        double step = prof_painter_snap(painter, (i + 1) * (width - 2) / PROF_BUCKETS) - x;
+        draw_bucket(cr, painter, details, &details->moments[i], is_logarithmic, x, MAX(step, 2));
+    }
+    draw_most(cr, painter, details, width);
     gint64 from_ns = MAX(details->range.from_ns - origin_ns, 0),
            to_ns = MAX(details->range.to_ns - origin_ns, from_ns);
     gint64 step_ns = MAX((to_ns - from_ns) / 20, 1);

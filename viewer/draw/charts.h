@@ -1,4 +1,4 @@
-/* The two charts of one site. They paint no background, and need no lock. */
+/* The charts of one site. They paint no background, and need no lock. */
 #pragma once
 
 #include "draw/text.h"
@@ -16,3 +16,7 @@ void prof_draw_histogram(cairo_t *cr, ProfPainter *painter, const ProfSiteDetail
  * `origin_ns`. */
 void prof_draw_durations(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
                          gboolean is_logarithmic, gint64 origin_ns, double width);
+
+/* The same against one of their arguments. */
+void prof_draw_scatter(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails *details,
+                       const ProfScatter *scatter, gboolean is_logarithmic, double width);

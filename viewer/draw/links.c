@@ -10,13 +10,13 @@ enum {
 static gboolean find_y(const ProfScene *scene, guint32 track_id, guint depth, double *y)
 {
     const ProfLayout *layout = scene->view->layout;
-    const ProfTrack *track = prof_capture_get_track(scene->capture, track_id, FALSE);
+    const ProfTrack *track = prof_capture_find_track(scene->capture, track_id);
     const ProfPanel *panel = track ? prof_layout_find_owner(layout, track) : NULL;
     if (!panel)
         return FALSE;
     gboolean scrolls = panel - (ProfPanel *)layout->panels->data >= layout->n_fixed;
     double top = panel->y - (scrolls ? scene->view->scroll_y : 0);
-    ProfBand bands[PROF_LANE_KINDS];
+    ProfBand bands[PROF_LANES];
     *y = top + PROF_HEADER_HEIGHT / 2.0;
     for (guint i = 0,
                n = panel->flags & PROF_COLLAPSED ? 0 : prof_panel_get_bands(panel, top, bands);

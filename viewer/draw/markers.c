@@ -1,5 +1,6 @@
 #include "draw/markers.h"
 
+#include "kinds/list.h"
 #include "reader/query/facts.h"
 
 #include <math.h>
@@ -17,12 +18,14 @@ typedef struct {
     double x;
     guint64 count;
     guint32 descriptor;
-    char *name; /* of the latest, if that is known */
+    guint level; /* the highest wins */
+    char *name;  /* of the latest, if that is known */
     gint64 time_ns;
 } Marker;
 
 typedef struct {
     const ProfScene *scene;
+    ProfLane lane;
     gboolean holds; /* a text is in force until the next */
     int n;
     Marker *markers; /* the first is for all that lies before the view */
@@ -38,8 +41,10 @@ static void add_marker(const ProfSlice *slice, gboolean has_wanted, gpointer dat
     /* A match has been counted among the rest. */
     gboolean is_match = has_wanted && markers->scene->view->search;
     marker->count += is_match ? 0 : slice->count;
-    if (marker->is_used && (marker->is_wanted > has_wanted ||
-                            (marker->is_wanted == has_wanted && slice->end_ns < marker->time_ns)))
+    guint level = markers->lane == PROF_LANE_MARKS ? (guint)slice->longest_ns : 0;
+    if (marker->is_used && (marker->is_wanted != has_wanted ? marker->is_wanted
+                            : marker->level != level        ? marker->level > level
+                                                            : slice->end_ns < marker->time_ns))
         return;
     g_free(marker->name);
     *marker = (Marker){
@@ -48,6 +53,7 @@ static void add_marker(const ProfSlice *slice, gboolean has_wanted, gpointer dat
         .x = MAX(x, -2 * RADIUS),
         .count = marker->count,
         .descriptor = has_wanted && !is_match ? markers->scene->view->highlight : slice->descriptor,
+        .level = level,
         .name = slice->count > 1 ? NULL : g_strdup(slice->name ? slice->name : ""),
         .time_ns = slice->end_ns,
     };
@@ -58,7 +64,9 @@ static char *dup_label(const Markers *markers, const Marker *marker)
     if (markers->holds)
         return g_strdup(marker->name ? marker->name : "…");
     if (marker->count > 1)
-        return g_strdup(prof_words_counted(marker->count, "event").text);
+        return g_strdup(
+            prof_words_counted(marker->count, markers->lane == PROF_LANE_MARKS ? "mark" : "event")
+                .text);
     return prof_slice_dup_title(markers->scene->capture,
                                 &(ProfSlice){.descriptor = marker->descriptor}, marker->name);
 }
@@ -70,11 +78,17 @@ static void draw_marker(const Markers *markers, const Marker *marker, double y, 
     gboolean is_dimmed =
         !marker->is_wanted &&
         (markers->holds ? scene->view->search != NULL : prof_scene_dims(scene, marker->descriptor));
-    guint32 color = prof_capture_get_descriptor(scene->capture, marker->descriptor)->color;
-    cairo_move_to(scene->cr, marker->x, y - RADIUS - 1);
-    cairo_rel_line_to(scene->cr, RADIUS, RADIUS + 1);
-    cairo_rel_line_to(scene->cr, -RADIUS, RADIUS + 1);
-    cairo_rel_line_to(scene->cr, -RADIUS, -RADIUS - 1);
+    guint32 color = prof_site_get_mark_color(
+        prof_capture_find_site(scene->capture, marker->descriptor), marker->level);
+    if (markers->lane == PROF_LANE_MARKS) {
+        cairo_new_path(scene->cr);
+        cairo_arc(scene->cr, marker->x, y, RADIUS, 0, 2 * G_PI);
+    } else {
+        cairo_move_to(scene->cr, marker->x, y - RADIUS - 1);
+        cairo_rel_line_to(scene->cr, RADIUS, RADIUS + 1);
+        cairo_rel_line_to(scene->cr, -RADIUS, RADIUS + 1);
+        cairo_rel_line_to(scene->cr, -RADIUS, -RADIUS - 1);
+    }
     prof_set_color(scene->cr, prof_mix(color, theme->text, 0.8), is_dimmed ? 0.25 : 1);
     cairo_fill(scene->cr);
 
@@ -89,8 +103,8 @@ static void draw_marker(const Markers *markers, const Marker *marker, double y, 
 
 void prof_draw_markers(ProfScene *scene, const ProfBand *band)
 {
-    Markers markers = {scene, band->series != NULL, (int)(scene->view->width / CELL_WIDTH) + 2,
-                       NULL};
+    Markers markers = {scene, band->lane, band->series != NULL,
+                       (int)(scene->view->width / CELL_WIDTH) + 2, NULL};
     markers.markers = g_new0(Marker, markers.n);
     prof_scene_query(scene, band, add_marker, &markers);
     prof_scene_query_matches(scene, band, add_marker, &markers);

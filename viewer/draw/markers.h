@@ -3,7 +3,7 @@
 
 #include "draw/scene.h"
 
-/* A track's events, or a series of texts. */
+/* A track's events or its marks, or a series of texts. */
 void prof_draw_markers(ProfScene *scene, const ProfBand *band);
 
 /* A notch in a band's blocks wherever a value was recorded. */

@@ -37,10 +37,12 @@ static void draw_range(const ProfScene *scene, double top, gboolean has_label)
 /* A note gives way to the next flag. */
 static double flag_room(const ProfCapture *capture, const ProfView *view, guint i)
 {
-    const ProfBookmark *const *all = (const ProfBookmark *const *)capture->bookmarks->pdata;
-    double gap = i + 1 < capture->bookmarks->len ? prof_view_x(view, capture, all[i + 1]->time_ns) -
-                                                       prof_view_x(view, capture, all[i]->time_ns)
-                                                 : NOTE_WIDTH;
+    const ProfBookmark *const *all =
+        (const ProfBookmark *const *)prof_capture_get_bookmarks(capture)->pdata;
+    double gap = i + 1 < prof_capture_get_bookmarks(capture)->len
+                     ? prof_view_x(view, capture, all[i + 1]->time_ns) -
+                           prof_view_x(view, capture, all[i]->time_ns)
+                     : NOTE_WIDTH;
     return CLAMP(gap - 2, FLAG_WIDTH, NOTE_WIDTH);
 }
 
@@ -66,8 +68,8 @@ void prof_draw_marks(const ProfScene *scene, double top, gboolean has_labels)
 {
     if (prof_scope_has_range(&scene->view->scope))
         draw_range(scene, top, has_labels);
-    for (guint i = 0; i < scene->capture->bookmarks->len; i++) {
-        const ProfBookmark *bookmark = scene->capture->bookmarks->pdata[i];
+    for (guint i = 0; i < prof_capture_get_bookmarks(scene->capture)->len; i++) {
+        const ProfBookmark *bookmark = prof_capture_get_bookmarks(scene->capture)->pdata[i];
         double x = prof_scene_near_x(scene, bookmark->time_ns);
         if (x < 0 || x > scene->view->width)
             continue;
@@ -79,8 +81,8 @@ void prof_draw_marks(const ProfScene *scene, double top, gboolean has_labels)
 
 guint prof_find_bookmark_flag(const ProfCapture *capture, const ProfView *view, double x)
 {
-    for (guint i = capture->bookmarks->len; i > 0; i--) {
-        const ProfBookmark *bookmark = capture->bookmarks->pdata[i - 1];
+    for (guint i = prof_capture_get_bookmarks(capture)->len; i > 0; i--) {
+        const ProfBookmark *bookmark = prof_capture_get_bookmarks(capture)->pdata[i - 1];
         /* Near enough without shaping the text. */
         double width = MIN(FLAG_WIDTH + 6.0 * (double)g_utf8_strlen(bookmark->note, -1),
                            flag_room(capture, view, i - 1));

@@ -81,10 +81,11 @@ static void draw_budget(const ProfScene *scene, double budget_ns, double share)
     cairo_stroke(scene->cr);
     cairo_restore(scene->cr);
 
-    g_autofree char *label = g_strconcat(scene->view->budget_ns || scene->capture->origin.budget_ns
-                                             ? "budget "
-                                             : "budget (1.5 × median) ",
-                                         prof_words_duration(budget_ns).text, NULL);
+    g_autofree char *label = g_strconcat(
+        scene->view->budget_ns || prof_capture_get_figures(scene->capture).origin.budget_ns
+            ? "budget "
+            : "budget (1.5 × median) ",
+        prof_words_duration(budget_ns).text, NULL);
     double width = prof_painter_measure(scene->painter, label, PROF_TEXT_PLAIN);
     prof_set_color(scene->cr, theme->faint_text, 1);
     if (scene->view->width > 3 * width)
@@ -140,12 +141,13 @@ static void draw_frames(const ProfScene *scene, const ProfStripMemory *memory, P
     if (memory->gpu_cells)
         draw_gpu_line(scene, memory, tallest_ns);
     draw_budget(scene, budget_ns, budget_ns / tallest_ns);
+    g_autofree char *choice = prof_printable(frames.choice ? frames.choice : "");
     g_autofree char *caption = g_strdup_printf(
-        "%s · median %s · p99 %s · slowest %s%s",
+        "%s%s%s · median %s · p99 %s · slowest %s%s",
         prof_words_counted(stats->count,
                            frames.lane == PROF_LANE_FRAMES ? "frame" : "top-level block")
             .text,
-        prof_words_duration(median_ns).text,
+        frames.choice ? " of " : "", choice, prof_words_duration(median_ns).text,
         prof_words_duration((double)prof_stats_percentile_ns(stats, 99)).text,
         prof_words_duration((double)stats->max_ns).text,
         memory->gpu_cells ? " · the line is GPU time" : "");
@@ -171,8 +173,8 @@ static ProfCell *ask_queues(ProfScene *scene, ProfCell *busiest)
 {
     gboolean has_any = FALSE;
     int n = prof_cells_count(scene);
-    for (guint i = 0; i < scene->capture->tracks->len; i++) {
-        ProfTrack *track = scene->capture->tracks->pdata[i];
+    for (guint i = 0; i < prof_capture_get_tracks(scene->capture)->len; i++) {
+        ProfTrack *track = prof_capture_get_tracks(scene->capture)->pdata[i];
         if (track->kind != PROF_TRACK_QUEUE)
             continue;
         g_autofree ProfCell *cells = g_new0(ProfCell, n);
@@ -190,11 +192,11 @@ static void remember(ProfScene *scene, ProfStripMemory *memory, ProfFrames frame
 {
     int n = prof_cells_count(scene);
     if (memory->is_whole && memory->n_cells == n &&
-        memory->generation == scene->capture->generation)
+        memory->generation == prof_capture_get_generation(scene->capture))
         return;
     g_free(memory->cells);
     Strip strip = {prof_grid_of(scene), g_new0(ProfCell, 2 * n), frames.track != NULL};
-    GPtrArray *tracks = scene->capture->tracks;
+    const GPtrArray *tracks = prof_capture_get_tracks(scene->capture);
     if (frames.track)
         prof_scene_query(scene, &(ProfBand){.track = frames.track, .lane = frames.lane},
                          add_top_level, &strip);
@@ -202,8 +204,8 @@ static void remember(ProfScene *scene, ProfStripMemory *memory, ProfFrames frame
         prof_scene_query(scene, &(ProfBand){.track = tracks->pdata[i], .lane = PROF_LANE_BLOCKS},
                          add_top_level, &strip);
     ProfCell *gpu_cells = frames.track ? ask_queues(scene, strip.cells + n) : NULL;
-    *memory =
-        (ProfStripMemory){strip.cells, gpu_cells, n, scene->capture->generation, !scene->is_rough};
+    *memory = (ProfStripMemory){strip.cells, gpu_cells, n,
+                                prof_capture_get_generation(scene->capture), !scene->is_rough};
 }
 
 void prof_draw_overview(ProfScene *scene, ProfStripMemory *memory)

@@ -42,7 +42,8 @@ static void add_sample(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED
 static void carry_forward(Plot *plot)
 {
     const ProfScene *scene = plot->scene;
-    double end = prof_scene_x(scene, scene->capture->end_ns) * scene->painter->scale + 1;
+    double end =
+        prof_scene_x(scene, prof_capture_get_end_ns(scene->capture)) * scene->painter->scale + 1;
     Column held = plot->columns[0].time_ns ? plot->columns[0] : (Column){NAN, NAN, NAN, NAN, 0};
     plot->least = plot->most = NAN;
     for (int i = 1; i <= plot->n; i++) {
@@ -157,6 +158,14 @@ static void draw_figure(const Plot *plot, const char *prefix, double number, dou
     prof_painter_write(scene->painter, scene->cr, text, PROF_TEXT_PLAIN, x, y, width);
 }
 
+static void add_match(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    const Plot *plot = data;
+    double x = prof_scene_near_x(plot->scene, slice->begin_ns);
+    cairo_rectangle(plot->scene->cr, x - 1, plot->band->y,
+                    prof_scene_near_x(plot->scene, slice->end_ns) - x + 2, plot->band->row_height);
+}
+
 void prof_draw_plot(ProfScene *scene, const ProfBand *band)
 {
     const ProfTheme *theme = scene->painter->theme;
@@ -179,6 +188,11 @@ void prof_draw_plot(ProfScene *scene, const ProfBand *band)
     }
     add_boxes(&plot, FALSE);
     prof_set_color(scene->cr, prof_mix(site->color, theme->text, 0.8), is_range ? 0.45 : 1);
+    cairo_fill(scene->cr);
+
+    if (!band->series->parts)
+        prof_scene_query_matches(scene, band, add_match, &plot);
+    prof_set_color(scene->cr, theme->accent, 0.55);
     cairo_fill(scene->cr);
 
     if (site->limit) {

@@ -55,7 +55,7 @@ static Look make_look(const Rows *rows, guint32 descriptor, gboolean is_lit)
     /* A fold that has the highlight in it takes that colour. */
     descriptor = is_lit && !scene->view->search ? scene->view->highlight : descriptor;
     return (Look){0,
-                  prof_mix(prof_capture_get_descriptor(scene->capture, descriptor)->color,
+                  prof_mix(prof_capture_find_site(scene->capture, descriptor)->color,
                            theme->background,
                            is_quiet                                 ? DIMMED
                            : rows->band->lane == PROF_LANE_SECTIONS ? 0.4

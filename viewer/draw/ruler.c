@@ -17,7 +17,7 @@ typedef struct {
 static Ticks find_ticks(const ProfScene *scene)
 {
     const ProfView *view = scene->view;
-    gint64 lead_ns = scene->capture->origin.lead_ns;
+    gint64 lead_ns = prof_capture_get_figures(scene->capture).origin.lead_ns;
     gint64 first_ns = MAX(lead_ns + (gint64)view->from_ns, 0),
            last_ns = MAX(lead_ns + (gint64)(view->from_ns + view->span_ns), 0);
     gint64 step_ns = 1;
@@ -102,10 +102,10 @@ void prof_draw_pauses(const ProfScene *scene, double top)
 {
     const ProfCapture *capture = scene->capture;
     double drawn_to_x = 0;
-    for (guint i = 0; i < capture->pauses->len; i++) {
-        ProfRange pause = g_array_index(capture->pauses, ProfRange, i);
+    for (guint i = 0; i < prof_capture_get_pauses(capture)->len; i++) {
+        ProfRange pause = g_array_index(prof_capture_get_pauses(capture), ProfRange, i);
         double from_x = MAX(prof_scene_near_x(scene, pause.from_ns), drawn_to_x);
-        double to_x = prof_scene_near_x(scene, MIN(pause.to_ns, capture->end_ns));
+        double to_x = prof_scene_near_x(scene, MIN(pause.to_ns, prof_capture_get_end_ns(capture)));
         if (to_x > from_x) {
             draw_hatch(scene, from_x, to_x - from_x, top);
             drawn_to_x = to_x;

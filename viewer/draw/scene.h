@@ -38,7 +38,7 @@ static inline gboolean prof_scene_dims(const ProfScene *scene, guint32 descripto
     return view->search || view->highlight != PROF_NO_DESCRIPTOR ||
            (view->scope.groups &&
             !prof_groups_contain(view->scope.groups,
-                                 prof_capture_get_descriptor(scene->capture, descriptor)->group));
+                                 prof_capture_find_site(scene->capture, descriptor)->group));
 }
 
 /* Queries a band for what the view shows. */

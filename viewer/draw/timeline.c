@@ -40,7 +40,7 @@ static void draw_band(ProfScene *scene, const ProfBand *band, double top)
         return;
     if (band->series && band->series->stats.last->point.type != PROF_TYPE_TEXT)
         prof_draw_plot(scene, band);
-    else if (band->lane >= PROF_LANE_POINTS)
+    else if (prof_lane_get_traits(band->lane).is_instant)
         prof_draw_markers(scene, band);
     else
         prof_draw_rows(scene, band, top);
@@ -51,7 +51,7 @@ static void draw_band(ProfScene *scene, const ProfBand *band, double top)
 
 static void draw_panel(ProfScene *scene, const ProfPanel *panel, double y, double top)
 {
-    ProfBand bands[PROF_LANE_KINDS];
+    ProfBand bands[PROF_LANES];
     for (guint i = 0, n = panel->flags & PROF_COLLAPSED ? 0 : prof_panel_get_bands(panel, y, bands);
          i < n; i++)
         draw_band(scene, &bands[i], top);
@@ -175,7 +175,7 @@ void prof_timeline_pick(ProfCapture *capture, const ProfView *view, double x, do
     ProfHit hit = prof_timeline_hit(capture, view, x, y);
     if (hit.part != PROF_HIT_BODY || !hit.panel || hit.panel->flags & PROF_COLLAPSED)
         return;
-    ProfBand bands[PROF_LANE_KINDS];
+    ProfBand bands[PROF_LANES];
     for (guint i = 0, n = prof_panel_get_bands(hit.panel, hit.panel_y, bands); i < n; i++)
         pick_in_band(capture, view, &bands[i], x, y, pick);
 }

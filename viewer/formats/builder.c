@@ -1,12 +1,12 @@
 /* Sorted by track, begin and falling end, a block comes just before all that is inside it. */
 #include "formats/builder.h"
 
+#include "format/rows.h"
 #include "formats/importer.h"
 #include "formats/sorter.h"
 
 enum {
-    POINT = PROF_TIMED_LANES, /* an item's kind, beside the lanes */
-    MOST_ROWS = 256,          /* the last is shared by all that find no other free */
+    MOST_ROWS = 256, /* the last is shared by all that find no other free */
     PROGRESS_PERIOD = 1 << 16,
     MOST_TRACKS = 500000,
     MOST_TEXT_BYTES = 96 << 20,
@@ -37,8 +37,8 @@ struct ProfBuilder {
     ProfWriter *writer;
     guint32 track, depth, n_open_spans;
     Level levels[PROF_RUN_MAX_DEPTH];
-    gint64 row_ends_ns[2][MOST_ROWS];
-    guint64 n_too_deep, n_badly_timed;
+    struct prof_row rows[2][MOST_ROWS - 1];
+    guint64 n_too_deep, n_badly_timed, n_unplaced_arguments;
 };
 
 static void forget_items(ProfBuilder *builder)
@@ -46,7 +46,8 @@ static void forget_items(ProfBuilder *builder)
     prof_sorter_free(builder->sorter);
     builder->sorter = prof_sorter_new(PROF_SORTER_BYTES);
     builder->range = (ProfRange){G_MAXINT64, G_MININT64};
-    builder->n_items = builder->n_too_deep = builder->n_badly_timed = 0;
+    builder->n_items = builder->n_too_deep = builder->n_badly_timed =
+        builder->n_unplaced_arguments = 0;
 }
 
 ProfBuilder *prof_builder_new(void)
@@ -112,7 +113,7 @@ void prof_builder_name_track(ProfBuilder *builder, guint32 track, const char *na
 
 static gboolean is_cut(const ProfItem *item)
 {
-    return item->kind != POINT && item->form & CUT;
+    return item->kind != PROF_LANE_POINTS && item->form & CUT;
 }
 
 static void add(ProfBuilder *builder, ProfItem item, gint64 end_ns, const void *data)
@@ -130,37 +131,69 @@ static void add(ProfBuilder *builder, ProfItem item, gint64 end_ns, const void *
 void prof_builder_add_slice(ProfBuilder *builder, enum prof_lane lane,
                             const ProfForeignSlice *slice)
 {
-    char name[PROF_TEXT_MAX_BYTES + 1];
-    *name = '\0';
+    /* Any arguments follow the name's NUL. */
+    char data[PROF_TEXT_MAX_BYTES + 1 + PROF_MOST_ARGUMENT_BYTES];
+    *data = '\0';
     if (slice->name)
-        prof_text_copy(name, sizeof name, prof_texts_escape(builder->texts, slice->name));
+        prof_text_copy(data, PROF_TEXT_MAX_BYTES + 1,
+                       prof_texts_escape(builder->texts, slice->name));
+    gsize size = strlen(data);
+    if (slice->argument_bytes > 0) {
+        memcpy(data + size + 1, slice->arguments, slice->argument_bytes);
+        size += 1 + slice->argument_bytes;
+    }
     guint8 form = (slice->is_unfinished || slice->end_ns == PROF_NEVER ? UNFINISHED : 0) |
                   (slice->is_cut ? CUT : 0);
     add(builder,
-        (ProfItem){slice->track, slice->begin_ns, 0, slice->order, slice->site,
-                   (guint16)strlen(name), (guint8)lane, form},
-        slice->end_ns, name);
+        (ProfItem){slice->track, slice->begin_ns, 0, slice->order, slice->site, (guint16)size,
+                   (guint8)lane, form},
+        slice->end_ns, data);
+}
+
+/* Cuts its data to what a capture holds, and gives its form. */
+static guint8 fit_point(const struct prof_point *point, gsize *size)
+{
+    gboolean is_text = point->type == PROF_TYPE_TEXT;
+    *size = is_text
+                ? prof_text_fit((const char *)point->data, point->size_bytes, PROF_TEXT_KEPT_BYTES)
+                      .length
+                : MIN(point->size_bytes, PROF_ARRAY_MAX_BYTES);
+    gboolean is_shortened = *size < point->size_bytes && !(is_text && !point->data[*size]);
+    return (guint8)(point->type | point->kind << PROF_FORM_KIND_SHIFT |
+                    (point->is_array ? PROF_FORM_ARRAY : 0) | (is_shortened ? PROF_FORM_CUT : 0));
+}
+
+/* Its data follows. */
+typedef struct {
+    guint32 site;
+    guint16 size_bytes, form;
+} Argument;
+
+gboolean prof_append_argument(GByteArray *arguments, const struct prof_point *value)
+{
+    gsize size;
+    guint8 form = fit_point(value, &size);
+    if (arguments->len + sizeof(Argument) + size > PROF_MOST_ARGUMENT_BYTES / 2)
+        return FALSE;
+    g_byte_array_append(arguments,
+                        (const guint8 *)&(Argument){value->descriptor, (guint16)size, form},
+                        sizeof(Argument));
+    g_byte_array_append(arguments, value->data, (guint)size);
+    return TRUE;
 }
 
 void prof_builder_add_point(ProfBuilder *builder, guint32 track, const struct prof_point *point)
 {
     guint8 data[sizeof point->key + PROF_ARRAY_MAX_BYTES];
-    gboolean is_text = point->type == PROF_TYPE_TEXT;
-    gsize size =
-        is_text ? prof_text_fit((const char *)point->data, point->size_bytes, PROF_TEXT_KEPT_BYTES)
-                      .length
-                : MIN(point->size_bytes, PROF_ARRAY_MAX_BYTES);
-    gboolean is_shortened = size < point->size_bytes && !(is_text && !point->data[size]);
+    gsize size;
+    guint8 form = fit_point(point, &size);
     memcpy(data, &point->key, sizeof point->key);
     if (size > 0)
         memcpy(data + sizeof point->key, point->data, size);
-    guint8 form =
-        (guint8)(point->type | point->kind << PROF_FORM_KIND_SHIFT |
-                 (point->is_array ? PROF_FORM_ARRAY : 0) | (is_shortened ? PROF_FORM_CUT : 0));
     /* After the blocks of no length at that moment, and in the order in which they came. */
     add(builder,
         (ProfItem){track, point->time_ns, 0, G_MAXINT64 / 2 + (gint64)builder->n_items,
-                   point->descriptor, (guint16)(sizeof point->key + size), POINT, form},
+                   point->descriptor, (guint16)(sizeof point->key + size), PROF_LANE_POINTS, form},
         point->time_ns, data);
 }
 
@@ -213,7 +246,7 @@ static void change_track(ProfBuilder *builder, guint32 id, gint64 now_ns)
     }
     builder->track = id;
     builder->depth = builder->n_open_spans = 0;
-    memset(builder->row_ends_ns, 0, sizeof builder->row_ends_ns);
+    memset(builder->rows, 0, sizeof builder->rows);
     if (id) {
         struct prof_track *track = get_track(builder, id);
         track->now_ns = MAX(now_ns, track->frame_begin_ns);
@@ -224,11 +257,8 @@ static void change_track(ProfBuilder *builder, guint32 id, gint64 now_ns)
 /* What is open keeps its row to itself, or the next would take its place. */
 static guint32 find_row(ProfBuilder *builder, const struct prof_interval *interval)
 {
-    gint64 *ends_ns = builder->row_ends_ns[interval->lane == PROF_LANE_SPANS];
-    guint32 row = 0;
-    while (row + 1 < MOST_ROWS && ends_ns[row] > interval->begin_ns)
-        row++;
-    ends_ns[row] = interval->end_ns;
+    guint32 row = prof_rows_take(builder->rows[interval->lane == PROF_LANE_SPANS], MOST_ROWS - 1,
+                                 interval->begin_ns, interval->end_ns);
     if (row + 1 < MOST_ROWS || !interval->is_open)
         return row;
     builder->n_open_spans = MIN(builder->n_open_spans + 1, PROF_SLOT_LIMIT - MOST_ROWS);
@@ -259,8 +289,30 @@ static void write_point(ProfBuilder *builder, const ProfItem *item, gint64 time_
     prof_run_point(prof_writer_get_run(builder->writer), &point);
 }
 
-/* A block that does not nest is written with given times. */
-static void write_block(ProfBuilder *builder, struct prof_interval block, gboolean is_unfinished)
+/* Only a block that nests can hold them. */
+static void write_arguments(ProfBuilder *builder, const ProfItem *item, gboolean nests)
+{
+    const guint8 *data = prof_item_data(item);
+    Argument argument;
+    for (gsize at = strlen((const char *)data) + 1; at < item->size_bytes;
+         at += sizeof argument + argument.size_bytes) {
+        memcpy(&argument, data + at, sizeof argument);
+        builder->n_unplaced_arguments += !nests;
+        if (!nests)
+            continue;
+        struct prof_run_writer *run = prof_writer_get_run(builder->writer);
+        struct prof_point value = prof_point_of_form((guint8)argument.form,
+                                                     MAX(run->now_ns, run->state->track.cutoff_ns));
+        value.descriptor = argument.site;
+        value.data = data + at + sizeof argument;
+        value.size_bytes = argument.size_bytes;
+        prof_run_point(run, &value);
+    }
+}
+
+/* A block that does not nest is written with given times. Returns whether it nests. */
+static gboolean write_block(ProfBuilder *builder, struct prof_interval block,
+                            gboolean is_unfinished)
 {
     gint64 parent_end_ns =
         builder->depth > 0 ? builder->levels[builder->depth - 1].end_ns : PROF_NEVER;
@@ -280,12 +332,15 @@ static void write_block(ProfBuilder *builder, struct prof_interval block, gboole
         prof_run_begin(prof_writer_get_run(builder->writer), block.descriptor, block.name,
                        block.begin_ns);
         builder->levels[builder->depth++] = (Level){block.end_ns, is_unfinished};
-    } else if (is_unfinished) {
+        return TRUE;
+    }
+    if (is_unfinished) {
         builder->n_too_deep++;
     } else {
         block.lane = PROF_LANE_GIVEN;
         write_interval(builder, block);
     }
+    return FALSE;
 }
 
 static void write_item(ProfBuilder *builder, const ProfItem *item, gint64 shift_ns)
@@ -298,17 +353,22 @@ static void write_item(ProfBuilder *builder, const ProfItem *item, gint64 shift_
     if (is_cut(item))
         prof_writer_set_cutoff(builder->writer, begin_ns + 1);
     struct prof_interval interval = {
-        item->kind, item->site, .is_open = end_ns == PROF_NEVER,
-        begin_ns,   end_ns,     item->size_bytes ? (const char *)prof_item_data(item) : NULL};
-    if (item->kind == POINT) {
+        item->kind,
+        item->site,
+        .is_open = end_ns == PROF_NEVER,
+        begin_ns,
+        end_ns,
+        item->size_bytes && *prof_item_data(item) ? (const char *)prof_item_data(item) : NULL};
+    if (item->kind == PROF_LANE_POINTS) {
         write_point(builder, item, begin_ns);
     } else if (item->kind == PROF_LANE_FRAMES) {
         struct prof_run_writer *run = prof_writer_get_run(builder->writer);
         prof_run_frame(run, !run->state->track.frame_begin_ns, begin_ns);
     } else if (item->kind == PROF_LANE_BLOCKS) {
-        write_block(builder, interval, item->form & UNFINISHED);
+        write_arguments(builder, item, write_block(builder, interval, item->form & UNFINISHED));
     } else {
         write_interval(builder, interval);
+        write_arguments(builder, item, FALSE);
     }
 }
 
@@ -333,6 +393,7 @@ gboolean prof_builder_write(ProfBuilder *builder, ProfWriter *writer, gint64 shi
     change_track(builder, 0, 0);
     write_loss(writer, (struct prof_loss){PROF_LOSS_TOO_DEEP, builder->n_too_deep});
     write_loss(writer, (struct prof_loss){PROF_LOSS_BAD_TIMES, builder->n_badly_timed});
+    write_loss(writer, (struct prof_loss){PROF_LOSS_DROPPED_POINT, builder->n_unplaced_arguments});
     goes_on = goes_on && prof_sorter_check(builder->sorter, error);
     forget_items(builder);
     return goes_on;

@@ -42,7 +42,17 @@ typedef struct {
      * where its parent ends. So is one that never ends. */
     gboolean is_unfinished;
     gboolean is_cut; /* it began before `begin_ns`, which is when its track's records begin */
+    /* Values that are recorded as a block begins: one list of prof_append_argument(), or two. */
+    const guint8 *arguments;
+    gsize argument_bytes;
 } ProfForeignSlice;
+
+enum {
+    PROF_MOST_ARGUMENT_BYTES = 40000
+};
+
+/* FALSE if the list is full. */
+gboolean prof_append_argument(GByteArray *arguments, const struct prof_point *value);
 
 /* Times are no further from 0 than PROF_TIME_LIMIT_NS. The lane is that of blocks, given times,
  * spans or the CPU; or that of frames, for a mark. */

@@ -55,6 +55,20 @@ void prof_json_number(yajl_gen json, long double number, ProfStyle style)
         prof_json_key(json, words.text);
 }
 
+void prof_json_datum(yajl_gen json, const ProfDatum *datum)
+{
+    g_autofree char *whole = prof_datum_dup_whole(datum);
+    /* yajl passes a number's text on as it is. */
+    if (whole && *whole == '[')
+        yajl_gen_number(json, whole, strlen(whole));
+    else if (datum->has_number)
+        prof_json_number(json, datum->number, datum->style);
+    else if (whole || datum->text)
+        prof_json_key(json, whole ? whole : datum->text);
+    else
+        yajl_gen_null(json);
+}
+
 static void print_json_row(yajl_gen json, const ProfSheet *sheet, const ProfRow *row)
 {
     yajl_gen_map_open(json);
@@ -64,12 +78,9 @@ static void print_json_row(yajl_gen json, const ProfSheet *sheet, const ProfRow 
         ProfDatum datum;
         prof_sheet_get(sheet, row, column, &datum);
         prof_json_key(json, sheet->columns[column].key);
-        if (datum.has_number)
-            prof_json_number(json, datum.number, datum.style);
-        else if (datum.text)
-            prof_json_key(json, datum.text);
-        else
-            yajl_gen_null(json);
+        /* A sheet's cell is what people see of an array. */
+        datum.array = NULL;
+        prof_json_datum(json, &datum);
     }
     yajl_gen_map_close(json);
 }

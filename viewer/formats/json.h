@@ -18,4 +18,7 @@ void prof_json_flag(yajl_gen json, const char *key, gboolean flag);
 /* JSON has no word for NaN or an infinity, so those become strings. */
 void prof_json_number(yajl_gen json, long double number, ProfStyle style);
 
+/* An array is a list, and nothing is null. */
+void prof_json_datum(yajl_gen json, const ProfDatum *datum);
+
 void prof_listing_print_json(const ProfListing *listing, FILE *to);

@@ -36,11 +36,11 @@ typedef struct {
 
 typedef struct {
     ProfFilter filter;
-    guint32 frame_track;
     GHashTable *sites, *switches;
-    const ProfRange *frames;
+    const ProfFrame *frames;
     guint n_frames;
     double stretch;      /* the frame that is explained, in typical ones */
+    gboolean has_thread; /* which a span has not */
     gboolean is_typical; /* the frames are the typical ones, and not the one that is explained */
 } Work;
 
@@ -100,8 +100,9 @@ static void note_piece(Site *site, const ProfRun *run, const struct prof_block *
 /* Each block's part of the frame is added to its own site, and taken from its parent's. */
 static void take_frame(Work *work, const ProfRun *run, guint frame)
 {
-    ProfRange part = prof_run_part(run, work->frames[frame]);
-    gboolean is_elsewhere = run->contents->track.id != work->frame_track;
+    ProfRange part = prof_run_part(run, work->frames[frame].range);
+    gboolean is_elsewhere =
+        !work->has_thread || run->contents->track.id != work->frames[frame].track;
     ProfPart off_cpu = is_elsewhere ? PROF_PART_OFF_CPU_ELSEWHERE : PROF_PART_OFF_CPU;
     const GArray *stretches =
         g_hash_table_lookup(work->switches, GUINT_TO_POINTER(run->contents->track.id));
@@ -133,8 +134,8 @@ static void take_frame(Work *work, const ProfRun *run, guint frame)
             continue;
         Spending *spending = spending_of(work, site, frame);
         spend(spending, site->id, off_cpu, part_ns, times, 1);
-        spending->calls += !block->is_open && block->end_ns > work->frames[frame].from_ns &&
-                           block->end_ns <= work->frames[frame].to_ns;
+        spending->calls += !block->is_open && block->end_ns > work->frames[frame].range.from_ns &&
+                           block->end_ns <= work->frames[frame].range.to_ns;
         if (work->is_typical)
             continue;
         note_piece(site, run, block, part_ns, callers[block->depth], is_elsewhere);
@@ -143,19 +144,31 @@ static void take_frame(Work *work, const ProfRun *run, guint frame)
     }
 }
 
+/* A thread that has frames of its own is at work on those. */
 static void take_run(const ProfRun *run, gpointer data)
 {
     Work *work = data;
+    guint32 track = run->contents->track.id;
+    gboolean has_frames = prof_capture_has_chosen_frames_on(work->filter.capture, track);
     for (guint frame = 0; frame < work->n_frames && run->covers.from_ns <= run->covers.to_ns;
          frame++)
-        if (prof_range_touches(work->frames[frame], run->covers.from_ns, run->covers.to_ns))
+        if (prof_range_touches(work->frames[frame].range, run->covers.from_ns, run->covers.to_ns) &&
+            (!has_frames || work->frames[frame].track == track))
             take_frame(work, run, frame);
 }
 
-static gboolean read_frames(Work *work, const ProfRange *frames, guint n,
+static gboolean read_frames(Work *work, const ProfFrame *frames, guint n,
                             const ProfProgress *progress, GError **error)
 {
-    ProfScan scan = {frames, n, work->filter.scope->tracks, .with_tails = TRUE};
+    ProfRange ranges[PROF_TYPICAL_FRAMES];
+    ProfScan scan = {ranges, 0, work->filter.scope->tracks, .with_tails = TRUE};
+    for (const ProfFrame *frame = frames; frame < frames + n; frame++) {
+        ProfRange *last = scan.n_ranges > 0 ? &ranges[scan.n_ranges - 1] : NULL;
+        if (last && last->to_ns > frame->range.from_ns)
+            last->to_ns = MAX(last->to_ns, frame->range.to_ns);
+        else
+            ranges[scan.n_ranges++] = frame->range;
+    }
     ProfProgress first = prof_progress_part(progress, 0, 2),
                  second = prof_progress_part(progress, 1, 2);
     g_autoptr(GHashTable) switches = work->switches =
@@ -194,7 +207,7 @@ static gboolean is_bystander(const Work *work, const Site *site, ProfSum typical
     gboolean has_longer_calls =
         site->own.calls > 0 && typical_calls > 0 &&
         (double)site->own.calls / (double)typical_calls - 1 < (growth - 1) / 3;
-    if (site->id == PROF_DESCRIPTOR_FRAME || site->largest[0].ns > 0)
+    if (!work->has_thread || site->id == PROF_DESCRIPTOR_FRAME || site->largest[0].ns > 0)
         return FALSE;
     return site->may_have_waited ? growth < 2 * work->stretch
                                  : growth < 1.2 * work->stretch && !has_longer_calls;
@@ -252,6 +265,13 @@ static int compare_causes(gconstpointer left, gconstpointer right, gpointer unus
     return (a->row.key > b->row.key) - (a->row.key < b->row.key);
 }
 
+static gboolean is_thread(ProfCapture *capture, guint32 id)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    const ProfTrack *track = prof_capture_find_track(capture, id);
+    return track && track->kind != PROF_TRACK_SHARED;
+}
+
 gboolean prof_answer_explanation(ProfReport *report, const ProfQuestion *question,
                                  const ProfProgress *progress, GError **error)
 {
@@ -263,25 +283,26 @@ gboolean prof_answer_explanation(ProfReport *report, const ProfQuestion *questio
     if (typical->len < 2)
         return prof_fail(error, PROF_ERROR_QUESTION,
                          "there is no other frame to compare this one with");
-    ProfRange ranges[PROF_TYPICAL_FRAMES];
     ProfSum durations_ns[PROF_TYPICAL_FRAMES];
     for (guint i = 0; i < typical->len; i++) {
-        ranges[i] = g_array_index(typical, ProfFrame, i).range;
-        durations_ns[i] = MAX(ranges[i].to_ns - ranges[i].from_ns, 1);
+        ProfRange range = g_array_index(typical, ProfFrame, i).range;
+        durations_ns[i] = MAX(range.to_ns - range.from_ns, 1);
     }
     qsort(durations_ns, typical->len, sizeof *durations_ns, compare_numbers);
     ProfSum median_ns = durations_ns[(typical->len - 1) / 2];
 
     g_autoptr(GHashTable) sites = g_hash_table_new_full(NULL, NULL, NULL, free_site);
-    Work work = {prof_filter_new(capture, &question->scope),
-                 prof_frame_get_place((ProfFrame *)typical->data, capture).track, .sites = sites,
-                 .stretch = (double)(question->scope.range.to_ns - question->scope.range.from_ns) /
-                            (double)median_ns};
+    ProfFrame own = {.range = question->scope.range,
+                     .track = prof_capture_find_frame_track(capture, question->scope.range)};
+    Work work = {prof_filter_new(capture, &question->scope), sites,
+                 .stretch = (double)(own.range.to_ns - own.range.from_ns) / (double)median_ns,
+                 .has_thread = is_thread(capture, own.track)};
     ProfProgress first = prof_progress_part(progress, 0, 2),
                  second = prof_progress_part(progress, 1, 2);
-    gboolean is_read = read_frames(&work, &question->scope.range, 1, &first, error);
+    gboolean is_read = read_frames(&work, &own, 1, &first, error);
     work.is_typical = TRUE;
-    is_read = is_read && read_frames(&work, ranges, typical->len, &second, error);
+    is_read =
+        is_read && read_frames(&work, (ProfFrame *)typical->data, typical->len, &second, error);
     prof_filter_clear(&work.filter);
 
     GHashTableIter all;

@@ -16,18 +16,47 @@ typedef struct {
 
 typedef struct {
     ProfRange range;
-    GArray *entries; /* NULL while it has none, and once it is settled */
+    guint32 track;
+    guint last_ending; /* among those that have begun by its beginning */
+    GArray *entries;   /* NULL while it has none, and once it is settled */
 } Frame;
 
 struct ProfFrameTotals {
-    GArray *frames;
+    GArray *frames;       /* in the order of their beginnings */
+    GHashTable *by_track; /* a GArray of their places, or NULL if all are on one */
+    gboolean do_overlap;
     guint n_settled, latest;
 };
 
-static void add_frame(const ProfFrame *frame, gpointer frames)
+static void add_frame(const ProfFrame *frame, gpointer data)
 {
-    if (((GArray *)frames)->len <= MOST_FRAMES)
-        g_array_append_vals(frames, &(Frame){frame->range, NULL}, 1);
+    ProfFrameTotals *totals = data;
+    const Frame *frames = (Frame *)totals->frames->data;
+    guint n = totals->frames->len, last = n > 0 ? frames[n - 1].last_ending : 0;
+    if (n > MOST_FRAMES)
+        return;
+    totals->do_overlap |= n > 0 && frames[last].range.to_ns > frame->range.from_ns;
+    last = n > 0 && frames[last].range.to_ns > frame->range.to_ns ? last : n;
+    g_array_append_vals(totals->frames, &(Frame){frame->range, frame->track, last, NULL}, 1);
+}
+
+static void sort_by_track(ProfFrameTotals *totals)
+{
+    const Frame *frames = (Frame *)totals->frames->data;
+    guint n_alike = 0;
+    while (n_alike < totals->frames->len && frames[n_alike].track == frames[0].track)
+        n_alike++;
+    if (n_alike == totals->frames->len)
+        return;
+    totals->by_track = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < totals->frames->len; i++) {
+        gpointer track = GUINT_TO_POINTER(frames[i].track);
+        GArray *places = g_hash_table_lookup(totals->by_track, track);
+        if (!places)
+            g_hash_table_insert(totals->by_track, track,
+                                places = g_array_new(FALSE, FALSE, sizeof i));
+        g_array_append_val(places, i);
+    }
 }
 
 ProfFrameTotals *prof_frame_totals_new(ProfCapture *capture, ProfRange range,
@@ -35,8 +64,9 @@ ProfFrameTotals *prof_frame_totals_new(ProfCapture *capture, ProfRange range,
 {
     g_autoptr(ProfFrameTotals) totals = g_new0(ProfFrameTotals, 1);
     totals->frames = g_array_new(FALSE, FALSE, sizeof(Frame));
-    if (!prof_capture_read_frames(capture, range, add_frame, totals->frames, progress, error))
+    if (!prof_capture_read_frames(capture, range, add_frame, totals, progress, error))
         return NULL;
+    sort_by_track(totals);
     if (totals->frames->len == 0)
         prof_fail(error, PROF_ERROR_QUESTION, "there is no whole frame to give figures for");
     else if (totals->frames->len > MOST_FRAMES)
@@ -55,6 +85,7 @@ void prof_frame_totals_free(ProfFrameTotals *totals)
     for (guint i = totals->n_settled; i < totals->frames->len; i++)
         g_clear_pointer(&g_array_index(totals->frames, Frame, i).entries, g_array_unref);
     g_array_unref(totals->frames);
+    g_clear_pointer(&totals->by_track, g_hash_table_unref);
     g_free(totals);
 }
 
@@ -63,31 +94,39 @@ static gboolean holds(const Frame *frame, gint64 end_ns)
     return end_ns > frame->range.from_ns && end_ns <= frame->range.to_ns;
 }
 
-/* The first frame that ends no earlier than a moment, or else the last. */
-static guint find_frame(const ProfFrameTotals *totals, gint64 time_ns)
+/* The last frame that begins before a moment, or else the first. `places` may be NULL for all. */
+static guint find_begun(const GArray *frames, const GArray *places, gint64 time_ns)
 {
-    guint low = MIN(totals->n_settled, totals->frames->len - 1);
-    for (guint high = totals->frames->len - 1; low < high;) {
+    guint low = 0;
+    for (guint high = (places ? places : frames)->len; high - low > 1;) {
         guint middle = low + (high - low) / 2;
-        if (g_array_index(totals->frames, Frame, middle).range.to_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
+        guint place = places ? g_array_index(places, guint, middle) : middle;
+        *(g_array_index(frames, Frame, place).range.from_ns < time_ns ? &low : &high) = middle;
     }
-    return low;
+    return places ? g_array_index(places, guint, low) : low;
 }
 
-void prof_frame_totals_add(ProfFrameTotals *totals, ProfPerFrame *figures,
+/* The only frame that can hold a block's end. Most blocks end near the one before. */
+static inline guint find_frame(const ProfFrameTotals *totals, guint32 track, gint64 end_ns)
+{
+    const Frame *frames = (Frame *)totals->frames->data;
+    guint near = totals->latest;
+    if (!holds(&frames[near], end_ns))
+        near += end_ns > frames[near].range.to_ns ? 1 : -1;
+    if (near < totals->frames->len && holds(&frames[near], end_ns) &&
+        (totals->by_track ? frames[near].track == track : !totals->do_overlap))
+        return near;
+    const GArray *own =
+        totals->by_track ? g_hash_table_lookup(totals->by_track, GUINT_TO_POINTER(track)) : NULL;
+    guint begun = find_begun(totals->frames, own, end_ns);
+    return own || holds(&frames[begun], end_ns) ? begun : frames[begun].last_ending;
+}
+
+void prof_frame_totals_add(ProfFrameTotals *totals, ProfPerFrame *figures, guint32 track,
                            const struct prof_block *block)
 {
     Frame *frames = (Frame *)totals->frames->data;
-    if (!holds(&frames[totals->latest], block->end_ns)) {
-        guint beside = block->end_ns > frames[totals->latest].range.to_ns ? totals->latest + 1
-                                                                          : totals->latest - 1;
-        totals->latest = beside < totals->frames->len && holds(&frames[beside], block->end_ns)
-                             ? beside
-                             : find_frame(totals, block->end_ns);
-    }
+    totals->latest = find_frame(totals, track, block->end_ns);
     Frame *frame = &frames[totals->latest];
     if (!holds(frame, block->end_ns) || totals->latest < totals->n_settled)
         return;

@@ -1,5 +1,6 @@
-/* Figures for each frame. A block belongs to the frame in which it ends, on whatever thread. Only
- * the frames that a scan has not yet passed take memory for their blocks. */
+/* Figures for each frame. A block belongs to the frame in which it ends: to one of its own thread's
+ * if that has any, and else to the latest to begin. Only the frames that a scan has not yet passed
+ * take memory for their blocks. */
 #pragma once
 
 #include "base/progress.h"
@@ -24,7 +25,7 @@ ProfFrameTotals *prof_frame_totals_new(ProfCapture *capture, ProfRange range,
 void prof_frame_totals_free(ProfFrameTotals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfFrameTotals, prof_frame_totals_free)
 
-void prof_frame_totals_add(ProfFrameTotals *totals, ProfPerFrame *figures,
+void prof_frame_totals_add(ProfFrameTotals *totals, ProfPerFrame *figures, guint32 track,
                            const struct prof_block *block);
 
 /* Nothing more will be added that ends before this. */

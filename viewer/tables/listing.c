@@ -51,23 +51,6 @@ static void sort(const ProfSheet *sheet, GPtrArray *rows, const ProfOrder *order
         rows->pdata[i] = keys[i].row;
 }
 
-static gboolean has_text(const ProfSheet *sheet, const ProfRow *row, const char *folded)
-{
-    ProfDatum datum;
-    for (int column = 0; column < sheet->n_columns; column++) {
-        if (column > 0 && sheet->columns[column].is_figure)
-            continue;
-        prof_sheet_get(sheet, row, column, &datum);
-        if (datum.has_number)
-            prof_datum_set_text(&datum, "%s", prof_words_exact(datum.number, datum.style).text);
-        g_autofree char *own =
-            datum.text && !g_str_is_ascii(datum.text) ? g_utf8_casefold(datum.text, -1) : NULL;
-        if (datum.text && strcasestr(own ? own : datum.text, folded))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 /* What a listing knows of each row, by its index. The last is for the root. */
 typedef struct {
     gboolean is_kept, leads_to_kept;
@@ -80,7 +63,7 @@ static void apply_filter(const ProfReport *report, Node *nodes, const char *filt
     for (guint i = report->rows->len; i > 0; i--) {
         const ProfRow *row = report->rows->pdata[i - 1];
         Node *node = &nodes[row->index];
-        node->is_kept = has_text(&report->sheet, row, folded);
+        node->is_kept = prof_sheet_has_text(&report->sheet, row, folded);
         if (row->parent && (node->is_kept || node->leads_to_kept))
             nodes[row->parent->index].leads_to_kept = TRUE;
     }
@@ -165,7 +148,7 @@ guint64 prof_listing_get_columns(const ProfListing *listing, const char *const *
     guint64 columns = listing->columns;
     for (; hidden && *hidden; hidden++) {
         int column = prof_sheet_find_column(&listing->report->sheet, *hidden);
-        if (column > 0)
+        if (column >= 0 && column != listing->report->sheet.main_column)
             columns &= ~((guint64)1 << column);
     }
     return columns;

@@ -1,7 +1,8 @@
-tables_dependencies = [reader_dep]
+tables_dependencies = [kinds_dep]
 tables_dep = declare_dependency(
   link_with: static_library(
     'tables',
+    'bookmarks.c',
     'callers.c',
     'compare/columns.c',
     'compare/delays.c',
@@ -11,15 +12,19 @@ tables_dep = declare_dependency(
     'counters.c',
     'explain.c',
     'frame_totals.c',
+    'frames.c',
+    'list.c',
     'listing.c',
-    'lists.c',
+    'records.c',
     'report.c',
+    'scatter.c',
     'series.c',
     'sheet.c',
     'site_details.c',
     'spread.c',
     'tallies.c',
     'text.c',
+    'threads.c',
     'tree.c',
     dependencies: tables_dependencies,
   ),

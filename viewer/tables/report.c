@@ -59,45 +59,25 @@ const char *prof_report_keep(ProfReport *report, const char *text)
     return g_string_chunk_insert(report->texts, valid);
 }
 
-gboolean prof_topic_can_group(int topic, ProfGroupBy by)
-{
-    return by == PROF_BY_SITE || topic == PROF_KIND_BLOCK || topic == PROF_KIND_EVENT ||
-           (topic == PROF_KIND_SPAN && by == PROF_BY_NAME);
-}
-
-gboolean prof_topic_has_frame_figures(int topic)
-{
-    return topic == PROF_KIND_BLOCK || topic == PROF_TOPIC_TOP_DOWN;
-}
-
 ProfReport *prof_report_ask(ProfCapture *capture, const ProfQuestion *question,
                             const ProfProgress *progress, GError **error)
 {
-    static ProfAnswerFunc *const answers[] = {
-        [PROF_KIND_BLOCK] = prof_answer_tallies,
-        [PROF_KIND_EVENT] = prof_answer_tallies,
-        [PROF_KIND_VALUE] = prof_answer_series,
-        [PROF_KIND_COUNTER] = prof_answer_series,
-        [PROF_KIND_SPAN] = prof_answer_tallies,
-        [PROF_KIND_SECTION] = prof_answer_tallies,
-        [PROF_TOPIC_FRAMES] = prof_answer_frames,
-        [PROF_TOPIC_THREADS] = prof_answer_threads,
-        [PROF_TOPIC_BOOKMARKS] = prof_answer_bookmarks,
-        [PROF_TOPIC_TOP_DOWN] = prof_answer_tree,
-        [PROF_TOPIC_BOTTOM_UP] = prof_answer_tree,
-        [PROF_TOPIC_EXPLANATION] = prof_answer_explanation,
-    };
     PROF_FUNCTION();
-    /* Spans and counters belong to no thread, and so to no section. */
+    const ProfTable *table = question->table;
     ProfQuestion own = *question;
-    if (own.topic == PROF_KIND_SPAN || own.topic == PROF_KIND_COUNTER) {
-        own.scope.tracks = NULL;
-        own.scope.section = NULL;
-    }
+    own.by = prof_table_can_group(table, own.by) ? own.by : PROF_BY_SITE;
+    ProfTakes takes = prof_table_takes(table, own.by);
+    own.scope.tracks = takes & PROF_TAKES_THREADS ? own.scope.tracks : NULL;
+    own.scope.section = takes & PROF_TAKES_SECTION ? own.scope.section : NULL;
+    own.scope.level = takes & PROF_TAKES_LEVEL ? own.scope.level : NULL;
+    own.with_cpu = own.with_cpu && takes & PROF_TAKES_CPU;
+    own.per_frame = own.per_frame && takes & PROF_TAKES_PER_FRAME;
     own.with_blanks &= prof_scope_is_whole(&own.scope);
+
     g_autoptr(ProfReport) report = prof_report_new(capture);
-    return answers[own.topic](report, &own, progress, error) &&
-                   prof_capture_check_reads(capture, error)
+    report->rows_are = own.by == PROF_BY_RECORD ? PROF_ROWS_RECORDS : table->rows_are;
+    ProfAnswerFunc *answer = own.by == PROF_BY_RECORD ? prof_answer_records : table->answer;
+    return answer(report, &own, progress, error) && prof_capture_check_reads(capture, error)
                ? g_steal_pointer(&report)
                : NULL;
 }

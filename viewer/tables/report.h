@@ -2,32 +2,39 @@
  * thread, without the capture's lock, and never changes afterwards. */
 #pragma once
 
+#include "kinds/list.h"
 #include "reader/query/scope.h"
 #include "tables/sheet.h"
+
+/* What rows stand for, and so what choosing one does. */
+typedef enum {
+    PROF_ROWS_SITES,
+    PROF_ROWS_SECTIONS,
+    PROF_ROWS_SERIES,    /* ProfSeriesRow */
+    PROF_ROWS_FRAMES,    /* ProfFrameRow */
+    PROF_ROWS_THREADS,   /* ProfThreadRow */
+    PROF_ROWS_BOOKMARKS, /* by their keys */
+    PROF_ROWS_RECORDS,   /* ProfRecordRow */
+    PROF_ROWS_CHANGES,   /* ProfChange */
+} ProfRows;
 
 typedef struct {
     ProfCapture *capture;
     ProfSheet sheet;
+    ProfRows rows_are;
     GPtrArray *rows; /* ProfRow; in a tree, each comes after its parent */
     GStringChunk *texts;
-    GPtrArray *owned; /* whatever else the rows point to, for g_free() */
-    char *note;       /* a sentence on what was left out, or NULL */
+    GPtrArray *owned;    /* whatever else the rows point to, for g_free() */
+    char *note;          /* a sentence on what was left out, or NULL */
+    gboolean is_partial; /* it has other rows for another `filter` */
 } ProfReport;
-
-/* The first six are those of enum prof_kind. */
-typedef enum {
-    PROF_TOPIC_FRAMES = PROF_KIND_SECTION + 1,
-    PROF_TOPIC_THREADS,
-    PROF_TOPIC_BOOKMARKS,
-    PROF_TOPIC_TOP_DOWN,
-    PROF_TOPIC_BOTTOM_UP,
-    PROF_TOPIC_EXPLANATION, /* of the frame that is the scope's range */
-} ProfTopic;
 
 typedef enum {
     PROF_BY_SITE,
     PROF_BY_NAME,    /* each run-time name of a site apart */
     PROF_BY_SECTION, /* each section that a site's blocks began in apart */
+    PROF_BY_RECORD,  /* each record apart, in order of time */
+    PROF_BY_VALUE,   /* a site's blocks apart by one of their arguments */
 } ProfGroupBy;
 
 /* Past this many rows, a site's further names share one, and so do a tree's further branches. */
@@ -35,18 +42,65 @@ enum {
     PROF_MOST_ROWS = 250000
 };
 
+typedef struct ProfTable ProfTable;
+
+/* All that it points to is lent. What its table does not take is passed over. */
 typedef struct {
-    int topic; /* a ProfTopic or an enum prof_kind */
+    const ProfTable *table; /* from list.h */
     ProfScope scope;
     ProfGroupBy by;
     gboolean with_cpu, per_frame;
     gboolean with_blanks; /* rows for sites that have recorded nothing, if the scope is whole */
-    gboolean all_frames;  /* and not only the slowest PROF_MOST_ROWS */
+    gboolean all_rows;    /* and not only PROF_MOST_ROWS frames or records */
     gint64 budget_ns;     /* of a frame, or 0 */
+    const char *value;    /* its name, for PROF_BY_VALUE */
+    const char *filter;   /* as a listing has it, for records that are too many to keep; or NULL */
 } ProfQuestion;
 
-gboolean prof_topic_can_group(int topic, ProfGroupBy by);
-gboolean prof_topic_has_frame_figures(int topic);
+/* Fills an empty report. */
+typedef gboolean ProfAnswerFunc(ProfReport *report, const ProfQuestion *question,
+                                const ProfProgress *progress, GError **error);
+
+/* The parts of a question that mean something for a table. A range and groups do for all. */
+typedef enum {
+    PROF_TAKES_THREADS = 1 << 0,
+    PROF_TAKES_SECTION = 1 << 1,
+    PROF_TAKES_NAMES = 1 << 2,
+    PROF_TAKES_DURATIONS = 1 << 3,
+    PROF_TAKES_LEVEL = 1 << 4,
+    PROF_TAKES_BUDGET = 1 << 5,
+    PROF_TAKES_CPU = 1 << 6,
+    PROF_TAKES_PER_FRAME = 1 << 7,
+} ProfTakes;
+
+struct ProfTable {
+    const char *name;  /* for --of, and in the settings */
+    const char *title; /* NULL if the window has it elsewhere than among its tables */
+    const char *noun;  /* for a message, if its name is none. Then it is not for --of */
+    const char *hint;  /* for when it is empty */
+    ProfAnswerFunc *answer;
+    const ProfKind *kind; /* whose records it adds up, or NULL */
+    ProfRows rows_are;
+    ProfTakes takes;
+    guint groupings; /* a bit for each ProfGroupBy beside the first */
+
+    gboolean is_timed;       /* it has only what has finished, and lies wholly in the range */
+    gboolean is_on_page;     /* an exported web page has it */
+    gboolean is_flame;       /* the window draws it as a flame graph */
+    guint open_depth;        /* of a tree, at first */
+    const ProfTable *turned; /* the same tree from the bottom up, or NULL */
+};
+
+static inline gboolean prof_table_can_group(const ProfTable *table, ProfGroupBy by)
+{
+    return by == PROF_BY_SITE || table->groupings >> by & 1;
+}
+
+/* What it takes when it is grouped so. */
+static inline ProfTakes prof_table_takes(const ProfTable *table, ProfGroupBy by)
+{
+    return table->takes & ~(by == PROF_BY_RECORD ? PROF_TAKES_CPU | PROF_TAKES_PER_FRAME : 0);
+}
 
 /* NULL if it is cancelled, or the question has no answer. */
 ProfReport *prof_report_ask(ProfCapture *capture, const ProfQuestion *question,
@@ -72,8 +126,6 @@ void prof_report_sort(ProfReport *report, GCompareDataFunc compare, gpointer dat
 /* A copy that is valid UTF-8, and lasts as long as the report. */
 const char *prof_report_keep(ProfReport *report, const char *text);
 
-/* Each fills an empty report. */
-typedef gboolean ProfAnswerFunc(ProfReport *report, const ProfQuestion *question,
-                                const ProfProgress *progress, GError **error);
 ProfAnswerFunc prof_answer_tallies, prof_answer_series, prof_answer_frames, prof_answer_threads,
-    prof_answer_bookmarks, prof_answer_tree, prof_answer_explanation;
+    prof_answer_bookmarks, prof_answer_top_down, prof_answer_bottom_up, prof_answer_explanation,
+    prof_answer_records;

@@ -1,9 +1,5 @@
 #include "tables/series.h"
 
-enum {
-    ELEMENTS_IN_A_CELL = 4
-};
-
 /* What a table has for a series. */
 typedef struct {
     ProfSeriesStats stats; /* first, so that this can be taken for those */
@@ -75,11 +71,8 @@ void prof_cell_of_series(const ProfRow *row, gsize field, ProfDatum *datum)
         prof_datum_set_text(datum, "%s", prof_point_type_name(last).text);
     } else if (field == PROF_SERIES_COUNT) {
         prof_datum_set_number(datum, stats->count, PROF_STYLE_COUNT);
-    } else if (field == PROF_SERIES_LAST && !last->is_array && last->type != PROF_TYPE_TEXT) {
-        prof_datum_set_number(datum, prof_point_number(last, 0), style);
     } else if (field == PROF_SERIES_LAST) {
-        g_autofree char *words = prof_point_dup_words(last, row->site->unit, ELEMENTS_IN_A_CELL);
-        prof_datum_set_text(datum, "%s", words);
+        prof_datum_set_point(datum, last, row->site->unit);
     } else if (stats->n_numbers > 0 && (field == PROF_SERIES_LEAST || field == PROF_SERIES_MOST)) {
         prof_datum_set_number(datum, field == PROF_SERIES_LEAST ? stats->least : stats->most,
                               style_of_range(stats, style));
@@ -145,7 +138,7 @@ static void take_run(const ProfRun *run, gpointer data)
 {
     Work *work = data;
     PROF_FOR_EACH_POINT(placed, run)
-        if (placed->point.kind == work->question->topic &&
+        if (placed->point.kind == work->question->table->kind->site_kind &&
             prof_filter_has_point(&work->filter, run, placed))
             prof_series_table_add(work->table, &placed->point,
                                   prof_track_has_updates(&run->contents->track));
@@ -166,7 +159,8 @@ static void carry_total(Work *work, const ProfSeries *series)
 /* The index has no percentiles of values. */
 static gboolean is_indexed(const ProfQuestion *question)
 {
-    return question->topic == PROF_KIND_COUNTER && prof_scope_is_whole(&question->scope);
+    return question->table->kind->site_kind == PROF_KIND_COUNTER &&
+           prof_scope_is_whole(&question->scope);
 }
 
 static void take_from_index(Work *work)
@@ -175,24 +169,25 @@ static void take_from_index(Work *work)
     ProfCapture *capture = work->filter.capture;
     gint64 since_us = 0;
     PROF_CAPTURE_LOCKED(capture);
-    g_autoptr(GPtrArray) all = g_ptr_array_copy(capture->series, NULL, NULL);
+    g_autoptr(GPtrArray) all =
+        g_ptr_array_copy((GPtrArray *)prof_capture_get_series(capture), NULL, NULL);
     for (guint i = 0; i < all->len; i++) {
         const ProfSeries *series = all->pdata[i];
-        if (series->stats.last->point.kind != question->topic ||
+        if (series->stats.last->point.kind != question->table->kind->site_kind ||
             !prof_groups_contain(question->scope.groups, series->site->group))
             continue;
         if (is_indexed(question)) {
             ProfSeriesStats *copy = find_stats(work->table, series->id);
             *copy = series->stats;
             copy->last = prof_sample_new(&series->stats.last->point);
-        } else if (question->topic == PROF_KIND_COUNTER) {
+        } else if (question->table->kind->site_kind == PROF_KIND_COUNTER) {
             carry_total(work, series);
         }
         prof_capture_breathe(capture, &since_us);
     }
-    for (guint32 id = 0; question->with_blanks && id < capture->descriptors->len; id++) {
-        const ProfDescriptor *site = capture->descriptors->pdata[id];
-        if (site && site->kind == question->topic && !site->has_series &&
+    for (guint32 id = 0; question->with_blanks && id < prof_capture_get_sites(capture)->len; id++) {
+        const ProfDescriptor *site = prof_capture_get_sites(capture)->pdata[id];
+        if (site && site->kind == question->table->kind->site_kind && !site->has_series &&
             prof_groups_contain(question->scope.groups, site->group))
             find_stats(work->table, (ProfSeriesKey){0, id});
     }
@@ -206,11 +201,11 @@ gboolean prof_answer_series(ProfReport *report, const ProfQuestion *question,
     take_from_index(&work);
     gboolean is_answered =
         is_indexed(question) ||
-        prof_filter_scan(&work.filter, (ProfScan){.lanes = 1U << PROF_LANE_SERIES}, take_run, &work,
+        prof_filter_scan(&work.filter, (ProfScan){.lanes = PROF_LANE_BIT(SERIES)}, take_run, &work,
                          progress, error);
     prof_filter_clear(&work.filter);
-    (question->topic == PROF_KIND_VALUE ? prof_report_add_values : prof_report_add_counters)(report,
-                                                                                             table);
+    (question->table->kind->site_kind == PROF_KIND_VALUE ? prof_report_add_values
+                                                         : prof_report_add_counters)(report, table);
     return is_answered;
 }
 

@@ -2,23 +2,6 @@
 
 #include <math.h>
 
-void prof_datum_set_number(ProfDatum *datum, long double number, ProfStyle style)
-{
-    datum->has_number = TRUE;
-    datum->number = number;
-    datum->style = style;
-}
-
-void prof_datum_set_text(ProfDatum *datum, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    prof_text_copy(datum->buffer, sizeof datum->buffer, text);
-    datum->text = datum->buffer;
-}
-
 void prof_cell_integer(const ProfRow *row, gsize field, ProfDatum *datum)
 {
     gint64 number = G_STRUCT_MEMBER(gint64, row, field);
@@ -94,8 +77,13 @@ void prof_sheet_add(ProfSheet *sheet, const ProfColumn *columns, gsize n)
 void prof_sheet_add_name(ProfSheet *sheet)
 {
     PROF_SHEET_ADD(sheet, {PROF_WORDS("Name", "name", ProfRow, name)},
-                   {"Warning", NULL, get_of_site, WARNING, .is_optional = TRUE},
-                   {"Location", NULL, get_of_site, .field = LOCATION},
+                   {"Warning", NULL, get_of_site, WARNING, .is_optional = TRUE});
+    prof_sheet_add_location(sheet);
+}
+
+void prof_sheet_add_location(ProfSheet *sheet)
+{
+    PROF_SHEET_ADD(sheet, {"Location", NULL, get_of_site, .field = LOCATION},
                    {NULL, "file", get_of_site, .field = SOURCE_FILE},
                    {NULL, "line", get_of_site, LINE, .is_figure = TRUE});
 }
@@ -131,10 +119,7 @@ int prof_sheet_find_column(const ProfSheet *sheet, const char *name)
 void prof_sheet_get(const ProfSheet *sheet, const ProfRow *row, int column, ProfDatum *datum)
 {
     const ProfColumn *spec = &sheet->columns[column];
-    datum->text = NULL;
-    datum->has_number = FALSE;
-    datum->style = spec->style;
-    datum->tone = PROF_TONE_PLAIN;
+    prof_datum_empty(datum, spec->style);
     spec->get(row, spec->field, datum);
 }
 
@@ -144,6 +129,22 @@ char *prof_sheet_dup_words(const ProfSheet *sheet, const ProfRow *row, int colum
     prof_sheet_get(sheet, row, column, &datum);
     if (datum.has_number && datum.number == 0 && sheet->columns[column].is_optional)
         return g_strdup("");
-    return datum.has_number ? g_strdup(prof_words_number(datum.number, datum.style).text)
-                            : prof_printable(datum.text ? datum.text : "");
+    return prof_datum_dup_words(&datum);
+}
+
+gboolean prof_sheet_has_text(const ProfSheet *sheet, const ProfRow *row, const char *folded)
+{
+    ProfDatum datum;
+    for (int column = 0; column < sheet->n_columns; column++) {
+        if (column != sheet->main_column && sheet->columns[column].is_figure)
+            continue;
+        prof_sheet_get(sheet, row, column, &datum);
+        if (datum.has_number)
+            prof_datum_set_text(&datum, "%s", prof_words_exact(datum.number, datum.style).text);
+        g_autofree char *own =
+            datum.text && !g_str_is_ascii(datum.text) ? g_utf8_casefold(datum.text, -1) : NULL;
+        if (datum.text && strcasestr(own ? own : datum.text, folded))
+            return TRUE;
+    }
+    return FALSE;
 }

@@ -2,6 +2,7 @@
  * CSV all show the same sheets. None of this needs the capture's lock. */
 #pragma once
 
+#include "reader/model/datum.h"
 #include "reader/query/pick.h"
 
 /* What every kind of row begins with. */
@@ -21,27 +22,6 @@ static inline guint64 prof_key_mix(guint64 key, guint64 number)
     key = (key ^ key >> 31) * 0x9e3779b97f4a7c15U + number;
     return key ? key : 1;
 }
-
-/* What a cell means for the user, where a display can show that. */
-typedef enum {
-    PROF_TONE_PLAIN,
-    PROF_TONE_WORSE,
-    PROF_TONE_BETTER,
-    PROF_TONE_DOUBTFUL,
-} ProfTone;
-
-/* A text, a number, or nothing. */
-typedef struct {
-    const char *text; /* valid UTF-8, or NULL */
-    gboolean has_number;
-    long double number;
-    ProfStyle style;
-    ProfTone tone;
-    char buffer[PROF_TEXT_MAX_BYTES]; /* for a text that had to be made */
-} ProfDatum;
-
-void prof_datum_set_number(ProfDatum *datum, long double number, ProfStyle style);
-void prof_datum_set_text(ProfDatum *datum, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 typedef void ProfCellFunc(const ProfRow *row, gsize field, ProfDatum *datum);
 
@@ -79,10 +59,11 @@ enum {
 };
 
 typedef struct {
-    ProfColumn columns[PROF_SHEET_MOST_COLUMNS]; /* the first names the row */
+    ProfColumn columns[PROF_SHEET_MOST_COLUMNS];
     int n_columns;
     const char *sorted_by; /* the key of a column, at first; NULL keeps the order of the rows */
     gboolean is_tree;
+    int main_column; /* which gets the room that is left, and the site's colour */
 } ProfSheet;
 
 void prof_sheet_add(ProfSheet *sheet, const ProfColumn *columns, gsize n);
@@ -90,8 +71,9 @@ void prof_sheet_add(ProfSheet *sheet, const ProfColumn *columns, gsize n);
     prof_sheet_add(sheet, (const ProfColumn[]){__VA_ARGS__}, \
                    sizeof((const ProfColumn[]){__VA_ARGS__}) / sizeof(ProfColumn))
 
-/* The row's name, and where its site is in the source. */
+/* The row's name and where its site is in the source, and just the last of those. */
 void prof_sheet_add_name(ProfSheet *sheet);
+void prof_sheet_add_location(ProfSheet *sheet);
 
 /* The rest of what is known of its site, and just the last of that. */
 void prof_sheet_add_site(ProfSheet *sheet);
@@ -105,3 +87,6 @@ void prof_sheet_get(const ProfSheet *sheet, const ProfRow *row, int column, Prof
 
 /* For people, and printable. */
 char *prof_sheet_dup_words(const ProfSheet *sheet, const ProfRow *row, int column);
+
+/* Whether one of the row's texts has this in it, in either case. It has been case-folded. */
+gboolean prof_sheet_has_text(const ProfSheet *sheet, const ProfRow *row, const char *folded);

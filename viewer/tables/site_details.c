@@ -89,15 +89,8 @@ static void take_instance(Work *work, const ProfRun *run, const struct prof_bloc
 
     double share = (double)(block->begin_ns - details->range.from_ns) /
                    (double)(details->range.to_ns - details->range.from_ns + 1);
-    int moment = (int)CLAMP(share * PROF_MOMENTS, 0, PROF_MOMENTS - 1);
-    details->moments[moment].least_ns = details->moments[moment].count++
-                                            ? MIN(details->moments[moment].least_ns, duration_ns)
-                                            : duration_ns;
-    if (duration_ns >= details->moments[moment].most_ns) {
-        details->moments[moment].most_ns = duration_ns;
-        details->moments[moment].slowest = place_of(run, block);
-    }
-    details->moments[moment].sum_ns += (double)duration_ns;
+    prof_bucket_add(&details->moments[(int)CLAMP(share * PROF_BUCKETS, 0, PROF_BUCKETS - 1)],
+                    duration_ns, place_of(run, block));
     keep_if_slow(work, run, block);
 }
 
@@ -136,8 +129,8 @@ static void take_details(const ProfRun *run, gpointer data)
             add_relative(work->details->callees, work->callees, block->descriptor, block);
     }
     PROF_FOR_EACH_POINT(placed, run)
-        if (placed->point.kind == PROF_KIND_VALUE && placed->depth > 0 &&
-            placed->block_descriptor == work->site &&
+        if (placed->point.kind == PROF_KIND_VALUE && placed->around.depth > 0 &&
+            placed->around.block_descriptor == work->site &&
             prof_filter_has_point(&work->filter, run, placed))
             prof_series_table_add(work->values, &placed->point, TRUE);
 }
@@ -148,7 +141,7 @@ static void list_slowest(Work *work, ProfReport *report)
     PROF_CAPTURE_LOCKED(capture);
     for (const Slow *slow = work->slowest; slow < work->slowest + work->n_slowest; slow++) {
         g_autofree char *name = slow->name;
-        const ProfTrack *track = prof_capture_get_track(capture, slow->place.track, FALSE);
+        const ProfTrack *track = prof_capture_find_track(capture, slow->place.track);
         g_autofree char *thread = track ? prof_track_dup_title(track, capture) : g_strdup("");
         ProfInstance *instance = prof_report_add_row(
             report, sizeof *instance,
@@ -192,16 +185,17 @@ static gboolean read_runs(Work *work, const ProfProgress *progress, GError **err
     ProfTally *tally = &work->details->tally;
     gboolean is_whole = prof_scope_is_whole(scope);
 
-    g_rec_mutex_lock(&capture->lock);
-    tally->row.site = prof_capture_get_descriptor(capture, work->site);
+    prof_capture_lock(capture);
+    tally->row.site = prof_capture_find_site(capture, work->site);
     ProfScan scan = {.sites =
                          tally->row.site->kind == PROF_KIND_BLOCK ? PROF_SITE_BIT(work->site) : 0,
-                     .end_packet = capture->packets->len};
-    work->details->range = (ProfRange){MAX(scope->range.from_ns, capture->begin_ns),
-                                       MIN(scope->range.to_ns, capture->end_ns)};
+                     .end_packet = prof_capture_count_packets(capture)};
+    work->details->range =
+        (ProfRange){MAX(scope->range.from_ns, prof_capture_get_begin_ns(capture)),
+                    MIN(scope->range.to_ns, prof_capture_get_end_ns(capture))};
     if (is_whole)
         prof_stats_merge(&tally->stats, &tally->row.site->stats);
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
 
     ProfProgress first = prof_progress_part(progress, 0, 2),
                  last = prof_progress_part(progress, !is_whole, is_whole ? 1 : 2);
@@ -210,6 +204,16 @@ static gboolean read_runs(Work *work, const ProfProgress *progress, GError **err
     prof_tally_fill(tally, &tally->stats);
     prof_stats_clear(&tally->stats);
     return is_read && prof_filter_scan(&work->filter, scan, take_details, work, &last, error);
+}
+
+static gboolean has_numbers(GHashTable *values)
+{
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, values);
+    for (gpointer stats; g_hash_table_iter_next(&all, NULL, &stats);)
+        if (((ProfSeriesStats *)stats)->n_numbers > 0)
+            return TRUE;
+    return FALSE;
 }
 
 ProfSiteDetails *prof_site_details_new(ProfCapture *capture, guint32 site, const ProfScope *scope,
@@ -236,6 +240,9 @@ ProfSiteDetails *prof_site_details_new(ProfCapture *capture, guint32 site, const
                  .values = values};
     gboolean is_read = read_runs(&work, progress, error);
     prof_filter_clear(&work.filter);
+    if (is_read && has_numbers(values))
+        is_read = (details->scatters = prof_scatters_new(capture, details->tally.row.site, &own,
+                                                         progress, error)) != NULL;
 
     list_slowest(&work, details->slowest);
     finish_relatives(details->callers, details->tally.total_ns);
@@ -252,5 +259,6 @@ void prof_site_details_free(ProfSiteDetails *details)
     prof_report_unref(details->callers);
     prof_report_unref(details->callees);
     prof_report_unref(details->values);
+    g_clear_pointer(&details->scatters, g_ptr_array_unref);
     g_free(details);
 }

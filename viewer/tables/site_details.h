@@ -3,11 +3,11 @@
 #pragma once
 
 #include "tables/report.h"
+#include "tables/scatter.h"
 #include "tables/tallies.h"
 
 enum {
     PROF_BINS = 64,
-    PROF_MOMENTS = 256,
     PROF_SLOWEST_KEPT = 20,
 };
 
@@ -31,12 +31,8 @@ typedef struct {
     ProfTally tally;
     guint64 bins[2][PROF_BINS]; /* linear and logarithmic, from the least duration to the most */
     ProfRange range;            /* that the moments divide */
-    struct {
-        guint64 count;
-        gint64 least_ns, most_ns;
-        double sum_ns;
-        ProfPlace slowest;
-    } moments[PROF_MOMENTS]; /* by when blocks began */
+    ProfBucket moments[PROF_BUCKETS]; /* by when blocks began */
+    GPtrArray *scatters;              /* NULL if its calls have no numbers */
     ProfReport *slowest, *callers, *callees, *values;
 } ProfSiteDetails;
 

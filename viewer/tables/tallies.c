@@ -1,9 +1,12 @@
 #include "tables/tallies.h"
 
+#include "reader/query/arguments.h"
 #include "reader/query/gpu.h"
 #include "tables/report.h"
 
 #include <math.h>
+
+#define OTHER_VALUES "(other values)"
 
 typedef struct {
     ProfReport *report;
@@ -13,11 +16,14 @@ typedef struct {
     GHashTable *others;  /* the rows that have a name or a section, by Identity */
     GHashTable *switches;
     ProfFrameTotals *totals;
+    enum prof_kind kind;
+    ProfParents *parents; /* these two are NULL unless the rows are by a value */
+    ProfArguments *arguments;
 } Work;
 
 typedef struct {
     guint32 site, section;
-    const char *name;
+    const char *name; /* or the words of a value */
 } Identity;
 
 static guint hash_identity(gconstpointer data)
@@ -56,9 +62,11 @@ static ProfTally *add_tally(Work *work, Identity id)
     ProfCapture *capture = work->report->capture;
     guint64 key =
         prof_key_mix(prof_key_mix(id.section, id.name ? g_str_hash(id.name) : 0), id.site);
-    ProfTally *tally = prof_report_add_row(
-        work->report, sizeof *tally,
-        (ProfRow){key, id.name, .site = prof_capture_find_site(capture, id.site)});
+    ProfTally *tally =
+        prof_report_add_row(work->report, sizeof *tally,
+                            (ProfRow){key, work->arguments ? NULL : id.name,
+                                      .site = prof_capture_find_site(capture, id.site)});
+    tally->value.text = work->arguments ? id.name : NULL;
     tally->section = id.section ? prof_capture_find_site(capture, id.section)->name : "";
     return tally;
 }
@@ -70,7 +78,7 @@ static ProfTally *find_other(Work *work, Identity id)
     id.name = valid ? valid : id.name;
     ProfTally *tally = g_hash_table_lookup(work->others, &id);
     if (!tally && id.name && work->report->rows->len >= PROF_MOST_ROWS) {
-        id.name = "(other names)";
+        id.name = work->arguments ? OTHER_VALUES : "(other names)";
         tally = g_hash_table_lookup(work->others, &id);
     }
     if (!tally) {
@@ -91,11 +99,80 @@ static inline ProfTally *find_tally(Work *work, guint32 site, const char *name, 
     return work->by_site[site];
 }
 
+/* The block's last argument of the question's name, or NULL. */
+static const struct prof_point *find_argument(Work *work, const ProfRun *run,
+                                              const struct prof_block *block)
+{
+    if (block->lane != PROF_LANE_BLOCKS)
+        return NULL;
+    const GPtrArray *arguments = prof_arguments_of_node(
+        work->arguments, (guint32)(block - run->contents->blocks), block->depth);
+    const struct prof_point *last = NULL;
+    for (guint i = 0; i < arguments->len; i++) {
+        const struct prof_point *point = arguments->pdata[i];
+        if (strcmp(prof_capture_find_site(work->report->capture, point->descriptor)->name,
+                   work->question->value) == 0 &&
+            (!last || point->time_ns >= last->time_ns))
+            last = point;
+    }
+    return last;
+}
+
+static ProfTally *find_by_value(Work *work, const ProfRun *run, const struct prof_block *block)
+{
+    const struct prof_point *point = find_argument(work, run, block);
+    if (!point)
+        return find_tally(work, block->descriptor, NULL, 0);
+    ProfDatum datum;
+    prof_datum_empty(&datum, PROF_STYLE_INTEGER);
+    prof_datum_set_point(&datum, point, PROF_UNIT_COUNT);
+    g_autofree char *whole = prof_datum_dup_whole(&datum);
+    ProfWords digits =
+        datum.has_number ? prof_words_exact(datum.number, datum.style) : (ProfWords){""};
+    const char *words = datum.has_number ? digits.text : whole ? whole : datum.text;
+    ProfTally *tally = find_other(work, (Identity){block->descriptor, 0, words});
+    if (datum.has_number && strcmp(tally->value.text, OTHER_VALUES) != 0) {
+        tally->value.has_number = TRUE;
+        tally->value.number = datum.number;
+        tally->value.style = datum.style;
+    }
+    return tally;
+}
+
+static void get_value(const ProfRow *row, gsize field G_GNUC_UNUSED, ProfDatum *datum)
+{
+    const ProfTally *tally = (const ProfTally *)row;
+    if (tally->value.has_number)
+        prof_datum_set_number(datum, tally->value.number, tally->value.style);
+    else
+        datum->text = tally->value.text;
+}
+
+/* A site's calls that lack the value have a row only if some others have it. */
+static void drop_sites_without_value(Work *work)
+{
+    GPtrArray *rows = work->report->rows;
+    g_autoptr(GHashTable) with_value = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < rows->len; i++)
+        if (((ProfTally *)rows->pdata[i])->value.text)
+            g_hash_table_add(with_value, (gpointer)((ProfRow *)rows->pdata[i])->site);
+    for (guint i = rows->len; i-- > 0;)
+        if (!g_hash_table_contains(with_value, ((ProfRow *)rows->pdata[i])->site))
+            g_ptr_array_remove_index_fast(rows, i);
+    for (guint i = 0; i < rows->len; i++)
+        ((ProfRow *)rows->pdata[i])->index = i;
+}
+
 static inline gboolean is_wanted(Work *work, const struct prof_block *block)
 {
     return block->descriptor >= PROF_DESCRIPTOR_FIRST_SITE &&
-           (int)prof_block_kind(block) == work->question->topic &&
-           prof_filter_has_block(&work->filter, block);
+           prof_block_kind(block) == work->kind && prof_filter_has_block(&work->filter, block);
+}
+
+/* A block that crosses the range's edge may have its value outside. */
+static gboolean has_edges(const ProfQuestion *question)
+{
+    return prof_scope_has_range(&question->scope) && question->by != PROF_BY_VALUE;
 }
 
 /* One that lasts past the range is counted in the run that has the range's end, since the run in
@@ -103,13 +180,13 @@ static inline gboolean is_wanted(Work *work, const struct prof_block *block)
 static void take_crossing(Work *work, const ProfRun *run, const struct prof_block *block)
 {
     ProfRange limits = prof_run_limits(run, work->question->scope.range);
+    gboolean has_own_times = prof_lane_get_traits(block->lane).has_own_times;
     gint64 part_ns = prof_range_overlap_ns(limits, block->begin_ns, block->end_ns);
     gboolean is_here = block->is_open && run->source
-                           ? block->lane < PROF_LANE_GIVEN && run->covers.from_ns <= limits.to_ns &&
+                           ? !has_own_times && run->covers.from_ns <= limits.to_ns &&
                                  limits.to_ns < run->covers.to_ns
-                           : block->lane >= PROF_LANE_GIVEN || run->covers.from_ns <= limits.to_ns;
-    if (!is_here || part_ns == 0 || !prof_scope_has_range(&work->question->scope) ||
-        !is_wanted(work, block))
+                           : has_own_times || run->covers.from_ns <= limits.to_ns;
+    if (!is_here || part_ns == 0 || !has_edges(work->question) || !is_wanted(work, block))
         return;
     ProfTally *tally = find_tally(work, block->descriptor, block->name, block->section);
     tally->n_crossing++;
@@ -138,10 +215,14 @@ static void take_blocks(const ProfRun *run, gpointer data)
         work->switches
             ? g_hash_table_lookup(work->switches, GUINT_TO_POINTER(run->contents->track.id))
             : NULL;
-    if (work->totals)
+    if (work->arguments) {
+        prof_parents_find(work->parents, work->report->capture, run);
+        prof_arguments_enter_run(work->arguments, run, work->parents);
+    } else if (work->totals) {
         prof_frame_totals_settle(work->totals, run->settled_ns);
+    }
     /* Most questions only add each block to its site's row. */
-    const gboolean is_direct = work->question->topic == PROF_KIND_BLOCK &&
+    const gboolean is_direct = work->kind == PROF_KIND_BLOCK &&
                                work->question->by == PROF_BY_SITE && !work->filter.sites &&
                                !work->question->scope.matcher && !work->totals && !stretches;
     ProfTally *const *by_site = work->by_site;
@@ -157,11 +238,13 @@ static void take_blocks(const ProfRun *run, gpointer data)
         }
         if (!is_wanted(work, block))
             continue;
-        ProfTally *tally = find_tally(work, block->descriptor, block->name, block->section);
+        ProfTally *tally = work->arguments
+                               ? find_by_value(work, run, block)
+                               : find_tally(work, block->descriptor, block->name, block->section);
         prof_stats_add(&tally->stats, (guint64)(block->end_ns - block->begin_ns),
                        (guint64)block->self_ns);
         if (work->totals)
-            prof_frame_totals_add(work->totals, &tally->per_frame, block);
+            prof_frame_totals_add(work->totals, &tally->per_frame, run->contents->track.id, block);
         if (stretches && block->lane != PROF_LANE_GIVEN) {
             ProfCpuTimes times = prof_switches_sum(stretches, block->begin_ns, block->end_ns);
             tally->followed_ns +=
@@ -179,7 +262,7 @@ static void take_events(const ProfRun *run, gpointer data)
         const struct prof_point *point = &placed->point;
         if (point->kind == PROF_KIND_EVENT && prof_filter_has_point(&work->filter, run, placed))
             prof_stats_add(
-                &find_tally(work, point->descriptor, prof_point_text(point), placed->section)
+                &find_tally(work, point->descriptor, prof_point_text(point), placed->around.section)
                      ->stats,
                 0, 0);
     }
@@ -196,7 +279,7 @@ static void take_partition_site(gpointer id, gpointer stats, gpointer data)
 {
     Work *work = data;
     guint32 site = GPOINTER_TO_UINT(id);
-    if (prof_capture_get_descriptor(work->report->capture, site)->kind == PROF_KIND_BLOCK &&
+    if (prof_capture_find_site(work->report->capture, site)->kind == PROF_KIND_BLOCK &&
         prof_filter_has_site(&work->filter, site, 0))
         prof_stats_merge(&find_tally(work, site, NULL, 0)->stats, stats);
 }
@@ -208,14 +291,15 @@ static GByteArray *take_partitions(Work *work)
     ProfCapture *capture = work->report->capture;
     ProfScope but_for_time = question->scope;
     but_for_time.range = PROF_ALL_TIME;
-    if (question->topic != PROF_KIND_BLOCK || !is_plain(question, &but_for_time))
+    if (work->kind != PROF_KIND_BLOCK || !is_plain(question, &but_for_time))
         return NULL;
     GByteArray *is_known = g_byte_array_new();
     gint64 since_us = 0;
     PROF_CAPTURE_LOCKED(capture);
     /* The last may still grow. */
-    for (guint i = 0; i + 1 < capture->partitions->len; i++) {
-        const ProfPartition *partition = &g_array_index(capture->partitions, ProfPartition, i);
+    for (guint i = 0; i + 1 < prof_capture_get_partitions(capture)->len; i++) {
+        const ProfPartition *partition =
+            &g_array_index(prof_capture_get_partitions(capture), ProfPartition, i);
         gboolean is_inside = partition->stats &&
                              partition->range.from_ns >= question->scope.range.from_ns &&
                              partition->range.to_ns < question->scope.range.to_ns;
@@ -246,20 +330,18 @@ static gboolean read_runs(Work *work, const ProfProgress *progress, GError **err
         return FALSE;
 
     /* A section can be open all through a packet that has nothing else of it. */
-    static const guint32 lanes[PROF_KIND_SECTION + 1] = {
-        [PROF_KIND_BLOCK] = 1U << PROF_LANE_BLOCKS | 1U << PROF_LANE_GIVEN,
-        [PROF_KIND_EVENT] = 1U << PROF_LANE_POINTS,
-        [PROF_KIND_SPAN] = 1U << PROF_LANE_SPANS,
-    };
+    guint32 lanes = work->kind == PROF_KIND_SECTION ? 0 : question->table->kind->lanes;
     part = prof_progress_part(progress, n_parts - 1, n_parts);
     g_autoptr(GByteArray) is_known = take_partitions(work);
-    ProfScan scan = {.lanes = lanes[question->topic],
+    ProfScan scan = {.lanes = lanes | (work->arguments ? PROF_LANE_BIT(SERIES) : 0),
                      .is_known = is_known,
-                     .with_tails = prof_scope_has_range(scope),
-                     .order = question->per_frame ? PROF_BY_TIME : PROF_IN_ANY_ORDER};
-    gboolean is_read = prof_filter_scan(
-        &work->filter, scan, question->topic == PROF_KIND_EVENT ? take_events : take_blocks, work,
-        &part, error);
+                     .with_tails = has_edges(question),
+                     .order = work->arguments       ? PROF_IN_FILE_ORDER
+                              : question->per_frame ? PROF_BY_TIME
+                                                    : PROF_IN_ANY_ORDER};
+    gboolean is_read = prof_filter_scan(&work->filter, scan,
+                                        work->kind == PROF_KIND_EVENT ? take_events : take_blocks,
+                                        work, &part, error);
     for (guint i = 0; i < work->report->rows->len; i++) {
         ProfTally *tally = work->report->rows->pdata[i];
         prof_tally_fill(tally, &tally->stats);
@@ -274,9 +356,9 @@ static void copy_from_index(Work *work)
     ProfCapture *capture = work->report->capture;
     gint64 since_us = 0;
     PROF_CAPTURE_LOCKED(capture);
-    for (guint32 id = PROF_DESCRIPTOR_FIRST_SITE; id < capture->descriptors->len; id++) {
-        const ProfDescriptor *site = capture->descriptors->pdata[id];
-        if (!site || site->kind != question->topic ||
+    for (guint32 id = PROF_DESCRIPTOR_FIRST_SITE; id < prof_capture_get_sites(capture)->len; id++) {
+        const ProfDescriptor *site = prof_capture_get_sites(capture)->pdata[id];
+        if (!site || site->kind != work->kind ||
             !prof_groups_contain(question->scope.groups, site->group) ||
             !(question->with_blanks || site->stats.count > 0))
             continue;
@@ -327,23 +409,25 @@ static void add_columns(Work *work, gboolean has_delays)
     prof_sheet_add_name(sheet);
     if (question->by == PROF_BY_SECTION)
         PROF_SHEET_ADD(sheet, {PROF_WORDS("Section", "section", ProfTally, section)});
+    if (question->by == PROF_BY_VALUE)
+        PROF_SHEET_ADD(sheet, {"Value", "value", get_value, .is_rising = TRUE});
     PROF_SHEET_ADD(sheet, {PROF_INTEGER("Count", "count", ProfTally, count, COUNT)});
-    sheet->sorted_by = question->topic == PROF_KIND_EVENT ? "count" : "total_ns";
-    if (question->topic != PROF_KIND_EVENT)
+    sheet->sorted_by = work->kind == PROF_KIND_EVENT ? "count" : "total_ns";
+    if (work->kind != PROF_KIND_EVENT)
         PROF_SHEET_ADD(sheet, {PROF_INTEGER("Total", "total_ns", ProfTally, total_ns, DURATION)});
-    if (question->topic == PROF_KIND_BLOCK)
+    if (work->kind == PROF_KIND_BLOCK)
         PROF_SHEET_ADD(sheet, {PROF_INTEGER("Self", "self_ns", ProfTally, self_ns, DURATION)});
     if (work->totals)
         prof_frame_totals_finish(work->totals, sheet, work->report->rows,
                                  offsetof(ProfTally, per_frame));
-    if (question->topic != PROF_KIND_EVENT)
+    if (work->kind != PROF_KIND_EVENT)
         PROF_SHEET_ADD(sheet, {PROF_INTEGER("Mean", "mean_ns", ProfTally, mean_ns, DURATION)},
                        {PROF_INTEGER("Median", "median_ns", ProfTally, median_ns, DURATION)},
                        {PROF_INTEGER(NULL, "p90_ns", ProfTally, p90_ns, DURATION)},
                        {PROF_INTEGER("p99", "p99_ns", ProfTally, p99_ns, DURATION)},
                        {PROF_INTEGER("Min", "min_ns", ProfTally, min_ns, DURATION)},
                        {PROF_INTEGER("Max", "max_ns", ProfTally, max_ns, DURATION)});
-    if (question->topic != PROF_KIND_EVENT && prof_scope_has_range(&question->scope))
+    if (work->kind != PROF_KIND_EVENT && has_edges(question))
         PROF_SHEET_ADD(sheet, {PROF_INTEGER(NULL, "crossing", ProfTally, n_crossing, COUNT)},
                        {PROF_INTEGER("At Edges", "crossing_ns", ProfTally, crossing_ns, DURATION),
                         .is_optional = TRUE});
@@ -361,21 +445,32 @@ static void add_columns(Work *work, gboolean has_delays)
 gboolean prof_answer_tallies(ProfReport *report, const ProfQuestion *question,
                              const ProfProgress *progress, GError **error)
 {
-    Work work = {report, question, prof_filter_new(report->capture, &question->scope),
+    Work work = {report,
+                 question,
+                 prof_filter_new(report->capture, &question->scope),
                  g_new0(ProfTally *, PROF_DESCRIPTOR_LIMIT),
-                 .others = g_hash_table_new_full(hash_identity, is_same_identity, g_free, NULL)};
+                 .others = g_hash_table_new_full(hash_identity, is_same_identity, g_free, NULL),
+                 .kind = question->table->kind->site_kind};
+    if (question->by == PROF_BY_VALUE) {
+        work.parents = g_new(ProfParents, 1);
+        work.arguments = prof_arguments_new();
+    }
     gboolean is_answered = TRUE;
     if (is_plain(question, &question->scope))
         copy_from_index(&work);
     else
         is_answered = read_runs(&work, progress, error);
     g_autoptr(GHashTable) queues =
-        question->topic == PROF_KIND_BLOCK
+        work.kind == PROF_KIND_BLOCK && !work.arguments
             ? prof_capture_dup_queues(report->capture, question->scope.tracks)
             : NULL;
     is_answered = is_answered && (!queues || read_delays(&work, queues, progress, error));
     add_columns(&work, queues != NULL);
+    if (work.arguments)
+        drop_sites_without_value(&work);
 
+    prof_arguments_free(work.arguments);
+    g_free(work.parents);
     prof_frame_totals_free(work.totals);
     g_clear_pointer(&work.switches, g_hash_table_unref);
     g_hash_table_unref(work.others);

@@ -7,6 +7,12 @@
 typedef struct {
     ProfRow row;
     const char *section; /* or NULL, unless the rows are by section */
+    struct {
+        const char *text; /* NULL unless the rows are by a value, and its blocks have that */
+        gboolean has_number;
+        ProfStyle style;
+        long double number;
+    } value;
     ProfSum total_ns, self_ns;
     gint64 count, mean_ns, median_ns, p90_ns, p99_ns, min_ns, max_ns;
     gint64 n_crossing;               /* that are partly in the range */

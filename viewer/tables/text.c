@@ -6,7 +6,7 @@ enum {
     WIDEST_COLUMN = 60,
 };
 
-struct ProfTable {
+struct ProfTextTable {
     const char *alignment;
     GPtrArray *cells;
     int widths[MOST_COLUMNS];
@@ -22,15 +22,15 @@ static int width_on_terminal(const char *text)
     return width;
 }
 
-ProfTable *prof_table_new(const char *alignment)
+ProfTextTable *prof_text_table_new(const char *alignment)
 {
-    ProfTable *table = g_new0(ProfTable, 1);
+    ProfTextTable *table = g_new0(ProfTextTable, 1);
     table->alignment = alignment;
     table->cells = g_ptr_array_new_with_free_func(g_free);
     return table;
 }
 
-void prof_table_add(ProfTable *table, const char *const *cells)
+void prof_text_table_add(ProfTextTable *table, const char *const *cells)
 {
     for (int column = 0; table->alignment[column]; column++) {
         char *cell = prof_printable(cells[column]);
@@ -41,7 +41,7 @@ void prof_table_add(ProfTable *table, const char *const *cells)
     }
 }
 
-void prof_table_finish(ProfTable *table, FILE *to)
+void prof_text_table_finish(ProfTextTable *table, FILE *to)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     size_t n_columns = strlen(table->alignment);
@@ -87,8 +87,8 @@ void prof_listing_print(const ProfListing *listing, guint64 columns, FILE *to)
     if (listing->rows->len == 0 || n == 0)
         return;
 
-    ProfTable *table = prof_table_new(alignment);
-    prof_table_add(table, (const char *const *)titles);
+    ProfTextTable *table = prof_text_table_new(alignment);
+    prof_text_table_add(table, (const char *const *)titles);
     for (guint position = 0; position < listing->rows->len; position++) {
         const ProfRow *row = listing->rows->pdata[position];
         g_auto(GStrv) cells = g_new0(char *, n + 1);
@@ -96,9 +96,9 @@ void prof_listing_print(const ProfListing *listing, guint64 columns, FILE *to)
             g_autofree char *words = prof_sheet_dup_words(sheet, row, shown[i]);
             cells[i] = g_strdup_printf("%*s%s", i == 0 ? 2 * row->depth : 0, "", words);
         }
-        prof_table_add(table, (const char *const *)cells);
+        prof_text_table_add(table, (const char *const *)cells);
     }
-    prof_table_finish(table, to);
+    prof_text_table_finish(table, to);
 }
 
 void prof_print_csv_text(const char *text, FILE *to)

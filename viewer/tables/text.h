@@ -6,16 +6,16 @@
 
 #include <stdio.h>
 
-typedef struct ProfTable ProfTable;
+typedef struct ProfTextTable ProfTextTable;
 
 /* `alignment` has an 'l' or an 'r' for each column. */
-ProfTable *prof_table_new(const char *alignment);
+ProfTextTable *prof_text_table_new(const char *alignment);
 
 /* Takes a string for each column. They may hold any bytes. */
-void prof_table_add(ProfTable *table, const char *const *cells);
+void prof_text_table_add(ProfTextTable *table, const char *const *cells);
 
 /* Prints the table and frees it. */
-void prof_table_finish(ProfTable *table, FILE *to);
+void prof_text_table_finish(ProfTextTable *table, FILE *to);
 
 /* `columns` has a bit for each to print. */
 void prof_listing_print(const ProfListing *listing, guint64 columns, FILE *to);

@@ -24,6 +24,7 @@ typedef struct {
         guint32 site;
         ProfBranch *child;
     } recent[RECENT_SLOTS];
+    guint32 track; /* of the present run */
 } Work;
 
 static guint hash_branch(gconstpointer row)
@@ -92,7 +93,7 @@ static ProfBranch *add_thread(Work *work, guint32 id, gboolean has_given_times)
 {
     ProfCapture *capture = work->report->capture;
     PROF_CAPTURE_LOCKED(capture);
-    const ProfTrack *track = prof_capture_get_track(capture, id, FALSE);
+    const ProfTrack *track = prof_capture_find_track(capture, id);
     if (!track || track->kind == PROF_TRACK_SHARED)
         return NULL;
     g_autofree char *title = prof_track_dup_title(track, capture);
@@ -152,7 +153,7 @@ static inline Level enter(Work *work, const Level *outer, const struct prof_bloc
     if (prof_block_is_within(block, limits) && level.branch != outer->branch) {
         level.branch->count++;
         if (work->totals)
-            prof_frame_totals_add(work->totals, &level.branch->per_frame, block);
+            prof_frame_totals_add(work->totals, &level.branch->per_frame, work->track, block);
     }
     return level;
 }
@@ -183,6 +184,7 @@ static void take_run(const ProfRun *run, gpointer data)
     levels[0] = (Level){find_thread(work, run->contents->track.id, FALSE), FALSE, !scope->matcher};
     if (!levels[0].branch)
         return;
+    work->track = run->contents->track.id;
     levels[0].branch->thread_ns += recorded_ns(work, part);
     if (work->totals)
         prof_frame_totals_settle(work->totals, run->settled_ns);
@@ -243,10 +245,10 @@ static gboolean read_top_down(ProfReport *report, const ProfQuestion *question,
     g_autoptr(GHashTable) threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_track =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    g_rec_mutex_lock(&capture->lock);
-    g_autoptr(GArray) pauses = g_array_copy(capture->pauses);
+    prof_capture_lock(capture);
+    g_autoptr(GArray) pauses = g_array_copy((GArray *)prof_capture_get_pauses(capture));
     ProfRange framed = prof_capture_get_framed_range(capture);
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
 
     g_autofree Work *work = g_new(Work, 1);
     *work = (Work){report,   question,         prof_filter_new(capture, &question->scope),
@@ -266,18 +268,17 @@ static double share_of(ProfSum part_ns, ProfSum whole_ns)
     return whole_ns > 0 ? (double)part_ns / (double)whole_ns : NAN;
 }
 
-static void work_out_shares(ProfReport *report, const ProfQuestion *question)
+static void work_out_shares(ProfReport *report, const ProfQuestion *question, gboolean is_top_down)
 {
     ProfCapture *capture = report->capture;
     gint64 frames_ns = 0;
-    g_rec_mutex_lock(&capture->lock);
+    prof_capture_lock(capture);
     ProfFrames frames = prof_capture_get_frames(capture);
     if (frames.track)
         prof_capture_sum_rows(capture, frames.track, frames.lane, question->scope.range, &frames_ns,
                               1);
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
 
-    gboolean is_top_down = question->topic == PROF_TOPIC_TOP_DOWN;
     for (guint i = 0; i < report->rows->len; i++) {
         ProfBranch *branch = report->rows->pdata[i];
         const ProfBranch *parent = (ProfBranch *)branch->row.parent;
@@ -290,8 +291,8 @@ static void work_out_shares(ProfReport *report, const ProfQuestion *question)
     }
 }
 
-gboolean prof_answer_tree(ProfReport *report, const ProfQuestion *question,
-                          const ProfProgress *progress, GError **error)
+static gboolean answer(ProfReport *report, const ProfQuestion *question, gboolean is_top_down,
+                       const ProfProgress *progress, GError **error)
 {
     ProfProgress part = prof_progress_part(progress, 0, 2);
     g_autoptr(ProfFrameTotals) totals =
@@ -301,14 +302,13 @@ gboolean prof_answer_tree(ProfReport *report, const ProfQuestion *question,
     if (question->per_frame && !totals)
         return FALSE;
     part = prof_progress_part(progress, totals != NULL, totals ? 2 : 1);
-    gboolean is_top_down = question->topic == PROF_TOPIC_TOP_DOWN;
     g_autoptr(ProfReport) top_down =
         is_top_down ? prof_report_ref(report) : prof_report_new(report->capture);
     if (!read_top_down(top_down, question, totals, &part, error))
         return FALSE;
     if (!is_top_down)
         prof_tree_turn_over(report, top_down);
-    work_out_shares(report, question);
+    work_out_shares(report, question, is_top_down);
 
     ProfSheet *sheet = &report->sheet;
     sheet->is_tree = TRUE;
@@ -327,4 +327,16 @@ gboolean prof_answer_tree(ProfReport *report, const ProfQuestion *question,
                    {PROF_REAL("Of Thread", "thread_share", ProfBranch, thread_share, PERCENT)});
     prof_sheet_add_unreliable(sheet);
     return TRUE;
+}
+
+gboolean prof_answer_top_down(ProfReport *report, const ProfQuestion *question,
+                              const ProfProgress *progress, GError **error)
+{
+    return answer(report, question, TRUE, progress, error);
+}
+
+gboolean prof_answer_bottom_up(ProfReport *report, const ProfQuestion *question,
+                               const ProfProgress *progress, GError **error)
+{
+    return answer(report, question, FALSE, progress, error);
 }

@@ -75,7 +75,7 @@ static Choice find_choice(const ProfLayout *layout, const ProfPanel *panel)
 
 static void add_panel(ProfLayout *layout, ProfPanel panel)
 {
-    ProfBand bands[PROF_LANE_KINDS];
+    ProfBand bands[PROF_LANES];
     guint n = prof_panel_get_bands(&panel, 0, bands);
     if (n == 0)
         return;
@@ -99,7 +99,8 @@ static void list_all(ProfLayout *layout)
 {
     g_array_set_size(layout->all, 0);
     g_ptr_array_set_size(layout->tracks, 0);
-    g_ptr_array_extend(layout->tracks, prof_capture_get_tracks(layout->capture), NULL, NULL);
+    g_ptr_array_extend(layout->tracks, (GPtrArray *)prof_capture_get_tracks(layout->capture), NULL,
+                       NULL);
     ProfTrack **tracks = (ProfTrack **)layout->tracks->pdata;
     for (guint i = 0; i < layout->tracks->len; i += tracks[i]->n_folded)
         add_panel(layout,
@@ -108,7 +109,7 @@ static void list_all(ProfLayout *layout)
     for (guint i = 0; i < series->len; i++)
         add_panel(layout, (ProfPanel){.series = series->pdata[i]});
     g_array_sort(layout->all, compare_panels);
-    layout->generation = layout->capture->generation;
+    layout->generation = prof_capture_get_generation(layout->capture);
 }
 
 static gboolean passes_filter(const ProfLayout *layout, const ProfPanel *panel)
@@ -177,7 +178,8 @@ static ProfRange widen(ProfRange range)
 gboolean prof_layout_update(ProfLayout *layout, ProfRange in_view, double view_height)
 {
     ProfRange nearby = widen(in_view);
-    gboolean has_changed = layout->is_stale || layout->generation != layout->capture->generation;
+    gboolean has_changed =
+        layout->is_stale || layout->generation != prof_capture_get_generation(layout->capture);
     if (!has_changed && layout->view_height == view_height &&
         memcmp(&nearby, &layout->nearby, sizeof nearby) == 0)
         return FALSE;

@@ -15,7 +15,7 @@ enum {
 typedef struct {
     ProfTrack *track;
     ProfSeries *series;
-    ProfLaneKind lane;
+    ProfLane lane;
     double y, row_height;
     guint n_rows;
     ProfTrack *const *folded; /* more tracks that are drawn over the first */
@@ -47,7 +47,7 @@ static inline gpointer prof_panel_get_owner(const ProfPanel *panel)
 }
 
 /* Fills in those that it has, for a header at `y`, and returns how many. */
-guint prof_panel_get_bands(const ProfPanel *panel, double y, ProfBand bands[PROF_LANE_KINDS]);
+guint prof_panel_get_bands(const ProfPanel *panel, double y, ProfBand bands[PROF_LANES]);
 
 /* The marked frames, which do not scroll. Its `track` is NULL if there are none. */
 ProfBand prof_layout_frames(const ProfCapture *capture);

@@ -176,8 +176,8 @@ static gboolean matches_anything(ProfCapture *capture, ProfPresetList list, cons
     if (list == PROF_PRESET_HIDDEN_COLUMNS)
         return !strpbrk(pattern, "#,\"'");
     const GPtrArray *plots = prof_capture_get_plots(capture);
-    for (guint i = 0; list == PROF_PRESET_GROUPS && i < capture->descriptors->len; i++) {
-        const ProfDescriptor *site = capture->descriptors->pdata[i];
+    for (guint i = 0; list == PROF_PRESET_GROUPS && i < prof_capture_get_sites(capture)->len; i++) {
+        const ProfDescriptor *site = prof_capture_get_sites(capture)->pdata[i];
         if (site && *site->group && prof_text_matches(pattern, site->group))
             return TRUE;
     }
@@ -185,8 +185,9 @@ static gboolean matches_anything(ProfCapture *capture, ProfPresetList list, cons
         if (prof_text_matches(pattern, ((const ProfSeries *)plots->pdata[i])->site->name))
             return TRUE;
     gboolean has_threads = list != PROF_PRESET_GROUPS && list != PROF_PRESET_PLOTS;
-    for (guint i = 0; has_threads && i < capture->tracks->len; i++)
-        if (prof_text_matches(pattern, prof_track_get_name(capture->tracks->pdata[i])))
+    for (guint i = 0; has_threads && i < prof_capture_get_tracks(capture)->len; i++)
+        if (prof_text_matches(pattern,
+                              prof_track_get_name(prof_capture_get_tracks(capture)->pdata[i])))
             return TRUE;
     return FALSE;
 }

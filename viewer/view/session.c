@@ -1,5 +1,6 @@
 #include "view/session.h"
 
+#include "reader/model/bookmarks.h"
 #include "reader/open/open.h"
 #include "reader/open/programs.h"
 #include "reader/open/spool.h"
@@ -46,14 +47,10 @@ static void load(ProfSession *self, GError **error)
     ProfProgress all = {self->cancellable, report, .data = self};
     ProfProgress merging = {self->cancellable, report, self, .after = 0.2},
                  rest = {self->cancellable, report, self, .before = 0.8};
-    if (self->inputs) {
-        if (!prof_fill_with_merge(&capture->file, capture->path,
-                                  &(ProfMerge){(const char *const *)self->inputs, FALSE}, &merging,
-                                  error))
-            return;
-        PROF_CAPTURE_LOCKED(capture);
-        capture->size_bytes = prof_file_size(&capture->file);
-    }
+    if (self->inputs &&
+        !prof_capture_fill_with_merge(
+            capture, &(ProfMerge){(const char *const *)self->inputs, FALSE}, &merging, error))
+        return;
     prof_capture_load(capture, self->inputs ? &rest : &all, error);
 }
 
@@ -79,9 +76,9 @@ static gboolean poll_worker(gpointer data)
     gboolean has_finished = self->worker && g_atomic_int_get(&self->is_worker_done);
     g_autoptr(GError) error = has_finished ? g_thread_join(g_steal_pointer(&self->worker)) : NULL;
 
-    g_rec_mutex_lock(&self->capture->lock);
-    guint64 generation = self->capture->generation;
-    g_rec_mutex_unlock(&self->capture->lock);
+    prof_capture_lock(self->capture);
+    guint64 generation = prof_capture_get_generation(self->capture);
+    prof_capture_unlock(self->capture);
     gboolean goes_on = self->worker || self->saving;
     if (!goes_on)
         self->poll = 0;
@@ -115,9 +112,9 @@ static ProfSession *start(ProfCapture *capture, ProfConnection *connection,
     self->capture = capture;
     self->connection = connection;
     self->inputs = g_strdupv((char **)inputs);
-    self->path = capture->is_spool ? NULL : g_strdup(capture->path);
+    self->path = prof_capture_is_spool(capture) ? NULL : g_strdup(prof_capture_get_path(capture));
     /* A foreign file is never saved over. */
-    self->version = capture->is_imported ? NULL : dup_version(self->path);
+    self->version = prof_capture_is_imported(capture) ? NULL : dup_version(self->path);
     self->worker = g_thread_new("capture", work, self);
     start_polling(self);
     return self;
@@ -127,8 +124,8 @@ ProfSession *prof_session_new_for_file(ProfCapture *capture)
 {
     /* A recovered capture is as unsaved as it was when its viewer died. */
     g_auto(GStrv) spools = prof_list_abandoned_spools();
-    capture->is_spool |= g_strv_contains((const char *const *)spools, capture->path) &&
-                         prof_file_lock(&capture->file, capture->path) == 0;
+    if (g_strv_contains((const char *const *)spools, prof_capture_get_path(capture)))
+        prof_capture_adopt_file(capture);
     return start(capture, NULL, NULL);
 }
 
@@ -151,7 +148,7 @@ ProfSession *prof_session_new_for_paths(const char *const *paths, GError **error
 char *prof_session_dup_name(ProfSession *self)
 {
     PROF_CAPTURE_LOCKED(self->capture);
-    const char *program = self->capture->facts[PROF_FACT_PROGRAM];
+    const char *program = prof_capture_get_fact(self->capture, PROF_FACT_PROGRAM);
     g_autofree char *name =
         self->path     ? g_path_get_basename(self->path)
         : self->inputs ? g_strdup(prof_words_counted(g_strv_length(self->inputs), "capture").text)
@@ -250,9 +247,10 @@ static guint64 measure_content(ProfSession *self)
 {
     const ProfCapture *capture = self->capture;
     PROF_CAPTURE_LOCKED(self->capture);
-    return capture->bookmark_edits + (capture->is_spool && !self->inputs
-                                          ? 2 * capture->n_records + capture->n_unfinished
-                                          : 0);
+    ProfFigures figures = prof_capture_get_figures(capture);
+    return prof_bookmarks_count_edits(capture) + (prof_capture_is_spool(capture) && !self->inputs
+                                                      ? 2 * figures.n_records + figures.n_unfinished
+                                                      : 0);
 }
 
 gboolean prof_session_is_unsaved(ProfSession *self)
@@ -321,9 +319,10 @@ static void prof_session_finalize(GObject *object)
     g_cancellable_cancel(self->cancellable);
     GError *error = self->worker ? g_thread_join(self->worker) : NULL;
     g_clear_error(&error);
-    /* One that has not been read through must not go unasked. */
-    self->capture->is_spool &= self->connection || self->inputs ||
-                               (self->capture->ending != PROF_ENDING_UNKNOWN && !self->keeps_file);
+    /* A recovered capture that has not been read to its end stays, since the user was not asked. */
+    if (!self->connection && !self->inputs &&
+        (prof_capture_get_figures(self->capture).ending == PROF_ENDING_UNKNOWN || self->keeps_file))
+        prof_capture_keep_file(self->capture);
     prof_connection_free(self->connection);
     prof_capture_unref(self->capture);
     g_object_unref(self->cancellable);

@@ -24,7 +24,7 @@ gboolean prof_view_update_layout(const ProfView *view, const ProfCapture *captur
 double prof_view_scroll_to_selection(const ProfView *view, gconstpointer owner)
 {
     const ProfPanel *panel = prof_layout_find_owner(view->layout, owner);
-    ProfBand bands[PROF_LANE_KINDS];
+    ProfBand bands[PROF_LANES];
     for (guint i = 0, n = panel && panel->y >= view->layout->top
                               ? prof_panel_get_bands(panel, panel->y, bands)
                               : 0;
@@ -38,15 +38,17 @@ double prof_view_scroll_to_selection(const ProfView *view, gconstpointer owner)
 
 static double duration_of(const ProfCapture *capture)
 {
-    return MAX((double)(capture->end_ns - capture->begin_ns), NARROWEST_NS);
+    return MAX((double)(prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture)),
+               NARROWEST_NS);
 }
 
 ProfRange prof_view_range(const ProfView *view, const ProfCapture *capture, double from_x,
                           double to_x)
 {
     double pixel_ns = view->span_ns / view->width;
-    return (ProfRange){capture->begin_ns + (gint64)floor(view->from_ns + from_x * pixel_ns),
-                       capture->begin_ns + (gint64)ceil(view->from_ns + to_x * pixel_ns)};
+    return (ProfRange){
+        prof_capture_get_begin_ns(capture) + (gint64)floor(view->from_ns + from_x * pixel_ns),
+        prof_capture_get_begin_ns(capture) + (gint64)ceil(view->from_ns + to_x * pixel_ns)};
 }
 
 static void move_to(ProfView *view, const ProfCapture *capture, double from_ns)
@@ -75,7 +77,8 @@ void prof_view_fit(ProfView *view, const ProfCapture *capture, ProfRange range)
     double duration_ns = (double)(range.to_ns - range.from_ns);
     view->span_ns = MAX(duration_ns / (1 - 2 * FIT_MARGIN), NARROWEST_NS);
     move_to(view, capture,
-            (double)(range.from_ns - capture->begin_ns) - (view->span_ns - duration_ns) / 2);
+            (double)(range.from_ns - prof_capture_get_begin_ns(capture)) -
+                (view->span_ns - duration_ns) / 2);
 }
 
 void prof_view_fit_all(ProfView *view, const ProfCapture *capture)

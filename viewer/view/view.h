@@ -45,7 +45,8 @@ static inline int prof_view_element_of(const ProfView *view, const ProfSeries *s
 
 static inline double prof_view_x(const ProfView *view, const ProfCapture *capture, gint64 time_ns)
 {
-    return ((double)(time_ns - capture->begin_ns) - view->from_ns) * view->width / view->span_ns;
+    return ((double)(time_ns - prof_capture_get_begin_ns(capture)) - view->from_ns) * view->width /
+           view->span_ns;
 }
 
 /* The capture's times that lie between two positions, rounded outward. */

@@ -20,8 +20,12 @@
 #define PROF_CHROME_UNFINISHED "unfinished" /* an async slice that is a block with no end */
 #define PROF_CHROME_UPDATE "update"         /* a counter's total, when something has updated it */
 #define PROF_CHROME_SAMPLE "sample"         /* a counter's total, when nothing has updated it */
+#define PROF_CHROME_VALUE "value"           /* a counter or an instant that is a thread's value */
+#define PROF_CHROME_RECORD "record"         /* a general record, whose category is its kind */
 
-/* Two more keys of a slice: whether it began before the capture, and how deep it is nested. */
+/* More keys of a slice: whether it began before the capture; how deep it is nested; and how many of
+ * its last arguments only repeat what other events say. */
+#define PROF_CHROME_ECHOES_KEY "prof_echoes"
 #define PROF_CHROME_CUT_KEY "prof_cut"
 #define PROF_CHROME_DEPTH_KEY "prof_depth"
 

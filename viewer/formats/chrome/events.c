@@ -120,7 +120,7 @@ static void pass_flawed(Finder *finder)
 static const ProfEvent *take_object(Finder *finder, gboolean is_rest)
 {
     const ProfObject *object = finder->object;
-    gboolean has_phase = *object->event.fields[PROF_FIELD_PHASE] != '\0',
+    gboolean has_phase = *object->event.fields[PROF_MEMBER_PHASE] != '\0',
              is_at_list = object->status == PROF_OBJECT_AT_LIST,
              is_whole = object->status == PROF_OBJECT_WHOLE && !(is_rest && has_phase);
     if (is_rest || is_at_list || !(finder->has_list || has_phase)) {

@@ -4,7 +4,7 @@ enum {
     MOST_PROCESSES = 100000,
     MOST_SITES = 100000, /* of each kind */
     MOST_NAME_BYTES = 16 << 20,
-    KINDS = PROF_KIND_SECTION + 1,
+    KINDS = PROF_KIND_GENERAL, /* a trace has no general records */
 };
 
 /* The key of a thread or a site. */

@@ -12,11 +12,12 @@ enum {
     /* So much is at hand on both sides of where yajl stops. */
     MARGIN_BYTES = 256,
     MOST_SLOTS = 8,
+    MOST_ARGUMENT_DEPTH = 10,
 };
 
-/* What the object's latest key has announced, beside a ProfField. */
+/* What the object's latest key has announced, beside a ProfMember. */
 enum {
-    ARGUMENTS = PROF_FIELDS,
+    ARGUMENTS = PROF_MEMBERS,
     SECOND_ID,
     SAMPLES,
     EVENTS,
@@ -37,7 +38,11 @@ typedef struct {
     int depth;
     bool *is_list; /* by depth */
     int key, inner_key;
-    gsize key_bytes; /* of an argument whose value is still to come */
+    /* The key of the argument whose value is to come. By depth: where in it that depth's part
+     * begins, and how many elements a list has had. */
+    char *path;
+    guint16 path_ends[MOST_ARGUMENT_DEPTH + 2];
+    guint32 n_elements[MOST_ARGUMENT_DEPTH + 1];
     guint64 n_tokens;
 } Parser;
 
@@ -61,18 +66,19 @@ static gboolean is(const unsigned char *text, size_t length, const char *word)
 static int find_key(const unsigned char *text, size_t length)
 {
     static const char *const keys[OTHER] = {
-        [PROF_FIELD_NAME] = "name",
-        [PROF_FIELD_CATEGORY] = "cat",
-        [PROF_FIELD_PHASE] = "ph",
-        [PROF_FIELD_TIME] = "ts",
-        [PROF_FIELD_DURATION] = "dur",
-        [PROF_FIELD_PROCESS] = "pid",
-        [PROF_FIELD_THREAD] = "tid",
-        [PROF_FIELD_ID] = "id",
-        [PROF_FIELD_SCOPE] = "scope",
-        [PROF_FIELD_ROLE] = PROF_CHROME_ROLE_KEY,
-        [PROF_FIELD_CUT] = PROF_CHROME_CUT_KEY,
-        [PROF_FIELD_DEPTH] = PROF_CHROME_DEPTH_KEY,
+        [PROF_MEMBER_NAME] = "name",
+        [PROF_MEMBER_CATEGORY] = "cat",
+        [PROF_MEMBER_PHASE] = "ph",
+        [PROF_MEMBER_TIME] = "ts",
+        [PROF_MEMBER_DURATION] = "dur",
+        [PROF_MEMBER_PROCESS] = "pid",
+        [PROF_MEMBER_THREAD] = "tid",
+        [PROF_MEMBER_ID] = "id",
+        [PROF_MEMBER_SCOPE] = "scope",
+        [PROF_MEMBER_ROLE] = PROF_CHROME_ROLE_KEY,
+        [PROF_MEMBER_ECHOES] = PROF_CHROME_ECHOES_KEY,
+        [PROF_MEMBER_CUT] = PROF_CHROME_CUT_KEY,
+        [PROF_MEMBER_DEPTH] = PROF_CHROME_DEPTH_KEY,
         [ARGUMENTS] = "args",
         [SECOND_ID] = "id2",
         [SAMPLES] = "samples",
@@ -92,8 +98,8 @@ static gsize put_text(char *to, const unsigned char *text, size_t length)
 {
     while (length > 0 && !text[length - 1])
         length--;
-    if (length >= PROF_FIELD_SIZE)
-        length = prof_text_fit((const char *)text, length, PROF_FIELD_SIZE - 1).length;
+    if (length >= PROF_MEMBER_SIZE)
+        length = prof_text_fit((const char *)text, length, PROF_MEMBER_SIZE - 1).length;
     /* A NUL inside would end it early, and make two names one. */
     for (size_t i = 0; i < length; i++)
         to[i] = (char)(text[i] ? text[i] : '\x1a');
@@ -110,6 +116,43 @@ static guint64 count_system_events(const unsigned char *text, size_t length)
     return count;
 }
 
+static gboolean is_in_arguments(const Parser *parser)
+{
+    return parser->key == ARGUMENTS && parser->depth >= 2 && !parser->is_list[2];
+}
+
+static void set_path(Parser *parser, const char *separator, const char *part, size_t length)
+{
+    gsize end = parser->path_ends[parser->depth];
+    if (end < PROF_TEXT_MAX_BYTES) {
+        end = (gsize)(stpcpy(parser->path + end, separator) - parser->path);
+        end += put_text(parser->path + end, (const unsigned char *)part,
+                        prof_text_fit(part, length, PROF_MEMBER_SIZE - 2 - end).length) -
+               1;
+    }
+    parser->path_ends[parser->depth + 1] = (guint16)end;
+}
+
+static void add_argument(Parser *parser, int type, const unsigned char *text, size_t length)
+{
+    ProfEvent *event = &parser->object->event;
+    int depth = parser->depth;
+    if (depth > MOST_ARGUMENT_DEPTH || event->argument_bytes >= PROF_ARGUMENTS_SIZE) {
+        event->n_left_out += type != PROF_JSON_NESTING && type != PROF_JSON_NULL;
+        return;
+    }
+    if (parser->is_list[depth]) {
+        char index[16];
+        set_path(parser, "", index,
+                 (size_t)g_snprintf(index, sizeof index, "[%u]", parser->n_elements[depth]++));
+    }
+    char *to = mempcpy(event->arguments + event->argument_bytes, parser->path,
+                       parser->path_ends[depth + 1]);
+    *to++ = '\0';
+    *to++ = (char)(type | (depth > 2 ? PROF_JSON_NESTED : 0));
+    event->argument_bytes = (gsize)(to - event->arguments) + put_text(to, text, length);
+}
+
 static int on_key(void *data, const unsigned char *text, size_t length)
 {
     Parser *parser = data;
@@ -120,59 +163,61 @@ static int on_key(void *data, const unsigned char *text, size_t length)
         parser->inner_key = OTHER;
         parser->object->is_empty = FALSE;
     } else if (parser->depth == 2 && parser->key == SECOND_ID) {
-        parser->inner_key = is(text, length, "local") ? PROF_FIELD_LOCAL_ID : PROF_FIELD_ID;
-    } else if (parser->depth == 2 && parser->key == ARGUMENTS) {
-        event->n_arguments++;
-        if (event->argument_bytes < PROF_ARGUMENTS_SIZE)
-            parser->key_bytes = put_text(event->arguments + event->argument_bytes, text, length);
+        parser->inner_key = is(text, length, "local") ? PROF_MEMBER_LOCAL_ID : PROF_MEMBER_ID;
+    } else if (is_in_arguments(parser) && parser->depth <= MOST_ARGUMENT_DEPTH) {
+        event->n_arguments += parser->depth == 2;
+        set_path(parser, parser->depth > 2 ? "." : "", (const char *)text, length);
     }
+    return TRUE;
+}
+
+static int take_value(Parser *parser, int type, const void *text, size_t length)
+{
+    ProfEvent *event = &parser->object->event;
+    int key = parser->depth == 1 ? parser->key : parser->depth == 2 ? parser->inner_key : OTHER;
+    parser->n_tokens++;
+    if (key < PROF_MEMBERS)
+        put_text(event->fields[key], text, length);
+    else if (key == SYSTEM_EVENTS)
+        parser->object->n_system_events += count_system_events(text, length);
+    else if (is_in_arguments(parser))
+        add_argument(parser, type, text, length);
     return TRUE;
 }
 
 static int on_text(void *data, const unsigned char *text, size_t length)
 {
-    Parser *parser = data;
-    ProfEvent *event = &parser->object->event;
-    int key = parser->depth == 1 ? parser->key : parser->depth == 2 ? parser->inner_key : OTHER;
-    parser->n_tokens++;
-    if (key < PROF_FIELDS) {
-        put_text(event->fields[key], text, length);
-    } else if (key == SYSTEM_EVENTS) {
-        parser->object->n_system_events += count_system_events(text, length);
-    } else if (parser->key_bytes > 0) {
-        event->argument_bytes += parser->key_bytes;
-        event->argument_bytes += put_text(event->arguments + event->argument_bytes, text, length);
-        parser->key_bytes = 0;
-    }
-    return TRUE;
+    return take_value(data, PROF_JSON_TEXT, text, length);
 }
 
 /* Some writers give every number a point, and 7.0 is the same id as 7. */
 static int on_number(void *data, const char *text, size_t length)
 {
     gboolean is_whole = length > 2 && memcmp(text + length - 2, ".0", 2) == 0;
-    return on_text(data, (const unsigned char *)text, is_whole ? length - 2 : length);
+    return take_value(data, PROF_JSON_NUMBER, text, is_whole ? length - 2 : length);
 }
 
 static int on_null(void *data)
 {
-    return on_number(data, "", 0);
+    return take_value(data, PROF_JSON_NULL, "", 0);
 }
 
 static int on_boolean(void *data, int is_true)
 {
     const char *word = is_true ? "true" : "false";
-    return on_number(data, word, strlen(word));
+    return take_value(data, PROF_JSON_BOOL, word, strlen(word));
 }
 
 /* A callback stops yajl by returning FALSE. */
 
 static int begin_nested(Parser *parser, gboolean is_list)
 {
-    on_null(parser);
+    take_value(parser, PROF_JSON_NESTING, "", 0);
     if (parser->depth == MOST_DEPTH)
         return FALSE;
     parser->is_list[++parser->depth] = is_list;
+    if (parser->depth <= MOST_ARGUMENT_DEPTH)
+        parser->n_elements[parser->depth] = 0;
     return TRUE;
 }
 
@@ -337,14 +382,16 @@ void prof_object_parse(ProfObject *object, ProfInput *input)
     object->is_empty = TRUE;
     ProfEvent *event = &object->event;
     event->line = prof_input_find_line(input, 0);
-    event->n_arguments = event->argument_bytes = 0;
-    for (int field = 0; field < PROF_FIELDS; field++)
+    event->n_arguments = event->n_left_out = event->argument_bytes = 0;
+    for (int field = 0; field < PROF_MEMBERS; field++)
         *event->fields[field] = '\0';
 
     bool is_list[MOST_DEPTH + 1];
     is_list[0] = false;
     Slot slots[MOST_SLOTS];
-    Parser parser = {object, slots, .is_list = is_list, .key = OTHER, .inner_key = OTHER};
+    char path[PROF_MEMBER_SIZE];
+    Parser parser = {object,      slots, .is_list = is_list, .key = OTHER, .inner_key = OTHER,
+                     .path = path};
     start_yajl(&parser);
     if (*prof_input_peek(input, 1, &(gsize){0}) != '{')
         feed(&parser, "{");

@@ -4,42 +4,56 @@
 #include "formats/input.h"
 
 typedef enum {
-    PROF_FIELD_NAME,
-    PROF_FIELD_CATEGORY,
-    PROF_FIELD_PHASE,
-    PROF_FIELD_TIME,
-    PROF_FIELD_DURATION,
-    PROF_FIELD_PROCESS,
-    PROF_FIELD_THREAD,
-    PROF_FIELD_ID,
-    PROF_FIELD_SCOPE,
-    PROF_FIELD_ROLE, /* for these three, see chrome.h */
-    PROF_FIELD_CUT,
-    PROF_FIELD_DEPTH,
-    PROF_FIELD_LOCAL_ID, /* which is the process's own */
-    PROF_FIELDS,
-} ProfField;
+    PROF_MEMBER_NAME,
+    PROF_MEMBER_CATEGORY,
+    PROF_MEMBER_PHASE,
+    PROF_MEMBER_TIME,
+    PROF_MEMBER_DURATION,
+    PROF_MEMBER_PROCESS,
+    PROF_MEMBER_THREAD,
+    PROF_MEMBER_ID,
+    PROF_MEMBER_SCOPE,
+    PROF_MEMBER_ROLE, /* for these four, see chrome.h */
+    PROF_MEMBER_ECHOES,
+    PROF_MEMBER_CUT,
+    PROF_MEMBER_DEPTH,
+    PROF_MEMBER_LOCAL_ID, /* which is the process's own */
+    PROF_MEMBERS,
+} ProfMember;
 
 enum {
-    PROF_FIELD_SIZE = 8256, /* no power of two, so that the fields do not compete for the cache */
+    PROF_MEMBER_SIZE = 8256, /* no power of two, so that the fields do not compete for the cache */
     PROF_ARGUMENTS_SIZE = 1 << 16,
+};
+
+/* What an argument's value was in JSON. */
+enum {
+    PROF_JSON_NULL = 1,
+    PROF_JSON_TEXT,
+    PROF_JSON_NUMBER,
+    PROF_JSON_BOOL,
+    PROF_JSON_NESTING, /* a list or an object, whose contents follow */
+    PROF_JSON_NESTED =
+        8, /* a flag: it is among those, and has a key such as "size.x" or "ids[2]" */
 };
 
 /* Numbers, `true` and `false` are given as they were written. What is absent, null, a list or an
  * object is "". Longer texts are cut. */
 typedef struct {
     guint64 line;
-    char fields[PROF_FIELDS][PROF_FIELD_SIZE];
-    /* As many arguments as there is room for: a key, a NUL, a value and a NUL for each. */
-    guint64 n_arguments;
+    char fields[PROF_MEMBERS][PROF_MEMBER_SIZE];
+    guint64 n_arguments; /* that are not nested */
+    guint64 n_left_out;  /* for want of room, with those that are */
+    /* As many as there is room for: a key, a NUL, its type, a value and a NUL for each. */
     gsize argument_bytes;
-    char arguments[PROF_ARGUMENTS_SIZE + 2 * PROF_FIELD_SIZE];
+    char arguments[PROF_ARGUMENTS_SIZE + 2 * PROF_MEMBER_SIZE + 1];
 } ProfEvent;
 
+/* Its type is at value[-1]. */
 #define PROF_FOR_EACH_ARGUMENT(key, value, event)                \
     for (const char *(key) = (event)->arguments, *(value);       \
          (key) < (event)->arguments + (event)->argument_bytes && \
-         ((value) = (key) + strlen(key) + 1);                    \
+         ((value) = (key) + strlen(key) + 2);                    \
          (key) = (value) + strlen(value) + 1)
 
 typedef enum {

@@ -13,7 +13,7 @@ enum {
     MOST_OPEN_NAME_BYTES = 64 << 20,
 };
 
-/* A half's data in the sorter. A run-time name follows. */
+/* A half's data in the sorter. A run-time name follows, its NUL, and arguments. */
 typedef struct {
     guint64 name_hash; /* 0 for no name */
     guint32 track;
@@ -26,7 +26,7 @@ typedef struct {
     enum prof_lane lane;
     gsize name_hash;
     GList in_group, in_name;
-    char name[];
+    char name[]; /* and then its arguments */
 } Open;
 
 struct ProfPairs {
@@ -75,7 +75,8 @@ static gboolean check_open(ProfPairs *pairs, gint64 n_open)
     if (n_open > MOST_OPEN)
         prof_builder_refuse(pairs->builder, "more than 1,000,000 begins that wait for their ends");
     else if (pairs->name_bytes > MOST_OPEN_NAME_BYTES)
-        prof_builder_refuse(pairs->builder, "more than 64 MiB of names in slices that are open");
+        prof_builder_refuse(pairs->builder,
+                            "more than 64 MiB of names and arguments in slices that are open");
     return n_open <= MOST_OPEN && pairs->name_bytes <= MOST_OPEN_NAME_BYTES;
 }
 
@@ -98,6 +99,9 @@ void prof_pairs_add(ProfPairs *pairs, const ProfHalf *half)
     GString *data = g_string_truncate(pairs->scratch, 0);
     g_string_append_len(data, (const char *)&details, sizeof(Details));
     g_string_append(data, slice->name ? slice->name : "");
+    if (slice->argument_bytes > 0)
+        g_string_append_len(g_string_append_c(data, '\0'), (const char *)slice->arguments,
+                            (gssize)slice->argument_bytes);
     prof_sorter_add(pairs->halves,
                     &(ProfItem){group, half->key ? (gint64)hash_text(half->key) : 0,
                                 slice->begin_ns, slice->order, slice->site, (guint16)data->len,
@@ -105,20 +109,32 @@ void prof_pairs_add(ProfPairs *pairs, const ProfHalf *half)
                     data->str);
 }
 
+/* Gives their size. */
+static gsize find_arguments(const ProfItem *half, const guint8 **arguments)
+{
+    gsize offset =
+        sizeof(Details) + strlen((const char *)prof_item_data(half) + sizeof(Details)) + 1;
+    *arguments = prof_item_data(half) + offset;
+    return half->size_bytes > offset ? half->size_bytes - offset : 0;
+}
+
 static void begin_slice(ProfPairs *pairs, const ProfItem *half, const Details *details)
 {
     const char *name = (const char *)prof_item_data(half) + sizeof(Details);
     gsize length = strlen(name);
-    Open *open = g_malloc(sizeof *open + length + 1);
+    const guint8 *arguments;
+    gsize argument_bytes = find_arguments(half, &arguments);
+    Open *open = g_malloc(sizeof *open + length + 1 + argument_bytes);
     *open = (Open){{details->track, half->site, half->second, .order = half->third,
                     .name = length ? open->name : NULL, .is_unfinished = details->is_unfinished,
-                    .is_cut = details->is_cut},
+                    .is_cut = details->is_cut, .arguments = (guint8 *)open->name + length + 1,
+                    .argument_bytes = argument_bytes},
                    half->kind,
                    details->name_hash,
                    .in_group.data = open,
                    .in_name.data = open};
-    memcpy(open->name, name, length + 1);
-    pairs->name_bytes += length;
+    memcpy(open->name, name, length + 1 + argument_bytes);
+    pairs->name_bytes += length + argument_bytes;
 
     gpointer key = GSIZE_TO_POINTER(open->name_hash);
     GQueue *namesakes = g_hash_table_lookup(pairs->by_name, key);
@@ -128,17 +144,28 @@ static void begin_slice(ProfPairs *pairs, const ProfItem *half, const Details *d
     g_queue_push_tail_link(&pairs->open, &open->in_group);
 }
 
-static void end_slice(ProfPairs *pairs, Open *open, gint64 end_ns)
+/* `end` is the half that ends it, or NULL. */
+static void end_slice(ProfPairs *pairs, Open *open, gint64 end_ns, const ProfItem *end)
 {
-    open->slice.end_ns = end_ns;
-    prof_builder_add_slice(pairs->builder, open->lane, &open->slice);
+    ProfForeignSlice slice = open->slice;
+    slice.end_ns = end_ns;
+    const guint8 *more;
+    gsize more_bytes = end ? find_arguments(end, &more) : 0;
+    if (more_bytes > 0) {
+        GString *both = g_string_truncate(pairs->scratch, 0);
+        g_string_append_len(both, (const char *)slice.arguments, (gssize)slice.argument_bytes);
+        g_string_append_len(both, (const char *)more, (gssize)more_bytes);
+        slice.arguments = (const guint8 *)both->str;
+        slice.argument_bytes = both->len;
+    }
+    prof_builder_add_slice(pairs->builder, open->lane, &slice);
     gpointer key = GSIZE_TO_POINTER(open->name_hash);
     GQueue *namesakes = g_hash_table_lookup(pairs->by_name, key);
     g_queue_unlink(namesakes, &open->in_name);
     if (g_queue_is_empty(namesakes))
         g_hash_table_remove(pairs->by_name, key);
     g_queue_unlink(&pairs->open, &open->in_group);
-    pairs->name_bytes -= strlen(open->name);
+    pairs->name_bytes -= strlen(open->name) + open->slice.argument_bytes;
     g_free(open);
 }
 
@@ -164,7 +191,7 @@ static void cut_inner_slices(ProfPairs *pairs)
         if (may_be_outside && open->slice.begin_ns == outer->end_ns)
             continue;
         open->slice.is_unfinished = TRUE;
-        end_slice(pairs, open, outer->end_ns);
+        end_slice(pairs, open, outer->end_ns, NULL);
         pairs->n_cut++;
     }
     pairs->has_outer = FALSE;
@@ -199,14 +226,14 @@ static void take_end(ProfPairs *pairs, const ProfItem *half, const Details *deta
         pairs->outer.end_ns = half->second;
         pairs->outer_end_order = half->third;
     }
-    end_slice(pairs, open, half->second);
+    end_slice(pairs, open, half->second, half);
 }
 
 static void end_group(ProfPairs *pairs)
 {
     cut_inner_slices(pairs);
     while (pairs->open.tail)
-        end_slice(pairs, pairs->open.tail->data, PROF_NEVER);
+        end_slice(pairs, pairs->open.tail->data, PROF_NEVER, NULL);
     pairs->n_cut = 0;
 }
 

@@ -11,8 +11,8 @@ void prof_pairs_free(ProfPairs *pairs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfPairs, prof_pairs_free)
 
 typedef struct {
-    ProfForeignSlice
-        slice; /* its time is `begin_ns`. Of an end, only that, the track and the order count */
+    ProfForeignSlice slice; /* its time is `begin_ns`. Of an end, only that, the track, the order
+                               and the arguments count */
     enum prof_lane lane;
     const char *name; /* as the event has it; an end's may be "" */
     const char *key;  /* that the halves of an async slice share. NULL for a thread's */

@@ -2,6 +2,7 @@
 #include "formats/chrome/chrome.h"
 
 #include "base/words.h"
+#include "formats/chrome/arguments.h"
 #include "formats/chrome/events.h"
 #include "formats/chrome/names.h"
 #include "formats/chrome/pairs.h"
@@ -39,10 +40,11 @@ typedef struct {
     gint64 n_events;
     guint64 omitted[OMISSIONS], n_untimed;
     GString *first_untimed; /* its line, and why */
-    double amended;         /* the data of the point that is being written */
+    ProfChromeArguments arguments;
+    double amended; /* the data of the point that is being written */
 } Reader;
 
-#define FIELD(event, name) ((event)->fields[PROF_FIELD_##name])
+#define FIELD(event, name) ((event)->fields[PROF_MEMBER_##name])
 
 static gboolean has_role(const ProfEvent *event, const char *role)
 {
@@ -56,6 +58,15 @@ static guint32 find_site(Reader *reader, const ProfEvent *event, enum prof_kind 
     if (*FIELD(event, ROLE) && strcmp(category, PROF_CHROME_NO_CATEGORY) == 0)
         category = "";
     return prof_names_find_site(reader->names, kind, FIELD(event, NAME), category, own_name);
+}
+
+/* For an event that is no block. A general record's name may be any text of its own. */
+static void record_arguments(Reader *reader, const ProfEvent *event, guint32 track, gint64 time_ns)
+{
+    prof_chrome_arguments_record(&reader->arguments, event,
+                                 has_role(event, PROF_CHROME_RECORD) ? FIELD(event, CATEGORY)
+                                                                     : FIELD(event, NAME),
+                                 track, time_ns);
 }
 
 static void set_block_site(Reader *reader, const ProfEvent *event, ProfForeignSlice *slice)
@@ -121,6 +132,11 @@ static void add_half(Reader *reader, const ProfEvent *event, guint32 track, gint
         half.slice.site = find_site(reader, event, PROF_KIND_SPAN, &half.slice.name);
     else if (!half.is_end)
         set_block_site(reader, event, &half.slice);
+    if (half.lane != PROF_LANE_SPANS)
+        prof_chrome_arguments_attach(&reader->arguments, event, &half.slice);
+    else if (event->n_arguments > 0 &&
+             (track = prof_names_find_shared_track(reader->names, FIELD(event, PROCESS), TRUE)))
+        record_arguments(reader, event, track, time_ns);
     prof_pairs_add(reader->pairs, &half);
 }
 
@@ -168,6 +184,7 @@ static void add_complete(Reader *reader, const ProfEvent *event, guint32 track, 
         return;
     }
     set_block_site(reader, event, &slice);
+    prof_chrome_arguments_attach(&reader->arguments, event, &slice);
     prof_builder_add_slice(reader->builder, PROF_LANE_BLOCKS, &slice);
 }
 
@@ -181,6 +198,7 @@ static void add_instant(Reader *reader, const ProfEvent *event, guint32 track, g
     const char *name;
     guint32 site = find_site(reader, event, PROF_KIND_EVENT, &name);
     prof_builder_add_event(reader->builder, track, site, time_ns, name);
+    record_arguments(reader, event, track, time_ns);
 }
 
 /* Each process has counters of its own, and so does each id. In an export, the names of different
@@ -239,6 +257,8 @@ static void add_counts(Reader *reader, const ProfEvent *event, guint32 track, gi
 {
     guint64 n_left = event->n_arguments;
     PROF_FOR_EACH_ARGUMENT(key, value, event) {
+        if (value[-1] & PROF_JSON_NESTED)
+            continue;
         add_count(reader, event, track, time_ns, key, value);
         n_left--;
     }
@@ -250,8 +270,9 @@ static void add_counts(Reader *reader, const ProfEvent *event, guint32 track, gi
 static void amend_count(struct prof_point *point, gpointer data)
 {
     Reader *reader = data;
-    if (point->kind == PROF_KIND_COUNTER)
-        point->kind = (guint8)prof_names_get_kind(reader->names, point->descriptor);
+    if (point->kind != PROF_KIND_COUNTER)
+        return;
+    point->kind = (guint8)prof_names_get_kind(reader->names, point->descriptor);
     if (point->kind == PROF_KIND_VALUE && point->type == PROF_TYPE_INT64) {
         reader->amended = (double)prof_point_number(point, 0);
         point->data = (const guint8 *)&reader->amended;
@@ -302,14 +323,18 @@ static Omission omission_of(char phase)
 static void take_timed(Reader *reader, const ProfEvent *event, char phase, gint64 time_ns)
 {
     gboolean is_async = strchr("beSF", phase) != NULL;
+    gboolean is_value = has_role(event, PROF_CHROME_VALUE);
     guint32 track =
-        phase == 'C' || lane_of(event, is_async) == PROF_LANE_SPANS
+        (phase == 'C' && !is_value) || lane_of(event, is_async) == PROF_LANE_SPANS
             ? prof_names_find_shared_track(reader->names, FIELD(event, PROCESS),
                                            phase == 'C' && !has_role(event, PROF_CHROME_SAMPLE))
             : prof_names_find_thread(reader->names, FIELD(event, PROCESS), FIELD(event, THREAD));
     if (!track)
         return;
-    if (phase == 'X')
+    if (is_value)
+        prof_chrome_arguments_restore(&reader->arguments, event, FIELD(event, CATEGORY), track,
+                                      time_ns);
+    else if (phase == 'X')
         add_complete(reader, event, track, time_ns);
     else if (is_async || phase == 'B' || phase == 'E')
         add_half(reader, event, track, time_ns, is_async);
@@ -352,6 +377,7 @@ static void list_omissions(const Reader *reader, GString *list)
                       reader->n_untimed > 1 ? "the first on " : "", reader->first_untimed->str);
     for (Omission omission = 0; omission < OMISSIONS; omission++)
         prof_list_omission(list, reader->omitted[omission], nouns[omission]);
+    prof_list_omission(list, reader->arguments.n_left_out, "excess argument");
     prof_texts_list_omissions(prof_builder_get_texts(reader->builder), list);
     if (prof_names_have_overflowed(reader->names))
         prof_list_add(list, "sites for its later names, which are under “(other names)” unless a "
@@ -398,10 +424,18 @@ gboolean prof_import_chrome(ProfInput *input, const struct prof_file *file,
     g_autoptr(GString) scratch = g_string_new(NULL), first_untimed = g_string_new(NULL),
                        omissions = g_string_new(NULL);
     g_autoptr(GArray) habits = g_array_new(FALSE, TRUE, sizeof(Habit));
-    Reader reader = {prof_input_get_name(input),    builder, names, pairs, scratch, habits,
-                     .first_untimed = first_untimed};
-    return prof_parse_events(input, take_event, &reader, omissions, error) &&
-           prof_pairs_finish(pairs, omissions, error) &&
-           prof_builder_check(builder, reader.file_name, error) &&
-           write_capture(&reader, omissions, file, writing, error);
+    Reader reader = {prof_input_get_name(input),
+                     builder,
+                     names,
+                     pairs,
+                     scratch,
+                     habits,
+                     .first_untimed = first_untimed,
+                     .arguments = prof_chrome_arguments_new(builder, names)};
+    gboolean is_written = prof_parse_events(input, take_event, &reader, omissions, error) &&
+                          prof_pairs_finish(pairs, omissions, error) &&
+                          prof_builder_check(builder, reader.file_name, error) &&
+                          write_capture(&reader, omissions, file, writing, error);
+    prof_chrome_arguments_clear(&reader.arguments);
+    return is_written;
 }

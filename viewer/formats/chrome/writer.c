@@ -1,9 +1,9 @@
 /* Times count from the capture's origin, since readers hold them in doubles. */
 #include "formats/chrome/chrome.h"
-#include "formats/export.h"
+#include "formats/format.h"
 #include "formats/json.h"
 #include "reader/model/bookmarks.h"
-#include "reader/query/scope.h"
+#include "reader/query/cursor.h"
 
 #include <math.h>
 
@@ -16,7 +16,9 @@ typedef struct {
     ProfCapture *capture;
     yajl_gen json;
     GHashTable *places; /* by track id */
-    Place *place;       /* of the run */
+    Place *place;       /* of the record */
+    const ProfKinds *kinds;
+    GHashTable *keys; /* of the present block's arguments */
     guint64 n_slices, n_switches, n_abandoned;
 } Work;
 
@@ -45,7 +47,7 @@ static void begin_event(Work *work, const char *phase, const char *name, const c
     prof_json_count(work->json, "pid", work->place->process);
     prof_json_count(work->json, "tid", work->place->thread);
     add_microseconds(work->json, "ts",
-                     MAX(time_ns, work->capture->begin_ns) -
+                     MAX(time_ns, prof_capture_get_begin_ns(work->capture)) -
                          prof_capture_get_origin_ns(work->capture));
 }
 
@@ -61,11 +63,11 @@ static void end_event(Work *work, const char *key, const char *text)
 }
 
 static void add_instant(Work *work, const char *name, const char *category, gint64 time_ns,
-                        const char *scope, const char *value)
+                        const char *scope)
 {
     begin_event(work, "i", name, category, time_ns);
     prof_json_text(work->json, "s", scope);
-    end_event(work, value ? "value" : NULL, value);
+    end_event(work, NULL, NULL);
 }
 
 static void add_metadata(Work *work, const char *what, const char *name)
@@ -74,12 +76,12 @@ static void add_metadata(Work *work, const char *what, const char *name)
     end_event(work, "name", name);
 }
 
-static void add_frame(Work *work, const struct prof_block *frame, gint64 cutoff_ns)
+static void add_frame(Work *work, const ProfRecord *frame)
 {
-    if (frame->begin_ns != work->place->marked_ns && frame->begin_ns >= cutoff_ns)
-        add_instant(work, "frame", PROF_CHROME_FRAME_CATEGORY, frame->begin_ns, "t", NULL);
+    if (frame->begin_ns != work->place->marked_ns && !frame->cut)
+        add_instant(work, "frame", PROF_CHROME_FRAME_CATEGORY, frame->begin_ns, "t");
     add_instant(work, "frame", PROF_CHROME_FRAME_CATEGORY, work->place->marked_ns = frame->end_ns,
-                "t", NULL);
+                "t");
 }
 
 static void add_role(Work *work, const char *role)
@@ -95,81 +97,132 @@ static void add_id(Work *work, guint64 id)
     prof_json_text(work->json, "id", text);
 }
 
-/* Ends the event with which a block begins. Only a block with no time of its own, or one that is
- * cut, can have a child with the same times, and so needs its depth. */
-static void end_opening(Work *work, const struct prof_block *block, gboolean is_cut)
+/* Other readers plot only finite numbers. */
+static gboolean is_plotted(const struct prof_point *point)
 {
-    if (block->lane == PROF_LANE_BLOCKS && (block->self_ns == 0 || is_cut))
-        prof_json_count(work->json, PROF_CHROME_DEPTH_KEY, block->depth);
-    if (is_cut)
-        prof_json_flag(work->json, PROF_CHROME_CUT_KEY, TRUE);
-    end_event(work, is_cut ? "cut" : NULL, "it began earlier");
+    return point->type != PROF_TYPE_TEXT && !point->is_array &&
+           isfinite(prof_point_number(point, 0));
 }
 
-static void add_async(Work *work, const struct prof_block *block, gint64 cutoff_ns,
-                      const char *role)
+static void add_argument(Work *work, const char *key, const struct prof_point *point,
+                         gboolean as_number)
 {
-    const ProfDescriptor *site = prof_capture_find_site(work->capture, block->descriptor);
+    if (is_plotted(point)) {
+        prof_json_key(work->json, key);
+        prof_json_number(work->json, prof_point_number(point, 0),
+                         as_number && point->type == PROF_TYPE_BOOL
+                             ? PROF_STYLE_INTEGER
+                             : prof_point_style(point, PROF_UNIT_COUNT));
+        return;
+    }
+    g_autofree char *words = point->type == PROF_TYPE_TEXT
+                                 ? NULL
+                                 : prof_point_dup_words(point, PROF_UNIT_COUNT, G_MAXUINT);
+    add_text(work->json, key, words ? words : (const char *)point->data);
+}
+
+/* One that came from a trace's arguments goes back as nothing else. */
+static gboolean is_only_argument(const ProfDescriptor *site, const struct prof_point *value,
+                                 gint64 block_begin_ns)
+{
+    return value->kind == PROF_KIND_VALUE && value->time_ns == block_begin_ns && !*site->file;
+}
+
+/* Of each name the last. Returns how many. */
+static guint add_arguments(Work *work, const ProfRecord *block, gboolean are_echoes)
+{
+    guint n = 0;
+    for (guint i = 0; block->arguments && i < block->arguments->len; i++) {
+        const struct prof_point *value = block->arguments->pdata[i];
+        const ProfDescriptor *site = prof_capture_find_site(work->capture, value->descriptor);
+        if (g_hash_table_lookup(work->keys, site->name) != value ||
+            is_only_argument(site, value, block->cut & PROF_CUT_BEGIN ? 0 : block->begin_ns) ==
+                are_echoes)
+            continue;
+        add_argument(work, site->name, value, FALSE);
+        n++;
+    }
+    return n;
+}
+
+/* Ends the event with which a block begins. Only a block with no time of its own, or one that is
+ * cut, can have a child with the same times, and so needs its depth. */
+static void end_opening(Work *work, const ProfRecord *block)
+{
+    gboolean is_cut = block->cut & PROF_CUT_BEGIN;
+    if (block->lane == PROF_LANE_BLOCKS && (block->self_ns == 0 || is_cut))
+        prof_json_count(work->json, PROF_CHROME_DEPTH_KEY, block->row);
+    if (is_cut)
+        prof_json_flag(work->json, PROF_CHROME_CUT_KEY, TRUE);
+
+    if (g_hash_table_size(work->keys) > 0)
+        g_hash_table_remove_all(work->keys);
+    for (guint i = 0; block->arguments && i < block->arguments->len; i++) {
+        const struct prof_point *value = block->arguments->pdata[i];
+        const char *key = prof_capture_find_site(work->capture, value->descriptor)->name;
+        const struct prof_point *other = g_hash_table_lookup(work->keys, key);
+        if (!other || other->time_ns <= value->time_ns)
+            g_hash_table_insert(work->keys, (gpointer)key, (gpointer)value);
+    }
+    prof_json_key(work->json, "args");
+    yajl_gen_map_open(work->json);
+    if (is_cut && !g_hash_table_contains(work->keys, "cut"))
+        prof_json_text(work->json, "cut", "it began earlier");
+    add_arguments(work, block, FALSE);
+    guint n_echoes = add_arguments(work, block, TRUE);
+    yajl_gen_map_close(work->json);
+    if (n_echoes > 0)
+        prof_json_count(work->json, PROF_CHROME_ECHOES_KEY, n_echoes);
+    yajl_gen_map_close(work->json);
+}
+
+static void end_with_fields(Work *work, const ProfKind *kind, const ProfRecord *record)
+{
+    prof_json_key(work->json, "args");
+    yajl_gen_map_open(work->json);
+    for (const ProfField *const *field = kind->fields; *field; field++) {
+        ProfDatum datum;
+        if (!(*field)->source)
+            continue;
+        prof_field_get(*field, work->capture, record, &datum);
+        if (!datum.has_number && !datum.text)
+            continue;
+        prof_json_key(work->json, (*field)->source);
+        prof_json_datum(work->json, &datum);
+    }
+    yajl_gen_map_close(work->json);
+    yajl_gen_map_close(work->json);
+}
+
+/* `kind` is that of a general record, or else NULL. */
+static void add_async(Work *work, const ProfRecord *record, const char *role, const ProfKind *kind)
+{
+    const char *category = kind                   ? kind->name
+                           : *record->site->group ? record->site->group
+                                                  : PROF_CHROME_NO_CATEGORY;
+    gboolean has_end = !(record->cut & PROF_CUT_END) || record->is_abandoned;
     work->n_slices++;
-    for (int side = 0; side < 2 - block->is_open; side++) {
-        begin_event(work, side ? "e" : "b", block->name ? block->name : site->name,
-                    *site->group ? site->group : PROF_CHROME_NO_CATEGORY,
-                    side ? block->end_ns : MAX(block->begin_ns, cutoff_ns));
+    for (int side = 0; side < 1 + has_end; side++) {
+        begin_event(work, side ? "e" : "b", prof_record_get_name(record), category,
+                    side ? record->end_ns : record->begin_ns);
         add_id(work, work->n_slices);
         add_role(work, role);
         if (side)
             end_event(work, NULL, NULL);
+        else if (kind)
+            end_with_fields(work, kind, record);
         else
-            end_opening(work, block, block->begin_ns < cutoff_ns);
-    }
-}
-
-/* What is cut at either end is written as far as it is known. Perfetto takes slices that overlap on
- * a thread for errors, so blocks with given times are async. */
-static void add_block(Work *work, const struct prof_block *block, gint64 cutoff_ns)
-{
-    if (block->lane != PROF_LANE_BLOCKS) {
-        add_async(work, block, cutoff_ns,
-                  block->lane == PROF_LANE_GIVEN ? PROF_CHROME_GIVEN : NULL);
-        return;
-    }
-    const ProfDescriptor *site = prof_capture_find_site(work->capture, block->descriptor);
-    gint64 begin_ns = MAX(block->begin_ns, cutoff_ns);
-    begin_event(work, block->is_open ? "B" : "X", block->name ? block->name : site->name,
-                site->group, begin_ns);
-    if (!block->is_open)
-        add_microseconds(work->json, "dur", block->end_ns - begin_ns);
-    add_role(work, site->id == PROF_DESCRIPTOR_STALL ? PROF_CHROME_STALL
-                   : site->id == PROF_DESCRIPTOR_GAP ? PROF_CHROME_GAP
-                                                     : NULL);
-    end_opening(work, block, block->begin_ns < cutoff_ns);
-}
-
-/* Blocks that lost their ends in the middle of a track. As a `B`, each would hold all the rest. */
-static void add_abandoned(Work *work, const ProfTrack *track)
-{
-    for (guint i = 0; track->abandoned && i < track->abandoned->len; i++) {
-        const ProfSummary *summary = track->abandoned->pdata[i];
-        work->n_abandoned += summary->n_slices;
-        for (const ProfSlice *slice = summary->slices; slice < summary->slices + summary->n_slices;
-             slice++)
-            if (slice->descriptor >= PROF_DESCRIPTOR_FIRST_SITE)
-                add_async(work,
-                          &(struct prof_block){slice->cut & PROF_CUT_BEGIN ? 0 : slice->begin_ns,
-                                               slice->end_ns, .name = slice->name,
-                                               .descriptor = slice->descriptor,
-                                               .lane = PROF_LANE_BLOCKS, .depth = slice->depth},
-                          slice->begin_ns, PROF_CHROME_UNFINISHED);
+            end_opening(work, record);
     }
 }
 
 /* An arrow from the thread that issued a GPU's block. */
-static void add_flow(Work *work, const struct prof_block *block, const struct prof_issue *issue)
+static void add_flow(Work *work, const ProfRecord *block)
 {
     Place *queue = work->place,
-          *thread = g_hash_table_lookup(work->places, GUINT_TO_POINTER(issue->track));
-    gint64 issued_ns = block->begin_ns - issue->delay_ns;
-    if (!thread || issued_ns < work->capture->begin_ns)
+          *thread = g_hash_table_lookup(work->places, GUINT_TO_POINTER(block->issue->track));
+    gint64 issued_ns = block->begin_ns - block->issue->delay_ns;
+    if (!thread || block->cut || issued_ns < prof_capture_get_begin_ns(work->capture))
         return;
     work->n_slices++;
     for (int side = 0; side < 2; side++) {
@@ -181,59 +234,102 @@ static void add_flow(Work *work, const struct prof_block *block, const struct pr
     }
 }
 
-static void add_point(Work *work, const struct prof_point *point, gboolean is_update)
+/* What is cut at either end is written as far as it is known. A block that lost its end in the
+ * middle of its track is async, since as a `B` it would hold all the rest. */
+static void add_block(Work *work, const ProfRecord *block)
 {
-    const ProfDescriptor *site = prof_capture_find_site(work->capture, point->descriptor);
-    const char *text = prof_point_text(point);
-    if (point->kind == PROF_KIND_EVENT) {
-        add_instant(work, text ? text : site->name, site->group, point->time_ns, "t", NULL);
-    } else if (point->type == PROF_TYPE_TEXT || point->is_array ||
-               !isfinite(prof_point_number(point, 0))) {
-        g_autofree char *words =
-            text ? g_strdup(text) : prof_point_dup_words(point, site->unit, G_MAXUINT);
-        add_instant(work, site->name, site->group, point->time_ns, "t", words);
-    } else {
-        begin_event(work, "C", site->name, site->group, point->time_ns);
-        if (point->key)
-            add_id(work, point->key);
-        add_role(work, is_update ? PROF_CHROME_UPDATE : PROF_CHROME_SAMPLE);
-        prof_json_key(work->json, "args");
-        yajl_gen_map_open(work->json);
-        prof_json_key(work->json, "value");
-        prof_json_number(work->json, prof_point_number(point, 0),
-                         point->type == PROF_TYPE_BOOL ? PROF_STYLE_INTEGER
-                                                       : prof_point_style(point, PROF_UNIT_COUNT));
-        yajl_gen_map_close(work->json);
-        yajl_gen_map_close(work->json);
-    }
+    const ProfDescriptor *site = block->site;
+    work->n_abandoned += block->is_abandoned;
+    if (block->is_abandoned && site->id >= PROF_DESCRIPTOR_FIRST_SITE)
+        add_async(work, block, PROF_CHROME_UNFINISHED, NULL);
+    if (block->is_abandoned || site->id == PROF_DESCRIPTOR_FIBER)
+        return;
+    gboolean is_open = block->cut & PROF_CUT_END;
+    begin_event(work, is_open ? "B" : "X", prof_record_get_name(block), site->group,
+                block->begin_ns);
+    if (!is_open)
+        add_microseconds(work->json, "dur", block->end_ns - block->begin_ns);
+    add_role(work, site->id == PROF_DESCRIPTOR_STALL ? PROF_CHROME_STALL
+                   : site->id == PROF_DESCRIPTOR_GAP ? PROF_CHROME_GAP
+                                                     : NULL);
+    end_opening(work, block);
+    if (block->issue)
+        add_flow(work, block);
 }
 
-static void add_run(const ProfRun *run, gpointer data)
+/* A value, or a counter's total. */
+static void add_point(Work *work, const ProfRecord *record)
 {
-    Work *work = data;
-    const struct prof_run_contents *contents = run->contents;
-    if (!(work->place = g_hash_table_lookup(work->places, GUINT_TO_POINTER(contents->track.id))))
+    const struct prof_point *point = record->point;
+    if (is_only_argument(record->site, point, record->parent.begin_ns))
         return;
-    ProfNesting nesting = {.run = run};
-    for (guint32 i = 0; !run->source && i < contents->n_open; i++)
-        add_block(work, prof_nesting_next(&nesting), run->cutoff_ns);
-    /* Backward, since other readers take the first of two with the same times for the outer. */
-    for (const struct prof_block *block = contents->blocks + contents->n_blocks;
-         block-- > contents->blocks;) {
-        work->n_switches += block->lane == PROF_LANE_CPU && run->source;
-        if (block->lane != PROF_LANE_CPU && block->lane != PROF_LANE_FRAMES &&
-            (block->end_ns > run->cutoff_ns || block->begin_ns >= run->cutoff_ns) &&
-            block->is_open == !run->source && block->descriptor != PROF_DESCRIPTOR_FIBER)
-            add_block(work, block, run->cutoff_ns);
-        if (block->is_issued)
-            add_flow(work, block, prof_run_issue_of(contents, block));
+    begin_event(work, is_plotted(point) ? "C" : "i", record->site->name, record->site->group,
+                point->time_ns);
+    if (!is_plotted(point))
+        prof_json_text(work->json, "s", "t");
+    if (point->key)
+        add_id(work, point->key);
+    add_role(work, point->kind == PROF_KIND_VALUE && record->track->kind != PROF_TRACK_SHARED
+                       ? PROF_CHROME_VALUE
+                   : record->is_update ? PROF_CHROME_UPDATE
+                                       : PROF_CHROME_SAMPLE);
+    prof_json_key(work->json, "args");
+    yajl_gen_map_open(work->json);
+    add_argument(work, "value", point, TRUE);
+    yajl_gen_map_close(work->json);
+    yajl_gen_map_close(work->json);
+}
+
+static void add_general(Work *work, const ProfRecord *record)
+{
+    const ProfKind *kind = prof_kinds_find_for_record(work->kinds, record);
+    if (!kind || record->lane == PROF_LANE_INTERVALS) {
+        add_async(work, record, PROF_CHROME_RECORD, kind);
+        return;
     }
-    PROF_FOR_EACH_BLOCK(block, run)
-        if (block->lane == PROF_LANE_FRAMES && block->end_ns >= run->cutoff_ns)
-            add_frame(work, block, run->cutoff_ns);
-    PROF_FOR_EACH_POINT(placed, run)
-        if (placed->point.time_ns >= run->cutoff_ns)
-            add_point(work, &placed->point, prof_track_has_updates(&contents->track));
+    begin_event(work, "i", prof_record_get_name(record), kind->name, record->begin_ns);
+    prof_json_text(work->json, "s", "t");
+    add_role(work, PROF_CHROME_RECORD);
+    end_with_fields(work, kind, record);
+}
+
+static void add_record(Work *work, const ProfRecord *record)
+{
+    work->place = g_hash_table_lookup(work->places, GUINT_TO_POINTER(record->track->id));
+    gboolean is_outside = record->cut == PROF_CUT_BEGIN && record->end_ns == record->begin_ns;
+    if (!work->place || (is_outside && record->lane != PROF_LANE_FRAMES))
+        return;
+    switch (record->lane) {
+    case PROF_LANE_BLOCKS:
+        add_block(work, record);
+        break;
+    case PROF_LANE_GIVEN:
+        /* Perfetto takes slices that overlap on a thread for errors. */
+        add_async(work, record, PROF_CHROME_GIVEN, NULL);
+        break;
+    case PROF_LANE_SECTIONS:
+    case PROF_LANE_SPANS:
+        add_async(work, record, NULL, NULL);
+        break;
+    case PROF_LANE_FRAMES:
+        add_frame(work, record);
+        break;
+    case PROF_LANE_POINTS:
+        add_instant(work, prof_record_get_name(record), record->site->group, record->begin_ns, "t");
+        break;
+    case PROF_LANE_SERIES:
+        add_point(work, record);
+        break;
+    case PROF_LANE_MARKS:
+    case PROF_LANE_INTERVALS:
+        add_general(work, record);
+        break;
+    case PROF_LANE_CPU:
+        work->n_switches++;
+        break;
+    case PROF_LANES:
+        break;
+    }
 }
 
 /* The system uses its ids again, and fibers have none, so some must be made up. */
@@ -266,54 +362,63 @@ static void add_tracks(Work *work)
             add_metadata(work, "process_name", process.program);
         if (track->kind != PROF_TRACK_SHARED)
             add_metadata(work, "thread_name", track->name);
-        add_abandoned(work, track);
-        for (guint j = 0; i == 0 && j < capture->bookmarks->len; j++) {
-            const ProfBookmark *bookmark = capture->bookmarks->pdata[j];
+        for (guint j = 0; i == 0 && j < prof_capture_get_bookmarks(capture)->len; j++) {
+            const ProfBookmark *bookmark = prof_capture_get_bookmarks(capture)->pdata[j];
             add_instant(work, *bookmark->note ? bookmark->note : "bookmark", "bookmark",
-                        bookmark->time_ns, "g", NULL);
+                        bookmark->time_ns, "g");
         }
     }
 }
 
 static void add_origin(Work *work)
 {
-    const struct prof_cut_origin *origin = &work->capture->origin;
+    struct prof_cut_origin origin = prof_capture_get_figures(work->capture).origin;
     PROF_CAPTURE_LOCKED(work->capture);
-    const ProfTrack *track = prof_capture_get_frames(work->capture).track;
+    const ProfTrack *track = prof_capture_get_own_frames(work->capture).track;
     work->place =
         track ? g_hash_table_lookup(work->places, GUINT_TO_POINTER(track->id)) : work->place;
-    if (!work->place || (!origin->lead_ns && !origin->budget_ns))
+    if (!work->place || (!origin.lead_ns && !origin.budget_ns))
         return;
     begin_event(work, "M", PROF_CHROME_ORIGIN, "__metadata", 0);
     prof_json_key(work->json, "args");
     yajl_gen_map_open(work->json);
-    prof_json_count(work->json, "budget_ns", (guint64)origin->budget_ns);
-    prof_json_count(work->json, "frames_before", origin->frames_before);
+    prof_json_count(work->json, "budget_ns", (guint64)origin.budget_ns);
+    prof_json_count(work->json, "frames_before", origin.frames_before);
     yajl_gen_map_close(work->json);
     yajl_gen_map_close(work->json);
 }
 
-gboolean prof_export_chrome(ProfCapture *capture, FILE *to, GString *omissions,
-                            const ProfProgress *progress, GError **error)
+static gboolean export(const ProfOutput *output, const ProfProgress *progress, GError **error)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Work work = {capture, prof_json_begin(to, FALSE), .places = places};
+    ProfCapture *capture = output->capture;
+    g_autoptr(GHashTable) places = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                          keys = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
+    Work work = {capture, prof_json_begin(output->to, FALSE), places, .kinds = kinds, .keys = keys};
     yajl_gen_map_open(work.json);
     prof_json_text(work.json, "displayTimeUnit", "ns");
     prof_json_key(work.json, "traceEvents");
     yajl_gen_array_open(work.json);
     add_tracks(&work);
     add_origin(&work);
-    gboolean is_read =
-        prof_capture_scan(capture, &(ProfScan){.with_tails = TRUE, .order = PROF_IN_FILE_ORDER},
-                          add_run, &work, progress, error);
+    /* Other readers take the first of two slices with the same times for the outer. */
+    g_autoptr(ProfCursor) cursor = prof_cursor_new(
+        capture, &(ProfSelection){.with_cut = TRUE, .with_arguments = TRUE, .is_outer_first = TRUE},
+        progress);
+    for (const ProfRecord *record; (record = prof_cursor_next(cursor));)
+        add_record(&work, record);
     yajl_gen_array_close(work.json);
     yajl_gen_map_close(work.json);
     prof_json_finish(work.json);
-    (void)fputc('\n', to);
+    (void)fputc('\n', output->to);
     if (work.n_switches > 0)
-        prof_list_add(omissions, "context switches");
+        prof_list_add(output->omissions, "context switches");
     /* The index keeps only so many. */
-    prof_list_omission(omissions, capture->n_abandoned - work.n_abandoned, "unfinished block");
-    return is_read;
+    prof_list_omission(output->omissions,
+                       prof_capture_get_figures(capture).n_abandoned - work.n_abandoned,
+                       "unfinished block");
+    return prof_cursor_check(cursor, error);
 }
+
+const ProfFormat prof_format_chrome = {"chrome", ".json", prof_is_chrome, prof_import_chrome,
+                                       .export = export};

@@ -1,10 +1,10 @@
 /* Writes version 2.1, with times in nanoseconds. Its header and each thread begin with counts, so
  * the records are all sorted by thread first. */
 #include "formats/easy/easy.h"
-#include "formats/export.h"
+#include "formats/format.h"
 #include "formats/sorter.h"
 #include "reader/model/bookmarks.h"
-#include "reader/query/scope.h"
+#include "reader/query/cursor.h"
 
 enum {
     MOST_LEVELS = 255
@@ -15,12 +15,13 @@ typedef enum {
     SECTIONS,
     FRAMES,
     TOO_DEEP,
+    FIELDS,
     OMISSIONS,
 } Omission;
 
 /* Blocks that do not nest go on threads of their own, one for each row. */
 typedef struct {
-    ProfTrack *track;
+    const ProfTrack *track;
     guint32 row;       /* from 1, or 0 for the track itself */
     guint32 order;     /* among the threads */
     guint64 counts[2]; /* of switches, and of the other records */
@@ -56,14 +57,14 @@ static void print_number(FILE *to, guint64 number, gsize size)
     (void)fwrite(&little, size, 1, to);
 }
 
-static guint32 find_site(Work *work, guint32 id, int type)
+static guint32 find_site(Work *work, const ProfDescriptor *site, int type)
 {
+    guint32 id = site->id;
     guint32 index = GPOINTER_TO_UINT(g_hash_table_lookup(work->site_indexes, GUINT_TO_POINTER(id)));
     if (index)
         return index - 1;
     index = g_hash_table_size(work->site_indexes);
     g_hash_table_insert(work->site_indexes, GUINT_TO_POINTER(id), GUINT_TO_POINTER(index + 1));
-    const ProfDescriptor *site = prof_capture_find_site(work->capture, id);
     put_number(work->sites, 16 + strlen(site->name) + 1 + strlen(site->file) + 1, 2);
     put_number(work->sites, index, 4);
     put_number(work->sites, site->line, 4);
@@ -75,17 +76,12 @@ static guint32 find_site(Work *work, guint32 id, int type)
     return index;
 }
 
-/* NULL for a track that the capture does not show. */
-static Thread *find_thread(Work *work, guint32 id, guint32 row)
+static Thread *find_thread(Work *work, const ProfTrack *track, guint32 row)
 {
-    guint64 place = (guint64)row << 32 | id;
+    guint64 place = (guint64)row << 32 | track->id;
     Thread *thread = g_hash_table_lookup(work->by_place, &place);
     if (thread)
         return thread;
-    PROF_CAPTURE_LOCKED(work->capture);
-    ProfTrack *track = prof_capture_get_track(work->capture, id, FALSE);
-    if (!track)
-        return NULL;
     thread = g_memdup2(&(Thread){track, row, .order = work->threads->len}, sizeof *thread);
     g_ptr_array_add(work->threads, thread);
     g_hash_table_insert(work->by_place, g_memdup2(&place, sizeof place), thread);
@@ -110,75 +106,83 @@ static void end_item(Work *work, Thread *thread, gboolean is_record)
                     work->item->data);
 }
 
-static void add_block(Work *work, Thread *thread, const struct prof_block *block)
+static void add_switch(Work *work, const ProfRecord *record)
 {
-    static const Omission omissions[PROF_TIMED_LANES] = {TOO_DEEP, FRAMES,
-                                                         SECTIONS, [PROF_LANE_SPANS] = SPANS};
-    if (block->lane == PROF_LANE_CPU && block->descriptor != PROF_DESCRIPTOR_RUNNING) {
-        begin_item(work, block->begin_ns, block->end_ns);
-        put_number(work->item, 0, 8);
-        put_text(work->item, "");
-        end_item(work, thread, FALSE);
-    } else if (block->lane == PROF_LANE_GIVEN ||
-               (block->lane == PROF_LANE_BLOCKS && block->depth < MOST_LEVELS)) {
-        thread = block->lane == PROF_LANE_GIVEN
-                     ? find_thread(work, thread->track->id, block->depth + 1)
-                     : thread;
-        begin_item(work, block->begin_ns, block->end_ns);
-        put_number(work->item, find_site(work, block->descriptor, PROF_EASY_BLOCK), 4);
-        put_text(work->item, block->name ? block->name : "");
-        end_item(work, thread, TRUE);
-    } else if (block->lane != PROF_LANE_CPU) {
-        work->omitted[omissions[block->lane]]++;
-    }
+    if (record->site->id == PROF_DESCRIPTOR_RUNNING)
+        return;
+    begin_item(work, record->begin_ns, record->end_ns);
+    put_number(work->item, 0, 8);
+    put_text(work->item, "");
+    end_item(work, find_thread(work, record->track, 0), FALSE);
 }
 
-static void add_point(Work *work, Thread *thread, const struct prof_placed_point *placed)
+/* A block or an event. */
+static void add_named(Work *work, const ProfRecord *record, int type, guint32 row)
 {
-    const struct prof_point *point = &placed->point;
+    begin_item(work, record->begin_ns, record->end_ns);
+    put_number(work->item, find_site(work, record->site, type), 4);
+    put_text(work->item, record->name ? record->name : "");
+    end_item(work, find_thread(work, record->track, row), TRUE);
+}
+
+static void add_value(Work *work, const ProfRecord *record)
+{
+    const struct prof_point *point = record->point;
     gboolean is_text = point->type == PROF_TYPE_TEXT;
-    if (placed->depth >= MOST_LEVELS) {
+    begin_item(work, point->time_ns, point->time_ns);
+    put_number(work->item, find_site(work, record->site, PROF_EASY_VALUE), 4);
+    put_number(work->item, (point->size_bytes + is_text) << 16, 4);
+    put_number(work->item, point->type == PROF_TYPE_BOOL ? PROF_EASY_BOOL : point->type, 1);
+    put_number(work->item, point->is_array || is_text, 1);
+    put_number(work->item, point->key, 8);
+    g_byte_array_append(work->item, point->data, point->size_bytes + is_text);
+    end_item(work, find_thread(work, record->track, 0), TRUE);
+}
+
+/* They come in the order in which they ended, so a point comes before the block that it is in. */
+static void add_record(Work *work, const ProfRecord *record)
+{
+    if (record->depth >= MOST_LEVELS) {
         work->omitted[TOO_DEEP]++;
         return;
     }
-    begin_item(work, point->time_ns, point->time_ns);
-    put_number(work->item,
-               find_site(work, point->descriptor,
-                         point->kind == PROF_KIND_EVENT ? PROF_EASY_EVENT : PROF_EASY_VALUE),
-               4);
-    if (point->kind == PROF_KIND_EVENT) {
-        put_text(work->item, is_text ? (const char *)point->data : "");
-    } else {
-        put_number(work->item, (point->size_bytes + is_text) << 16, 4);
-        put_number(work->item, point->type == PROF_TYPE_BOOL ? PROF_EASY_BOOL : point->type, 1);
-        put_number(work->item, point->is_array || is_text, 1);
-        put_number(work->item, point->key, 8);
-        g_byte_array_append(work->item, point->data, point->size_bytes + is_text);
+    /* Of a general record, only a text and a duration have a place. */
+    if (record->general)
+        work->omitted[FIELDS] += record->general->n_fields - (record->name != NULL) -
+                                 (record->lane == PROF_LANE_INTERVALS);
+    switch (record->lane) {
+    case PROF_LANE_BLOCKS:
+        add_named(work, record, PROF_EASY_BLOCK, 0);
+        break;
+    case PROF_LANE_GIVEN:
+        add_named(work, record, PROF_EASY_BLOCK, record->row + 1);
+        break;
+    case PROF_LANE_INTERVALS:
+        add_named(work, record, PROF_EASY_BLOCK,
+                  record->track->n_rows[PROF_LANE_GIVEN] + record->row + 1);
+        break;
+    case PROF_LANE_POINTS:
+    case PROF_LANE_MARKS:
+        add_named(work, record, PROF_EASY_EVENT, 0);
+        break;
+    case PROF_LANE_SERIES:
+        add_value(work, record);
+        break;
+    case PROF_LANE_CPU:
+        add_switch(work, record);
+        break;
+    case PROF_LANE_FRAMES:
+        work->omitted[FRAMES]++;
+        break;
+    case PROF_LANE_SECTIONS:
+        work->omitted[SECTIONS]++;
+        break;
+    case PROF_LANE_SPANS:
+        work->omitted[SPANS]++;
+        break;
+    case PROF_LANES:
+        break;
     }
-    end_item(work, thread, TRUE);
-}
-
-/* In the order in which they ended, so that a point comes before the block that it is in. */
-static void add_run(const ProfRun *run, gpointer data)
-{
-    Work *work = data;
-    Thread *thread = find_thread(work, run->contents->track.id, 0);
-    const struct prof_placed_point *placed = run->contents->points,
-                                   *end = placed + run->contents->n_points;
-    if (!thread)
-        return;
-    while (placed < end && placed->point.time_ns < run->cutoff_ns)
-        placed++;
-    PROF_FOR_EACH_BLOCK(block, run) {
-        while (placed < end && block->lane == PROF_LANE_BLOCKS &&
-               (placed->point.time_ns < block->end_ns ||
-                (placed->point.time_ns == block->end_ns && placed->depth > block->depth)))
-            add_point(work, thread, placed++);
-        if (prof_block_is_within(block, prof_run_limits(run, PROF_ALL_TIME)))
-            add_block(work, thread, block);
-    }
-    while (placed < end)
-        add_point(work, thread, placed++);
 }
 
 static void print_header(const Work *work, guint n_threads, guint n_bookmarks, FILE *to)
@@ -187,7 +191,7 @@ static void print_header(const Work *work, guint n_threads, guint n_bookmarks, F
     const guint64 fields[][2] = {
         {PROF_EASY_SIGNATURE, 4},
         {PROF_EASY_VERSION(2, 1, 0), 4},
-        {work->capture->process_id, 8},
+        {prof_capture_get_figures(work->capture).process_id, 8},
         {0, 8},
         {(guint64)work->range.from_ns, 8},
         {(guint64)work->range.to_ns, 8},
@@ -209,13 +213,14 @@ static void print_threads(Work *work, FILE *to)
     g_autoptr(GHashTable) ids = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; i < work->threads->len; i++) {
         const Thread *thread = work->threads->pdata[i];
-        ProfTrack *track = thread->track;
+        const ProfTrack *track = thread->track;
         g_autofree char *title = prof_track_dup_title(track, work->capture);
         g_autofree char *name =
             thread->row ? g_strdup_printf("%s, row %u", title, thread->row) : g_strdup(title);
         print_number(to,
-                     track->os_id && g_hash_table_add(ids, &track->os_id) ? track->os_id
-                                                                          : (guint64)1 << 48 | i,
+                     track->os_id && g_hash_table_add(ids, (gpointer)&track->os_id)
+                         ? track->os_id
+                         : (guint64)1 << 48 | i,
                      8);
         print_number(to, strlen(name) + 1, 2);
         (void)fwrite(name, strlen(name) + 1, 1, to);
@@ -245,9 +250,11 @@ static void print_bookmarks(const GPtrArray *bookmarks, FILE *to)
         print_number(to, PROF_EASY_SIGNATURE, 4);
 }
 
-gboolean prof_export_easy(ProfCapture *capture, FILE *to, GString *omissions,
-                          const ProfProgress *progress, GError **error)
+static gboolean export(const ProfOutput *output, const ProfProgress *progress, GError **error)
 {
+    ProfCapture *capture = output->capture;
+    FILE *to = output->to;
+    GString *omissions = output->omissions;
     g_autoptr(ProfSorter) sorter = prof_sorter_new(PROF_SORTER_BYTES);
     g_autoptr(GPtrArray) threads = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_place =
@@ -256,16 +263,18 @@ gboolean prof_export_easy(ProfCapture *capture, FILE *to, GString *omissions,
     g_autoptr(GByteArray) sites = g_byte_array_new(), item = g_byte_array_new();
     Work work = {capture,      sorter, threads, by_place,
                  site_indexes, sites,  item,    .range = {G_MAXINT64, 0}};
-    g_rec_mutex_lock(&capture->lock);
+    prof_capture_lock(capture);
     g_autoptr(GPtrArray) bookmarks = prof_bookmarks_dup(capture, PROF_ALL_TIME, 0);
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
 
-    if (capture->n_records > G_MAXUINT32)
+    if (prof_capture_get_figures(capture).n_records > G_MAXUINT32)
         return prof_fail(
             error, PROF_ERROR_FORMAT,
             "easy_profiler's files hold at most 4,294,967,295 records: choose a range");
-    if (!prof_capture_scan(capture, &(ProfScan){.order = PROF_IN_FILE_ORDER}, add_run, &work,
-                           progress, error))
+    g_autoptr(ProfCursor) cursor = prof_cursor_new(capture, &(ProfSelection){0}, progress);
+    for (const ProfRecord *record; (record = prof_cursor_next(cursor));)
+        add_record(&work, record);
+    if (!prof_cursor_check(cursor, error))
         return FALSE;
     if (sites->len == 0)
         return prof_fail(error, PROF_ERROR_FORMAT,
@@ -276,9 +285,13 @@ gboolean prof_export_easy(ProfCapture *capture, FILE *to, GString *omissions,
     print_bookmarks(bookmarks, to);
 
     static const char *const nouns[OMISSIONS] = {"span", "section", "marked frame",
-                                                 "too deeply nested record"};
+                                                 "too deeply nested record", "field"};
     for (Omission omission = 0; omission < OMISSIONS; omission++)
         prof_list_omission(omissions, work.omitted[omission], nouns[omission]);
-    prof_list_omission(omissions, capture->n_unfinished, "unfinished block");
+    prof_list_omission(omissions, prof_capture_get_figures(capture).n_unfinished,
+                       "unfinished block");
     return prof_sorter_check(sorter, error);
 }
+
+const ProfFormat prof_format_easy = {"easy", NULL, prof_is_easy, prof_import_easy,
+                                     .export = export};

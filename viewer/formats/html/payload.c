@@ -3,6 +3,7 @@
 #include "formats/html/rows.h"
 #include "formats/json.h"
 #include "reader/model/counters.h"
+#include "tables/list.h"
 #include "tables/series.h"
 
 static void add_printable(yajl_gen json, const char *key, const char *text)
@@ -17,20 +18,27 @@ static void open_list(yajl_gen json, const char *key)
     yajl_gen_array_open(json);
 }
 
-static void add_summary(yajl_gen json, ProfCapture *capture, const char *omissions)
+static void add_summary(yajl_gen json, const ProfOutput *output)
 {
-    g_autofree char *name = g_path_get_basename(capture->path ? capture->path : "capture");
+    ProfCapture *capture = output->capture;
+    ProfFigures figures = prof_capture_get_figures(capture);
+    g_autofree char *name = g_path_get_basename(
+        prof_capture_get_path(capture) ? prof_capture_get_path(capture) : "capture");
     g_autofree char *started = prof_capture_dup_start_time(capture, FALSE);
     g_auto(GStrv) warnings = prof_capture_dup_warnings(capture);
     const char *program = prof_capture_get_process(capture, 0).program;
     /* That is what imports call a program whose name they lack. */
     add_printable(json, "title", *program && strcmp(program, "process") != 0 ? program : name);
     prof_json_text(json, "started", started);
-    prof_json_count(json, "lead", (guint64)capture->origin.lead_ns);
-    prof_json_count(json, "budget", (guint64)capture->origin.budget_ns);
-    prof_json_count(json, "duration", (guint64)MAX(capture->end_ns - capture->begin_ns, 0));
-    prof_json_count(json, "blocks", capture->n_blocks);
-    prof_json_text(json, "omissions", omissions);
+    prof_json_count(json, "lead", (guint64)figures.origin.lead_ns);
+    prof_json_count(json, "budget",
+                    (guint64)(prof_capture_get_frames(capture).choice ? output->budget_ns
+                                                                      : figures.origin.budget_ns));
+    prof_json_count(
+        json, "duration",
+        (guint64)MAX(prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture), 0));
+    prof_json_count(json, "blocks", figures.n_blocks);
+    prof_json_text(json, "omissions", output->omissions->str);
     open_list(json, "warnings");
     for (char **warning = warnings; *warning; warning++) {
         g_autofree char *printable = prof_printable(*warning);
@@ -95,21 +103,16 @@ static void describe_track(yajl_gen json, const ProfTrack *track, const ProfCapt
 
 static void add_rows(yajl_gen json, ProfCapture *capture, const GPtrArray *rows)
 {
-    static const char *const kinds[] = {
-        [PROF_LANE_BLOCKS] = "block",     [PROF_LANE_FRAMES] = "frame",
-        [PROF_LANE_SECTIONS] = "section", [PROF_LANE_GIVEN] = "given",
-        [PROF_LANE_SPANS] = "span",       [PROF_HTML_EVENTS] = "event",
-        [PROF_HTML_PLOT] = "plot",        [PROF_HTML_BOOKMARKS] = "bookmark"};
     const ProfTrack *last_track = NULL;
     open_list(json, "rows");
     for (guint i = 0; i < rows->len; i++) {
         const ProfHtmlRow *row = rows->pdata[i];
         yajl_gen_map_open(json);
-        prof_json_text(json, "kind", kinds[row->kind]);
+        prof_json_text(json, "kind", prof_html_traits[row->kind].name);
         prof_json_count(json, "count", row->items->len);
         if (row->kind == PROF_HTML_PLOT) {
             describe_plot(json, prof_capture_get_plots(capture)->pdata[row->owner]);
-        } else if (row->kind != PROF_LANE_FRAMES && row->kind != PROF_HTML_BOOKMARKS) {
+        } else if (prof_html_traits[row->kind].part == PROF_HTML_IN_TRACK) {
             const ProfTrack *track = prof_capture_get_tracks(capture)->pdata[row->owner];
             if (track != last_track)
                 describe_track(json, track, capture);
@@ -160,6 +163,7 @@ static void add_table(yajl_gen json, const char *title, const ProfListing *listi
         yajl_gen_map_open(json);
         prof_json_text(json, "title", sheet->columns[column].title);
         prof_json_flag(json, "isFigure", sheet->columns[column].is_figure);
+        prof_json_flag(json, "isMain", column == sheet->main_column);
         prof_json_flag(json, "isSorted", column == sorted);
         yajl_gen_map_close(json);
     }
@@ -174,23 +178,20 @@ static void add_table(yajl_gen json, const char *title, const ProfListing *listi
 static gboolean add_tables(yajl_gen json, ProfCapture *capture, const ProfProgress *progress,
                            GError **error)
 {
-    static const struct {
-        int topic;
-        const char *title;
-    } tables[] = {{PROF_KIND_BLOCK, "Blocks"},     {PROF_KIND_SPAN, "Spans"},
-                  {PROF_KIND_SECTION, "Sections"}, {PROF_KIND_EVENT, "Events"},
-                  {PROF_KIND_VALUE, "Values"},     {PROF_KIND_COUNTER, "Counters"},
-                  {PROF_TOPIC_THREADS, "Threads"}};
+    g_autoptr(GPtrArray) tables = prof_tables_dup(capture);
     open_list(json, "tables");
-    for (guint i = 0; i < G_N_ELEMENTS(tables); i++) {
-        ProfProgress part = prof_progress_part(progress, i, G_N_ELEMENTS(tables));
+    for (guint i = 0; i < tables->len; i++) {
+        const ProfTable *table = tables->pdata[i];
+        if (!table->is_on_page)
+            continue;
+        ProfProgress part = prof_progress_part(progress, i, tables->len);
         g_autoptr(ProfReport) report = prof_report_ask(
-            capture, &(ProfQuestion){tables[i].topic, .scope = PROF_WHOLE_SCOPE}, &part, error);
+            capture, &(ProfQuestion){table, PROF_WHOLE_SCOPE, .all_rows = TRUE}, &part, error);
         if (!report)
             return FALSE;
         g_autoptr(ProfListing) listing = prof_listing_new(report, &(ProfOrder){0});
         if (listing->rows->len > 0)
-            add_table(json, tables[i].title, listing);
+            add_table(json, table->title, listing);
     }
     yajl_gen_array_close(json);
     return TRUE;
@@ -218,21 +219,23 @@ static void put_columns(const ProfHtmlRow *row, FILE *to)
     }
 }
 
-gboolean prof_html_write_payload(ProfCapture *capture, FILE *to, GString *omissions,
-                                 const ProfProgress *progress, GError **error)
+gboolean prof_html_write_payload(const ProfOutput *output, const ProfProgress *progress,
+                                 GError **error)
 {
+    ProfCapture *capture = output->capture;
+    FILE *to = output->to;
     ProfProgress reading = prof_progress_part(progress, 0, 2),
                  asking = prof_progress_part(progress, 1, 2);
-    g_autoptr(ProfHtmlRows) rows = prof_html_rows_new(capture, omissions, &reading, error);
+    g_autoptr(ProfHtmlRows) rows = prof_html_rows_new(capture, output->omissions, &reading, error);
     if (!rows)
         return FALSE;
 
     yajl_gen json = prof_json_begin(to, FALSE);
     yajl_gen_map_open(json);
-    g_rec_mutex_lock(&capture->lock);
-    add_summary(json, capture, omissions->str);
+    prof_capture_lock(capture);
+    add_summary(json, output);
     add_rows(json, capture, rows->rows);
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
     add_labels(json, rows->labels);
     gboolean is_answered = add_tables(json, capture, &asking, error);
     yajl_gen_map_close(json);

@@ -5,11 +5,7 @@
  * little-endian doubles for tags. */
 #pragma once
 
-#include "base/progress.h"
-#include "reader/model/capture.h"
-
-#include <stdio.h>
+#include "formats/format.h"
 
 /* The caller does not hold the lock. */
-gboolean prof_html_write_payload(ProfCapture *capture, FILE *to, GString *omissions,
-                                 const ProfProgress *progress, GError **error);
+ProfExportFunc prof_html_write_payload;

@@ -1,9 +1,12 @@
 #include "formats/html/rows.h"
 
+#include "format/rows.h"
 #include "formats/importer.h"
+#include "kinds/list.h"
 #include "reader/model/bookmarks.h"
 #include "reader/model/counters.h"
-#include "reader/query/scope.h"
+#include "reader/query/cursor.h"
+#include "reader/query/frames.h"
 
 #include <math.h>
 
@@ -17,14 +20,27 @@ enum {
 
 #define ASK_FOR_A_RANGE "choose a range (with prof export: --from and --to, or --frame)"
 
+const ProfHtmlTraits prof_html_traits[PROF_HTML_KINDS] = {
+    [PROF_HTML_FRAMES] = {"frame", PROF_HTML_AT_TOP},
+    [PROF_HTML_BOOKMARKS] = {"bookmark", PROF_HTML_AT_TOP},
+    [PROF_HTML_SECTIONS] = {"section", PROF_HTML_IN_TRACK},
+    [PROF_HTML_EVENTS] = {"event", PROF_HTML_IN_TRACK},
+    [PROF_HTML_BLOCKS] = {"block", PROF_HTML_IN_TRACK},
+    [PROF_HTML_GIVEN] = {"given", PROF_HTML_IN_TRACK},
+    [PROF_HTML_SPANS] = {"span", PROF_HTML_IN_TRACK},
+    [PROF_HTML_PLOT] = {"plot", PROF_HTML_AT_BOTTOM},
+};
+
 typedef struct {
     ProfCapture *capture;
+    const ProfKinds *kinds;
     ProfHtmlRows *result;
     ProfFrames frames;
     GHashTable *positions; /* from 1, by ProfTrack or ProfSeries */
     GHashTable *heaps;     /* a set of ProfHtmlRow, whose items are still in any order */
     GHashTable *labels;    /* a set */
-    guint64 name_bytes, n_top_level, n_switches, n_arrays, n_crowded, n_other_frames;
+    guint64 name_bytes, n_switches, n_arrays, n_crowded, n_other_frames, n_overlapping_frames;
+    gint64 framed_ns; /* the end of the latest frame */
 } Work;
 
 static guint hash_label(gconstpointer key)
@@ -81,19 +97,14 @@ static guint hash_row(gconstpointer key)
 
 static int compare_rows(gconstpointer a, gconstpointer b)
 {
-    static const int parts[PROF_HTML_BOOKMARKS + 1] = {
-        [PROF_LANE_FRAMES] = -2, [PROF_HTML_BOOKMARKS] = -1, [PROF_HTML_PLOT] = 1};
-    static const int places_in_track[PROF_HTML_BOOKMARKS + 1] = {[PROF_LANE_SECTIONS] = -2,
-                                                                 [PROF_HTML_EVENTS] = -1,
-                                                                 [PROF_LANE_GIVEN] = 1,
-                                                                 [PROF_LANE_SPANS] = 2};
     const ProfHtmlRow *left = a, *right = b;
-    if (parts[left->kind] != parts[right->kind])
-        return parts[left->kind] - parts[right->kind];
+    int order = (int)prof_html_traits[left->kind].part - (int)prof_html_traits[right->kind].part;
+    if (order)
+        return order;
     if (left->owner != right->owner)
         return (int)left->owner - (int)right->owner;
     if (left->kind != right->kind)
-        return places_in_track[left->kind] - places_in_track[right->kind];
+        return (int)left->kind - (int)right->kind;
     return (int)left->depth - (int)right->depth;
 }
 
@@ -102,7 +113,8 @@ static gboolean equal_rows(gconstpointer a, gconstpointer b)
     return compare_rows(a, b) == 0;
 }
 
-static void add_item(Work *work, gconstpointer owner, int kind, guint depth, ProfHtmlItem item)
+static void add_item(Work *work, gconstpointer owner, ProfHtmlKind kind, guint depth,
+                     ProfHtmlItem item)
 {
     ProfHtmlRow place = {GPOINTER_TO_UINT(g_hash_table_lookup(work->positions, owner)), kind, depth,
                          NULL};
@@ -110,79 +122,99 @@ static void add_item(Work *work, gconstpointer owner, int kind, guint depth, Pro
     ProfHtmlRow *heap = g_hash_table_lookup(work->heaps, &place);
     if (!heap)
         g_hash_table_add(work->heaps, heap = new_row(place));
-    item.begin_ns = MAX(item.begin_ns - work->capture->begin_ns, 0);
-    item.end_ns = MAX(item.end_ns - work->capture->begin_ns, item.begin_ns);
+    item.begin_ns = MAX(item.begin_ns - prof_capture_get_begin_ns(work->capture), 0);
+    item.end_ns = MAX(item.end_ns - prof_capture_get_begin_ns(work->capture), item.begin_ns);
     g_array_append_val(heap->items, item);
 }
 
-static void add_block(Work *work, const ProfTrack *track, const struct prof_block *block,
-                      gint64 cutoff_ns)
+/* The page's strip has one row of them. */
+static void add_frame(const ProfFrame *frame, gpointer data)
 {
-    ProfHtmlItem item = {MAX(block->begin_ns, cutoff_ns), block->end_ns, .tag = 0};
-    gboolean is_cut = block->is_open || block->begin_ns < cutoff_ns;
-    gboolean is_on_frame_lane = track == work->frames.track && block->lane == work->frames.lane;
-    if (block->lane == PROF_LANE_CPU) {
-        work->n_switches++;
-    } else if (block->lane == PROF_LANE_FRAMES) {
-        item.tag = (guint64)MAX(block->frame_number - track->frames_before, 0);
-        work->n_other_frames += !is_on_frame_lane;
-        if (is_on_frame_lane && !is_cut)
-            add_item(work, NULL, PROF_LANE_FRAMES, 0, item);
-    } else {
-        const ProfDescriptor *site = prof_capture_get_descriptor(work->capture, block->descriptor);
-        item.tag = intern(work, (ProfHtmlLabel){site, block->name, is_cut, .color = site->color});
-        add_item(work, track, block->lane, block->lane == PROF_LANE_BLOCKS ? block->depth : 0,
-                 item);
-        if (is_on_frame_lane && !is_cut && block->depth == 0 &&
-            block->descriptor >= PROF_DESCRIPTOR_FIRST_SITE) {
-            item.tag = prof_track_count_earlier_frames(track, work->capture) + ++work->n_top_level;
-            add_item(work, NULL, PROF_LANE_FRAMES, 0, item);
-        }
+    Work *work = data;
+    if (frame->range.from_ns < work->framed_ns) {
+        work->n_overlapping_frames++;
+        return;
     }
+    work->framed_ns = frame->range.to_ns;
+    add_item(work, NULL, PROF_HTML_FRAMES, 0,
+             (ProfHtmlItem){frame->range.from_ns, frame->range.to_ns, .tag = frame->number});
 }
 
-static void add_point(Work *work, const ProfTrack *track, const struct prof_point *point)
+static void add_labelled(Work *work, const ProfRecord *record, ProfHtmlKind kind, const char *name)
 {
-    const ProfDescriptor *site = prof_capture_get_descriptor(work->capture, point->descriptor);
-    ProfHtmlItem item = {point->time_ns, point->time_ns, .tag = 0};
-    g_autofree char *sentence = NULL;
+    ProfHtmlLabel label = {record->site, name, record->cut != 0, .color = record->site->color};
+    add_item(work, record->track, kind, kind == PROF_HTML_BLOCKS ? record->row : 0,
+             (ProfHtmlItem){record->begin_ns, record->end_ns, .tag = intern(work, label)});
+}
+
+static void add_value(Work *work, const ProfRecord *record)
+{
+    const struct prof_point *point = record->point;
     if (point->is_array && point->type != PROF_TYPE_TEXT) {
         work->n_arrays++;
         return;
     }
-    if (point->kind != PROF_KIND_EVENT) {
-        const ProfSeries *series = prof_capture_find_series(
-            work->capture, (ProfSeriesKey){point->key, point->descriptor}, FALSE);
-        item.number = prof_point_count(point) > 0 ? (double)prof_point_number(point, 0) : NAN;
-        if (series && isfinite(item.number)) {
-            add_item(work, series, PROF_HTML_PLOT, 0, item);
-            return;
-        }
-        g_autofree char *words = prof_point_dup_words(point, site->unit, 1);
-        sentence = g_strdup_printf("%s = %s", site->name, words);
+    PROF_CAPTURE_LOCKED(work->capture);
+    const ProfSeries *series =
+        prof_capture_find_series(work->capture, (ProfSeriesKey){point->key, point->descriptor});
+    double number = prof_point_count(point) > 0 ? (double)prof_point_number(point, 0) : NAN;
+    if (series && isfinite(number)) {
+        add_item(work, series, PROF_HTML_PLOT, 0,
+                 (ProfHtmlItem){point->time_ns, point->time_ns, .number = number});
+        return;
     }
-    const char *name = sentence ? sentence : prof_point_text(point);
-    item.tag = intern(work, (ProfHtmlLabel){site, name, .color = site->color});
-    add_item(work, track, PROF_HTML_EVENTS, 0, item);
+    g_autofree char *words = prof_point_dup_words(point, record->site->unit, 1);
+    g_autofree char *sentence = g_strdup_printf("%s = %s", record->site->name, words);
+    add_labelled(work, record, PROF_HTML_EVENTS, sentence);
 }
 
-static void add_run(const ProfRun *run, gpointer data)
+static void add_general(Work *work, const ProfRecord *record, ProfHtmlKind row)
 {
-    Work *work = data;
-    PROF_CAPTURE_LOCKED(work->capture);
-    const ProfTrack *track = prof_capture_get_track(work->capture, run->contents->track.id, FALSE);
-    if (!track || has_too_many_names(work))
-        return;
-    ProfNesting nesting = {.run = run};
-    for (guint32 i = 0; !run->source && i < run->contents->n_open; i++)
-        add_block(work, track, prof_nesting_next(&nesting), run->cutoff_ns);
-    /* An interval that is still open in a run comes again, finished or in the tail. */
-    PROF_FOR_EACH_BLOCK(block, run)
-        if (block->end_ns >= run->cutoff_ns && block->is_open == !run->source)
-            add_block(work, track, block, run->cutoff_ns);
-    PROF_FOR_EACH_POINT(placed, run)
-        if (placed->point.time_ns >= run->cutoff_ns)
-            add_point(work, track, &placed->point);
+    const ProfKind *kind = prof_kinds_find_for_record(work->kinds, record);
+    g_autofree char *summary = kind ? prof_record_dup_summary(kind, work->capture, record) : NULL;
+    g_autofree char *sentence = kind && kind->hides_name
+                                    ? g_steal_pointer(&summary)
+                                    : g_strjoin("  ", record->site->name, summary, NULL);
+    add_labelled(work, record, row, sentence);
+}
+
+static void add_record(Work *work, const ProfRecord *record)
+{
+    switch (record->lane) {
+    case PROF_LANE_BLOCKS:
+        if (!record->is_abandoned)
+            add_labelled(work, record, PROF_HTML_BLOCKS, record->name);
+        break;
+    case PROF_LANE_SECTIONS:
+        add_labelled(work, record, PROF_HTML_SECTIONS, record->name);
+        break;
+    case PROF_LANE_GIVEN:
+        add_labelled(work, record, PROF_HTML_GIVEN, record->name);
+        break;
+    case PROF_LANE_SPANS:
+        add_labelled(work, record, PROF_HTML_SPANS, record->name);
+        break;
+    case PROF_LANE_POINTS:
+        add_labelled(work, record, PROF_HTML_EVENTS, record->name);
+        break;
+    case PROF_LANE_SERIES:
+        add_value(work, record);
+        break;
+    case PROF_LANE_MARKS:
+        add_general(work, record, PROF_HTML_EVENTS);
+        break;
+    case PROF_LANE_INTERVALS:
+        add_general(work, record, PROF_HTML_SPANS);
+        break;
+    case PROF_LANE_FRAMES:
+        work->n_other_frames += !work->frames.choice && record->track != work->frames.track;
+        break;
+    case PROF_LANE_CPU:
+        work->n_switches++;
+        break;
+    case PROF_LANES:
+        break;
+    }
 }
 
 static void begin_work(Work *work)
@@ -194,8 +226,8 @@ static void begin_work(Work *work)
     for (size_t list = 0; list < G_N_ELEMENTS(owners); list++)
         for (guint i = 0; i < owners[list]->len; i++)
             g_hash_table_insert(work->positions, owners[list]->pdata[i], GUINT_TO_POINTER(i + 1));
-    for (guint i = 0; i < capture->bookmarks->len; i++) {
-        const ProfBookmark *bookmark = capture->bookmarks->pdata[i];
+    for (guint i = 0; i < prof_capture_get_bookmarks(capture)->len; i++) {
+        const ProfBookmark *bookmark = prof_capture_get_bookmarks(capture)->pdata[i];
         ProfHtmlLabel label = {.name = *bookmark->note ? bookmark->note : "bookmark",
                                .color = bookmark->color};
         add_item(work, NULL, PROF_HTML_BOOKMARKS, 0,
@@ -267,13 +299,11 @@ static void spread_heap(Work *work, const ProfHtmlRow *heap)
 {
     GPtrArray *rows = work->result->rows;
     guint first_row = rows->len;
-    gint64 ends_ns[MOST_LAYERS] = {0};
+    struct prof_row layers[MOST_LAYERS] = {0};
     g_array_sort(heap->items, compare_items);
     for (guint i = 0; i < heap->items->len; i++) {
         const ProfHtmlItem *item = &g_array_index(heap->items, ProfHtmlItem, i);
-        guint layer = 0;
-        while (layer < MOST_LAYERS && ends_ns[layer] > item->begin_ns)
-            layer++;
+        guint layer = prof_rows_take(layers, MOST_LAYERS, item->begin_ns, item->end_ns);
         if (layer == MOST_LAYERS) {
             work->n_crowded++;
             continue;
@@ -281,7 +311,6 @@ static void spread_heap(Work *work, const ProfHtmlRow *heap)
         if (first_row + layer == rows->len)
             g_ptr_array_add(rows, new_row(*heap));
         g_array_append_vals(((ProfHtmlRow *)rows->pdata[first_row + layer])->items, item, 1);
-        ends_ns[layer] = item->end_ns;
     }
 }
 
@@ -291,17 +320,20 @@ static void list_omissions(const Work *work, GString *omissions)
         g_string_append_printf(omissions, "%scontext switches", omissions->len ? ", " : "");
     prof_list_omission(omissions, work->n_arrays, "array value");
     prof_list_omission(omissions, work->n_other_frames, "other-thread frame");
+    prof_list_omission(omissions, work->n_overlapping_frames, "overlapping frame");
     prof_list_omission(omissions, work->n_crowded, "overlapping interval");
-    prof_list_omission(omissions, work->capture->n_abandoned, "abandoned block");
+    prof_list_omission(omissions, prof_capture_get_figures(work->capture).n_abandoned,
+                       "abandoned block");
 }
 
 ProfHtmlRows *prof_html_rows_new(ProfCapture *capture, GString *omissions,
                                  const ProfProgress *progress, GError **error)
 {
-    if (capture->n_records > MOST_RECORDS) {
+    if (prof_capture_get_figures(capture).n_records > MOST_RECORDS) {
         prof_fail(error, PROF_ERROR_QUESTION,
                   "a web page holds up to %s blocks and other records, not %s: " ASK_FOR_A_RANGE,
-                  prof_words_count(MOST_RECORDS).text, prof_words_count(capture->n_records).text);
+                  prof_words_count(MOST_RECORDS).text,
+                  prof_words_count(prof_capture_get_figures(capture).n_records).text);
         return NULL;
     }
     g_autoptr(ProfHtmlRows) result = g_new(ProfHtmlRows, 1);
@@ -310,10 +342,16 @@ ProfHtmlRows *prof_html_rows_new(ProfCapture *capture, GString *omissions,
     g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL),
                           heaps = g_hash_table_new_full(hash_row, equal_rows, free_row, NULL),
                           labels = g_hash_table_new(hash_label, equal_labels);
-    Work work = {capture, result, .positions = positions, .heaps = heaps, .labels = labels};
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
+    Work work = {capture, kinds, result, .positions = positions, .heaps = heaps, .labels = labels};
     begin_work(&work);
-    if (!prof_capture_scan(capture, &(ProfScan){.with_tails = TRUE, .order = PROF_IN_FILE_ORDER},
-                           add_run, &work, progress, error))
+    g_autoptr(ProfCursor) cursor =
+        prof_cursor_new(capture, &(ProfSelection){.with_cut = TRUE}, progress);
+    for (const ProfRecord *record;
+         !has_too_many_names(&work) && (record = prof_cursor_next(cursor));)
+        add_record(&work, record);
+    if (!prof_cursor_check(cursor, error) ||
+        !prof_capture_read_frames(capture, PROF_ALL_TIME, add_frame, &work, NULL, error))
         return NULL;
     if (has_too_many_names(&work)) {
         prof_fail(error, PROF_ERROR_QUESTION,

@@ -4,12 +4,29 @@
 #include "base/progress.h"
 #include "reader/model/capture.h"
 
-/* Beside the kinds of enum prof_lane. */
-enum {
-    PROF_HTML_EVENTS = PROF_LANE_POINTS, /* and the values that cannot be plotted */
-    PROF_HTML_PLOT,
+/* In the order in which they are drawn. The five in the middle are a track's. */
+typedef enum {
+    PROF_HTML_FRAMES,
     PROF_HTML_BOOKMARKS,
-};
+    PROF_HTML_SECTIONS,
+    PROF_HTML_EVENTS, /* and marks, and the values that cannot be plotted */
+    PROF_HTML_BLOCKS,
+    PROF_HTML_GIVEN,
+    PROF_HTML_SPANS, /* and other intervals */
+    PROF_HTML_PLOT,
+    PROF_HTML_KINDS,
+} ProfHtmlKind;
+
+typedef struct {
+    const char *name; /* by which the page's scripts know it */
+    enum {
+        PROF_HTML_AT_TOP,
+        PROF_HTML_IN_TRACK,
+        PROF_HTML_AT_BOTTOM,
+    } part;
+} ProfHtmlTraits;
+
+extern const ProfHtmlTraits prof_html_traits[PROF_HTML_KINDS];
 
 /* What items that look alike share. */
 typedef struct {
@@ -30,7 +47,7 @@ typedef struct {
 
 typedef struct {
     guint owner; /* the position of its track or its plot, in the capture's order */
-    int kind;
+    ProfHtmlKind kind;
     guint depth;
     GArray *items; /* ProfHtmlItem */
 } ProfHtmlRow;

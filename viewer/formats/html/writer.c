@@ -1,6 +1,6 @@
 /* One web page that needs nothing else. All that comes from the capture is in it as base64, so no
  * name can be taken for markup. */
-#include "formats/export.h"
+#include "formats/format.h"
 #include "formats/html/payload.h"
 #include "page-resources.h"
 
@@ -57,8 +57,7 @@ static char *dup_packed(const char *bytes, size_t size, const ProfProgress *prog
                            g_memory_output_stream_get_data_size(packed));
 }
 
-gboolean prof_export_html(ProfCapture *capture, FILE *to, GString *omissions,
-                          const ProfProgress *progress, GError **error)
+static gboolean export(const ProfOutput *output, const ProfProgress *progress, GError **error)
 {
     ProfProgress reading = prof_progress_part(progress, 0, 2),
                  packing = prof_progress_part(progress, 1, 2);
@@ -67,7 +66,9 @@ gboolean prof_export_html(ProfCapture *capture, FILE *to, GString *omissions,
     FILE *memory = open_memstream(&payload, &size);
     if (!memory)
         return prof_fail_on_file(error, "make", "the page", -ENOMEM);
-    gboolean is_read = prof_html_write_payload(capture, memory, omissions, &reading, error);
+    ProfOutput in_memory = *output;
+    in_memory.to = memory;
+    gboolean is_read = prof_html_write_payload(&in_memory, &reading, error);
     gboolean has_failed = ferror(memory);
     has_failed |= fclose(memory) != 0;
     if (is_read && has_failed)
@@ -80,6 +81,8 @@ gboolean prof_export_html(ProfCapture *capture, FILE *to, GString *omissions,
     insert_source(page, "@STYLE@", "@STYLE_HASH@", (const char *[]){"/page.css", NULL});
     insert_source(page, "@SCRIPT@", "@SCRIPT_HASH@", scripts);
     g_string_replace(page, "@PAYLOAD@", packed, 1);
-    (void)fwrite(page->str, 1, page->len, to);
+    (void)fwrite(page->str, 1, page->len, output->to);
     return TRUE;
 }
+
+const ProfFormat prof_format_html = {"html", ".html", .export = export};

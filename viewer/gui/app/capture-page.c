@@ -31,7 +31,8 @@ static GStrv dup_warnings(ProfViewport *viewport)
     PROF_CAPTURE_LOCKED(capture);
     /* While more is arriving, what a preset names may be still to come. */
     gboolean is_at_rest =
-        capture->ending != PROF_ENDING_UNKNOWN || (capture->is_spool && capture->is_paused);
+        prof_capture_get_figures(capture).ending != PROF_ENDING_UNKNOWN ||
+        (prof_capture_is_spool(capture) && prof_capture_get_figures(capture).is_paused);
     g_auto(GStrv) own = prof_capture_dup_warnings(capture);
     g_auto(GStrv) of_preset =
         is_at_rest

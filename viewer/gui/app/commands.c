@@ -200,8 +200,8 @@ PROF_ACTION(add_bookmark, ProfCapturePage)
 {
     LOCKED(self);
     ProfCapture *capture = prof_viewport_get_capture(self->viewport);
-    gint64 time_ns = CLAMP(range_between(self, aim_x(self), aim_x(self)).from_ns, capture->begin_ns,
-                           capture->end_ns);
+    gint64 time_ns = CLAMP(range_between(self, aim_x(self), aim_x(self)).from_ns,
+                           prof_capture_get_begin_ns(capture), prof_capture_get_end_ns(capture));
     guint id =
         prof_bookmarks_add(capture, &(struct prof_bookmark){time_ns, PROF_BOOKMARK_COLOR, ""});
     if (!id) {
@@ -226,14 +226,16 @@ PROF_ACTION(step_bookmark, ProfCapturePage)
 {
     LOCKED(self);
     const ProfCapture *capture = prof_viewport_get_capture(self->viewport);
-    guint n = capture->bookmarks->len, position = 0;
+    guint n = prof_capture_get_bookmarks(capture)->len, position = 0;
     int direction = g_variant_get_int32(parameter);
-    gboolean has_present = g_ptr_array_find(
-        capture->bookmarks, prof_bookmarks_find(capture, view_of(self)->bookmark), &position);
+    gboolean has_present =
+        g_ptr_array_find((GPtrArray *)prof_capture_get_bookmarks(capture),
+                         prof_bookmarks_find(capture, view_of(self)->bookmark), &position);
     position = has_present ? position + n + (guint)direction : direction > 0 ? 0 : n - 1;
     if (n > 0)
         prof_viewport_choose_bookmark(
-            self->viewport, ((ProfBookmark *)capture->bookmarks->pdata[position % n])->id);
+            self->viewport,
+            ((ProfBookmark *)prof_capture_get_bookmarks(capture)->pdata[position % n])->id);
 }
 
 PROF_ACTION(focus, ProfCapturePage)

@@ -15,7 +15,7 @@ enum {
 static void on_written(gpointer data, gpointer result, const GError *error)
 {
     g_auto(GStrv) path_and_message = result;
-    if (result && prof_export_form_of(path_and_message[0]) == PROF_EXPORT_PROF)
+    if (result && prof_format_of_path(path_and_message[0]) == &prof_format_own)
         prof_remember_file(path_and_message[0]);
     if (result)
         prof_toast(data, path_and_message[1]);
@@ -50,15 +50,15 @@ static void free_cut(gpointer data)
     g_free(data);
 }
 
-/* A name that says nothing of a form gets a capture. */
+/* A name that says nothing of a format gets a capture. */
 static gpointer write_cut(gpointer data, const ProfProgress *progress, GError **error)
 {
     Cut *cut = data;
-    ProfExportForm form = prof_export_form_of(cut->path);
+    const ProfFormat *format = prof_format_of_path(cut->path);
     g_autoptr(GString) omissions = g_string_new(NULL);
-    if (!prof_export(cut->capture, cut->excerpt,
-                     form == PROF_EXPORT_FORMS ? PROF_EXPORT_PROF : form, cut->path, omissions,
-                     progress, error))
+    if (!prof_export(cut->capture,
+                     (ProfExport){format ? format : &prof_format_own, .excerpt = cut->excerpt},
+                     cut->path, omissions, progress, error))
         return NULL;
     g_autofree char *message =
         g_strconcat(cut->excerpt.range.from_ns > 0 ? "Range saved" : "Capture exported",
@@ -85,10 +85,10 @@ static void save_range_to(gpointer data, const char *const *paths)
 PROF_ACTION(export, ProfCapturePage)
 {
     g_autofree char *name = dup_suggestion(self, ".html");
+    g_autofree char *endings = prof_formats_dup_endings(),
+                    *title = g_strconcat("Export as ", endings, NULL);
     if (prof_capture_page_check_saves(self))
-        prof_ask_file(self,
-                      &(ProfFileQuestion){"Export as .html, .json or .csv", .suggested_name = name},
-                      save_range_to);
+        prof_ask_file(self, &(ProfFileQuestion){title, .suggested_name = name}, save_range_to);
 }
 
 PROF_ACTION(save_range, ProfCapturePage)

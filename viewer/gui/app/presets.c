@@ -40,9 +40,9 @@ void prof_view_bar_list_groups(ProfViewBar *self)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_ptr_array_set_size(self->group_names, 0);
     PROF_CAPTURE_LOCKED(capture);
-    for (guint id = 0; id < capture->descriptors->len && self->group_names->len < MOST_GROUPS;
-         id++) {
-        const ProfDescriptor *site = capture->descriptors->pdata[id];
+    for (guint id = 0;
+         id < prof_capture_get_sites(capture)->len && self->group_names->len < MOST_GROUPS; id++) {
+        const ProfDescriptor *site = prof_capture_get_sites(capture)->pdata[id];
         if (site && *site->group && g_hash_table_add(seen, (gpointer)site->group))
             g_ptr_array_add(self->group_names, g_strdup(site->group));
     }
@@ -98,9 +98,9 @@ void prof_view_bar_apply_preset(ProfViewBar *self, const ProfPreset *preset)
 {
     static const ProfPreset none;
     preset = preset ? preset : &none;
-    g_rec_mutex_lock(&prof_viewport_get_capture(self->viewport)->lock);
+    prof_capture_lock(prof_viewport_get_capture(self->viewport));
     prof_layout_apply(prof_viewport_get_view(self->viewport)->layout, preset);
-    g_rec_mutex_unlock(&prof_viewport_get_capture(self->viewport)->lock);
+    prof_capture_unlock(prof_viewport_get_capture(self->viewport));
     prof_viewport_set_scroll(self->viewport, 0);
     prof_pane_set_hidden_columns(self->pane, preset->lists[PROF_PRESET_HIDDEN_COLUMNS]);
     prof_viewport_set_budget(self->viewport, preset->budget_ns);
@@ -147,9 +147,9 @@ static void save_as(gpointer data, const char *name)
     preset->lists[PROF_PRESET_GROUPS] = g_strdupv(view->scope.groups);
     preset->lists[PROF_PRESET_TRACE] = g_strdupv(prof_functions_get_patterns(self->functions));
     preset->lists[PROF_PRESET_HIDDEN_COLUMNS] = g_strdupv(prof_pane_get_hidden_columns(self->pane));
-    g_rec_mutex_lock(&prof_viewport_get_capture(self->viewport)->lock);
+    prof_capture_lock(prof_viewport_get_capture(self->viewport));
     prof_layout_describe(view->layout, preset);
-    g_rec_mutex_unlock(&prof_viewport_get_capture(self->viewport)->lock);
+    prof_capture_unlock(prof_viewport_get_capture(self->viewport));
 
     g_autoptr(GError) error = NULL;
     if (check_name_is_free(self, preset->name, &error) && prof_presets_save(preset, &error)) {

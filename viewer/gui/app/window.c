@@ -40,11 +40,11 @@ static char *dup_title(ProfSession *session)
     return g_strconcat(prof_session_is_unsaved(session) ? "• " : "", name, NULL);
 }
 
-static guint count_threads(const ProfCapture *capture)
+static guint count_threads(ProfCapture *capture)
 {
     guint n = 0;
-    for (guint i = 0; i < capture->tracks->len; i++)
-        n += ((ProfTrack *)capture->tracks->pdata[i])->kind == PROF_TRACK_THREAD;
+    for (guint i = 0; i < prof_capture_get_tracks(capture)->len; i++)
+        n += ((ProfTrack *)prof_capture_get_tracks(capture)->pdata[i])->kind == PROF_TRACK_THREAD;
     return n;
 }
 
@@ -56,13 +56,15 @@ static char *dup_subtitle(ProfSession *session, const ProfCapture *capture)
         [PROF_SESSION_LIVE] = "Stopped · ",
         [PROF_SESSION_DISCONNECTED] = "The program has gone · ",
     };
-    return g_strdup_printf("%s%s · %s · %s",
-                           prof_session_get_recording(session)
-                               ? "Recording · "
-                               : states[prof_session_get_state(session)],
-                           prof_words_duration((double)(capture->end_ns - capture->begin_ns)).text,
-                           prof_words_counted(capture->n_blocks, "block").text,
-                           prof_words_counted(count_threads(capture), "thread").text);
+    return g_strdup_printf(
+        "%s%s · %s · %s",
+        prof_session_get_recording(session) ? "Recording · "
+                                            : states[prof_session_get_state(session)],
+        prof_words_duration(
+            (double)(prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture)))
+            .text,
+        prof_words_counted(prof_capture_get_figures(capture).n_blocks, "block").text,
+        prof_words_counted(count_threads(capture), "thread").text);
 }
 
 static void update_title(ProfWindow *self)
@@ -203,10 +205,12 @@ static void ask_where_to_save(ProfWindow *self)
     ProfCapture *capture = prof_session_get_capture(self->session);
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *when = g_date_time_format(now, "%F-%H%M%S");
-    g_rec_mutex_lock(&capture->lock);
-    g_autofree char *program = prof_printable(
-        capture->facts[PROF_FACT_PROGRAM] ? capture->facts[PROF_FACT_PROGRAM] : "capture");
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_lock(capture);
+    g_autofree char *program =
+        prof_printable(prof_capture_get_fact(capture, PROF_FACT_PROGRAM)
+                           ? prof_capture_get_fact(capture, PROF_FACT_PROGRAM)
+                           : "capture");
+    prof_capture_unlock(capture);
     g_autofree char *name = g_strdup_printf("%s-%s.prof", g_strdelimit(program, "/", '-'), when);
     prof_ask_file(self, &(ProfFileQuestion){"Save Capture", name, .pattern = "*.prof"}, save_to);
 }
@@ -216,7 +220,8 @@ static void save(ProfWindow *self)
 {
     const char *path = prof_session_get_path(self->session);
     if (prof_session_is_file_unchanged(self->session) && prof_session_is_unsaved(self->session) &&
-        !prof_session_get_capture(self->session)->is_spool && prof_check_writable(path, NULL))
+        !prof_capture_is_spool(prof_session_get_capture(self->session)) &&
+        prof_check_writable(path, NULL))
         save_to(self, (const char *[]){path, NULL});
     else
         ask_where_to_save(self);

@@ -5,6 +5,7 @@
 #include "reader/query/facts.h"
 #include "reader/query/gpu.h"
 #include "tables/explain.h"
+#include "tables/list.h"
 
 enum {
     MOST_CAUSES = 6, /* of each part */
@@ -100,7 +101,7 @@ static gpointer explain(gpointer data, const ProfProgress *progress, GError **er
 {
     const Request *request = data;
     return prof_report_ask(request->capture,
-                           &(ProfQuestion){PROF_TOPIC_EXPLANATION, .scope = request->scope},
+                           &(ProfQuestion){&prof_table_explanation, .scope = request->scope},
                            progress, error);
 }
 
@@ -189,7 +190,7 @@ static void on_grown(ProfFramePage *self)
     ProfCapture *capture = prof_viewport_get_capture(self->viewport);
     PROF_CAPTURE_LOCKED(capture);
     if (prof_session_get_state(prof_viewport_get_session(self->viewport)) != PROF_SESSION_LIVE ||
-        capture->end_ns - self->asked.range.to_ns < 1000000000)
+        prof_capture_get_end_ns(capture) - self->asked.range.to_ns < 1000000000)
         prof_busy_refresh(self->busy);
     show_summary(self);
 }

@@ -9,16 +9,18 @@
 #include "tables/listing.h"
 
 enum {
-    MOST_ROWS = 8
+    MOST_ROWS = 8,
+    REACH = 5, /* of a click, in pixels */
 };
 
 struct _ProfSitePage {
     GtkBox parent;
-    GtkWidget *empty, *content, *depth;
+    GtkWidget *empty, *content, *depth, *against;
     ProfCard *card;
     GtkLabel *heading, *figures, *note;
     GtkToggleButton *logarithmic;
-    GtkDrawingArea *histogram, *durations;
+    GtkDrawingArea *histogram, *durations, *scatter;
+    GtkDropDown *arguments;
     ProfRowList *slowest, *callers, *callees, *values;
     ProfBusy *busy;
 
@@ -30,6 +32,14 @@ struct _ProfSitePage {
 };
 
 G_DEFINE_FINAL_TYPE(ProfSitePage, prof_site_page, GTK_TYPE_BOX)
+
+/* NULL if there is none. */
+static const ProfScatter *get_scatter(ProfSitePage *self)
+{
+    const GPtrArray *all = self->details ? self->details->scatters : NULL;
+    guint selected = gtk_drop_down_get_selected(self->arguments);
+    return all && selected < all->len ? all->pdata[selected] : NULL;
+}
 
 static void draw_chart(GtkDrawingArea *area, cairo_t *cr, int width, int height G_GNUC_UNUSED,
                        gpointer data)
@@ -47,30 +57,62 @@ static void draw_chart(GtkDrawingArea *area, cairo_t *cr, int width, int height 
                             is_marked ? pick->slice.end_ns - pick->slice.begin_ns : -1, width);
         return;
     }
-    PROF_CAPTURE_LOCKED(prof_viewport_get_capture(self->viewport));
-    prof_draw_durations(cr, painter, self->details, is_logarithmic,
-                        prof_capture_get_origin_ns(prof_viewport_get_capture(self->viewport)),
-                        width);
+    if (area == self->scatter && get_scatter(self))
+        prof_draw_scatter(cr, painter, self->details, get_scatter(self), is_logarithmic, width);
+    else if (area == self->durations)
+        prof_draw_durations(cr, painter, self->details, is_logarithmic,
+                            prof_capture_get_origin_ns(prof_viewport_get_capture(self->viewport)),
+                            width);
 }
 
 static void redraw_charts(ProfSitePage *self)
 {
     gtk_widget_queue_draw(GTK_WIDGET(self->histogram));
     gtk_widget_queue_draw(GTK_WIDGET(self->durations));
+    gtk_widget_queue_draw(GTK_WIDGET(self->scatter));
 }
 
 /* To the slowest call near the pointer. */
-static void on_durations_pressed(ProfSitePage *self, int n_presses G_GNUC_UNUSED, double x)
+static void on_chart_pressed(ProfSitePage *self, int n_presses G_GNUC_UNUSED, double x,
+                             double y G_GNUC_UNUSED, GtkEventController *gesture)
 {
-    const ProfSiteDetails *details = self->details;
-    int middle = (int)(x * PROF_MOMENTS / gtk_widget_get_width(GTK_WIDGET(self->durations))),
-        best = -1;
-    for (int i = MAX(middle - 3, 0); details && i <= MIN(middle + 3, PROF_MOMENTS - 1); i++)
-        if (details->moments[i].count > 0 &&
-            (best < 0 || details->moments[i].most_ns > details->moments[best].most_ns))
-            best = i;
-    if (best >= 0)
-        prof_viewport_go_to(self->viewport, &details->moments[best].slowest);
+    GtkWidget *chart = gtk_event_controller_get_widget(gesture);
+    const ProfScatter *scatter = chart == GTK_WIDGET(self->scatter) ? get_scatter(self) : NULL;
+    const ProfBucket *best = NULL;
+    for (guint i = 0; self->details && i < PROF_BUCKETS; i++) {
+        double place = (i + 0.5) / PROF_BUCKETS;
+        const ProfBucket *bucket =
+            scatter ? prof_scatter_get_bucket(scatter, i, &place) : &self->details->moments[i];
+        if (bucket->count > 0 && ABS(place * gtk_widget_get_width(chart) - x) <= REACH &&
+            (!best || bucket->most_ns > best->most_ns))
+            best = bucket;
+    }
+    if (best)
+        prof_viewport_go_to(self->viewport, &best->slowest);
+}
+
+/* The one that is chosen stays so, if it can. */
+static void list_arguments(ProfSitePage *self, const GPtrArray *scatters)
+{
+    GtkStringList *list = GTK_STRING_LIST(gtk_drop_down_get_model(self->arguments));
+    g_autofree char *chosen =
+        g_strdup(gtk_string_list_get_string(list, gtk_drop_down_get_selected(self->arguments)));
+    guint n = scatters ? scatters->len : 0, selected = 0;
+    g_auto(GStrv) names = g_new0(char *, n + 1);
+    gboolean is_same = n == g_list_model_get_n_items(G_LIST_MODEL(list));
+    for (guint i = 0; i < n; i++) {
+        char fitted[28];
+        prof_text_copy(fitted, sizeof fitted, ((const ProfScatter *)scatters->pdata[i])->name);
+        names[i] = prof_printable(fitted);
+        selected = g_strcmp0(names[i], chosen) == 0 ? i : selected;
+        is_same = is_same && strcmp(names[i], gtk_string_list_get_string(list, i)) == 0;
+    }
+    gtk_widget_set_visible(self->against, n > 0);
+    if (is_same)
+        return;
+    gtk_string_list_splice(list, 0, g_list_model_get_n_items(G_LIST_MODEL(list)),
+                           (const char *const *)names);
+    gtk_drop_down_set_selected(self->arguments, selected);
 }
 
 static void list_slowest(ProfSitePage *self, const ProfReport *report)
@@ -170,6 +212,7 @@ static void show_details(gpointer data, gpointer result, const GError *error)
         gtk_label_set_text(self->heading, heading);
         gtk_label_set_text(self->figures, figures);
     }
+    list_arguments(self, has_calls ? details->scatters : NULL);
     list_slowest(self, has_calls ? details->slowest : NULL);
     list_relatives(self->callers, "Callers", has_calls ? details->callers : NULL);
     list_relatives(self->callees, "Callees", has_calls ? details->callees : NULL);
@@ -227,7 +270,8 @@ static void update(ProfSitePage *self)
     }
 
     gboolean lasts = site && (id >= PROF_DESCRIPTOR_FIRST_SITE || id == PROF_DESCRIPTOR_STALL) &&
-                     (site->kind == PROF_KIND_BLOCK || site->kind >= PROF_KIND_SPAN);
+                     (site->kind == PROF_KIND_BLOCK || site->kind == PROF_KIND_SPAN ||
+                      site->kind == PROF_KIND_SECTION);
     g_auto(ProfScope) scope = prof_viewport_dup_scope(self->viewport, FALSE);
     redraw_charts(self);
     if ((lasts ? id : PROF_NO_DESCRIPTOR) == self->site && prof_scope_equal(&scope, &self->asked))
@@ -288,13 +332,16 @@ static void prof_site_page_class_init(ProfSitePageClass *class)
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, logarithmic);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, histogram);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, durations);
+    gtk_widget_class_bind_template_child(widget_class, ProfSitePage, against);
+    gtk_widget_class_bind_template_child(widget_class, ProfSitePage, arguments);
+    gtk_widget_class_bind_template_child(widget_class, ProfSitePage, scatter);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, slowest);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, callers);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, callees);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, values);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, busy);
     gtk_widget_class_bind_template_callback(widget_class, redraw_charts);
-    gtk_widget_class_bind_template_callback(widget_class, on_durations_pressed);
+    gtk_widget_class_bind_template_callback(widget_class, on_chart_pressed);
     gtk_widget_class_bind_template_callback(widget_class, on_chosen);
 }
 
@@ -303,7 +350,7 @@ static void prof_site_page_init(ProfSitePage *self)
     gtk_widget_init_template(GTK_WIDGET(self));
     prof_busy_bind(self->busy, self, begin);
     prof_remember_property(self->logarithmic, "active", "logarithmic");
-    GtkDrawingArea *charts[] = {self->histogram, self->durations};
+    GtkDrawingArea *charts[] = {self->histogram, self->durations, self->scatter};
     for (size_t i = 0; i < G_N_ELEMENTS(charts); i++) {
         gtk_drawing_area_set_content_height(charts[i], PROF_CHART_HEIGHT);
         gtk_drawing_area_set_draw_func(charts[i], draw_chart, self, NULL);

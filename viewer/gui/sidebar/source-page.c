@@ -157,10 +157,11 @@ static void show_file(ProfSourcePage *self, const Lookup *found)
     gtk_label_set_text(self->path, printable);
     gtk_label_set_text(self->caution,
                        "This file was changed after the capture began, so the line may have moved");
-    g_rec_mutex_lock(&capture->lock);
+    prof_capture_lock(capture);
     gtk_widget_set_visible(GTK_WIDGET(self->caution),
-                           found->status.st_mtime > capture->wall_time_ns / 1000000000);
-    g_rec_mutex_unlock(&capture->lock);
+                           found->status.st_mtime >
+                               prof_capture_get_figures(capture).wall_time_ns / 1000000000);
+    prof_capture_unlock(capture);
     gtk_widget_set_visible(GTK_WIDGET(self->absent), FALSE);
     gtk_widget_set_visible(self->content, TRUE);
     if (g_strcmp0(found->file, self->loaded) == 0)

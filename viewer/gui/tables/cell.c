@@ -8,10 +8,10 @@ enum {
 };
 
 /* In the font's mean width, which is a little less than a digit's. */
-static guint count_chars(const ProfColumn *column, gboolean is_first)
+static guint count_chars(const ProfColumn *column, gboolean is_main)
 {
     if (!column->is_figure)
-        return column->width ? column->width : is_first ? 13 : 10;
+        return column->width ? column->width : is_main ? 13 : 10;
     /* Sums of time are the only durations that often run to minutes. */
     gboolean is_sum = g_strcmp0(column->key, "total_ns") == 0 ||
                       g_strcmp0(column->key, "self_ns") == 0 ||
@@ -28,8 +28,9 @@ GtkWidget *prof_cell_new(const ProfSheet *sheet, int column)
     GtkWidget *text = g_object_new(
         GTK_TYPE_INSCRIPTION, "xalign", is_figure ? 1.0 : 0.0, "hexpand", TRUE, "valign",
         GTK_ALIGN_CENTER, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "wrap-mode",
-        PANGO_WRAP_CHAR, "min-chars", count_chars(&sheet->columns[column], column == 0), NULL);
-    if (is_figure || column > 0)
+        PANGO_WRAP_CHAR, "min-chars",
+        count_chars(&sheet->columns[column], column == sheet->main_column), NULL);
+    if (is_figure || column != sheet->main_column)
         return text;
     GtkWidget *cell = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
     if (sheet->is_tree)
@@ -74,7 +75,7 @@ static void fill_text(GtkWidget *text, const ProfSheet *sheet, const ProfRow *ro
     g_autofree char *signed_words =
         g_strconcat(is_figure ? "" : tones[datum.tone].sign, words, NULL);
     gtk_inscription_set_text(GTK_INSCRIPTION(text), signed_words);
-    const char *plain = is_figure || column == 0 ? NULL : "dim-label";
+    const char *plain = is_figure || column == sheet->main_column ? NULL : "dim-label";
     const char *classes[] = {"numeric", datum.tone ? tones[datum.tone].class : plain, NULL};
     const char **wanted = classes + !is_figure;
     g_auto(GStrv) present = gtk_widget_get_css_classes(text);

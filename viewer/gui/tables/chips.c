@@ -37,7 +37,7 @@ static char *dup_threads(ProfCapture *capture, GHashTable *ids)
         return g_strdup(prof_words_counted(g_hash_table_size(ids), "thread").text);
     g_autoptr(GList) only = g_hash_table_get_keys(ids);
     g_autofree char *title = prof_track_dup_title(
-        prof_capture_get_track(capture, GPOINTER_TO_UINT(only->data), FALSE), capture);
+        prof_capture_find_track(capture, GPOINTER_TO_UINT(only->data)), capture);
     return g_strconcat("Thread ", title, NULL);
 }
 

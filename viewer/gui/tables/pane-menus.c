@@ -64,9 +64,9 @@ void prof_pane_update_columns_menu(ProfPane *self)
     guint64 shown =
         listing ? prof_listing_get_columns(listing, (const char *const *)self->hidden_columns) : 0;
     g_menu_remove_all(self->columns_menu);
-    for (int column = 1; listing && column < listing->report->sheet.n_columns; column++) {
+    for (int column = 0; listing && column < listing->report->sheet.n_columns; column++) {
         g_autofree char *name = g_strdup_printf("column-%d", column);
-        if (listing->columns >> column & 1)
+        if (listing->columns >> column & 1 && column != listing->report->sheet.main_column)
             prof_append_switch(self->columns_menu, self->actions, name,
                                listing->report->sheet.columns[column].title, shown >> column & 1,
                                G_CALLBACK(show_column), self);

@@ -1,20 +1,16 @@
-/* What the pane's three files share. */
+/* What the pane's files share. */
 #pragma once
 
 #include "gui/tables/chips.h"
 #include "gui/tables/pane.h"
 #include "gui/tables/table.h"
 #include "gui/widgets/busy.h"
-
-enum {
-    PROF_TOPIC_FLAME = PROF_TOPIC_EXPLANATION + 1,
-    PROF_TOPIC_CHANGES,
-};
+#include "tables/list.h"
 
 struct _ProfPane {
     GtkBox parent;
     GtkMenuButton *more, *status, *options;
-    GtkDropDown *groupings;
+    GtkDropDown *groupings, *levels;
     GtkWidget *bottom_up, *budget, *filter, *flame_note;
     ProfChips *chips;
     GtkLabel *note;
@@ -22,16 +18,29 @@ struct _ProfPane {
     ProfSheetTable *table, *elements;
     ProfFlameGraph *flame;
     ProfBusy *busy, *copying;
-    GMenu *columns_menu;
+    GMenu *more_menu, *columns_menu;
 
     GActionMap *actions; /* lent */
     ProfViewport *viewport, *pair[2];
     GSignalGroup *signals;
-    int topic;
+    const ProfTable *shown;
+    /* What the two drop-downs have chosen. */
+    ProfGroupBy by;
+    char *value, *level;
+    gboolean is_listing_choices;
     GStrv hidden_columns;
     ProfScope asked; /* the scope of the table, as far as it has been asked for */
     gint64 asked_budget_ns;
 };
+
+/* pane.c: asks for the table that is shown, with no rows meanwhile. */
+void prof_pane_begin_afresh(ProfPane *self);
+
+/* pane-choices.c: the tables, groupings and levels that the capture has. */
+void prof_pane_update_more_menu(ProfPane *self);
+void prof_pane_update_choices(ProfPane *self);
+void prof_pane_on_choice(ProfPane *self, GParamSpec *property, GtkDropDown *drop_down);
+gboolean prof_table_is_under_more(const ProfTable *table);
 
 /* pane-rows.c: what choosing a row does. */
 void prof_pane_on_chosen(ProfPane *self);

@@ -3,19 +3,28 @@
 
 #include "reader/model/counters.h"
 #include "tables/compare/diff.h"
-#include "tables/lists.h"
+#include "tables/frames.h"
+#include "tables/records.h"
 #include "tables/series.h"
+#include "tables/threads.h"
 
 const ProfRow *prof_pane_get_chosen(ProfPane *self)
 {
-    return self->topic == PROF_TOPIC_FLAME ? prof_flame_graph_get_view(self->flame)->chosen
-                                           : prof_sheet_table_get_chosen(self->table);
+    return self->shown->is_flame ? prof_flame_graph_get_view(self->flame)->chosen
+                                 : prof_sheet_table_get_chosen(self->table);
+}
+
+/* Those that are listed may be from before the table was changed. */
+static ProfRows get_rows(ProfPane *self)
+{
+    const ProfListing *listing = prof_sheet_table_get_listing(self->table);
+    return listing && !self->shown->is_flame ? listing->report->rows_are : self->shown->rows_are;
 }
 
 static const ProfSeriesRow *get_series_row(ProfPane *self)
 {
-    gboolean has_series = self->topic == PROF_KIND_VALUE || self->topic == PROF_KIND_COUNTER;
-    return has_series ? (const ProfSeriesRow *)prof_pane_get_chosen(self) : NULL;
+    return get_rows(self) == PROF_ROWS_SERIES ? (const ProfSeriesRow *)prof_pane_get_chosen(self)
+                                              : NULL;
 }
 
 static const ProfSeries *find_series(ProfPane *self)
@@ -25,7 +34,7 @@ static const ProfSeries *find_series(ProfPane *self)
     const ProfSeriesRow *row = get_series_row(self);
     if (row && row->path)
         return prof_capture_find_plot_at(capture, row->path);
-    return row ? prof_capture_find_series(capture, row->id, FALSE) : NULL;
+    return row ? prof_capture_find_series(capture, row->id) : NULL;
 }
 
 /* The array that is selected on the chosen value's plot, or else its latest. */
@@ -46,8 +55,9 @@ static void show_elements(ProfPane *self)
         prof_sheet_table_set_report(self->elements, report, "The array is empty");
 }
 
-static void follow_frame(ProfPane *self, const ProfFrameRow *chosen)
+static void follow_frame(ProfPane *self, const ProfRow *own)
 {
+    const ProfFrameRow *chosen = (const ProfFrameRow *)own;
     const ProfPick *frame = prof_viewport_get_frame(self->viewport);
     const ProfListing *listing = prof_sheet_table_get_listing(self->table);
     if (chosen && frame->is_set && chosen->place.begin_ns == frame->slice.begin_ns)
@@ -60,67 +70,133 @@ static void follow_frame(ProfPane *self, const ProfFrameRow *chosen)
     prof_sheet_table_choose(self->table, key);
 }
 
-/* Lets go of a row whose effect the user has undone elsewhere. */
-void prof_pane_follow_selection(ProfPane *self)
+static void choose_frame(ProfPane *self, const ProfRow *row)
+{
+    prof_viewport_choose_frame(self->viewport, row ? &((const ProfFrameRow *)row)->place : NULL);
+}
+
+static void choose_site(ProfPane *self, const ProfRow *row)
+{
+    const ProfSeries *series = find_series(self);
+    prof_viewport_highlight(self->viewport,
+                            row && row->site && !series ? row->site->id : PROF_NO_DESCRIPTOR,
+                            series, PROF_ALL_ELEMENTS);
+}
+
+static void follow_site(ProfPane *self, const ProfRow *row)
 {
     const ProfView *view = prof_viewport_get_view(self->viewport);
-    const ProfRow *row = prof_pane_get_chosen(self);
-    if (self->topic == PROF_TOPIC_BOOKMARKS) {
-        prof_sheet_table_choose(self->table, view->bookmark);
-    } else if (self->topic == PROF_TOPIC_FRAMES) {
-        follow_frame(self, (const ProfFrameRow *)row);
-    } else if (row && row->site && self->topic != PROF_TOPIC_CHANGES &&
-               view->highlight == PROF_NO_DESCRIPTOR && !view->series) {
+    if (row && row->site && view->highlight == PROF_NO_DESCRIPTOR && !view->series) {
         prof_sheet_table_choose(self->table, 0);
         prof_flame_graph_unchoose(self->flame);
     }
-    show_elements(self);
-    prof_pane_update_status_menu(self);
 }
 
-static void choose_thread(ProfPane *self, const ProfThreadRow *row)
+static void enter_section(ProfPane *self, const ProfRow *row)
+{
+    prof_viewport_set_section(self->viewport, row->name);
+}
+
+static void choose_thread(ProfPane *self, const ProfRow *row)
 {
     ProfCapture *capture = prof_viewport_get_capture(self->viewport);
     PROF_CAPTURE_LOCKED(capture);
-    ProfTrack *track = row ? prof_capture_get_track(capture, row->track, FALSE) : NULL;
+    ProfTrack *track =
+        row ? prof_capture_find_track(capture, ((const ProfThreadRow *)row)->track) : NULL;
     prof_viewport_choose_tracks(self->viewport, &track, track != NULL, FALSE);
     if (track)
         prof_viewport_reveal(self->viewport, track);
 }
 
-static void highlight_change(ProfPane *self, const ProfChange *change)
+static void choose_bookmark(ProfPane *self, const ProfRow *row)
+{
+    prof_viewport_choose_bookmark(self->viewport, row ? (guint)row->key : 0);
+}
+
+static void follow_bookmark(ProfPane *self, const ProfRow *row G_GNUC_UNUSED)
+{
+    prof_sheet_table_choose(self->table, prof_viewport_get_view(self->viewport)->bookmark);
+}
+
+static void choose_record(ProfPane *self, const ProfRow *row)
+{
+    if (row)
+        prof_viewport_go_to(self->viewport, &((const ProfRecordRow *)row)->place);
+}
+
+static void follow_record(ProfPane *self, const ProfRow *row)
+{
+    const ProfPick *pick = &prof_viewport_get_view(self->viewport)->selection;
+    if (row &&
+        (!pick->is_set || pick->slice.begin_ns != ((const ProfRecordRow *)row)->place.begin_ns))
+        prof_sheet_table_choose(self->table, 0);
+}
+
+static void zoom_to_record(ProfPane *self, const ProfRow *row G_GNUC_UNUSED)
+{
+    prof_viewport_fit_selection(self->viewport);
+}
+
+static void choose_change(ProfPane *self, const ProfRow *row)
 {
     for (int i = 0; i < 2; i++)
-        prof_viewport_highlight(self->pair[i], change ? change->ids[i] : PROF_NO_DESCRIPTOR, NULL,
+        prof_viewport_highlight(self->pair[i],
+                                row ? ((const ProfChange *)row)->ids[i] : PROF_NO_DESCRIPTOR, NULL,
                                 PROF_ALL_ELEMENTS);
+}
+
+/* The first two are given the chosen row, or NULL. `follow` lets go of one whose effect the user
+ * has undone elsewhere. The last two may be NULL. */
+typedef struct {
+    void (*choose)(ProfPane *self, const ProfRow *row);
+    void (*follow)(ProfPane *self, const ProfRow *row);
+    void (*activate)(ProfPane *self, const ProfRow *row);
+} Effects;
+
+static Effects get_effects(ProfPane *self)
+{
+    switch (get_rows(self)) {
+    case PROF_ROWS_SITES:
+    case PROF_ROWS_SERIES:
+        break;
+    case PROF_ROWS_SECTIONS:
+        return (Effects){choose_site, follow_site, enter_section};
+    case PROF_ROWS_FRAMES:
+        return (Effects){choose_frame, follow_frame, NULL};
+    case PROF_ROWS_THREADS:
+        return (Effects){choose_thread, NULL, NULL};
+    case PROF_ROWS_BOOKMARKS:
+        return (Effects){choose_bookmark, follow_bookmark, NULL};
+    case PROF_ROWS_RECORDS:
+        return (Effects){choose_record, follow_record, zoom_to_record};
+    case PROF_ROWS_CHANGES:
+        return (Effects){choose_change, NULL, NULL};
+    }
+    return (Effects){choose_site, follow_site, NULL};
+}
+
+void prof_pane_follow_selection(ProfPane *self)
+{
+    Effects effects = get_effects(self);
+    if (effects.follow)
+        effects.follow(self, prof_pane_get_chosen(self));
+    show_elements(self);
+    prof_pane_update_status_menu(self);
 }
 
 void prof_pane_on_chosen(ProfPane *self)
 {
-    const ProfRow *row = prof_pane_get_chosen(self);
-    const ProfSeries *series = find_series(self);
     prof_sheet_table_choose(self->elements, 0);
-    if (self->topic == PROF_TOPIC_FRAMES)
-        prof_viewport_choose_frame(self->viewport,
-                                   row ? &((const ProfFrameRow *)row)->place : NULL);
-    else if (self->topic == PROF_TOPIC_THREADS)
-        choose_thread(self, (const ProfThreadRow *)row);
-    else if (self->topic == PROF_TOPIC_BOOKMARKS)
-        prof_viewport_choose_bookmark(self->viewport, row ? (guint)row->key : 0);
-    else if (self->topic == PROF_TOPIC_CHANGES)
-        highlight_change(self, (const ProfChange *)row);
-    else
-        prof_viewport_highlight(self->viewport,
-                                row && row->site && !series ? row->site->id : PROF_NO_DESCRIPTOR,
-                                series, PROF_ALL_ELEMENTS);
+    get_effects(self).choose(self, prof_pane_get_chosen(self));
     prof_pane_follow_selection(self);
 }
 
 void prof_pane_on_activated(ProfPane *self)
 {
     const ProfRow *row = prof_pane_get_chosen(self);
-    if (row && self->topic == PROF_KIND_SECTION)
-        prof_viewport_set_section(self->viewport, row->name);
+    Effects effects = get_effects(self);
+    if (row && effects.activate)
+        effects.activate(self, row);
 }
 
 void prof_pane_on_element_chosen(ProfPane *self)

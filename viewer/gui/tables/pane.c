@@ -9,30 +9,11 @@
 
 G_DEFINE_FINAL_TYPE(ProfPane, prof_pane, GTK_TYPE_BOX)
 
-/* Those with a title are under “More”. */
-static const struct {
-    const char *name, *title, *hint;
-} topics[] = {
-    [PROF_KIND_BLOCK] = {"blocks", NULL, "No block has been recorded"},
-    [PROF_KIND_EVENT] = {"events", "Events", "Events are recorded with PROF_EVENT"},
-    [PROF_KIND_VALUE] = {"values", "Values", "Values are recorded with PROF_VALUE"},
-    [PROF_KIND_COUNTER] = {"counters", "Counters",
-                           "Counters are kept with PROF_COUNTER_ADD and PROF_COUNTER_SET"},
-    [PROF_KIND_SPAN] = {"spans", "Spans", "Spans are recorded with PROF_SPAN_BEGIN"},
-    [PROF_KIND_SECTION] = {"sections", "Sections", "Sections are marked with PROF_SECTION"},
-    [PROF_TOPIC_FRAMES] = {"frames", NULL, "Frames are marked with PROF_FRAME"},
-    [PROF_TOPIC_THREADS] = {"threads", "Threads", "No thread has recorded anything"},
-    [PROF_TOPIC_BOOKMARKS] = {"bookmarks", "Bookmarks",
-                              "Press B, or double-click the ruler, to add a bookmark"},
-    [PROF_TOPIC_TOP_DOWN] = {"tree", NULL, "No block has been recorded"},
-    [PROF_TOPIC_FLAME] = {"flame", NULL, "No block has been recorded"},
-    [PROF_TOPIC_CHANGES] = {"changes", "Changes", "Choose “Compare With…” in the main menu"},
-};
-
 typedef struct {
     ProfCapture *captures[2];
     ProfScope scopes[2];
     ProfQuestion question; /* but for its scope */
+    char *value, *filter;  /* which that has */
 } Request;
 
 static void free_request(gpointer data)
@@ -42,6 +23,8 @@ static void free_request(gpointer data)
         prof_scope_clear(&request->scopes[i]);
         g_clear_pointer(&request->captures[i], prof_capture_unref);
     }
+    g_free(request->value);
+    g_free(request->filter);
     g_free(request);
 }
 
@@ -71,9 +54,11 @@ static char *finish(ProfPane *self, const ProfReport *report, const GError *erro
     if (error)
         return prof_error_dup_sentence(error);
     gboolean is_narrowed = !prof_scope_is_whole(&self->asked) || self->asked.groups;
-    gboolean is_timed = self->topic == PROF_KIND_BLOCK || self->topic == PROF_TOPIC_FRAMES;
+    gboolean is_timed = self->shown->is_timed;
     return g_strdup(
-        !is_narrowed ? topics[self->topic].hint
+        self->value                    ? "No block has that value in it"
+        : report && report->is_partial ? "Nothing matches the filter"
+        : !is_narrowed                 ? prof_table_get_hint(self->shown)
         : prof_scope_has_range(&self->asked)
             ? (is_timed ? "None lies wholly in this range" : "There is none in this range")
             : "There is none in what has been chosen");
@@ -100,16 +85,16 @@ static void show_flame(gpointer data, gpointer result, const GError *error)
 /* A list from which something is chosen does not shrink to that one. */
 static ProfScope dup_scope(ProfPane *self, ProfViewport *viewport)
 {
-    int topic = self->topic;
-    ProfScope scope = prof_viewport_dup_scope(viewport, topic != PROF_TOPIC_FRAMES &&
-                                                            topic != PROF_TOPIC_BOOKMARKS &&
-                                                            topic != PROF_TOPIC_CHANGES);
-    gboolean is_list =
-        topic == PROF_TOPIC_FRAMES || topic == PROF_TOPIC_BOOKMARKS || topic == PROF_TOPIC_THREADS;
-    if (is_list)
+    const ProfTable *table = self->shown;
+    ProfRows rows = table->rows_are;
+    ProfScope scope =
+        prof_viewport_dup_scope(viewport, rows != PROF_ROWS_FRAMES && rows != PROF_ROWS_BOOKMARKS &&
+                                              rows != PROF_ROWS_CHANGES);
+    if (!(table->takes & PROF_TAKES_THREADS) || rows == PROF_ROWS_THREADS)
         g_clear_pointer(&scope.tracks, g_hash_table_unref);
-    if (is_list || topic == PROF_KIND_SECTION)
+    if (!(table->takes & PROF_TAKES_SECTION) || rows == PROF_ROWS_SECTIONS)
         g_clear_pointer(&scope.section, g_free);
+    scope.level = g_strdup(self->level);
     return scope;
 }
 
@@ -125,23 +110,31 @@ static ProfScope dup_other_scope(ProfPane *self, ProfViewport *other)
     return scope;
 }
 
-static ProfQuestion get_question(ProfPane *self)
+static const ProfTable *get_asked_table(ProfPane *self)
 {
-    gboolean is_tree = self->topic == PROF_TOPIC_TOP_DOWN || self->topic == PROF_TOPIC_FLAME;
-    int topic = !is_tree                                        ? self->topic
-                : prof_action_is_on(self->actions, "bottom-up") ? PROF_TOPIC_BOTTOM_UP
-                                                                : PROF_TOPIC_TOP_DOWN;
-    ProfGroupBy by = (ProfGroupBy)gtk_drop_down_get_selected(self->groupings);
-    return (ProfQuestion){
-        .topic = topic,
-        .by = prof_topic_can_group(topic, by) ? by : PROF_BY_SITE,
-        .with_cpu = (topic == PROF_KIND_BLOCK || topic == PROF_KIND_SECTION) &&
-                    prof_action_is_on(self->actions, "on-cpu"),
-        .per_frame =
-            prof_topic_has_frame_figures(topic) && prof_action_is_on(self->actions, "per-frame"),
+    return self->shown->turned && prof_action_is_on(self->actions, "bottom-up")
+               ? self->shown->turned
+               : self->shown;
+}
+
+static Request *new_request(ProfPane *self)
+{
+    Request *request = g_new0(Request, 1);
+    const ProfListing *listing = prof_sheet_table_get_listing(self->table);
+    request->value = g_strdup(self->value);
+    if (listing && listing->report->is_partial)
+        request->filter = g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->filter)));
+    request->question = (ProfQuestion){
+        .table = get_asked_table(self),
+        .by = self->by,
+        .with_cpu = prof_action_is_on(self->actions, "on-cpu"),
+        .per_frame = prof_action_is_on(self->actions, "per-frame"),
         .with_blanks = TRUE,
         .budget_ns = prof_viewport_get_view(self->viewport)->budget_ns,
+        .value = request->value,
+        .filter = request->filter,
     };
+    return request;
 }
 
 static void begin(gpointer data)
@@ -151,30 +144,28 @@ static void begin(gpointer data)
     static const ProfWork flame_work = {make_flame, free_request, (GDestroyNotify)prof_flame_free,
                                         show_flame};
     ProfPane *self = data;
-    gboolean compares = self->topic == PROF_TOPIC_CHANGES;
+    gboolean compares = self->shown == &prof_table_changes;
     if (compares && !self->pair[1]) {
         prof_scope_clear(&self->asked);
         self->asked = PROF_WHOLE_SCOPE;
         show_report(self, NULL, NULL);
         return;
     }
-    Request *request = g_new0(Request, 1);
-    request->question = get_question(self);
+    Request *request = new_request(self);
     for (int i = 0; i <= compares; i++) {
         ProfViewport *viewport = compares ? self->pair[i] : self->viewport;
         request->captures[i] = prof_capture_ref(prof_viewport_get_capture(viewport));
         request->scopes[i] = viewport == self->viewport ? dup_scope(self, viewport)
                                                         : dup_other_scope(self, viewport);
     }
-    prof_busy_run(self->busy, self->topic == PROF_TOPIC_FLAME ? &flame_work : &report_work,
-                  request);
+    prof_busy_run(self->busy, self->shown->is_flame ? &flame_work : &report_work, request);
 }
 
 static void show_chips(ProfPane *self)
 {
     ProfScope shown = self->asked;
     /* Choosing threads is what that table is for. */
-    if (self->topic == PROF_TOPIC_THREADS)
+    if (self->shown->rows_are == PROF_ROWS_THREADS)
         shown.tracks = prof_viewport_get_view(self->viewport)->scope.tracks;
     prof_chips_show(self->chips, self->viewport, &shown);
 }
@@ -214,64 +205,61 @@ static void on_scoped(ProfPane *self)
 
 static void on_grown(ProfPane *self)
 {
+    prof_pane_update_choices(self);
     /* A bookmark is the user's own doing, and should be there at once. */
-    (self->topic == PROF_TOPIC_BOOKMARKS ? prof_busy_restart : prof_busy_refresh)(self->busy);
+    (self->shown->rows_are == PROF_ROWS_BOOKMARKS ? prof_busy_restart
+                                                  : prof_busy_refresh)(self->busy);
 }
 
 static void on_changed(ProfPane *self)
 {
+    const ProfTable *table = self->shown;
+    gboolean has_sites = (table->kind && !table->turned) || table->rows_are == PROF_ROWS_RECORDS;
     gtk_widget_set_visible(GTK_WIDGET(self->status),
-                           self->topic <= PROF_KIND_SECTION &&
-                               prof_session_get_state(prof_viewport_get_session(self->viewport)) ==
-                                   PROF_SESSION_LIVE);
+                           has_sites && prof_session_get_state(prof_viewport_get_session(
+                                            self->viewport)) == PROF_SESSION_LIVE);
 }
 
-static void begin_afresh(ProfPane *self)
+void prof_pane_begin_afresh(ProfPane *self)
 {
     if (!self->viewport)
         return;
-    int topic = get_question(self).topic;
-    prof_sheet_table_reset(self->table, topic == PROF_TOPIC_TOP_DOWN    ? 3
-                                        : topic == PROF_TOPIC_BOTTOM_UP ? 1
-                                                                        : 0);
+    prof_pane_update_choices(self);
+    ProfTakes takes = prof_table_takes(self->shown, self->by);
+    prof_enable_action(self->actions, "per-frame", (takes & PROF_TAKES_PER_FRAME) != 0);
+    prof_enable_action(self->actions, "on-cpu", (takes & PROF_TAKES_CPU) != 0);
+    prof_sheet_table_reset(self->table, get_asked_table(self)->open_depth);
     prof_flame_graph_set_flame(self->flame, NULL);
     ask_again(self);
     on_changed(self);
     prof_pane_follow_selection(self);
 }
 
-static void show_topic(GSimpleAction *action, GVariant *name, gpointer data)
+static void show_table(GSimpleAction *action, GVariant *name, gpointer data)
 {
     ProfPane *self = data;
-    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
-        if (g_strcmp0(topics[i].name, g_variant_get_string(name, NULL)) == 0)
-            self->topic = (int)i;
-    g_simple_action_set_state(action, g_variant_new_string(topics[self->topic].name));
-    if (self->topic != PROF_TOPIC_CHANGES)
-        prof_remember_list("table", (char *[]){(char *)topics[self->topic].name, NULL});
-    gtk_menu_button_set_label(self->more,
-                              topics[self->topic].title ? topics[self->topic].title : "More");
-    (topics[self->topic].title ? gtk_widget_add_css_class
-                               : gtk_widget_remove_css_class)(GTK_WIDGET(self->more), "chosen");
-    gtk_widget_set_visible(GTK_WIDGET(self->groupings),
-                           self->topic <= PROF_KIND_SECTION &&
-                               prof_topic_can_group(self->topic, PROF_BY_NAME));
-    gtk_widget_set_visible(self->bottom_up,
-                           self->topic == PROF_TOPIC_TOP_DOWN || self->topic == PROF_TOPIC_FLAME);
-    gtk_widget_set_visible(self->budget, self->topic == PROF_TOPIC_FRAMES);
-    gtk_stack_set_visible_child_name(self->stack,
-                                     self->topic == PROF_TOPIC_FLAME ? "flame" : "table");
-    prof_enable_action(self->actions, "per-frame", prof_topic_has_frame_figures(self->topic));
-    prof_enable_action(self->actions, "on-cpu",
-                       self->topic == PROF_KIND_BLOCK || self->topic == PROF_KIND_SECTION);
+    const ProfTable *table =
+        prof_tables_find(self->viewport ? prof_viewport_get_capture(self->viewport) : NULL,
+                         g_variant_get_string(name, NULL));
+    table = self->shown = table && table->title ? table : self->shown;
+    g_simple_action_set_state(action, g_variant_new_string(table->name));
+    if (table != &prof_table_changes)
+        prof_remember_list("table", (char *[]){(char *)table->name, NULL});
+    gboolean is_under_more = prof_table_is_under_more(table);
+    gtk_menu_button_set_label(self->more, is_under_more ? table->title : "More");
+    (is_under_more ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self->more),
+                                                                             "chosen");
+    gtk_widget_set_visible(self->bottom_up, table->turned != NULL);
+    gtk_widget_set_visible(self->budget, (table->takes & PROF_TAKES_BUDGET) != 0);
+    gtk_stack_set_visible_child_name(self->stack, table->is_flame ? "flame" : "table");
     gtk_editable_set_text(GTK_EDITABLE(self->filter), "");
-    begin_afresh(self);
+    prof_pane_begin_afresh(self);
 }
 
 static void set_option(GSimpleAction *action, GVariant *is_on, gpointer self)
 {
     g_simple_action_set_state(action, is_on);
-    (strcmp(g_action_get_name(G_ACTION(action)), "bottom-up") == 0 ? begin_afresh
+    (strcmp(g_action_get_name(G_ACTION(action)), "bottom-up") == 0 ? prof_pane_begin_afresh
                                                                    : ask_again)(self);
 }
 
@@ -288,7 +276,7 @@ PROF_ACTION(step_sort, ProfPane)
 void prof_pane_add_actions(ProfPane *self, GActionMap *actions)
 {
     static const GActionEntry entries[] = {
-        {.name = "table", .parameter_type = "s", .state = "'blocks'", .change_state = show_topic},
+        {.name = "table", .parameter_type = "s", .state = "'blocks'", .change_state = show_table},
         {.name = "bottom-up", .state = "false", .change_state = set_option},
         {.name = "per-frame", .state = "false", .change_state = set_option},
         {.name = "on-cpu", .state = "false", .change_state = set_option},
@@ -309,14 +297,14 @@ void prof_pane_set_viewport(ProfPane *self, ProfViewport *viewport)
 {
     g_set_object(&self->viewport, viewport);
     g_signal_group_set_target(self->signals, viewport);
-    if (self->topic != PROF_TOPIC_CHANGES)
-        begin_afresh(self);
+    if (self->shown != &prof_table_changes)
+        prof_pane_begin_afresh(self);
     on_scoped(self);
 }
 
 static void on_pair_grown(ProfPane *self)
 {
-    if (self->topic == PROF_TOPIC_CHANGES)
+    if (self->shown == &prof_table_changes)
         prof_busy_refresh(self->busy);
 }
 
@@ -330,20 +318,23 @@ void prof_pane_set_pair(ProfPane *self, ProfViewport *first, ProfViewport *secon
             g_signal_connect_object(self->pair[i], "grown", G_CALLBACK(on_pair_grown), self,
                                     G_CONNECT_SWAPPED);
     }
-    if (second || self->topic == PROF_TOPIC_CHANGES)
+    if (second || self->shown == &prof_table_changes)
         g_action_change_state(g_action_map_lookup_action(self->actions, "table"),
                               g_variant_new_string(second ? "changes" : "blocks"));
 }
 
 ProfFlameGraph *prof_pane_get_flame_graph(ProfPane *self)
 {
-    return self->topic == PROF_TOPIC_FLAME ? self->flame : NULL;
+    return self->shown->is_flame ? self->flame : NULL;
 }
 
 static void on_filter_changed(ProfPane *self)
 {
     prof_sheet_table_set_filter(self->table, gtk_editable_get_text(GTK_EDITABLE(self->filter)));
     prof_flame_graph_set_filter(self->flame, gtk_editable_get_text(GTK_EDITABLE(self->filter)));
+    const ProfListing *listing = prof_sheet_table_get_listing(self->table);
+    if (listing && listing->report->is_partial)
+        ask_again(self);
 }
 
 static void on_filter_stopped(ProfPane *self)
@@ -362,8 +353,8 @@ static void on_budget_changed(ProfPane *self)
 static gboolean prof_pane_grab_focus(GtkWidget *widget)
 {
     ProfPane *self = PROF_PANE(widget);
-    return gtk_widget_grab_focus(self->topic == PROF_TOPIC_FLAME ? GTK_WIDGET(self->flame)
-                                                                 : GTK_WIDGET(self->table));
+    return gtk_widget_grab_focus(self->shown->is_flame ? GTK_WIDGET(self->flame)
+                                                       : GTK_WIDGET(self->table));
 }
 
 static void prof_pane_dispose(GObject *object)
@@ -374,6 +365,8 @@ static void prof_pane_dispose(GObject *object)
     g_clear_object(&self->pair[0]);
     g_clear_object(&self->pair[1]);
     g_clear_pointer(&self->hidden_columns, g_strfreev);
+    g_clear_pointer(&self->value, g_free);
+    g_clear_pointer(&self->level, g_free);
     prof_scope_clear(&self->asked);
     G_OBJECT_CLASS(prof_pane_parent_class)->dispose(object);
 }
@@ -405,7 +398,9 @@ static void prof_pane_class_init(ProfPaneClass *class)
     gtk_widget_class_bind_template_child(widget_class, ProfPane, busy);
     gtk_widget_class_bind_template_child(widget_class, ProfPane, copying);
     gtk_widget_class_bind_template_child(widget_class, ProfPane, columns_menu);
-    gtk_widget_class_bind_template_callback(widget_class, begin_afresh);
+    gtk_widget_class_bind_template_child(widget_class, ProfPane, more_menu);
+    gtk_widget_class_bind_template_child(widget_class, ProfPane, levels);
+    gtk_widget_class_bind_template_callback(widget_class, prof_pane_on_choice);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_stopped);
     gtk_widget_class_bind_template_callback(widget_class, on_budget_changed);
@@ -416,7 +411,9 @@ static void prof_pane_class_init(ProfPaneClass *class)
 
 static void prof_pane_init(ProfPane *self)
 {
+    self->shown = &prof_table_blocks;
     gtk_widget_init_template(GTK_WIDGET(self));
+    prof_before_popup(self->more, G_CALLBACK(prof_pane_update_more_menu), self);
     prof_busy_bind(self->busy, self, begin);
     prof_busy_bind(self->copying, self, NULL);
     prof_before_popup(self->options, G_CALLBACK(prof_pane_update_columns_menu), self);

@@ -268,7 +268,9 @@ static void add_column(ProfSheetTable *self, int column)
     g_autoptr(GtkCustomSorter) sorter =
         gtk_custom_sorter_new(answer_probe, GINT_TO_POINTER(column), NULL);
     gtk_column_view_column_set_sorter(view_column, GTK_SORTER(sorter));
-    gtk_column_view_column_set_expand(view_column, self->sheet.columns[0].is_figure || column == 0);
+    gtk_column_view_column_set_expand(view_column,
+                                      self->sheet.columns[self->sheet.main_column].is_figure ||
+                                          column == self->sheet.main_column);
     gtk_column_view_column_set_resizable(view_column, TRUE);
     gtk_column_view_append_column(self->view, view_column);
     self->columns[column] = view_column;

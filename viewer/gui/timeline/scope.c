@@ -22,8 +22,10 @@ void prof_viewport_set_range(ProfViewport *self, ProfRange range, gboolean is_dr
     if (prof_scope_has_range(&self->view.scope)) {
         const ProfCapture *capture = self->capture;
         self->view.scope.range =
-            (ProfRange){CLAMP(range.from_ns, capture->begin_ns, capture->end_ns),
-                        CLAMP(range.to_ns, capture->begin_ns, capture->end_ns)};
+            (ProfRange){CLAMP(range.from_ns, prof_capture_get_begin_ns(capture),
+                              prof_capture_get_end_ns(capture)),
+                        CLAMP(range.to_ns, prof_capture_get_begin_ns(capture),
+                              prof_capture_get_end_ns(capture))};
         self->motion = self->motion == FOLLOWING ? STILL : self->motion;
         prof_viewport_choose_frame(self, NULL);
     }

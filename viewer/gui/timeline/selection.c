@@ -42,7 +42,7 @@ void prof_viewport_select(ProfViewport *self, const ProfPick *pick)
     }
     if (pick->is_set && pick->lane == PROF_LANE_SECTIONS)
         prof_viewport_set_section(
-            self, prof_capture_get_descriptor(self->capture, pick->slice.descriptor)->name);
+            self, prof_capture_find_site(self->capture, pick->slice.descriptor)->name);
     announce(self, pick->is_set ? PROF_SUBJECT_SITE : PROF_SUBJECT_NONE);
 }
 
@@ -62,8 +62,8 @@ static void bring_into_view(ProfViewport *self, gint64 begin_ns, gint64 end_ns)
     }
     gint64 margin_ns = (gint64)((double)(end_ns - begin_ns) * (1 / SHOWN_SHARE - 1) / 2);
     prof_view_fit(view, self->capture,
-                  (ProfRange){MAX(begin_ns - margin_ns, self->capture->begin_ns),
-                              MIN(end_ns + margin_ns, self->capture->end_ns)});
+                  (ProfRange){MAX(begin_ns - margin_ns, prof_capture_get_begin_ns(self->capture)),
+                              MIN(end_ns + margin_ns, prof_capture_get_end_ns(self->capture))});
 }
 
 void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place)
@@ -76,11 +76,10 @@ void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place)
     prof_viewport_leave(self, TRUE);
     bring_into_view(self, pick.slice.begin_ns, pick.slice.end_ns);
     set_selection(self, &pick);
-    gconstpointer owner =
-        place->lane == PROF_LANE_SERIES
-            ? (gpointer)prof_capture_find_plot(self->capture,
-                                               (ProfSeriesKey){place->key, place->descriptor})
-            : (gpointer)prof_capture_get_track(self->capture, place->track, FALSE);
+    gconstpointer owner = place->lane == PROF_LANE_SERIES
+                              ? (gpointer)prof_capture_find_plot(
+                                    self->capture, (ProfSeriesKey){place->key, place->descriptor})
+                              : (gpointer)prof_capture_find_track(self->capture, place->track);
     prof_layout_set_flag(self->view.layout, owner, PROF_COLLAPSED, FALSE);
     prof_viewport_reveal(self, owner);
     prof_viewport_set_scroll(self, prof_view_scroll_to_selection(&self->view, owner));

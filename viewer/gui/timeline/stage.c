@@ -1,11 +1,13 @@
 #include "gui/timeline/stage.h"
 
+#include "gui/timeline/frame-menu.h"
 #include "gui/timeline/overview.h"
 
 struct _ProfStage {
     GtkBox parent;
     GtkLabel *title;
     ProfOverview *overview;
+    ProfFrameMenu *frame_menu;
     ProfTimeline *timeline;
     ProfViewport *viewport;
 };
@@ -17,6 +19,7 @@ ProfStage *prof_stage_new(ProfSession *session, ProfCard *card)
     ProfStage *self = g_object_new(PROF_TYPE_STAGE, NULL);
     self->viewport = prof_viewport_new(session);
     prof_overview_bind(self->overview, self->viewport, card);
+    prof_frame_menu_bind(self->frame_menu, self->viewport);
     prof_timeline_bind(self->timeline, self->viewport, card);
     return self;
 }
@@ -39,9 +42,12 @@ void prof_stage_set_title(ProfStage *self, const char *title, gboolean is_active
                                                                          "active");
 }
 
-static void on_strip_pressed(ProfStage *self)
+static void on_strip_pressed(ProfStage *self, int n_presses G_GNUC_UNUSED, double x G_GNUC_UNUSED,
+                             double y G_GNUC_UNUSED, GtkGestureSingle *gesture)
 {
     gtk_widget_grab_focus(GTK_WIDGET(self));
+    if (gtk_gesture_single_get_current_button(gesture) == GDK_BUTTON_SECONDARY)
+        prof_frame_menu_open(self->frame_menu);
 }
 
 static gboolean prof_stage_grab_focus(GtkWidget *widget)
@@ -60,11 +66,13 @@ static void prof_stage_class_init(ProfStageClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = prof_stage_dispose;
     widget_class->grab_focus = prof_stage_grab_focus;
+    g_type_ensure(PROF_TYPE_FRAME_MENU);
     g_type_ensure(PROF_TYPE_OVERVIEW);
     g_type_ensure(PROF_TYPE_TIMELINE);
     gtk_widget_class_set_template_from_resource(widget_class, "/org/prof/Viewer/stage.ui");
     gtk_widget_class_bind_template_child(widget_class, ProfStage, title);
     gtk_widget_class_bind_template_child(widget_class, ProfStage, overview);
+    gtk_widget_class_bind_template_child(widget_class, ProfStage, frame_menu);
     gtk_widget_class_bind_template_child(widget_class, ProfStage, timeline);
     gtk_widget_class_bind_template_callback(widget_class, on_strip_pressed);
 }

@@ -2,6 +2,7 @@
 #include "gui/timeline/viewport-private.h"
 
 #include "gui/widgets/canvas.h"
+#include "reader/model/bookmarks.h"
 
 /* Any closer, and a live capture would rush by unseen. */
 #define FOLLOWING_NARROWEST_NS 5e6
@@ -30,7 +31,7 @@ static void lay_out(ProfViewport *self)
 
 void prof_viewport_update(ProfViewport *self)
 {
-    g_rec_mutex_lock(&self->capture->lock);
+    prof_capture_lock(self->capture);
     if (self->motion == FOLLOWING)
         prof_view_follow(&self->view, self->capture);
     if (self->motion == FOLLOWING && prof_session_get_state(self->session) != PROF_SESSION_LIVE)
@@ -38,19 +39,31 @@ void prof_viewport_update(ProfViewport *self)
     if (self->motion == FITTING_ALL)
         prof_view_fit_all(&self->view, self->capture);
     lay_out(self);
-    g_rec_mutex_unlock(&self->capture->lock);
+    prof_capture_unlock(self->capture);
     g_signal_emit_by_name(self, "changed");
 }
 
 static void on_session_changed(ProfViewport *self)
 {
-    g_rec_mutex_lock(&self->capture->lock);
-    guint64 generation = self->capture->generation + self->capture->bookmark_edits;
-    g_rec_mutex_unlock(&self->capture->lock);
+    prof_capture_lock(self->capture);
+    guint64 generation =
+        prof_capture_get_generation(self->capture) + prof_bookmarks_count_edits(self->capture);
+    prof_capture_unlock(self->capture);
     prof_viewport_update(self);
     if (generation != self->seen_generation)
         g_signal_emit_by_name(self, "grown");
     self->seen_generation = generation;
+}
+
+void prof_viewport_take_frames(ProfViewport *self, gboolean are_others)
+{
+    if (are_others) {
+        prof_viewport_choose_frame(self, NULL);
+        prof_history_clear(&self->history);
+        self->view.budget_ns = 0;
+        g_signal_emit_by_name(self, "scoped");
+    }
+    on_session_changed(self);
 }
 
 ProfViewport *prof_viewport_new(ProfSession *session)
@@ -182,7 +195,8 @@ void prof_viewport_fit_selection(ProfViewport *self)
 {
     const ProfPick *pick = &self->view.selection;
     /* An instant has no width to fit, so it is centred, ten times closer. */
-    gint64 reach_ns = pick->lane >= PROF_LANE_POINTS ? (gint64)(self->view.span_ns / 20) : 0;
+    gint64 reach_ns =
+        prof_lane_get_traits(pick->lane).is_instant ? (gint64)(self->view.span_ns / 20) : 0;
     if (pick->is_set)
         prof_viewport_fit(
             self, (ProfRange){pick->slice.begin_ns - reach_ns, pick->slice.end_ns + reach_ns},

@@ -33,6 +33,9 @@ const ProfView *prof_viewport_get_view(ProfViewport *self);
 /* After its layout, its search or a bookmark has been changed. */
 void prof_viewport_update(ProfViewport *self);
 
+/* After prof_capture_choose_frames(). Other frames do not keep the budget or the history. */
+void prof_viewport_take_frames(ProfViewport *self, gboolean are_others);
+
 /* Draws a widget with `draw`. Where decoding would take too long, it shows summaries and has the
  * widget drawn again. */
 void prof_viewport_snapshot(ProfViewport *self, GtkWidget *widget, GtkSnapshot *snapshot,

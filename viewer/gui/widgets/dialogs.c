@@ -123,8 +123,8 @@ void prof_show_properties(GtkWindow *window, ProfCapture *capture)
 {
     GtkWidget *group = adw_preferences_group_new();
     PROF_CAPTURE_LOCKED(capture);
-    for (int fact = 0; fact < PROF_FACTS && capture->facts[fact]; fact++)
-        add_property(group, prof_fact_titles[fact], capture->facts[fact]);
+    for (int fact = 0; fact < PROF_FACTS && prof_capture_get_fact(capture, fact); fact++)
+        add_property(group, prof_fact_titles[fact], prof_capture_get_fact(capture, fact));
     g_autofree char *start_time = prof_capture_dup_start_time(capture, TRUE);
     add_property(group, "Recorded", start_time);
 

@@ -11,7 +11,7 @@ void prof_digester_apply(ProfDigester *digester, ProfCapture *capture)
     for (guint i = 0; i < digester->touched->len; i++) {
         guint32 id = g_array_index(digester->touched, guint32, i);
         g_autofree ProfStats *stats = g_steal_pointer(&digester->stats[id]);
-        prof_stats_merge(&prof_capture_get_descriptor(capture, id)->stats, stats);
+        prof_stats_merge(&prof_capture_add_site(capture, id)->stats, stats);
         prof_partitions_add_stats(capture, id, stats);
         prof_stats_clear(stats);
     }
@@ -20,21 +20,23 @@ void prof_digester_apply(ProfDigester *digester, ProfCapture *capture)
 
 void prof_capture_reach(ProfCapture *capture, gint64 time_ns)
 {
-    time_ns = MAX(time_ns, capture->cutoff_ns);
-    capture->begin_ns = capture->end_ns ? MIN(capture->begin_ns, time_ns) : time_ns;
-    capture->end_ns = MAX(capture->end_ns, time_ns);
+    time_ns = MAX(time_ns, capture->figures.cutoff_ns);
+    capture->figures.begin_ns =
+        capture->figures.end_ns ? MIN(capture->figures.begin_ns, time_ns) : time_ns;
+    capture->figures.end_ns = MAX(capture->figures.end_ns, time_ns);
 }
 
-static void append(ProfCapture *capture, ProfPyramid *pyramid, ProfNode **leaf)
+static void append(ProfCapture *capture, ProfDownsampler *downsampler, ProfPyramid *pyramid,
+                   ProfNode **leaf)
 {
     if (!*leaf)
         return;
     /* A thread's last moments on a CPU come after the recording has stopped. */
-    if (pyramid->kind != PROF_LANE_CPU) {
+    if (pyramid->lane != PROF_LANE_CPU) {
         prof_capture_reach(capture, (*leaf)->begin_ns);
         prof_capture_reach(capture, (*leaf)->end_ns);
     }
-    prof_pyramid_append(pyramid, g_steal_pointer(leaf), capture->downsampler, &capture->summaries,
+    prof_pyramid_append(pyramid, g_steal_pointer(leaf), downsampler, &capture->summaries,
                         capture->cache);
 }
 
@@ -43,8 +45,10 @@ static guint count_slices(const ProfSummary *summary)
     return summary ? summary->n_slices : 0;
 }
 
-/* A run begins with the blocks open that the one before left open, unless a stretch is missing. */
-static void carry_open_blocks(ProfCapture *capture, ProfTrack *track, ProfRunDigest *run)
+/* A run begins with the blocks open that the one before left open, unless a stretch is missing.
+ * Returns how many of them it does. */
+static guint carry_open_blocks(ProfCapture *capture, ProfDownsampler *downsampler, ProfTrack *track,
+                               ProfRunDigest *run)
 {
     guint n_before = count_slices(track->open);
     guint n_carried = 0;
@@ -55,23 +59,27 @@ static void carry_open_blocks(ProfCapture *capture, ProfTrack *track, ProfRunDig
         n_carried++;
 
     /* Past the limit they are still counted, but not drawn. */
-    if (n_carried < n_before && (capture->n_abandoned += n_before - n_carried) < MOST_ABANDONED) {
+    if (n_carried < n_before &&
+        (capture->figures.n_abandoned += n_before - n_carried) < MOST_ABANDONED) {
         if (!track->abandoned)
             track->abandoned = g_ptr_array_new_with_free_func(g_free);
-        prof_downsampler_begin(capture->downsampler, 0, PROF_NO_DESCRIPTOR);
-        prof_downsampler_add_blocks(capture->downsampler, track->open->slices + n_carried,
+        prof_downsampler_begin(downsampler, 0, PROF_NO_DESCRIPTOR);
+        prof_downsampler_add_blocks(downsampler, track->open->slices + n_carried,
                                     n_before - n_carried);
-        g_ptr_array_add(track->abandoned, prof_downsampler_finish(capture->downsampler, G_MAXSIZE));
+        g_ptr_array_add(track->abandoned, prof_downsampler_finish(downsampler, G_MAXSIZE));
     }
     for (guint i = 0; i < n_carried; i++)
-        capture->n_unfinished -= track->open->slices[i].descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
+        capture->figures.n_unfinished -=
+            track->open->slices[i].descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
     g_free(track->open);
     track->open = g_steal_pointer(&run->open_after);
     for (guint i = 0; i < count_slices(track->open); i++)
-        capture->n_unfinished += track->open->slices[i].descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
-    capture->n_unfinished += run->n_cut;
+        capture->figures.n_unfinished +=
+            track->open->slices[i].descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
+    capture->figures.n_unfinished += run->n_cut;
     if (track->open)
         prof_capture_reach(capture, track->open->slices[0].begin_ns);
+    return n_carried;
 }
 
 static void carry_open_intervals(ProfTrack *track, ProfRunDigest *run, guint n_pauses)
@@ -94,9 +102,10 @@ static void carry_open_intervals(ProfTrack *track, ProfRunDigest *run, guint n_p
     }
 }
 
-static void apply_series(ProfCapture *capture, guint32 track, ProfSeriesDigest *digest)
+static void apply_series(ProfCapture *capture, ProfDownsampler *downsampler, guint32 track,
+                         ProfSeriesDigest *digest)
 {
-    ProfSeries *series = prof_capture_find_series(capture, digest->id, TRUE);
+    ProfSeries *series = prof_capture_add_series(capture, digest->id);
     prof_series_stats_merge(&series->stats, &digest->stats);
     ProfPyramid *pyramid = g_hash_table_lookup(series->pyramids, &track);
     if (!pyramid) {
@@ -105,7 +114,7 @@ static void apply_series(ProfCapture *capture, guint32 track, ProfSeriesDigest *
         g_hash_table_insert(series->pyramids, &pyramid->track, pyramid);
         capture->n_series_pyramids++;
     }
-    append(capture, pyramid, &digest->leaf);
+    append(capture, downsampler, pyramid, &digest->leaf);
 }
 
 static gboolean has_better_frames(const ProfCapture *capture, const ProfTrack *track,
@@ -125,6 +134,8 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
         track->name = g_strdup(run->track.name);
         capture->are_tracks_sorted = FALSE;
     }
+    capture->figures.n_unknown +=
+        run->n_unknown + (run->track.kind != track->kind && run->track.kind > PROF_TRACK_SHARED);
     track->kind = run->track.kind;
     track->os_id = run->track.os_id;
     capture->are_tracks_sorted &= track->process == run->track.process;
@@ -143,11 +154,11 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
     track->n_events += run->n_events;
     for (int state = 0; state < PROF_CPU_STATES; state++)
         track->cpu_ns[state] += run->cpu_ns[state];
-    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
-        track->n_rows[kind] = MAX(track->n_rows[kind], run->n_rows[kind]);
+    for (int lane = 0; lane < PROF_LANES; lane++)
+        track->n_rows[lane] = MAX(track->n_rows[lane], run->n_rows[lane]);
 
-    capture->n_blocks += run->n_blocks;
-    capture->n_records += run->n_records;
+    capture->figures.n_blocks += run->n_blocks;
+    capture->figures.n_records += run->n_records;
     if (track->n_frames > 0 && has_better_frames(capture, track, capture->frame_track))
         capture->frame_track = track;
     if (prof_capture_is_main_thread(capture, &run->track))
@@ -178,47 +189,58 @@ static void note_frames(const ProfCapture *capture, ProfTrack *track, const Prof
     }
 }
 
-static void apply_run(ProfCapture *capture, ProfRunDigest *run)
+/* `id_offset` is from its packet's first id to its own. */
+static void apply_run(ProfCapture *capture, ProfDownsampler *downsampler, ProfRunDigest *run,
+                      guint32 id_offset)
 {
     /* A thread that has done nothing but sleep is not worth a track. */
-    gboolean has_content = run->n_records > 0 || run->open_after || run->track.has_stray_end ||
-                           run->n_rows[PROF_LANE_SPANS] > 0 || run->n_rows[PROF_LANE_SECTIONS] > 0;
-    ProfTrack *track = prof_capture_get_track(capture, run->track.id, has_content);
+    gboolean has_content = run->n_records > 0 || run->n_unknown > 0 || run->open_after ||
+                           run->track.has_stray_end || run->n_rows[PROF_LANE_SPANS] > 0 ||
+                           run->n_rows[PROF_LANE_SECTIONS] > 0;
+    ProfTrack *track = has_content ? prof_capture_add_track(capture, run->track.id)
+                                   : prof_capture_find_track(capture, run->track.id);
     if (!track)
         return;
     update_track(capture, track, run);
     note_frames(capture, track, run);
     prof_capture_reach(capture, run->track.now_ns);
 
-    guint n_pauses = capture->pauses->len - capture->is_paused;
-    carry_open_blocks(capture, track, run);
+    guint n_pauses = capture->pauses->len - capture->figures.is_paused;
+    guint n_carried = carry_open_blocks(capture, downsampler, track, run);
+    prof_stack_changes_add(&track->stack_changes,
+                           (ProfStackChange){capture->packets->len, id_offset + run->n_finished, 0,
+                                             (guint16)n_carried,
+                                             (guint16)MIN(n_carried, run->n_kept),
+                                             (guint16)count_slices(track->open)});
     carry_open_intervals(track, run, n_pauses);
     track->n_pauses = n_pauses;
-    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
-        append(capture, &track->pyramids[kind], &run->leaves[kind]);
+    for (int lane = 0; lane < PROF_LANES; lane++)
+        append(capture, downsampler, &track->pyramids[lane], &run->leaves[lane]);
     for (guint i = 0; run->series && i < run->series->len; i++)
-        apply_series(capture, track->id, &g_array_index(run->series, ProfSeriesDigest, i));
+        apply_series(capture, downsampler, track->id,
+                     &g_array_index(run->series, ProfSeriesDigest, i));
 }
 
 static gboolean has_room_for_series(ProfCapture *capture, const ProfRunDigest *run)
 {
     guint series_room = PROF_MOST_SERIES - capture->series->len;
-    guint lanes_room = PROF_MOST_SERIES_PYRAMIDS - capture->n_series_pyramids;
-    if (!run->series || run->series->len <= MIN(series_room, lanes_room))
+    guint pyramids_room = PROF_MOST_SERIES_PYRAMIDS - capture->n_series_pyramids;
+    if (!run->series || run->series->len <= MIN(series_room, pyramids_room))
         return TRUE;
     guint n_new_series = 0, n_new_pyramids = 0;
     for (guint i = 0; i < run->series->len; i++) {
         ProfSeriesKey id = g_array_index(run->series, ProfSeriesDigest, i).id;
-        const ProfSeries *series = prof_capture_find_series(capture, id, FALSE);
+        const ProfSeries *series = prof_capture_find_series(capture, id);
         n_new_series += !series;
         n_new_pyramids += !series || !g_hash_table_contains(series->pyramids, &run->track.id);
     }
-    return n_new_series <= series_room && n_new_pyramids <= lanes_room;
+    return n_new_series <= series_room && n_new_pyramids <= pyramids_room;
 }
 
 static gboolean is_within_limits(ProfCapture *capture, const ProfRunDigest *run)
 {
-    return (g_hash_table_size(capture->last_packets) < PROF_MOST_TRACKS ||
+    return run->track.id != PROF_FRAME_LIST_TRACK &&
+           (g_hash_table_size(capture->last_packets) < PROF_MOST_TRACKS ||
             g_hash_table_contains(capture->last_packets, GUINT_TO_POINTER(run->track.id))) &&
            has_room_for_series(capture, run);
 }
@@ -230,38 +252,45 @@ static void add_to_packet(ProfPacket *packet, const ProfRunDigest *run)
     packet->sites |= run->sites;
     packet->lanes |= (run->series && run->series->len > 0) << PROF_LANE_SERIES |
                      (run->open_after != NULL) << PROF_LANE_BLOCKS;
-    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++) {
-        const ProfNode *leaf = run->leaves[kind];
+    for (ProfLane lane = 0; lane < PROF_LANES; lane++) {
+        const ProfNode *leaf = run->leaves[lane];
         if (!leaf)
             continue;
-        packet->lanes |= 1U << kind;
-        if (kind >= PROF_LANE_GIVEN)
+        ProfLaneTraits traits = prof_lane_get_traits(lane);
+        packet->lanes |= 1U << lane;
+        if (traits.has_own_times)
             *range =
                 (ProfRange){MIN(range->from_ns, leaf->begin_ns), MAX(range->to_ns, leaf->end_ns)};
         /* Blocks with given times are in no order. */
-        if (kind == PROF_LANE_BLOCKS || kind == PROF_LANE_GIVEN)
-            packet->first_end_ns =
-                MIN(packet->first_end_ns,
-                    kind == PROF_LANE_GIVEN ? leaf->begin_ns : leaf->first_end_ns);
+        if (traits.has_blocks)
+            packet->first_end_ns = MIN(packet->first_end_ns,
+                                       traits.has_own_times ? leaf->begin_ns : leaf->first_end_ns);
     }
 }
 
 static void add_to_partition(ProfCapture *capture, const ProfRunDigest *run)
 {
     ProfRange range = {run->begin_ns, run->track.now_ns};
-    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
-        if (run->leaves[kind] && (kind == PROF_LANE_BLOCKS || kind == PROF_LANE_GIVEN))
-            range = (ProfRange){MIN(range.from_ns, run->leaves[kind]->begin_ns),
-                                MAX(range.to_ns, run->leaves[kind]->end_ns)};
+    for (ProfLane lane = 0; lane < PROF_LANES; lane++)
+        if (run->leaves[lane] && prof_lane_get_traits(lane).has_blocks)
+            range = (ProfRange){MIN(range.from_ns, run->leaves[lane]->begin_ns),
+                                MAX(range.to_ns, run->leaves[lane]->end_ns)};
     prof_partitions_add_run(capture, range, run->n_records, run->n_cut > 0);
 }
 
-void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset)
+void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset,
+                       ProfDownsampler *downsampler)
 {
-    ProfPacket packet = {offset, {G_MAXINT64, 0},  G_MAXINT64, 0, PROF_SEVERAL_TRACKS,
-                         0,      digest->runs->len};
+    ProfPacket packet = {offset,
+                         {G_MAXINT64, 0},
+                         G_MAXINT64,
+                         .first_id = capture->next_id,
+                         .track = PROF_SEVERAL_TRACKS,
+                         .n_runs = digest->runs->len};
     for (guint i = 0; i < digest->runs->len; i++) {
         ProfRunDigest *run = &g_array_index(digest->runs, ProfRunDigest, i);
+        guint32 id_offset = (guint32)(capture->next_id - packet.first_id);
+        capture->next_id += run->n_ids;
         if (!is_within_limits(capture, run)) {
             digest->is_damaged = TRUE;
             continue;
@@ -271,7 +300,7 @@ void prof_digest_apply(ProfDigest *digest, ProfCapture *capture, guint64 offset)
         add_to_partition(capture, run);
         g_hash_table_insert(capture->last_packets, GUINT_TO_POINTER(run->track.id),
                             GUINT_TO_POINTER(capture->packets->len));
-        apply_run(capture, run);
+        apply_run(capture, downsampler, run, id_offset);
     }
     g_array_append_val(capture->packets, packet);
 }

@@ -112,24 +112,26 @@ static void meet_run(Census *census, const struct prof_run_contents *contents)
         meet(census, SERIES, point->key, point->descriptor, point->size_bytes);
         meet(census, SERIES_LANE, point->key, (guint64)track << 32 | point->descriptor, 0);
     }
+    for (guint32 i = 0; i < contents->n_generals; i++)
+        lanes |= 1U << prof_lane_of_general(&contents->generals[i].general);
     for (guint32 depth = LEVELS_PER_THING; depth <= contents->n_open; depth += LEVELS_PER_THING) {
         gsize name_bytes = 0;
         for (guint32 i = depth - LEVELS_PER_THING; i < depth; i++)
             name_bytes += size_of_name(contents->open[i].name);
         meet(census, OPEN_LEVELS, track, depth, name_bytes);
     }
-    for (ProfLaneKind lane = 0; lane < PROF_LANE_KINDS; lane++)
+    for (ProfLane lane = 0; lane < PROF_LANES; lane++)
         if (lanes & 1U << lane)
             meet(census, LANE, track, (guint64)lane, 0);
-    if (contents->n_blocks + contents->n_points + contents->n_open > 0)
+    if (contents->n_blocks + contents->n_points + contents->n_generals + contents->n_open > 0)
         meet(census, TRACK, track, 0, strlen(contents->track.name));
 }
 
-static void meet_packet(Census *census, guint32 kind, struct prof_cursor payload,
+static void meet_packet(Census *census, guint32 kind, struct prof_bytes payload,
                         struct prof_run_contents *contents)
 {
     for (struct prof_descriptor site; kind == PROF_PACKET_DESCRIPTORS &&
-                                      prof_cursor_left(&payload) > 0 &&
+                                      prof_bytes_left(&payload) > 0 &&
                                       prof_descriptor_read(&payload, &site);) {
         meet(census, SITE, site.id, 0, 0);
         meet_text(census, site.name);
@@ -137,7 +139,7 @@ static void meet_packet(Census *census, guint32 kind, struct prof_cursor payload
         meet_text(census, site.file);
         meet_text(census, site.group);
     }
-    for (struct prof_run run; kind == PROF_PACKET_RECORDS && prof_cursor_left(&payload) > 0 &&
+    for (struct prof_run run; kind == PROF_PACKET_RECORDS && prof_bytes_left(&payload) > 0 &&
                               prof_run_read(&payload, &run) && prof_run_decode(&run, contents);)
         meet_run(census, contents);
 }

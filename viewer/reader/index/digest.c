@@ -39,12 +39,12 @@ static inline ProfStats *stats_for(ProfDigester *digester, guint32 id)
     return digester->stats[id];
 }
 
-static void tally_blocks(const Job *job, ProfLaneKind kind, const ProfSlice *slices, guint n)
+static void tally_blocks(const Job *job, ProfLane lane, const ProfSlice *slices, guint n)
 {
     guint64 n_blocks = 0, sites = 0;
     for (const ProfSlice *slice = slices; slice < slices + n; slice++) {
         gboolean is_block = slice->descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
-        sites |= PROF_SITE_BIT(slice->descriptor);
+        sites |= PROF_SITE_BIT(slice->descriptor) | (slice->name ? PROF_NAMED_BIT : 0);
         if (G_UNLIKELY(slice->cut)) {
             job->run->n_cut += is_block;
             continue;
@@ -53,7 +53,7 @@ static void tally_blocks(const Job *job, ProfLaneKind kind, const ProfSlice *sli
         n_blocks += is_block;
         prof_stats_add(stats_for(job->digester, slice->descriptor), duration_ns,
                        (guint64)slice->self_ns);
-        if (slice->depth == 0 && is_block && job->is_main_thread && kind == PROF_LANE_BLOCKS) {
+        if (slice->depth == 0 && is_block && job->is_main_thread && lane == PROF_LANE_BLOCKS) {
             prof_stats_add(stats_for(job->digester, PROF_DESCRIPTOR_TOP_LEVEL), duration_ns, 0);
             job->run->n_top_level++;
         }
@@ -62,39 +62,40 @@ static void tally_blocks(const Job *job, ProfLaneKind kind, const ProfSlice *sli
     job->run->n_blocks += n_blocks;
 }
 
-static void tally_others(const Job *job, ProfLaneKind kind, const ProfSlice *slices, guint n)
+static void tally_others(const Job *job, ProfLane lane, const ProfSlice *slices, guint n)
 {
     for (const ProfSlice *slice = slices; slice < slices + n; slice++) {
         guint64 duration_ns = (guint64)(slice->end_ns - slice->begin_ns);
-        if (kind == PROF_LANE_CPU) {
+        job->run->sites |= PROF_SITE_BIT(slice->descriptor) | (slice->name ? PROF_NAMED_BIT : 0);
+        if (lane == PROF_LANE_CPU) {
             job->run->cpu_ns[slice->depth] += duration_ns;
-        } else if (!slice->cut && (kind != PROF_LANE_POINTS || slice->depth == 0)) {
-            job->run->n_frames += kind == PROF_LANE_FRAMES;
-            job->run->n_events += kind == PROF_LANE_POINTS;
-            prof_stats_add(kind == PROF_LANE_FRAMES ? &job->run->frames
+        } else if (!slice->cut && (lane != PROF_LANE_POINTS || slice->depth == 0)) {
+            job->run->n_frames += lane == PROF_LANE_FRAMES;
+            job->run->n_events += lane == PROF_LANE_POINTS;
+            prof_stats_add(lane == PROF_LANE_FRAMES ? &job->run->frames
                                                     : stats_for(job->digester, slice->descriptor),
                            duration_ns, duration_ns);
         }
     }
 }
 
-static void digest_lane(const Job *job, ProfLaneKind kind)
+static void digest_lane(const Job *job, ProfLane lane)
 {
-    const ProfSlice *slices = job->digester->decoder->slices[kind];
-    guint n = job->digester->decoder->n_slices[kind];
+    const ProfSlice *slices = job->digester->decoder->slices[lane];
+    guint n = job->digester->decoder->n_slices[lane];
     if (n == 0)
         return;
-    if (kind == PROF_LANE_BLOCKS || kind == PROF_LANE_GIVEN)
-        tally_blocks(job, kind, slices, n);
+    if (prof_lane_get_traits(lane).has_blocks)
+        tally_blocks(job, lane, slices, n);
     else
-        tally_others(job, kind, slices, n);
+        tally_others(job, lane, slices, n);
 
     ProfRunDigest *run = job->run;
-    run->n_records += kind == PROF_LANE_CPU ? 0 : n;
-    run->leaves[kind] = prof_node_new(job->digester->downsampler, slices, n, job->offset);
-    const ProfSummary *summary = run->leaves[kind]->summary;
+    run->n_records += lane == PROF_LANE_CPU ? 0 : n;
+    run->leaves[lane] = prof_node_new(job->digester->downsampler, slices, n, job->offset);
+    const ProfSummary *summary = run->leaves[lane]->summary;
     for (guint32 i = 0; i < summary->n_slices; i++)
-        run->n_rows[kind] = MAX(run->n_rows[kind], summary->slices[i].depth + 1U);
+        run->n_rows[lane] = MAX(run->n_rows[lane], summary->slices[i].depth + 1U);
 }
 
 static ProfSummary *summarise(const Job *job, const struct prof_block *blocks, guint n)
@@ -115,7 +116,7 @@ static ProfSummary *summarise_open_blocks(const Job *job, gint64 now_ns)
     g_autofree struct prof_block *blocks = g_new(struct prof_block, contents->n_open);
     for (guint32 depth = 0; depth < contents->n_open; depth++) {
         const struct prof_open_block *open = &contents->open[depth];
-        job->run->sites |= PROF_SITE_BIT(open->descriptor);
+        job->run->sites |= PROF_SITE_BIT(open->descriptor) | (open->name ? PROF_NAMED_BIT : 0);
         blocks[depth] = (struct prof_block){open->begin_ns,     now_ns,
                                             .name = open->name, .descriptor = open->descriptor,
                                             .depth = depth,     .is_open = true};
@@ -145,7 +146,8 @@ static void digest_slots(const Job *job, const struct prof_run *source)
     /* Backward, since only the last use of a slot counts. */
     for (guint32 i = contents->n_blocks;
          i > 0 && contents->n_blocks > decoder->n_slices[PROF_LANE_BLOCKS]; i--)
-        if (contents->blocks[i - 1].lane >= PROF_LANE_SPANS)
+        if (prof_lane_has_intervals(contents->blocks[i - 1].lane) &&
+            prof_lane_get_traits(contents->blocks[i - 1].lane).has_slots)
             note_slot(job, &contents->blocks[i - 1]);
 }
 
@@ -190,6 +192,7 @@ static ProfSeriesDigest digest_one_series(const Job *job, const GPtrArray *point
     series.stats.last = prof_sample_new(last);
     series.leaf = prof_node_new(job->digester->downsampler, slices, points->len, job->offset);
     job->run->n_records += points->len;
+    job->run->sites |= PROF_SITE_BIT(last->descriptor);
     return series;
 }
 
@@ -220,6 +223,19 @@ static void digest_series(const Job *job)
     }
 }
 
+static guint64 count_unknown(const struct prof_run_contents *contents)
+{
+    guint64 count = contents->n_unknown;
+    for (const struct prof_placed_general *placed = contents->generals;
+         placed < contents->generals + contents->n_generals; placed++) {
+        gboolean is_known = placed->general.shape <= PROF_SHAPE_LINK;
+        for (guint i = 0; i < placed->general.n_fields; i++)
+            is_known &= placed->types[i] <= PROF_FIELD_ID;
+        count += !is_known;
+    }
+    return count;
+}
+
 static gboolean digest_run(const Job *job, const struct prof_run *source)
 {
     ProfDecoder *decoder = job->digester->decoder;
@@ -231,14 +247,18 @@ static gboolean digest_run(const Job *job, const struct prof_run *source)
         return FALSE;
 
     run->begin_ns = source->track.now_ns;
+    run->n_ids = prof_run_count_ids(source);
+    run->n_finished = decoder->contents.n_blocks;
+    run->n_kept = decoder->contents.n_kept;
+    run->n_unknown = count_unknown(&decoder->contents);
     run->track = decoder->contents.track;
     run->track.name = g_utf8_make_valid(source->track.name, -1);
     /* Blocks that were over before the capture began need no row. */
     run->n_rows[PROF_LANE_BLOCKS] = 0;
     run->open_before = g_steal_pointer(&open_before);
     run->open_after = summarise_open_blocks(job, run->track.now_ns);
-    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
-        digest_lane(job, kind);
+    for (ProfLane lane = 0; lane < PROF_LANES; lane++)
+        digest_lane(job, lane);
     digest_slots(job, source);
     digest_series(job);
     return TRUE;
@@ -247,11 +267,11 @@ static gboolean digest_run(const Job *job, const struct prof_run *source)
 ProfDigest prof_digester_digest(ProfDigester *digester, const struct prof_header *header,
                                 const guint8 *stored, guint64 offset, const ProfCapture *capture)
 {
-    struct prof_cursor payload = prof_decoder_unpack(digester->decoder, header, stored);
+    struct prof_bytes payload = prof_decoder_unpack(digester->decoder, header, stored);
     ProfDigest digest = {g_array_new(FALSE, FALSE, sizeof(ProfRunDigest)), 0, payload.failed};
     /* Queries find a run by its track, and would never reach a second one. */
     g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
-    while (!digest.is_damaged && prof_cursor_left(&payload) > 0) {
+    while (!digest.is_damaged && prof_bytes_left(&payload) > 0) {
         struct prof_run source;
         ProfRunDigest run = {0};
         digest.is_damaged = !prof_run_read(&payload, &source) ||
@@ -270,8 +290,8 @@ ProfDigest prof_digester_digest(ProfDigester *digester, const struct prof_header
 
 static void clear_run(ProfRunDigest *run)
 {
-    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
-        prof_node_free(run->leaves[kind], NULL);
+    for (int lane = 0; lane < PROF_LANES; lane++)
+        prof_node_free(run->leaves[lane], NULL);
     for (guint i = 0; run->series && i < run->series->len; i++) {
         ProfSeriesDigest *series = &g_array_index(run->series, ProfSeriesDigest, i);
         prof_node_free(series->leaf, NULL);

@@ -2,7 +2,7 @@
  * of threads can do it at once. apply.h adds the results to the capture. */
 #pragma once
 
-#include "reader/model/capture.h"
+#include "reader/model/capture-private.h"
 
 /* One thread's tools, and the statistics of all that it has digested since they were applied. */
 typedef struct {
@@ -24,12 +24,13 @@ typedef struct {
 typedef struct {
     struct prof_track track; /* as it stands after the run; its name is owned */
     gint64 begin_ns;         /* where the run before left off */
-    guint64 n_blocks, n_frames, n_top_level, n_events, n_cut, n_records;
+    guint64 n_blocks, n_frames, n_top_level, n_events, n_cut, n_records, n_unknown;
+    guint32 n_ids, n_finished, n_kept; /* see block_ids.h */
     ProfStats frames;
     guint64 sites; /* as a ProfPacket has them */
     guint64 cpu_ns[PROF_CPU_STATES];
-    guint n_rows[PROF_LANE_KINDS];
-    ProfNode *leaves[PROF_LANE_KINDS];
+    guint n_rows[PROF_LANES];
+    ProfNode *leaves[PROF_LANES];
     ProfSummary *open_before, *open_after;
 
     /* Each may be NULL. The second has, for each lane and slot that the run has used, the summary

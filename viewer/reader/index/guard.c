@@ -60,7 +60,7 @@ gboolean prof_guard_check(ProfGuard *guard, const ProfCapture *capture,
     guint64 used_bytes = read_used_bytes();
     guint64 need_bytes = used_bytes - MIN(used_bytes, guard->bytes_before);
     if (need_bytes >= LARGE_BYTES && need_bytes <= guard->most_bytes && !guard->has_census &&
-        capture->indexed_bytes < capture->size_bytes) {
+        capture->figures.indexed_bytes < capture->size_bytes) {
         guard->has_census = TRUE;
         if (!prof_census_take(&capture->file, guard->most_bytes, &need_bytes, progress, error))
             return FALSE;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "reader/model/capture.h"
+#include "reader/model/capture-private.h"
 
 typedef struct {
     guint64 most_bytes, bytes_before;

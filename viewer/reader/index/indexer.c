@@ -1,7 +1,7 @@
 #include "reader/index/indexer.h"
 
 #include "base/words.h"
-#include "os/thread.h"
+#include "base/workers.h"
 #include "reader/index/apply.h"
 #include "reader/index/partitions.h"
 #include "reader/model/bookmarks.h"
@@ -12,8 +12,7 @@ enum {
     BATCH_PACKETS = 256,
     /* Digests wait in memory until their batch is done, and grow with the payloads. */
     BATCH_PAYLOAD_BYTES = 4 << 20,
-    MOST_WORKERS = 16,
-    /* Below this, waking the other workers costs more than it saves. */
+    /* Below this, starting the other workers costs more than it saves. */
     PARALLEL_BYTES = 128 << 10,
 };
 
@@ -23,14 +22,6 @@ typedef struct {
     const guint8 *stored;
     ProfDigest digest;
 } Packet;
-
-/* Semaphores, since ThreadSanitizer cannot see into GLib's own locks. */
-typedef struct {
-    ProfIndexer *indexer; /* NULL tells the thread to end */
-    ProfDigester *digester;
-    GThread *thread;
-    struct prof_semaphore go;
-} Helper;
 
 struct ProfIndexer {
     ProfCapture *capture;
@@ -43,14 +34,14 @@ struct ProfIndexer {
     int n_packets;
     int next_packet; /* atomic: the workers share out the batch by it */
 
-    int n_workers;
-    ProfDigester workers[MOST_WORKERS];
-    Helper helpers[MOST_WORKERS]; /* from 1: the indexer's own thread is worker 0 */
-    struct prof_semaphore finished;
+    guint n_workers;
+    ProfDigester workers[PROF_MOST_WORKERS]; /* the first is the indexer's own thread's */
 };
 
-static void digest_packets(ProfIndexer *indexer, ProfDigester *worker)
+static void digest_packets(guint number, gpointer data)
 {
+    ProfIndexer *indexer = data;
+    ProfDigester *worker = &indexer->workers[number];
     for (int i; (i = g_atomic_int_add(&indexer->next_packet, 1)) < indexer->n_packets;) {
         Packet *packet = &indexer->packets[i];
         if (packet->header.kind == PROF_PACKET_RECORDS)
@@ -59,46 +50,15 @@ static void digest_packets(ProfIndexer *indexer, ProfDigester *worker)
     }
 }
 
-static gpointer help(gpointer data)
-{
-    Helper *helper = data;
-    for (prof_semaphore_take(&helper->go); helper->indexer; prof_semaphore_take(&helper->go)) {
-        digest_packets(helper->indexer, helper->digester);
-        prof_semaphore_post(&helper->indexer->finished);
-    }
-    return NULL;
-}
-
-static void wake_helper(ProfIndexer *indexer, int number)
-{
-    Helper *helper = &indexer->helpers[number];
-    if (!helper->thread) {
-        *helper = (Helper){.indexer = indexer, .digester = &indexer->workers[number]};
-        prof_semaphore_init(&helper->go, 0);
-        helper->thread = g_thread_new("indexer", help, helper);
-    }
-    prof_semaphore_post(&helper->go);
-}
-
-static void end_helper(Helper *helper)
-{
-    if (!helper->thread)
-        return;
-    helper->indexer = NULL;
-    prof_semaphore_post(&helper->go);
-    g_thread_join(helper->thread);
-}
-
 ProfIndexer *prof_indexer_new(ProfCapture *capture)
 {
     ProfIndexer *indexer = g_new0(ProfIndexer, 1);
     indexer->capture = prof_capture_ref(capture);
     indexer->offset = PROF_PREAMBLE_BYTES;
     indexer->window = g_malloc(WINDOW_BYTES);
-    indexer->n_workers = (int)MIN(g_get_num_processors(), MOST_WORKERS);
-    for (int i = 0; i < indexer->n_workers; i++)
+    indexer->n_workers = prof_workers_count();
+    for (guint i = 0; i < indexer->n_workers; i++)
         prof_digester_init(&indexer->workers[i]);
-    prof_semaphore_init(&indexer->finished, 0);
     return indexer;
 }
 
@@ -106,10 +66,8 @@ void prof_indexer_free(ProfIndexer *indexer)
 {
     if (!indexer)
         return;
-    for (int i = 0; i < indexer->n_workers; i++) {
-        end_helper(&indexer->helpers[i]);
+    for (guint i = 0; i < indexer->n_workers; i++)
         prof_digester_clear(&indexer->workers[i]);
-    }
     g_free(indexer->window);
     prof_capture_unref(indexer->capture);
     g_free(indexer);
@@ -149,15 +107,15 @@ static gsize find_packets(ProfIndexer *indexer, gsize size)
 
 static void note_loss(ProfCapture *capture, struct prof_loss loss)
 {
-    g_array_append_vals(capture->timed_losses, &(ProfLoss){capture->end_ns, loss}, 1);
+    g_array_append_vals(capture->timed_losses, &(ProfLoss){capture->figures.end_ns, loss}, 1);
 }
 
 static void note_damage(ProfCapture *capture, guint64 offset, guint64 n_blocks)
 {
-    if (capture->n_damages < PROF_DAMAGES_KEPT)
-        capture->damage_offsets[capture->n_damages] = offset;
-    capture->n_damages++;
-    capture->damaged_blocks += n_blocks;
+    if (capture->figures.n_damages < PROF_DAMAGES_KEPT)
+        capture->figures.damage_offsets[capture->figures.n_damages] = offset;
+    capture->figures.n_damages++;
+    capture->figures.damaged_blocks += n_blocks;
     if (n_blocks > 0)
         note_loss(capture, (struct prof_loss){PROF_LOSS_DAMAGE, n_blocks});
 }
@@ -167,7 +125,7 @@ static void note_uncounted_damage(ProfCapture *capture, guint64 offset)
 {
     note_damage(capture, offset, 0);
     note_loss(capture, PROF_UNCOUNTED_LOSS);
-    capture->has_uncounted_damage = TRUE;
+    capture->figures.has_uncounted_damage = TRUE;
 }
 
 static void name_process(ProfCapture *capture, const struct prof_process *process)
@@ -182,26 +140,27 @@ static void name_process(ProfCapture *capture, const struct prof_process *proces
 
 /* Each of these returns FALSE if the payload is malformed. */
 
-static gboolean apply_info(ProfCapture *capture, struct prof_cursor *payload)
+static gboolean apply_info(ProfCapture *capture, struct prof_bytes *payload)
 {
     struct prof_info info;
     if (!prof_info_read(payload, &info) || capture->facts[0] || capture->tracks->len > 0)
         return FALSE;
     for (int fact = 0; fact < PROF_FACTS; fact++)
         capture->facts[fact] = g_utf8_make_valid(info.facts[fact], -1);
-    capture->process_id = info.process_id;
+    capture->figures.process_id = info.process_id;
     name_process(capture, &(struct prof_process){0, info.process_id, info.facts[PROF_FACT_PROGRAM],
                                                  info.facts[PROF_FACT_HOST], info.main_thread_id});
-    capture->main_thread_id = prof_capture_get_process(capture, 0).main_thread_id;
-    capture->wall_time_ns = info.wall_time_ns;
-    capture->origin = info.origin;
-    capture->cutoff_ns = capture->begin_ns = capture->end_ns = info.begin_ns;
+    capture->figures.main_thread_id = prof_capture_get_process(capture, 0).main_thread_id;
+    capture->figures.wall_time_ns = info.wall_time_ns;
+    capture->figures.origin = info.origin;
+    capture->figures.cutoff_ns = capture->figures.begin_ns = capture->figures.end_ns =
+        info.begin_ns;
     return TRUE;
 }
 
-static gboolean apply_descriptors(ProfCapture *capture, struct prof_cursor *payload)
+static gboolean apply_descriptors(ProfCapture *capture, struct prof_bytes *payload)
 {
-    while (prof_cursor_left(payload) > 0) {
+    while (prof_bytes_left(payload) > 0) {
         struct prof_descriptor descriptor;
         if (!prof_descriptor_read(payload, &descriptor))
             return FALSE;
@@ -210,34 +169,34 @@ static gboolean apply_descriptors(ProfCapture *capture, struct prof_cursor *payl
     return TRUE;
 }
 
-static gboolean apply_mark(ProfCapture *capture, struct prof_cursor *payload)
+static gboolean apply_mark(ProfCapture *capture, struct prof_bytes *payload)
 {
     struct prof_mark mark;
     if (!prof_mark_read(payload, &mark))
         return FALSE;
-    if (capture->is_paused && !mark.recording)
+    if (capture->figures.is_paused && !mark.recording)
         return TRUE;
-    if (capture->is_paused)
+    if (capture->figures.is_paused)
         g_array_index(capture->pauses, ProfRange, capture->pauses->len - 1).to_ns = mark.time_ns;
     if (!mark.recording)
         g_array_append_vals(capture->pauses, &(ProfRange){mark.time_ns, PROF_TIME_LIMIT_NS}, 1);
-    capture->is_paused = !mark.recording;
+    capture->figures.is_paused = !mark.recording;
     prof_capture_reach(capture, mark.time_ns);
     return TRUE;
 }
 
-static gboolean apply_loss(ProfCapture *capture, struct prof_cursor *payload)
+static gboolean apply_loss(ProfCapture *capture, struct prof_bytes *payload)
 {
     struct prof_loss loss;
     if (!prof_loss_read(payload, &loss))
         return FALSE;
-    capture->losses[loss.cause] += loss.count;
-    capture->has_uncounted_loss |= prof_loss_is_uncounted(loss);
+    capture->figures.losses[loss.cause] += loss.count;
+    capture->figures.has_uncounted_loss |= prof_loss_is_uncounted(loss);
     note_loss(capture, loss);
     return TRUE;
 }
 
-static gboolean apply_failure(ProfCapture *capture, struct prof_cursor *payload)
+static gboolean apply_failure(ProfCapture *capture, struct prof_bytes *payload)
 {
     const char *cause;
     if (!prof_failure_read(payload, &cause))
@@ -247,17 +206,17 @@ static gboolean apply_failure(ProfCapture *capture, struct prof_cursor *payload)
     return TRUE;
 }
 
-static gboolean apply_end(ProfCapture *capture, struct prof_cursor *payload)
+static gboolean apply_end(ProfCapture *capture, struct prof_bytes *payload)
 {
     bool has_died;
     if (!prof_end_read(payload, &has_died))
         return FALSE;
-    capture->ending = PROF_ENDING_WHOLE;
-    capture->has_died = has_died;
+    capture->figures.ending = PROF_ENDING_WHOLE;
+    capture->figures.has_died = has_died;
     return TRUE;
 }
 
-static gboolean apply_process(ProfCapture *capture, struct prof_cursor *payload)
+static gboolean apply_process(ProfCapture *capture, struct prof_bytes *payload)
 {
     struct prof_process process;
     if (!prof_process_read(payload, &process))
@@ -268,7 +227,7 @@ static gboolean apply_process(ProfCapture *capture, struct prof_cursor *payload)
 
 static void apply(ProfIndexer *indexer, Packet *packet)
 {
-    static gboolean (*const appliers[])(ProfCapture *, struct prof_cursor *) = {
+    static gboolean (*const appliers[])(ProfCapture *, struct prof_bytes *) = {
         [PROF_PACKET_INFO] = apply_info,       [PROF_PACKET_DESCRIPTORS] = apply_descriptors,
         [PROF_PACKET_MARK] = apply_mark,       [PROF_PACKET_LOSS] = apply_loss,
         [PROF_PACKET_FAILURE] = apply_failure, [PROF_PACKET_END] = apply_end,
@@ -279,18 +238,23 @@ static void apply(ProfIndexer *indexer, Packet *packet)
     if (header->kind == 0) {
         note_uncounted_damage(capture, packet->offset);
     } else if (header->kind == PROF_PACKET_RECORDS) {
-        prof_digest_apply(&packet->digest, capture, packet->offset);
+        prof_digest_apply(&packet->digest, capture, packet->offset,
+                          indexer->workers[0].downsampler);
         if (packet->digest.is_damaged)
             note_damage(capture, packet->offset,
                         header->blocks - MIN(header->blocks, packet->digest.n_blocks));
         prof_digest_clear(&packet->digest);
     } else if (header->kind < G_N_ELEMENTS(appliers)) {
-        struct prof_cursor payload = prof_decoder_unpack(capture->decoder, header, packet->stored);
+        struct prof_bytes payload =
+            prof_decoder_unpack(indexer->workers[0].decoder, header, packet->stored);
         gboolean is_damaged = payload.failed || !appliers[header->kind](capture, &payload);
         if (is_damaged && header->kind == PROF_PACKET_LOSS)
             note_uncounted_damage(capture, packet->offset);
         else if (is_damaged)
             note_damage(capture, packet->offset, 0);
+    } else if (header->kind >= PROF_PACKET_KINDS) {
+        g_array_append_val(capture->unknown_packets, packet->offset);
+        capture->figures.n_unknown++;
     }
     if (header->kind == PROF_PACKET_BOOKMARKS) {
         capture->bookmarks_offset = packet->offset;
@@ -301,7 +265,7 @@ static void apply(ProfIndexer *indexer, Packet *packet)
 int prof_indexer_step(ProfIndexer *indexer, guint64 size_bytes, GError **error)
 {
     ProfCapture *capture = indexer->capture;
-    if (capture->ending != PROF_ENDING_UNKNOWN || size_bytes <= indexer->offset)
+    if (capture->figures.ending != PROF_ENDING_UNKNOWN || size_bytes <= indexer->offset)
         return 0;
     gsize size = (gsize)MIN(size_bytes - indexer->offset, WINDOW_BYTES);
     int code = prof_file_read(&capture->file, indexer->offset, indexer->window, size);
@@ -311,29 +275,25 @@ int prof_indexer_step(ProfIndexer *indexer, guint64 size_bytes, GError **error)
     }
     size = find_packets(indexer, size);
 
-    int n_helpers = size >= PARALLEL_BYTES ? indexer->n_workers - 1 : 0;
+    guint n_workers = size >= PARALLEL_BYTES ? indexer->n_workers : 1;
     indexer->next_packet = 0;
-    for (int i = 1; i <= n_helpers; i++)
-        wake_helper(indexer, i);
-    digest_packets(indexer, &indexer->workers[0]);
-    for (int i = 1; i <= n_helpers; i++)
-        prof_semaphore_take(&indexer->finished);
+    prof_workers_run(n_workers, digest_packets, indexer);
 
-    PROF_CAPTURE_LOCKED(capture);
+    PROF_CAPTURE_CHANGING(capture);
     if (!indexer->has_sought_cache && size_bytes >= capture->cached_from_bytes) {
         indexer->has_sought_cache = TRUE;
         capture->cache = prof_index_cache_new();
     }
     for (int i = 0; i < indexer->n_packets; i++)
         apply(indexer, &indexer->packets[i]);
-    for (int i = 0; i <= n_helpers; i++)
+    for (guint i = 0; i < n_workers; i++)
         prof_digester_apply(&indexer->workers[i], capture);
     prof_partitions_settle(capture);
     if (capture->has_new_counters)
         prof_capture_inherit_units(capture);
     capture->has_new_counters = FALSE;
     indexer->offset += size;
-    capture->indexed_bytes = indexer->offset;
+    capture->figures.indexed_bytes = indexer->offset;
     capture->size_bytes = size_bytes;
     capture->generation += size > 0;
     return size > 0;
@@ -342,9 +302,9 @@ int prof_indexer_step(ProfIndexer *indexer, guint64 size_bytes, GError **error)
 void prof_indexer_finish(ProfIndexer *indexer)
 {
     ProfCapture *capture = indexer->capture;
-    PROF_CAPTURE_LOCKED(capture);
-    if (capture->ending != PROF_ENDING_WHOLE)
-        capture->ending = PROF_ENDING_CUT;
+    PROF_CAPTURE_CHANGING(capture);
+    if (capture->figures.ending != PROF_ENDING_WHOLE)
+        capture->figures.ending = PROF_ENDING_CUT;
     else if (indexer->offset < capture->size_bytes)
         note_damage(capture, indexer->offset, 0);
     capture->generation++;

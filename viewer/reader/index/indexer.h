@@ -1,7 +1,7 @@
 /* The one pass over a capture's packets, on all cores. A file and a live spool are read alike. */
 #pragma once
 
-#include "reader/model/capture.h"
+#include "reader/model/capture-private.h"
 
 typedef struct ProfIndexer ProfIndexer;
 

@@ -12,7 +12,8 @@ static gboolean index_all(ProfIndexer *indexer, ProfCapture *capture, const Prof
         return FALSE;
     for (int step; (step = prof_indexer_step(indexer, capture->size_bytes, error)) != 0;)
         if (step < 0 || !prof_guard_check(&guard, capture, progress, error) ||
-            !prof_progress_go_on(progress, capture->indexed_bytes, capture->size_bytes, error))
+            !prof_progress_go_on(progress, capture->figures.indexed_bytes, capture->size_bytes,
+                                 error))
             return FALSE;
     return TRUE;
 }

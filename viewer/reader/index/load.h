@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "reader/model/capture.h"
+#include "reader/model/capture-private.h"
 
 /* Unless its index was kept. Others can look at the capture meanwhile. */
 gboolean prof_capture_index(ProfCapture *capture, const ProfProgress *progress, GError **error);

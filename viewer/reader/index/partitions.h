@@ -1,7 +1,7 @@
-/* Fills a capture's partitions as it is indexed. The caller holds the lock. */
+/* Fills a capture's partitions as it is indexed. The caller is changing it. */
 #pragma once
 
-#include "reader/model/capture.h"
+#include "reader/model/capture-private.h"
 
 /* These add to the last partition. */
 void prof_partitions_add_run(ProfCapture *capture, ProfRange range, guint64 n_records,

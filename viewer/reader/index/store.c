@@ -1,269 +1,354 @@
-/* One set of functions both writes and reads, so the two cannot differ. Structs go as their bytes:
- * a pointer that is read says only whether something follows, and is then replaced. What is read
- * has passed the index cache's check, and so is trusted. */
+/* One set of functions both writes and reads, so the two cannot differ. A capture goes field by
+ * field, and only what has no pointer in it goes as its bytes. What is read has passed the index
+ * cache's check, and was written by a reader that was built from the same source, and so is
+ * trusted.
+ */
 #include "reader/index/store.h"
 
 #include "reader/model/bookmarks.h"
+#include "source_digest.h"
 
 #include <sys/stat.h>
 #include <xxhash.h>
 
-/* To be raised when the index changes in a way that its sizes do not show. */
-enum {
-    LAYOUT = 2
-};
-
 typedef struct {
     ProfCapture *capture;
     GByteArray *written; /* NULL while reading */
-    const guint8 *unread;
+    struct prof_bytes unread;
     gboolean has_failed;
 } Pass;
-
-#define PASS(pass, lvalue) pass_bytes(pass, &(lvalue), sizeof(lvalue))
 
 static void pass_bytes(Pass *pass, gpointer bytes, gsize size)
 {
     if (!pass->written && size > 0) {
-        memcpy(bytes, pass->unread, size);
-        pass->unread += size;
+        memcpy(bytes, pass->unread.at, size);
+        pass->unread.at += size;
     } else if (pass->written && !(pass->has_failed |= pass->written->len + size > G_MAXINT32)) {
         g_byte_array_append(pass->written, bytes, (guint)size);
     }
 }
 
-static gsize pass_number(Pass *pass, gsize number)
+/* Gives the number back, or else the one that has been read. */
+static guint64 pass_number(Pass *pass, guint64 number)
 {
-    PASS(pass, number);
+    guint8 bytes[10];
+    if (!pass->written)
+        return prof_get_varint(&pass->unread);
+    pass_bytes(pass, bytes, (gsize)(prof_put_varint(bytes, number) - bytes));
     return number;
+}
+
+#define NUMBER(field) ((field) = pass_number(pass, (guint64)(field)))
+#define PLAIN(field) pass_bytes(pass, &(field), sizeof(field))
+
+/* Whether there is something, which then follows. */
+static gboolean pass_presence(Pass *pass, gconstpointer pointer)
+{
+    return (gboolean)pass_number(pass, pointer != NULL);
 }
 
 /* Gives `bytes` back, or a new allocation that has been read. */
 static gpointer pass_allocation(Pass *pass, gpointer bytes, gsize size)
 {
-    size = pass_number(pass, size);
+    NUMBER(size);
     bytes = pass->written ? bytes : g_malloc(size);
     pass_bytes(pass, bytes, size);
     return bytes;
 }
 
-static char *pass_text(Pass *pass, char *text)
+/* What is read is lent. */
+static const char *pass_text(Pass *pass, const char *text)
 {
-    return pass_allocation(pass, text, pass->written && text ? strlen(text) + 1 : 0);
+    if (!pass_presence(pass, text))
+        return NULL;
+    if (!pass->written)
+        return prof_get_text(&pass->unread, G_MAXINT32);
+    pass_bytes(pass, (char *)text, strlen(text) + 1);
+    return text;
+}
+
+static void pass_own_text(Pass *pass, char **text)
+{
+    const char *passed = pass_text(pass, *text);
+    if (pass->written)
+        return;
+    g_free(*text);
+    *text = g_strdup(passed);
 }
 
 static const char *pass_kept_text(Pass *pass, const char *text)
 {
-    char *passed = pass_text(pass, (char *)text);
-    if (pass->written || !passed)
-        return passed;
-    text = g_string_chunk_insert_const(pass->capture->texts, passed);
-    g_free(passed);
-    return text;
+    text = pass_text(pass, text);
+    return text && !pass->written ? prof_capture_keep_text(pass->capture, text) : text;
 }
 
-static void pass_array(Pass *pass, GArray *array)
+/* Of plain things. It is made if it is missing. */
+static void pass_array(Pass *pass, GArray **array, guint element_bytes)
 {
-    g_array_set_size(array, (guint)pass_number(pass, array->len));
-    pass_bytes(pass, array->data, (gsize)array->len * g_array_get_element_size(array));
+    if (!pass_presence(pass, *array))
+        return;
+    *array = *array ? *array : g_array_new(FALSE, FALSE, element_bytes);
+    g_array_set_size(*array, (guint)pass_number(pass, (*array)->len));
+    pass_bytes(pass, (*array)->data, (gsize)(*array)->len * element_bytes);
 }
 
-static gpointer pass_summary(Pass *pass, gpointer data)
-{
-    ProfSummary *summary = data;
-    return pass->written ? pass_allocation(pass, summary, summary ? summary->size_bytes : 0)
-                         : prof_summary_rebase(pass_allocation(pass, NULL, 0));
-}
-
-/* Like the others here, it is given NULL while reading. */
+/* While reading it is given NULL, and returns what it has read. */
 typedef gpointer PassFunc(Pass *pass, gpointer data);
 
-static void pass_list(Pass *pass, GPtrArray *list, PassFunc *func)
+static void pass_list(Pass *pass, GPtrArray **list, GDestroyNotify destroy, PassFunc *func)
 {
-    g_ptr_array_set_size(list, (gint)pass_number(pass, list->len));
-    for (guint i = 0; i < list->len; i++)
-        list->pdata[i] = func(pass, list->pdata[i]);
+    if (!pass_presence(pass, *list))
+        return;
+    *list = *list ? *list : g_ptr_array_new_with_free_func(destroy);
+    g_ptr_array_set_size(*list, (gint)pass_number(pass, (*list)->len));
+    for (guint i = 0; i < (*list)->len; i++)
+        (*list)->pdata[i] = func(pass, (*list)->pdata[i]);
 }
 
-/* Its keys are numbers. Without `func`, so are its values. */
+/* Its keys are numbers. */
 static void pass_table(Pass *pass, GHashTable *table, PassFunc *func)
 {
     GHashTableIter entries;
     g_hash_table_iter_init(&entries, table);
-    for (gsize n = pass_number(pass, g_hash_table_size(table)); n > 0; n--) {
+    for (guint64 n = pass_number(pass, g_hash_table_size(table)); n > 0; n--) {
         gpointer key = NULL, value = NULL;
         if (pass->written)
             g_hash_table_iter_next(&entries, &key, &value);
-        PASS(pass, key);
-        if (func)
-            value = func(pass, value);
-        else
-            PASS(pass, value);
+        key = GUINT_TO_POINTER(pass_number(pass, GPOINTER_TO_UINT(key)));
+        value = func(pass, value);
         if (!pass->written)
             g_hash_table_insert(table, key, value);
     }
 }
 
-/* Nothing is added to what has been read, so it needs no room to grow. */
-static void pass_buckets(Pass *pass, ProfStats *stats)
+static gpointer pass_packed_number(Pass *pass, gpointer number)
 {
-    stats->buckets =
-        pass_allocation(pass, stats->buckets, prof_stats_count_words(stats) * sizeof(guint64));
+    return GUINT_TO_POINTER(pass_number(pass, GPOINTER_TO_UINT(number)));
 }
 
-static gpointer pass_stats(Pass *pass, gpointer stats)
+static gpointer pass_summary(Pass *pass, gpointer data)
 {
-    pass_buckets(pass, stats = pass_allocation(pass, stats, sizeof(ProfStats)));
+    ProfSummary *summary = data;
+    summary = pass_allocation(pass, summary, summary ? summary->size_bytes : 0);
+    return pass->written ? summary : prof_summary_rebase(summary);
+}
+
+/* Nothing is added to what has been read, so it needs no room to grow. */
+static gpointer pass_stats(Pass *pass, gpointer data)
+{
+    ProfStats *stats = data ? data : g_new0(ProfStats, 1);
+    if (NUMBER(stats->count) == 0)
+        return stats;
+    PLAIN(stats->total_ns);
+    PLAIN(stats->self_ns);
+    NUMBER(stats->min_ns);
+    NUMBER(stats->max_ns);
+    NUMBER(stats->first_bucket);
+    NUMBER(stats->n_buckets);
+    stats->buckets =
+        pass_allocation(pass, stats->buckets, prof_stats_count_words(stats) * sizeof(guint64));
     return stats;
 }
 
 static gpointer pass_node(Pass *pass, gpointer data)
 {
-    ProfNode *node = data;
-    if (node && node->summary)
+    ProfNode *node = data ? data : g_new0(ProfNode, 1);
+    if (node->summary)
         pass->has_failed |= !prof_index_cache_put(pass->capture->cache, node->summary,
                                                   node->summary->size_bytes, &node->place);
-    node = pass_allocation(pass, node, sizeof *node);
-    if (!pass->written) {
-        node->summary = NULL;
-        node->fetched = node->decoded = NULL;
-        node->children = g_new0(ProfNode *, node->n_children);
-    }
+    NUMBER(node->begin_ns);
+    NUMBER(node->end_ns);
+    NUMBER(node->first_end_ns);
+    NUMBER(node->n_blocks);
+    PLAIN(node->place);
+    NUMBER(node->level);
+    NUMBER(node->n_children);
+    NUMBER(node->n_packets);
     node->packets = pass_allocation(pass, node->packets, node->n_packets * sizeof(guint64));
+    node->children = data ? node->children : g_new0(ProfNode *, node->n_children);
     for (guint i = 0; i < node->n_children; i++)
         node->children[i] = pass_node(pass, node->children[i]);
     return node;
 }
 
-static void pass_roots(Pass *pass, ProfPyramid *pyramid)
+static void pass_track(Pass *pass, ProfTrack *track)
 {
-    if (pyramid->roots)
-        pass_list(pass, pyramid->roots = pass->written ? pyramid->roots : g_ptr_array_new(),
-                  pass_node);
-}
+    track =
+        prof_capture_add_track(pass->capture, (guint32)pass_number(pass, track ? track->id : 0));
+    NUMBER(track->kind);
+    NUMBER(track->os_id);
+    NUMBER(track->process);
+    pass_own_text(pass, &track->name);
+    NUMBER(track->has_ended);
+    NUMBER(track->has_stray_end);
+    NUMBER(track->frames_before);
+    NUMBER(track->n_blocks);
+    NUMBER(track->n_frames);
+    NUMBER(track->n_events);
+    pass_stats(pass, &track->frames);
+    PLAIN(track->cpu_ns);
+    NUMBER(track->switches_lack);
+    for (ProfLane lane = 0; lane < PROF_LANES; lane++) {
+        NUMBER(track->n_rows[lane]);
+        pass_list(pass, &track->pyramids[lane].roots, NULL, pass_node);
+    }
+    for (ProfFrameKind kind = 0; kind < PROF_FRAME_KINDS; kind++)
+        pass_array(pass, &track->frame_runs[kind], sizeof(ProfFrameRun));
 
-static gpointer pass_track(Pass *pass, gpointer data)
-{
-    ProfTrack *track = pass_allocation(pass, data, sizeof *track);
-    track->name = pass_text(pass, track->name);
-    pass_buckets(pass, &track->frames);
     track->open = pass_summary(pass, track->open);
-    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
-        pass_roots(pass, &track->pyramids[kind]);
-    for (GArray **runs = track->frame_runs; runs < track->frame_runs + PROF_FRAME_KINDS; runs++)
-        if (*runs)
-            pass_array(pass,
-                       *runs = data ? *runs : g_array_new(FALSE, FALSE, sizeof(ProfFrameRun)));
-    if (track->abandoned)
-        pass_list(pass,
-                  track->abandoned =
-                      data ? track->abandoned : g_ptr_array_new_with_free_func(g_free),
-                  pass_summary);
-    if (track->open_intervals)
-        pass_table(pass,
-                   track->open_intervals = data ? track->open_intervals
-                                                : g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                   pass_summary);
-    if (!data)
-        g_hash_table_insert(pass->capture->tracks_by_id, &track->id, track);
-    return track;
+    pass_list(pass, &track->abandoned, g_free, pass_summary);
+    if (pass_presence(pass, track->open_intervals)) {
+        if (!pass->written)
+            track->open_intervals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        pass_table(pass, track->open_intervals, pass_summary);
+    }
+    pass_array(pass, &track->stack_changes, sizeof(ProfStackChange));
+    NUMBER(track->last_ns);
+    NUMBER(track->n_pauses);
 }
 
 static ProfTrack *pass_track_id(Pass *pass, const ProfTrack *track)
 {
-    gsize number = pass_number(pass, track ? (gsize)track->id + 1 : 0);
-    return number ? prof_capture_get_track(pass->capture, (guint32)(number - 1), FALSE) : NULL;
+    return pass_presence(pass, track)
+               ? prof_capture_find_track(pass->capture,
+                                         (guint32)pass_number(pass, track ? track->id : 0))
+               : NULL;
+}
+
+static ProfSample *pass_sample(Pass *pass, ProfSample *sample)
+{
+    struct prof_point point = sample ? sample->point : (struct prof_point){0};
+    NUMBER(point.time_ns);
+    NUMBER(point.key);
+    NUMBER(point.descriptor);
+    NUMBER(point.kind);
+    NUMBER(point.type);
+    NUMBER(point.is_array);
+    NUMBER(point.is_cut);
+    NUMBER(point.size_bytes);
+    point.data = pass->unread.at;
+    sample = sample ? sample : prof_sample_new(&point);
+    pass_bytes(pass, sample->data, point.size_bytes);
+    return sample;
 }
 
 static void pass_series(Pass *pass, ProfSeries *series)
 {
     ProfSeriesKey id = series ? series->id : (ProfSeriesKey){0};
-    PASS(pass, id);
-    series = prof_capture_find_series(pass->capture, id, TRUE);
-    PASS(pass, series->stats);
-    ProfSample *last = series->stats.last;
-    last = series->stats.last =
-        pass_allocation(pass, last, pass->written ? sizeof *last + last->point.size_bytes + 1 : 0);
-    if (!pass->written)
-        last->point.data = last->data;
+    NUMBER(id.key);
+    NUMBER(id.descriptor);
+    series = prof_capture_add_series(pass->capture, id);
+    NUMBER(series->stats.count);
+    NUMBER(series->stats.n_numbers);
+    PLAIN(series->stats.least);
+    PLAIN(series->stats.most);
+    PLAIN(series->stats.sum);
+    NUMBER(series->stats.types);
+    series->stats.last = pass_sample(pass, series->stats.last);
 
     GHashTableIter pyramids;
     g_hash_table_iter_init(&pyramids, series->pyramids);
-    for (gsize n = pass_number(pass, g_hash_table_size(series->pyramids)); n > 0; n--) {
+    for (guint64 n = pass_number(pass, g_hash_table_size(series->pyramids)); n > 0; n--) {
         gpointer found = NULL;
         if (pass->written)
             g_hash_table_iter_next(&pyramids, NULL, &found);
-        ProfPyramid *pyramid = pass_allocation(pass, found, sizeof *pyramid);
-        pass_roots(pass, pyramid);
-        if (!pass->written)
+        ProfPyramid *pyramid =
+            found ? found
+                  : g_memdup2(&(ProfPyramid){0, PROF_LANE_SERIES, id, NULL}, sizeof *pyramid);
+        NUMBER(pyramid->track);
+        pass_list(pass, &pyramid->roots, NULL, pass_node);
+        if (!found)
             g_hash_table_insert(series->pyramids, &pyramid->track, pyramid);
     }
 }
 
-/* One that is there already stays at its address, since others may have that. */
-static gpointer pass_descriptor(Pass *pass, gpointer data)
+static void pass_site(Pass *pass, guint32 id)
 {
-    if (!pass_number(pass, data != NULL))
-        return data;
-    ProfDescriptor copy = {0}, *site = data ? data : g_new0(ProfDescriptor, 1);
-    if (pass->written)
-        copy = *site;
-    PASS(pass, copy);
-    copy.name = pass_kept_text(pass, copy.name);
-    copy.function = pass_kept_text(pass, copy.function);
-    copy.file = pass_kept_text(pass, copy.file);
-    copy.group = pass_kept_text(pass, copy.group);
-    pass_buckets(pass, &copy.stats);
-    if (copy.statuses)
-        pass_array(pass, copy.statuses = pass->written
-                                             ? copy.statuses
-                                             : g_array_new(FALSE, FALSE, sizeof(ProfStatusChange)));
-    if (!data)
-        *site = copy;
-    else
-        site->stats = copy.stats;
-    return site;
+    ProfDescriptor *site = prof_capture_add_blank_site(pass->capture, id);
+    NUMBER(site->line);
+    NUMBER(site->color);
+    site->name = pass_kept_text(pass, site->name);
+    site->function = pass_kept_text(pass, site->function);
+    site->file = pass_kept_text(pass, site->file);
+    site->group = pass_kept_text(pass, site->group);
+    NUMBER(site->kind);
+    NUMBER(site->status);
+    NUMBER(site->unit);
+    NUMBER(site->own_unit);
+    NUMBER(site->is_unreliable);
+    NUMBER(site->limit);
+    const char *schema = pass_text(pass, site->schema ? site->schema->text : NULL);
+    site->schema = schema ? prof_capture_add_schema(pass->capture, schema) : NULL;
+    pass_stats(pass, &site->stats);
+    NUMBER(site->status_since_ns);
+    pass_array(pass, &site->statuses, sizeof(ProfStatusChange));
 }
 
 static void pass_partitions(Pass *pass, GArray *partitions)
 {
-    if (!pass->written)
-        g_array_set_size(partitions, 0);
-    pass_array(pass, partitions);
-    for (guint i = 0; i < partitions->len; i++) {
-        GHashTable **stats = &g_array_index(partitions, ProfPartition, i).stats;
-        if (*stats)
-            pass_table(pass, *stats = pass->written ? *stats : prof_partition_new_stats(),
-                       pass_stats);
+    guint64 n = pass_number(pass, partitions->len);
+    for (guint i = 0; i < n; i++) {
+        if (i == partitions->len)
+            prof_partitions_begin(partitions, 0);
+        ProfPartition *partition = &g_array_index(partitions, ProfPartition, i);
+        NUMBER(partition->first_packet);
+        NUMBER(partition->end_packet);
+        PLAIN(partition->range);
+        NUMBER(partition->n_records);
+        if (pass_presence(pass, partition->stats))
+            pass_table(pass, partition->stats, pass_stats);
+        else
+            g_clear_pointer(&partition->stats, g_hash_table_unref);
     }
+}
+
+static void pass_processes(Pass *pass, GArray *processes)
+{
+    g_array_set_size(processes, (guint)pass_number(pass, processes->len));
+    for (guint i = 0; i < processes->len; i++) {
+        ProfProcess *process = &g_array_index(processes, ProfProcess, i);
+        NUMBER(process->id);
+        process->program = pass_kept_text(pass, process->program);
+        process->host = pass_kept_text(pass, process->host);
+        NUMBER(process->main_thread_id);
+    }
+}
+
+/* While reading, an item is NULL. */
+static gpointer item_of(const Pass *pass, const GPtrArray *list, guint64 index)
+{
+    return pass->written ? list->pdata[index] : NULL;
 }
 
 static void pass_capture(Pass *pass)
 {
     ProfCapture *capture = pass->capture;
-    pass_bytes(pass, (char *)capture + offsetof(ProfCapture, indexed_bytes),
-               offsetof(ProfCapture, facts) - offsetof(ProfCapture, indexed_bytes));
+    PLAIN(capture->figures);
     for (int fact = 0; fact < PROF_FACTS; fact++)
-        capture->facts[fact] = pass_text(pass, capture->facts[fact]);
-    capture->failure = pass_text(pass, capture->failure);
-    pass_array(pass, capture->pauses);
-    pass_array(pass, capture->timed_losses);
-    pass_array(pass, capture->packets);
-    pass_table(pass, capture->last_packets, NULL);
-    pass_partitions(pass, capture->partitions);
-    pass_array(pass, capture->processes);
-    for (guint i = 0; i < capture->processes->len; i++) {
-        ProfProcess *process = &g_array_index(capture->processes, ProfProcess, i);
-        process->program = pass_kept_text(pass, process->program);
-        process->host = pass_kept_text(pass, process->host);
-    }
+        pass_own_text(pass, &capture->facts[fact]);
+    pass_own_text(pass, &capture->failure);
+    pass_array(pass, &capture->pauses, sizeof(ProfRange));
+    pass_array(pass, &capture->timed_losses, sizeof(ProfLoss));
+    pass_processes(pass, capture->processes);
 
-    pass_list(pass, capture->descriptors, pass_descriptor);
-    pass_list(pass, capture->tracks, pass_track);
+    for (guint64 id = 0, n = pass_number(pass, capture->descriptors->len); id < n; id++)
+        if (pass_presence(pass, item_of(pass, capture->descriptors, id)))
+            pass_site(pass, (guint32)id);
+    for (guint64 i = 0, n = pass_number(pass, capture->tracks->len); i < n; i++)
+        pass_track(pass, item_of(pass, capture->tracks, i));
     capture->frame_track = pass_track_id(pass, capture->frame_track);
     capture->main_track = pass_track_id(pass, capture->main_track);
-    for (gsize i = 0, n = pass_number(pass, capture->series->len); i < n; i++)
-        pass_series(pass, pass->written ? capture->series->pdata[i] : NULL);
+    for (guint64 i = 0, n = pass_number(pass, capture->series->len); i < n; i++)
+        pass_series(pass, item_of(pass, capture->series, i));
+    NUMBER(capture->n_series_pyramids);
+
+    pass_array(pass, &capture->packets, sizeof(ProfPacket));
+    NUMBER(capture->next_id);
+    pass_array(pass, &capture->unknown_packets, sizeof(guint64));
+    pass_table(pass, capture->last_packets, pass_packed_number);
+    pass_partitions(pass, capture->partitions);
+    NUMBER(capture->bookmarks_offset);
+    NUMBER(capture->bookmarks_end);
 }
 
 guint64 prof_index_key(const ProfCapture *capture)
@@ -278,25 +363,14 @@ guint64 prof_index_key(const ProfCapture *capture)
         (guint64)file.st_mtim.tv_nsec,
         (guint64)file.st_ctim.tv_sec,
         (guint64)file.st_ctim.tv_nsec,
-        LAYOUT,
-        g_str_hash(PROF_VERSION),
-        sizeof(ProfCapture),
-        sizeof(ProfDescriptor),
-        sizeof(ProfTrack),
-        sizeof(ProfSeries),
-        sizeof(ProfSample),
-        sizeof(ProfNode),
-        sizeof(ProfSummary),
-        sizeof(ProfSlice),
-        sizeof(ProfPacket),
-        sizeof(ProfPartition),
+        PROF_SOURCE_DIGEST,
     };
     return XXH3_64bits(parts, sizeof parts);
 }
 
 void prof_index_store(ProfCapture *capture, guint64 key)
 {
-    PROF_CAPTURE_LOCKED(capture);
+    PROF_CAPTURE_CHANGING(capture);
     if (!capture->cache)
         return;
     g_autoptr(GByteArray) written = g_byte_array_new();
@@ -317,15 +391,16 @@ gboolean prof_index_restore(ProfCapture *capture, guint64 key)
     g_autofree guint8 *bytes = cache ? prof_index_cache_get(cache, place) : NULL;
     if (!bytes)
         return FALSE;
-    PROF_CAPTURE_LOCKED(capture);
+
+    PROF_CAPTURE_CHANGING(capture);
     capture->cache = g_steal_pointer(&cache);
-    pass_capture(&(Pass){capture, .unread = bytes});
-    capture->are_tracks_sorted = FALSE;
+    pass_capture(&(Pass){capture, .unread = {bytes, bytes + place.size_bytes, false}});
     capture->generation++;
     /* They come from the file, since the user may have changed them before the index was kept. */
     if (capture->bookmarks_end) {
-        struct prof_cursor payload =
-            prof_decoder_read(capture->decoder, &capture->file, capture->bookmarks_offset);
+        g_autoptr(ProfDecoder) decoder = prof_decoder_new();
+        struct prof_bytes payload =
+            prof_decoder_read(decoder, &capture->file, capture->bookmarks_offset);
         prof_bookmarks_read(capture, &payload);
     }
     return TRUE;

@@ -3,9 +3,9 @@
  */
 #pragma once
 
-#include "reader/model/capture.h"
+#include "reader/model/capture-private.h"
 
-/* Stands for the file as it is now, and for this version's layout of the index. */
+/* Stands for the file as it is now, and for the source that this reader was built from. */
 guint64 prof_index_key(const ProfCapture *capture);
 
 /* All of the file has been indexed. It does nothing without an index cache, or if that is full. */

@@ -1,5 +1,7 @@
 #include "reader/model/bookmarks.h"
 
+#include "reader/model/capture-private.h"
+
 static void fill(ProfBookmark *bookmark, guint32 color, const char *note)
 {
     g_autofree char *valid = g_utf8_make_valid(note, -1);
@@ -29,9 +31,20 @@ static guint insert(ProfCapture *capture, const struct prof_bookmark *source)
 
 guint prof_bookmarks_add(ProfCapture *capture, const struct prof_bookmark *bookmark)
 {
+    PROF_CAPTURE_CHANGING(capture);
     guint id = insert(capture, bookmark);
     capture->bookmark_edits += id > 0;
     return id;
+}
+
+const GPtrArray *prof_capture_get_bookmarks(const ProfCapture *capture)
+{
+    return capture->bookmarks;
+}
+
+guint64 prof_bookmarks_count_edits(const ProfCapture *capture)
+{
+    return capture->bookmark_edits;
 }
 
 const ProfBookmark *prof_bookmarks_find(const ProfCapture *capture, guint id)
@@ -57,6 +70,7 @@ GPtrArray *prof_bookmarks_dup(const ProfCapture *capture, ProfRange range, gint6
 
 void prof_bookmarks_edit(ProfCapture *capture, guint id, guint32 color, const char *note)
 {
+    PROF_CAPTURE_CHANGING(capture);
     ProfBookmark *bookmark = (ProfBookmark *)prof_bookmarks_find(capture, id);
     if (!bookmark || (bookmark->color == color && strcmp(bookmark->note, note) == 0))
         return;
@@ -66,13 +80,14 @@ void prof_bookmarks_edit(ProfCapture *capture, guint id, guint32 color, const ch
 
 void prof_bookmarks_remove(ProfCapture *capture, guint id)
 {
+    PROF_CAPTURE_CHANGING(capture);
     capture->bookmark_edits +=
         g_ptr_array_remove(capture->bookmarks, (gpointer)prof_bookmarks_find(capture, id));
 }
 
-gboolean prof_bookmarks_read(ProfCapture *capture, struct prof_cursor *payload)
+gboolean prof_bookmarks_read(ProfCapture *capture, struct prof_bytes *payload)
 {
-    for (struct prof_bookmark bookmark; prof_cursor_left(payload) > 0;)
+    for (struct prof_bookmark bookmark; prof_bytes_left(payload) > 0;)
         if (!prof_bookmark_read(payload, &bookmark) || !insert(capture, &bookmark))
             return FALSE;
     return TRUE;

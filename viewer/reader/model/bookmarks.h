@@ -12,8 +12,12 @@ typedef struct {
     char note[PROF_BOOKMARK_NOTE_SIZE]; /* valid UTF-8 */
 } ProfBookmark;
 
-/* The capture's `bookmarks` stay in order of time. Returns the id, or 0 if there are
- * PROF_BOOKMARK_LIMIT already. A longer note is cut. */
+/* ProfBookmark, in order of time. */
+const GPtrArray *prof_capture_get_bookmarks(const ProfCapture *capture);
+
+guint64 prof_bookmarks_count_edits(const ProfCapture *capture);
+
+/* Returns the id, or 0 if there are PROF_BOOKMARK_LIMIT already. A longer note is cut. */
 guint prof_bookmarks_add(ProfCapture *capture, const struct prof_bookmark *bookmark);
 
 /* NULL if there is none. */
@@ -25,5 +29,5 @@ GPtrArray *prof_bookmarks_dup(const ProfCapture *capture, ProfRange range, gint6
 void prof_bookmarks_edit(ProfCapture *capture, guint id, guint32 color, const char *note);
 void prof_bookmarks_remove(ProfCapture *capture, guint id);
 
-/* Takes in a packet's payload. FALSE if it is malformed. */
-gboolean prof_bookmarks_read(ProfCapture *capture, struct prof_cursor *payload);
+/* For the indexer: takes in a packet's payload. FALSE if it is malformed. */
+gboolean prof_bookmarks_read(ProfCapture *capture, struct prof_bytes *payload);

@@ -1,5 +1,6 @@
 #include "reader/model/counters.h"
 
+#include "reader/model/capture-private.h"
 #include "reader/model/color.h"
 
 enum {
@@ -34,7 +35,7 @@ void prof_capture_inherit_units(ProfCapture *capture)
         guint8 unit = PROF_UNIT_COUNT;
         for (char **path = paths; *path; path++) {
             const ProfDescriptor *above = g_hash_table_lookup(with_units, *path);
-            unit = above ? above->own_unit : unit;
+            unit = above ? above->unit : unit;
         }
         site->unit = unit;
     }
@@ -111,10 +112,8 @@ static int compare_plots(gconstpointer left, gconstpointer right)
     return order ? order : (a->id.key > b->id.key) - (a->id.key < b->id.key);
 }
 
-GPtrArray *prof_capture_get_plots(ProfCapture *capture)
+static void list_plots(ProfCapture *capture)
 {
-    if (capture->are_plots_listed)
-        return capture->plots;
     g_autoptr(GHashTable) branches =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_branch);
     g_ptr_array_set_size(capture->plots, 0);
@@ -140,13 +139,21 @@ GPtrArray *prof_capture_get_plots(ProfCapture *capture)
     }
     g_ptr_array_sort(capture->plots, compare_plots);
     capture->are_plots_listed = TRUE;
+}
+
+const GPtrArray *prof_capture_get_plots(ProfCapture *capture)
+{
+    pthread_mutex_lock(&capture->readers_lock);
+    if (!capture->are_plots_listed)
+        list_plots(capture);
+    pthread_mutex_unlock(&capture->readers_lock);
     return capture->plots;
 }
 
 ProfSeries *prof_capture_find_plot(ProfCapture *capture, ProfSeriesKey id)
 {
     const GPtrArray *plots = prof_capture_get_plots(capture);
-    ProfSeries *found = prof_capture_find_series(capture, id, FALSE);
+    ProfSeries *found = prof_capture_find_series(capture, id);
     for (guint i = 0; !found && i < plots->len; i++)
         if (prof_series_key_equal(&((ProfSeries *)plots->pdata[i])->id, &id))
             found = plots->pdata[i];

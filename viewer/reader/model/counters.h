@@ -12,12 +12,12 @@ enum {
 /* The paths from the root down to a counter: "a", "a/b" and "a/b/c". It needs no lock. */
 GStrv prof_counter_dup_paths(const char *name);
 
-/* Gives each counter that has no unit that of the nearest one above it. */
+/* Gives each counter that has no unit that of the nearest one above it. For the indexer. */
 void prof_capture_inherit_units(ProfCapture *capture);
 
 /* Every series, and one for each further branch that has a sum of several counters: values, then
  * counters, each by name. */
-GPtrArray *prof_capture_get_plots(ProfCapture *capture);
+const GPtrArray *prof_capture_get_plots(ProfCapture *capture);
 
 /* These give NULL if there is none. The second is for a counter or a branch. */
 ProfSeries *prof_capture_find_plot(ProfCapture *capture, ProfSeriesKey id);

@@ -6,9 +6,11 @@
 
 ProfDecoder *prof_decoder_new(void)
 {
-    ProfDecoder *decoder = g_new0(ProfDecoder, 1);
-    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
-        decoder->slices[kind] = g_new(ProfSlice, PROF_RUN_MAX_RECORDS);
+    /* Most of it is never touched, and so must not be cleared. */
+    ProfDecoder *decoder = g_new(ProfDecoder, 1);
+    decoder->code = 0;
+    for (int lane = 0; lane < PROF_LANES; lane++)
+        decoder->slices[lane] = g_new(ProfSlice, PROF_RUN_MAX_RECORDS);
     decoder->context = ZSTD_createDCtx();
     decoder->stored = g_malloc(PROF_PACKET_MAX_BYTES);
     decoder->payload = g_malloc(PROF_PAYLOAD_MAX_BYTES);
@@ -19,25 +21,25 @@ void prof_decoder_free(ProfDecoder *decoder)
 {
     if (!decoder)
         return;
-    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
-        g_free(decoder->slices[kind]);
+    for (int lane = 0; lane < PROF_LANES; lane++)
+        g_free(decoder->slices[lane]);
     ZSTD_freeDCtx(decoder->context);
     g_free(decoder->stored);
     g_free(decoder->payload);
     g_free(decoder);
 }
 
-struct prof_cursor prof_decoder_unpack(ProfDecoder *decoder, const struct prof_header *header,
-                                       const guint8 *stored)
+struct prof_bytes prof_decoder_unpack(ProfDecoder *decoder, const struct prof_header *header,
+                                      const guint8 *stored)
 {
     return prof_packet_unpack(decoder->context, header, stored, decoder->payload);
 }
 
-struct prof_cursor prof_decoder_read(ProfDecoder *decoder, const struct prof_file *file,
-                                     guint64 offset)
+struct prof_bytes prof_decoder_read(ProfDecoder *decoder, const struct prof_file *file,
+                                    guint64 offset)
 {
     struct prof_header header;
-    const struct prof_cursor failed = {decoder->payload, decoder->payload, true};
+    const struct prof_bytes failed = {decoder->payload, decoder->payload, true};
     decoder->code = prof_file_read(file, offset, decoder->stored, PROF_HEADER_BYTES);
     if (decoder->code || !prof_header_read(decoder->stored, &header))
         return failed;
@@ -49,8 +51,8 @@ struct prof_cursor prof_decoder_read(ProfDecoder *decoder, const struct prof_fil
 gboolean prof_decoder_find_run(ProfDecoder *decoder, const struct prof_file *file, guint64 offset,
                                guint32 track, struct prof_run *run)
 {
-    struct prof_cursor payload = prof_decoder_read(decoder, file, offset);
-    while (prof_cursor_left(&payload) > 0 && prof_run_read(&payload, run))
+    struct prof_bytes payload = prof_decoder_read(decoder, file, offset);
+    while (prof_bytes_left(&payload) > 0 && prof_run_read(&payload, run))
         if (run->track.id == track)
             return TRUE;
     return FALSE;
@@ -80,6 +82,19 @@ ProfSlice prof_slice_of_block(const struct prof_block *block, gint64 cutoff_ns)
 {
     ProfSlice slice;
     fill_slice(&slice, block, cutoff_ns);
+    return slice;
+}
+
+ProfSlice prof_slice_of_general(const struct prof_placed_general *placed, gint64 cutoff_ns)
+{
+    const struct prof_general *general = &placed->general;
+    gboolean is_interval = general->shape == PROF_SHAPE_INTERVAL;
+    ProfSlice slice = prof_slice_of_block(
+        &(struct prof_block){placed->begin_ns, general->time_ns, .name = placed->label,
+                             .descriptor = general->descriptor,
+                             .depth = is_interval ? general->row : 0},
+        cutoff_ns);
+    slice.longest_ns = is_interval ? slice.longest_ns : (float)placed->rank;
     return slice;
 }
 
@@ -128,7 +143,7 @@ gboolean prof_decoder_decode(ProfDecoder *decoder, const struct prof_run *run, g
         return FALSE;
 
     begin_ns = MAX(begin_ns, run->track.cutoff_ns);
-    ProfSlice *ends[PROF_LANE_KINDS];
+    ProfSlice *ends[PROF_LANES];
     memcpy(ends, decoder->slices, sizeof ends);
     for (const struct prof_block *block = contents->blocks;
          block < contents->blocks + contents->n_blocks; block++)
@@ -136,12 +151,17 @@ gboolean prof_decoder_decode(ProfDecoder *decoder, const struct prof_run *run, g
             fill_slice(ends[block->lane]++, block, begin_ns);
     for (guint32 i = 0; i < contents->n_points; i++) {
         const struct prof_point *point = &contents->points[i].point;
-        guint32 depth = point->kind == PROF_KIND_EVENT ? 0 : contents->points[i].depth;
+        guint32 depth = point->kind == PROF_KIND_EVENT ? 0 : contents->points[i].around.depth;
         if (point->time_ns >= begin_ns &&
             (point->kind == PROF_KIND_EVENT || (point->kind == PROF_KIND_VALUE && depth > 0)))
             *ends[PROF_LANE_POINTS]++ = slice_of_instant(point, depth);
     }
-    for (int kind = 0; kind < PROF_LANE_KINDS; kind++)
-        decoder->n_slices[kind] = (guint)(ends[kind] - decoder->slices[kind]);
+    for (const struct prof_placed_general *placed = contents->generals;
+         placed < contents->generals + contents->n_generals; placed++)
+        if (placed->general.time_ns >= begin_ns)
+            *ends[prof_lane_of_general(&placed->general)]++ =
+                prof_slice_of_general(placed, begin_ns);
+    for (int lane = 0; lane < PROF_LANES; lane++)
+        decoder->n_slices[lane] = (guint)(ends[lane] - decoder->slices[lane]);
     return TRUE;
 }

@@ -3,18 +3,8 @@
 
 #include "format/run_reader.h"
 #include "os/file.h"
+#include "reader/model/lane.h"
 #include "reader/model/summary.h"
-
-/* A track's slices are kept apart by kind, since each kind is drawn in a place of its own. The
- * first kinds are those of enum prof_lane. */
-typedef int ProfLaneKind;
-enum {
-    /* Events at depth 0, and each value that is in a block at that block's depth plus 1. */
-    PROF_LANE_POINTS = PROF_TIMED_LANES,
-    PROF_LANE_KINDS,
-    /* What one track has of one value or counter. The series owns it, and not the track. */
-    PROF_LANE_SERIES = PROF_LANE_KINDS,
-};
 
 typedef struct {
     guint64 key;
@@ -27,8 +17,8 @@ enum {
 
 /* What the last run held. Names are lent until the next packet is unpacked. */
 typedef struct {
-    ProfSlice *slices[PROF_LANE_KINDS];
-    guint n_slices[PROF_LANE_KINDS];
+    ProfSlice *slices[PROF_LANES];
+    guint n_slices[PROF_LANES];
     struct prof_run_contents contents;
 
     ZSTD_DCtx *context;
@@ -40,11 +30,11 @@ ProfDecoder *prof_decoder_new(void);
 void prof_decoder_free(ProfDecoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfDecoder, prof_decoder_free)
 
-/* These give a packet's payload. The cursor has failed if the packet is damaged or unreadable. */
-struct prof_cursor prof_decoder_unpack(ProfDecoder *decoder, const struct prof_header *header,
-                                       const guint8 *stored);
-struct prof_cursor prof_decoder_read(ProfDecoder *decoder, const struct prof_file *file,
-                                     guint64 offset);
+/* These give a packet's payload. It has failed if the packet is damaged or unreadable. */
+struct prof_bytes prof_decoder_unpack(ProfDecoder *decoder, const struct prof_header *header,
+                                      const guint8 *stored);
+struct prof_bytes prof_decoder_read(ProfDecoder *decoder, const struct prof_file *file,
+                                    guint64 offset);
 
 /* Reads a packet, and finds a track's run in it, of which it has at most one. */
 gboolean prof_decoder_find_run(ProfDecoder *decoder, const struct prof_file *file, guint64 offset,
@@ -57,7 +47,10 @@ gboolean prof_decoder_decode(ProfDecoder *decoder, const struct prof_run *run, g
 /* An interval as a slice, in the row where it is drawn. */
 ProfSlice prof_slice_of_block(const struct prof_block *block, gint64 cutoff_ns);
 
-/* An event or a text value as a slice. */
+/* A general record as a slice. A mark's `longest_ns` is its rank. */
+ProfSlice prof_slice_of_general(const struct prof_placed_general *placed, gint64 cutoff_ns);
+
+/* An event or a value as a slice that takes no time. */
 ProfSlice prof_slice_of_instant(const struct prof_point *point);
 
 /* A value as a slice: a sample of a plot, or for a text an instant with that name. An array stands

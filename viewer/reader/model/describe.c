@@ -1,24 +1,25 @@
 /* Puts into words what made a capture, and what it lacks. */
 #include "base/words.h"
 #include "format/mapping.h"
-#include "reader/model/capture.h"
+#include "reader/model/capture-private.h"
 
 static char *describe_damage(const ProfCapture *capture)
 {
-    GString *text =
-        g_string_new(capture->n_damages == 1 ? "The packet at offset" : "The packets at offsets");
-    for (guint64 i = 0; i < MIN(capture->n_damages, PROF_DAMAGES_KEPT); i++)
+    GString *text = g_string_new(capture->figures.n_damages == 1 ? "The packet at offset"
+                                                                 : "The packets at offsets");
+    for (guint64 i = 0; i < MIN(capture->figures.n_damages, PROF_DAMAGES_KEPT); i++)
         g_string_append_printf(text, "%s %" G_GUINT64_FORMAT, i ? "," : "",
-                               capture->damage_offsets[i]);
-    if (capture->n_damages > PROF_DAMAGES_KEPT)
-        g_string_append_printf(text, " and %s more",
-                               prof_words_count(capture->n_damages - PROF_DAMAGES_KEPT).text);
-    g_string_append(text, capture->n_damages == 1 ? " is damaged" : " are damaged");
-    if (capture->damaged_blocks > 0)
+                               capture->figures.damage_offsets[i]);
+    if (capture->figures.n_damages > PROF_DAMAGES_KEPT)
+        g_string_append_printf(
+            text, " and %s more",
+            prof_words_count(capture->figures.n_damages - PROF_DAMAGES_KEPT).text);
+    g_string_append(text, capture->figures.n_damages == 1 ? " is damaged" : " are damaged");
+    if (capture->figures.damaged_blocks > 0)
         g_string_append_printf(text, ", with %s%s",
-                               capture->has_uncounted_damage ? "at least " : "",
-                               prof_words_counted(capture->damaged_blocks, "block").text);
-    else if (capture->has_uncounted_damage)
+                               capture->figures.has_uncounted_damage ? "at least " : "",
+                               prof_words_counted(capture->figures.damaged_blocks, "block").text);
+    else if (capture->figures.has_uncounted_damage)
         g_string_append(text, ", with an unknown number of blocks");
     g_string_append(text, ". The rest has been read.");
     return g_string_free(text, FALSE);
@@ -26,7 +27,7 @@ static char *describe_damage(const ProfCapture *capture)
 
 static char *describe_loss(enum prof_loss_cause cause, guint64 count, gboolean is_at_least)
 {
-    static const char *const reasons[] = {
+    static const char *const reasons[PROF_LOSS_CAUSES] = {
         [PROF_LOSS_TOO_DEEP] = "nested more than 1,024 deep",
         [PROF_LOSS_REENTRY] =
             "begun in a signal handler or an allocator while the profiler was at work",
@@ -45,8 +46,11 @@ static char *describe_loss(enum prof_loss_cause cause, guint64 count, gboolean i
             "they had no PROF_GPU_END, or their results came out of order or not at all",
     };
     if (cause == PROF_LOSS_DROPPED_POINT)
-        return g_strdup_printf("%s events, values or frame marks were dropped.",
+        return g_strdup_printf("%s events, values or other marks were dropped.",
                                prof_words_count(count).text);
+    if (cause >= PROF_LOSS_CAUSES)
+        return g_strdup_printf("%s lost, for a reason that this prof does not know.",
+                               prof_words_counted(count, "record").text);
     if (count == 0)
         return g_strdup_printf("Blocks may be missing: %s.", reasons[cause]);
     return g_strdup_printf(
@@ -98,7 +102,7 @@ static void add_stray_ends(GPtrArray *warnings, const ProfCapture *capture)
 {
     g_autofree char *sites = name_unreliable_sites(capture);
     g_autofree char *tracks = name_tracks_with_stray_ends(capture);
-    guint64 count = capture->losses[PROF_LOSS_STRAY_END];
+    guint64 count = capture->figures.losses[PROF_LOSS_STRAY_END];
     if (count > 0)
         g_ptr_array_add(warnings, g_strconcat(prof_words_counted(count, "end").text, " had no ",
                                               sites ? "block" : "PROF_BEGIN", " to end",
@@ -137,9 +141,9 @@ static char *describe_cut(const ProfCapture *capture)
 GStrv prof_capture_dup_warnings(const ProfCapture *capture)
 {
     GPtrArray *warnings = g_ptr_array_new();
-    if (capture->ending == PROF_ENDING_CUT)
+    if (capture->figures.ending == PROF_ENDING_CUT)
         g_ptr_array_add(warnings, describe_cut(capture));
-    if (capture->has_died)
+    if (capture->figures.has_died)
         g_ptr_array_add(warnings,
                         g_strconcat(capture->processes->len > 1
                                         ? "One of the processes died, or called exec or _exit."
@@ -151,19 +155,26 @@ GStrv prof_capture_dup_warnings(const ProfCapture *capture)
         g_autofree char *list = prof_printable(capture->facts[PROF_FACT_OMISSIONS]);
         g_ptr_array_add(warnings, g_strdup_printf("The import left out %s.", list));
     }
-    if (capture->n_damages > 0)
+    if (capture->figures.n_damages > 0)
         g_ptr_array_add(warnings, describe_damage(capture));
-    if (capture->unreadable_offset)
+    if (capture->figures.n_unknown > 0)
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("It has %s that only a newer prof can show in full.",
+                            prof_words_counted(capture->figures.n_unknown, "thing").text));
+    guint64 unreadable_offset = prof_capture_get_unreadable(capture);
+    if (unreadable_offset)
         g_ptr_array_add(
             warnings,
             g_strdup_printf(
                 "The packet at offset %" G_GUINT64_FORMAT
                 " can no longer be read, so the timeline lacks records. Open the file again.",
-                capture->unreadable_offset));
-    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++) {
-        gboolean is_at_least = cause == PROF_LOSS_DAMAGE && capture->has_uncounted_loss;
-        if ((capture->losses[cause] > 0 || is_at_least) && cause != PROF_LOSS_STRAY_END)
-            g_ptr_array_add(warnings, describe_loss(cause, capture->losses[cause], is_at_least));
+                unreadable_offset));
+    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSE_LIMIT; cause++) {
+        gboolean is_at_least = cause == PROF_LOSS_DAMAGE && capture->figures.has_uncounted_loss;
+        if ((capture->figures.losses[cause] > 0 || is_at_least) && cause != PROF_LOSS_STRAY_END)
+            g_ptr_array_add(warnings,
+                            describe_loss(cause, capture->figures.losses[cause], is_at_least));
     }
     add_stray_ends(warnings, capture);
     g_ptr_array_add(warnings, NULL);
@@ -180,7 +191,8 @@ const char *prof_track_explain_switches(const ProfTrack *track)
         [PROF_SWITCHES_SANDBOXED] = "system calls are filtered; PROF_SWITCHES=1 asks all the same",
         [PROF_SWITCHES_NO_ROOM] = "64 threads are followed already, or ulimit -l was reached",
     };
-    return reasons[track->switches_lack];
+    return track->switches_lack < PROF_SWITCHES_LACKS ? reasons[track->switches_lack]
+                                                      : "this prof does not know why";
 }
 
 const char *const prof_fact_titles[PROF_FACTS] = {"Program", "Command",  "Host",   "CPU",
@@ -188,9 +200,10 @@ const char *const prof_fact_titles[PROF_FACTS] = {"Program", "Command",  "Host",
 
 char *prof_capture_dup_start_time(const ProfCapture *capture, gboolean is_local)
 {
-    if (capture->wall_time_ns == 0)
+    if (capture->figures.wall_time_ns == 0)
         return g_strdup("");
-    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(capture->wall_time_ns / 1000000000);
+    g_autoptr(GDateTime) utc =
+        g_date_time_new_from_unix_utc(capture->figures.wall_time_ns / 1000000000);
     g_autoptr(GDateTime) local = g_date_time_to_local(utc);
     return is_local ? g_date_time_format(local, "%F %T %z") : g_date_time_format_iso8601(utc);
 }

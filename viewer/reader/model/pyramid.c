@@ -16,7 +16,7 @@ static gsize leaf_slices(guint64 n_blocks)
     return FEWEST_SLICES + n_blocks / BLOCKS_PER_LEAF_SLICE;
 }
 
-/* A first guess, which prof_folder_finish() coarsens until the summary fits. */
+/* A first guess, which prof_downsampler_finish() coarsens until the summary fits. */
 static gint64 grain_for(const ProfNode *node, gsize n_slices, gsize most_slices)
 {
     return n_slices > most_slices ? (node->end_ns - node->first_end_ns) / (gint64)most_slices : 0;

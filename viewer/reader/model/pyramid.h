@@ -26,7 +26,7 @@ struct ProfNode {
 /* Set all but `roots`, which starts as NULL. */
 typedef struct {
     guint32 track;
-    ProfLaneKind kind;
+    ProfLane lane;
     ProfSeriesKey series; /* for PROF_LANE_SERIES */
     GPtrArray *roots;     /* in time order, and so from the highest level down; NULL while empty */
 } ProfPyramid;

@@ -12,6 +12,13 @@ typedef struct {
 
 ProfSample *prof_sample_new(const struct prof_point *point);
 
+/* An event's run-time name or a text value, or else NULL. */
+static inline const char *prof_point_text(const struct prof_point *point)
+{
+    return point->type == PROF_TYPE_TEXT && point->size_bytes > 0 ? (const char *)point->data
+                                                                  : NULL;
+}
+
 /* How many numbers it has: none for a text. */
 guint prof_point_count(const struct prof_point *point);
 long double prof_point_number(const struct prof_point *point, guint index);

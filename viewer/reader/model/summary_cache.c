@@ -4,34 +4,64 @@ enum {
     MOST_BYTES = 64 << 20
 };
 
-void prof_summary_cache_add(ProfSummaryCache *summaries, ProfCachedSummary **owner,
-                            ProfSummary *summary, gint64 needed_us)
+static void clear(gpointer cached)
 {
+    g_free(((ProfCachedSummary *)cached)->summary);
+}
+
+void prof_cached_summary_unref(ProfCachedSummary *cached)
+{
+    g_atomic_rc_box_release_full(cached, clear);
+}
+
+static void drop(ProfSummaryCache *summaries, ProfCachedSummary **owner)
+{
+    g_autoptr(ProfCachedSummary) cached = g_steal_pointer(owner);
+    if (!cached)
+        return;
+    g_queue_unlink(&summaries->queue, &cached->link);
+    summaries->size_bytes -= cached->summary->size_bytes;
+}
+
+ProfCachedSummary *prof_summary_cache_add(ProfSummaryCache *summaries, ProfCachedSummary **owner,
+                                          ProfCachedSummary made, gint64 needed_us)
+{
+    pthread_mutex_lock(&summaries->lock);
+    drop(summaries, owner);
     for (ProfCachedSummary *oldest;
          summaries->size_bytes > MOST_BYTES &&
          (oldest = g_queue_peek_head(&summaries->queue))->used_us < needed_us;)
-        prof_summary_cache_drop(summaries, oldest->owner);
-    ProfCachedSummary *detail = *owner = g_new(ProfCachedSummary, 1);
-    *detail = (ProfCachedSummary){summary, .owner = owner, .link.data = detail};
-    g_queue_push_tail_link(&summaries->queue, &detail->link);
-    summaries->size_bytes += summary->size_bytes;
+        drop(summaries, oldest->owner);
+
+    ProfCachedSummary *cached = g_atomic_rc_box_dup(sizeof made, &made);
+    cached->owner = owner;
+    cached->link = (GList){.data = cached};
+    g_queue_push_tail_link(&summaries->queue, &cached->link);
+    summaries->size_bytes += cached->summary->size_bytes;
+    *owner = g_atomic_rc_box_acquire(cached);
+    pthread_mutex_unlock(&summaries->lock);
+    return cached;
 }
 
-const ProfSummary *prof_summary_cache_use(ProfSummaryCache *summaries, ProfCachedSummary *detail,
-                                          gint64 now_us)
+ProfCachedSummary *prof_summary_cache_use(ProfSummaryCache *summaries,
+                                          ProfCachedSummary *const *owner, gint64 now_us)
 {
-    g_queue_unlink(&summaries->queue, &detail->link);
-    g_queue_push_tail_link(&summaries->queue, &detail->link);
-    detail->used_us = now_us;
-    return detail->summary;
+    pthread_mutex_lock(&summaries->lock);
+    ProfCachedSummary *cached = *owner ? g_atomic_rc_box_acquire(*owner) : NULL;
+    if (cached) {
+        g_queue_unlink(&summaries->queue, &cached->link);
+        g_queue_push_tail_link(&summaries->queue, &cached->link);
+        cached->used_us = now_us;
+    }
+    pthread_mutex_unlock(&summaries->lock);
+    return cached;
 }
 
 void prof_summary_cache_drop(ProfSummaryCache *summaries, ProfCachedSummary **owner)
 {
-    g_autofree ProfCachedSummary *detail = g_steal_pointer(owner);
-    if (!detail)
+    if (!summaries)
         return;
-    g_queue_unlink(&summaries->queue, &detail->link);
-    summaries->size_bytes -= detail->summary->size_bytes;
-    g_free(detail->summary);
+    pthread_mutex_lock(&summaries->lock);
+    drop(summaries, owner);
+    pthread_mutex_unlock(&summaries->lock);
 }

@@ -3,6 +3,7 @@
 #include "format/control.h"
 #include "os/process.h"
 #include "reader/index/indexer.h"
+#include "reader/model/capture-private.h"
 #include "reader/open/file.h"
 #include "reader/open/programs.h"
 #include "reader/open/recovery.h"
@@ -276,7 +277,7 @@ void prof_connection_set_status(ProfConnection *connection, guint32 descriptor,
 
 static void switch_groups(ProfConnection *connection)
 {
-    PROF_CAPTURE_LOCKED(connection->capture);
+    PROF_CAPTURE_CHANGING(connection->capture);
     const GPtrArray *sites = connection->capture->descriptors;
     for (; connection->n_sites_seen < sites->len; connection->n_sites_seen++) {
         const ProfDescriptor *site = sites->pdata[connection->n_sites_seen];
@@ -292,7 +293,7 @@ static void switch_groups(ProfConnection *connection)
 
 void prof_connection_set_groups(ProfConnection *connection, GStrv groups)
 {
-    PROF_CAPTURE_LOCKED(connection->capture);
+    PROF_CAPTURE_CHANGING(connection->capture);
     g_strfreev(connection->groups);
     connection->groups = g_strdupv(groups);
     connection->n_sites_seen = 0;
@@ -336,10 +337,10 @@ static gboolean await_remains(ProfConnection *connection)
 static int complete(ProfConnection *connection, GError **error)
 {
     ProfCapture *capture = connection->capture;
-    if (capture->is_paused || !await_remains(connection))
+    if (capture->figures.is_paused || !await_remains(connection))
         return 0;
-    int code =
-        prof_recover_spool(connection->remains, &capture->file, capture->indexed_bytes, NULL);
+    int code = prof_recover_spool(connection->remains, &capture->file,
+                                  capture->figures.indexed_bytes, NULL);
     if (code == -ENODATA)
         return 0;
     if (code) {
@@ -365,7 +366,7 @@ int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError *
         step = spool(connection, connection->buffer, (gsize)n, error)
                    ? index_spool(connection, error)
                    : -1;
-    else if (capture->ending == PROF_ENDING_UNKNOWN && !capture->failure)
+    else if (capture->figures.ending == PROF_ENDING_UNKNOWN && !capture->failure)
         step = complete(connection, error);
     if (n > 0 && step == 0) {
         if (capture->facts[0] && !connection->has_sought_remains)
@@ -383,8 +384,8 @@ static void end_stopped_capture(ProfConnection *connection)
     ProfCapture *capture = connection->capture;
     g_autofree struct prof_packer *packer = g_malloc(prof_packer_size());
     prof_packer_init(packer);
-    connection->spooled_bytes = capture->indexed_bytes;
-    if (prof_file_truncate(&capture->file, capture->indexed_bytes) == 0 &&
+    connection->spooled_bytes = capture->figures.indexed_bytes;
+    if (prof_file_truncate(&capture->file, capture->figures.indexed_bytes) == 0 &&
         spool(connection, packer->packet, prof_end_pack(packer, false), NULL))
         index_spool(connection, NULL);
 }
@@ -392,7 +393,8 @@ static void end_stopped_capture(ProfConnection *connection)
 void prof_connection_close(ProfConnection *connection)
 {
     const ProfCapture *capture = connection->capture;
-    if (capture->ending == PROF_ENDING_UNKNOWN && capture->is_paused && !capture->failure)
+    if (capture->figures.ending == PROF_ENDING_UNKNOWN && capture->figures.is_paused &&
+        !capture->failure)
         end_stopped_capture(connection);
     let_go_of_remains(connection, FALSE);
     prof_indexer_finish(connection->indexer);

@@ -3,6 +3,7 @@
 #include "base/scratch.h"
 #include "base/words.h"
 #include "reader/index/load.h"
+#include "reader/model/capture-private.h"
 #include "reader/open/recovery.h"
 
 static const ProfImporter *importer;
@@ -76,7 +77,7 @@ static gboolean import(ProfCapture *capture, const ProfProgress *progress, GErro
     gboolean is_converted =
         importer->convert(&capture->foreign, capture->path, &capture->file, progress, error);
     prof_file_close(&capture->foreign);
-    PROF_CAPTURE_LOCKED(capture);
+    PROF_CAPTURE_CHANGING(capture);
     capture->size_bytes = prof_file_size(&capture->file);
     return is_converted && check_preamble(capture, error);
 }

@@ -1,5 +1,6 @@
 #include "reader/open/open.h"
 
+#include "reader/model/capture-private.h"
 #include "reader/open/parts.h"
 
 static gboolean collect_parts(ProfCapture *capture, const ProfProgress *progress, GError **error)
@@ -9,7 +10,7 @@ static gboolean collect_parts(ProfCapture *capture, const ProfProgress *progress
     capture->collect = NULL;
     if (parts && !prof_parts_collect(parts, &copy, progress, error))
         return FALSE;
-    PROF_CAPTURE_LOCKED(capture);
+    PROF_CAPTURE_CHANGING(capture);
     if (!copy.is_open)
         return prof_capture_take_path(capture, error);
     capture->file = copy;
@@ -33,4 +34,14 @@ gboolean prof_fill_with_merge(const struct prof_file *file, const char *path, gp
 {
     static const ProfOpener opener = {prof_capture_open, prof_capture_prepare};
     return prof_splice_merge(file, path, data, &opener, progress, error);
+}
+
+gboolean prof_capture_fill_with_merge(ProfCapture *spool, const ProfMerge *merge,
+                                      const ProfProgress *progress, GError **error)
+{
+    if (!prof_fill_with_merge(&spool->file, spool->path, (gpointer)merge, progress, error))
+        return FALSE;
+    PROF_CAPTURE_CHANGING(spool);
+    spool->size_bytes = prof_file_size(&spool->file);
+    return TRUE;
 }

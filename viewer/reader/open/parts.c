@@ -4,6 +4,7 @@
 #include "os/linux/linux.h"
 #include "os/process.h"
 #include "os/replace.h"
+#include "reader/model/capture-private.h"
 #include "reader/open/file.h"
 #include "reader/open/recovery.h"
 #include "reader/write/splice.h"

@@ -1,6 +1,7 @@
 #include "reader/open/recovery.h"
 
 #include "base/scratch.h"
+#include "reader/model/capture-private.h"
 #include "reader/open/spool.h"
 
 #include <errno.h>
@@ -74,7 +75,7 @@ static int recover_in_copy(ProfCapture *capture, ProfRemains *remains,
         code = code ? code : prof_recover_copy(remains, &capture->file, &copy, patience);
     }
     if (!code) {
-        PROF_CAPTURE_LOCKED(capture);
+        PROF_CAPTURE_CHANGING(capture);
         prof_file_close(&capture->file);
         capture->file = copy;
         capture->is_copy = TRUE;
@@ -139,7 +140,7 @@ gboolean prof_capture_recover(ProfCapture *capture, const ProfProgress *progress
         code = recover_in_turn(capture, progress);
     if (code)
         return fail(remains ? remains->path : capture->path, code, progress, error);
-    PROF_CAPTURE_LOCKED(capture);
+    PROF_CAPTURE_CHANGING(capture);
     capture->size_bytes = prof_file_size(&capture->file);
     return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "reader/open/spool.h"
 
 #include "os/directory.h"
+#include "reader/model/capture-private.h"
 
 #define ABANDONED_SPOOLS_MOST_BYTES ((guint64)16 << 30)
 enum {
@@ -28,4 +29,15 @@ ProfCapture *prof_capture_new_spool(GError **error)
     }
     prof_file_lock(&file, path);
     return prof_capture_new(path, file, TRUE);
+}
+
+void prof_capture_adopt_file(ProfCapture *capture)
+{
+    if (prof_file_lock(&capture->file, capture->path) == 0)
+        capture->is_spool = TRUE;
+}
+
+void prof_capture_keep_file(ProfCapture *capture)
+{
+    capture->is_spool = FALSE;
 }

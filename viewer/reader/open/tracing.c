@@ -162,8 +162,8 @@ static const char *read_answer(GIOStream *stream, ProfDecoder *decoder, GCancell
         prof_header_read(head + PROF_PREAMBLE_BYTES, &header) && header.kind == PROF_PACKET_ANSWER;
     if (is_answer && !receive(stream, decoder->stored, header.stored_bytes, cancellable, error))
         return NULL;
-    struct prof_cursor payload = is_answer ? prof_decoder_unpack(decoder, &header, decoder->stored)
-                                           : (struct prof_cursor){.failed = true};
+    struct prof_bytes payload = is_answer ? prof_decoder_unpack(decoder, &header, decoder->stored)
+                                          : (struct prof_bytes){.failed = true};
     const char *text = payload.failed ? NULL : prof_get_text(&payload, PROF_PAYLOAD_MAX_BYTES);
     if (payload.failed)
         prof_fail(error, PROF_ERROR_CONNECTION,

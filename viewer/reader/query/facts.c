@@ -1,5 +1,6 @@
 #include "reader/query/facts.h"
 
+#include "reader/model/capture-private.h"
 #include "reader/model/counters.h"
 #include "reader/query/gpu.h"
 
@@ -11,19 +12,15 @@ enum {
 
 char *prof_slice_dup_title(ProfCapture *capture, const ProfSlice *slice, const char *name)
 {
-    if (slice->descriptor == PROF_DESCRIPTOR_FRAME)
-        return g_strconcat(
-            "Frame ",
-            prof_words_count(
-                (guint64)MAX(slice->frame_number -
-                                 (capture->frame_track ? capture->frame_track->frames_before : 0),
-                             0))
-                .text,
-            NULL);
+    if (slice->descriptor == PROF_DESCRIPTOR_FRAME) {
+        const ProfTrack *track = prof_capture_get_frames(capture).track;
+        gint64 number = slice->frame_number - (track ? track->frames_before : 0);
+        return g_strconcat("Frame ", prof_words_count((guint64)MAX(number, 0)).text, NULL);
+    }
     if (slice->descriptor == PROF_DESCRIPTOR_RUNNING && slice->core > 0)
         return g_strdup_printf("running on core %" G_GINT64_FORMAT, slice->core - 1);
     return g_strdup(name && *name ? name
-                                  : prof_capture_get_descriptor(capture, slice->descriptor)->name);
+                                  : prof_capture_find_site(capture, slice->descriptor)->name);
 }
 
 char *prof_series_dup_title(const ProfSeries *series)
@@ -54,14 +51,16 @@ typedef struct {
 static void add_value(const struct prof_placed_point *placed, gpointer data)
 {
     Inside *inside = data;
-    if (placed->point.kind != PROF_KIND_VALUE || placed->depth != inside->block->depth + 1U ||
-        placed->block_descriptor != inside->block->descriptor ||
-        (inside->block->cut & PROF_CUT_BEGIN ? placed->block_begin_ns >= inside->block->begin_ns
-                                             : placed->block_begin_ns != inside->block->begin_ns) ||
+    if (placed->point.kind != PROF_KIND_VALUE ||
+        placed->around.depth != inside->block->depth + 1U ||
+        placed->around.block_descriptor != inside->block->descriptor ||
+        (inside->block->cut & PROF_CUT_BEGIN
+             ? placed->around.block_begin_ns >= inside->block->begin_ns
+             : placed->around.block_begin_ns != inside->block->begin_ns) ||
         inside->n_values++ >= MOST_VALUES)
         return;
     g_autofree char *words = prof_point_dup_words(&placed->point, PROF_UNIT_COUNT, MOST_ELEMENTS);
-    add(inside->facts, prof_capture_get_descriptor(inside->capture, placed->point.descriptor)->name,
+    add(inside->facts, prof_capture_find_site(inside->capture, placed->point.descriptor)->name,
         words);
 }
 
@@ -69,7 +68,7 @@ static void add_issuer(ProfFacts *facts, ProfCapture *capture, const ProfLink *l
 {
     g_autofree ProfPick *issuer = g_new(ProfPick, 1);
     prof_capture_pick_issuer(capture, link, issuer);
-    const ProfTrack *thread = prof_capture_get_track(capture, link->thread, FALSE);
+    const ProfTrack *thread = prof_capture_find_track(capture, link->thread);
     g_autofree char *block =
         issuer->is_set ? prof_slice_dup_title(capture, &issuer->slice, issuer->data) : NULL;
     g_autofree char *words = block ? g_strconcat(block, ", on ", thread->name, NULL) : NULL;
@@ -93,7 +92,7 @@ static void add_links(ProfFacts *facts, ProfCapture *capture, const ProfPick *pi
 
 static void add_block_facts(ProfFacts *facts, ProfCapture *capture, const ProfPick *pick)
 {
-    ProfTrack *track = prof_capture_get_track(capture, pick->track, FALSE);
+    ProfTrack *track = prof_capture_find_track(capture, pick->track);
     const ProfSlice *block = &pick->slice;
     ProfRange range = {block->begin_ns, block->end_ns};
     if (!block->cut)
@@ -121,6 +120,39 @@ static void add_block_facts(ProfFacts *facts, ProfCapture *capture, const ProfPi
             g_strconcat(has_all ? "" : "at least ",
                         prof_words_counted(inside.n_values - MOST_VALUES, "more value").text, NULL);
         add(facts, "…", more);
+    }
+}
+
+typedef struct {
+    const ProfPick *pick;
+    const ProfSchema *schema;
+    ProfFacts *facts;
+    gboolean is_found;
+} General;
+
+/* Its first text is its title already, and an interval's first field its duration. */
+static void add_fields(const struct prof_run_contents *contents, gpointer data)
+{
+    General *wanted = data;
+    const ProfPick *pick = wanted->pick;
+    for (const struct prof_placed_general *placed = contents->generals;
+         placed < contents->generals + contents->n_generals && !wanted->is_found; placed++) {
+        const struct prof_general *general = &placed->general;
+        wanted->is_found = general->time_ns == pick->slice.end_ns &&
+                           general->descriptor == pick->slice.descriptor &&
+                           strcmp(placed->label ? placed->label : "", pick->data) == 0;
+        struct prof_field fields[PROF_FIELD_LIMIT];
+        if (wanted->is_found)
+            prof_run_get_fields(contents, placed, fields);
+        for (guint i = general->shape == PROF_SHAPE_INTERVAL;
+             wanted->is_found && i < MIN(general->n_fields, wanted->schema->n_fields); i++) {
+            ProfDatum datum;
+            prof_datum_empty(&datum, PROF_STYLE_INTEGER);
+            prof_datum_set_field(&datum, &wanted->schema->fields[i], &fields[i]);
+            g_autofree char *words = prof_datum_dup_words(&datum);
+            if (!placed->label || fields[i].data != placed->label)
+                add(wanted->facts, wanted->schema->fields[i].name, words);
+        }
     }
 }
 
@@ -166,13 +198,13 @@ ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
             ? prof_capture_find_plot(capture, (ProfSeriesKey){pick->point.key, slice->descriptor})
             : NULL;
     const ProfDescriptor *site =
-        series ? series->site : prof_capture_get_descriptor(capture, slice->descriptor);
+        series ? series->site : prof_capture_find_site(capture, slice->descriptor);
     g_autofree char *title =
         series ? prof_series_dup_title(series) : prof_slice_dup_title(capture, slice, pick->data);
     ProfFacts *facts = new_facts(title, site, slice);
 
     gint64 duration_ns = slice->end_ns - slice->begin_ns;
-    gboolean is_instant = pick->lane >= PROF_LANE_POINTS;
+    gboolean is_instant = prof_lane_get_traits(pick->lane).is_instant;
     if (pick->lane == PROF_LANE_SERIES) {
         struct prof_point point = prof_pick_get_point(pick);
         g_autofree char *words = prof_point_dup_words(&point, site->unit, MOST_ELEMENTS);
@@ -182,6 +214,11 @@ ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
     }
     if (pick->lane == PROF_LANE_BLOCKS && site->id >= PROF_DESCRIPTOR_FIRST_SITE)
         add_block_facts(facts, capture, pick);
+    if (site->schema)
+        prof_capture_read_runs(capture,
+                               &prof_capture_find_track(capture, pick->track)->pyramids[pick->lane],
+                               (ProfRange){slice->end_ns, slice->end_ns}, MOST_PACKETS, add_fields,
+                               &(General){pick, site->schema, facts, FALSE});
     ProfLoad load;
     if (pick->lane == PROF_LANE_FRAMES &&
         prof_capture_find_load(capture, (ProfRange){slice->begin_ns, slice->end_ns}, &load)) {

@@ -1,5 +1,7 @@
 #include "reader/query/gpu.h"
 
+#include "reader/model/capture-private.h"
+
 enum {
     MOST_LINKS = 4096,
     MOST_PACKETS = 16,
@@ -67,7 +69,7 @@ GArray *prof_capture_dup_links(ProfCapture *capture, const ProfPick *pick)
 {
     Linking linking = {pick, g_array_new(FALSE, FALSE, sizeof(ProfLink))};
     const ProfTrack *own = pick->is_set && pick->lane == PROF_LANE_BLOCKS
-                               ? prof_capture_get_track(capture, pick->track, FALSE)
+                               ? prof_capture_find_track(capture, pick->track)
                                : NULL;
     if (own && own->kind == PROF_TRACK_QUEUE)
         prof_capture_read_runs(capture, &own->pyramids[PROF_LANE_BLOCKS],
@@ -95,7 +97,7 @@ static void keep_deepest(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUS
 
 void prof_capture_pick_issuer(ProfCapture *capture, const ProfLink *link, ProfPick *issuer)
 {
-    ProfTrack *thread = prof_capture_get_track(capture, link->thread, FALSE);
+    ProfTrack *thread = prof_capture_find_track(capture, link->thread);
     ProfPlace place = {.track = link->thread};
     ProfQuery query = prof_query_exact((ProfRange){link->issued_ns, link->issued_ns});
     if (thread)
@@ -147,7 +149,8 @@ gboolean prof_capture_find_load(ProfCapture *capture, ProfRange frame, ProfLoad 
             prof_capture_sum_rows(capture, track, PROF_LANE_BLOCKS, frame, &busy_ns, 1);
         gpu_ns = MAX(gpu_ns, busy_ns);
     }
-    ProfTrack *thread = prof_capture_get_frames(capture).track;
+    ProfTrack *thread =
+        prof_capture_find_track(capture, prof_capture_find_frame_track(capture, frame));
     if (gpu_ns < 0 || !thread || frame.to_ns > find_horizon_ns(capture))
         return FALSE;
     prof_capture_sum_rows(capture, thread, PROF_LANE_CPU, frame, cpu_ns, PROF_CPU_STATES);
@@ -192,6 +195,11 @@ gboolean prof_capture_read_loads(ProfCapture *capture, const ProfFrame *frames, 
     if (!queues)
         return TRUE;
     ProfRange range = {frames[0].range.from_ns, frames[n - 1].range.to_ns};
+    /* Frames that overlap have no one share of a GPU. */
+    for (guint i = 1; i < n; i++)
+        if (frames[i].range.from_ns < frames[i - 1].range.to_ns)
+            while (n > 0)
+                loads[--n].gpu_ns = PROF_UNKNOWN_LOAD;
     for (gint64 horizon_ns = find_horizon_ns(capture);
          n > 0 && frames[n - 1].range.to_ns > horizon_ns;)
         loads[--n].gpu_ns = PROF_UNKNOWN_LOAD;
@@ -211,15 +219,16 @@ gboolean prof_capture_read_loads(ProfCapture *capture, const ProfFrame *frames, 
             loads[i].gpu_ns = MAX(loads[i].gpu_ns, busy_ns[i]);
     }
 
-    gpointer thread = GUINT_TO_POINTER(prof_frame_get_place(frames, capture).track);
     ProfProgress part = prof_progress_part(progress, n_done, n_parts);
-    g_hash_table_add(one, thread);
+    for (guint i = 0; i < n; i++)
+        g_hash_table_add(one, GUINT_TO_POINTER(frames[i].track));
     g_autoptr(GHashTable) switches =
         prof_switches_read(capture, (ProfScan){&range, 1, .tracks = one}, &part, error);
     for (guint i = 0; switches && i < n; i++)
-        loads[i].bound = judge(frames[i].range, loads[i].gpu_ns,
-                               prof_switches_sum(g_hash_table_lookup(switches, thread),
-                                                 frames[i].range.from_ns, frames[i].range.to_ns)
-                                   .ns);
+        loads[i].bound = judge(
+            frames[i].range, loads[i].gpu_ns,
+            prof_switches_sum(g_hash_table_lookup(switches, GUINT_TO_POINTER(frames[i].track)),
+                              frames[i].range.from_ns, frames[i].range.to_ns)
+                .ns);
     return switches != NULL;
 }

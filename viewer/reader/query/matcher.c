@@ -1,7 +1,22 @@
 #include "reader/query/matcher.h"
 
+#include <math.h>
+
 /* The drawing thread matches too, and must not be held by an expression that backtracks. */
 #define STEP_LIMIT "(*LIMIT_MATCH=100000)"
+
+/* What has been found out about a site's name. */
+enum {
+    UNJUDGED,
+    TAKEN,
+    LEFT
+};
+
+typedef struct {
+    gboolean takes_less, takes_equal, takes_more; /* all FALSE if the text asks for no number */
+    long double number;
+    char *name; /* of the value or the field, or "" for any */
+} Comparison;
 
 struct ProfMatcher {
     ProfCapture *capture;
@@ -10,6 +25,7 @@ struct ProfMatcher {
     gint64 least_ns;
     _Atomic guint8 *sites; /* by id, in pages that cost nothing until they are used */
     _Atomic gboolean has_given_up;
+    Comparison comparison;
 };
 
 static GRegex *compile(const char *text, gboolean is_regex, GError **error)
@@ -34,6 +50,25 @@ gboolean prof_matcher_check_text(const char *text, gboolean is_regex, GError **e
     return regex != NULL;
 }
 
+static Comparison read_comparison(const char *text)
+{
+    const char *sign = text + strcspn(text, "<=>");
+    const char *number = *sign ? sign + 1 + (sign[1] == '=') : text;
+    g_autofree char *digits = g_strstrip(g_strdup(number));
+    char *end;
+    Comparison comparison = {*sign == '<', !*sign || number[-1] == '=', *sign == '>',
+                             g_ascii_strtod(digits, &end), NULL};
+    if (end == digits || *end || !isfinite(comparison.number))
+        return (Comparison){0};
+
+    /* A double does not hold every integer. */
+    guint64 whole;
+    if (g_ascii_string_to_unsigned(digits + (*digits == '-'), 10, 0, G_MAXUINT64, &whole, NULL))
+        comparison.number = *digits == '-' ? -(long double)whole : whole;
+    comparison.name = g_strstrip(g_strndup(text, *sign ? (gsize)(sign - text) : 0));
+    return comparison;
+}
+
 ProfMatcher *prof_matcher_new(ProfCapture *capture, const char *text, gboolean is_regex,
                               gint64 least_ns, GError **error)
 {
@@ -42,8 +77,13 @@ ProfMatcher *prof_matcher_new(ProfCapture *capture, const char *text, gboolean i
     if (needs_regex && !regex)
         return NULL;
     ProfMatcher *matcher = g_atomic_rc_box_new(ProfMatcher);
-    *matcher = (ProfMatcher){prof_capture_ref(capture),        g_strdup(text), regex, least_ns,
-                             g_malloc0(PROF_DESCRIPTOR_LIMIT), FALSE};
+    *matcher = (ProfMatcher){prof_capture_ref(capture),
+                             g_strdup(text),
+                             regex,
+                             least_ns,
+                             g_malloc0(PROF_DESCRIPTOR_LIMIT),
+                             FALSE,
+                             read_comparison(text)};
     return matcher;
 }
 
@@ -57,6 +97,7 @@ static void clear(gpointer data)
     ProfMatcher *matcher = data;
     g_clear_pointer(&matcher->regex, g_regex_unref);
     g_free(matcher->text);
+    g_free(matcher->comparison.name);
     g_free((gpointer)matcher->sites);
     prof_capture_unref(matcher->capture);
 }
@@ -84,21 +125,15 @@ static gboolean takes_text(ProfMatcher *matcher, const char *text)
 static G_GNUC_NO_INLINE guint8 judge_site(ProfMatcher *matcher, guint32 id)
 {
     const char *name = prof_capture_find_site(matcher->capture, id)->name;
-    guint8 verdict = takes_text(matcher, name) ? PROF_SITE_TAKEN : PROF_SITE_LEFT;
+    guint8 verdict = takes_text(matcher, name) ? TAKEN : LEFT;
     matcher->sites[id] = verdict;
     return verdict;
-}
-
-const _Atomic guint8 *prof_matcher_get_verdicts(const ProfMatcher *matcher)
-{
-    return matcher->sites;
 }
 
 gboolean prof_matcher_takes_name(ProfMatcher *matcher, guint32 descriptor, const char *name)
 {
     guint8 verdict = matcher->sites[descriptor];
-    return (verdict == PROF_SITE_UNJUDGED ? judge_site(matcher, descriptor) : verdict) ==
-               PROF_SITE_TAKEN ||
+    return (verdict == UNJUDGED ? judge_site(matcher, descriptor) : verdict) == TAKEN ||
            (name && takes_text(matcher, name));
 }
 
@@ -106,6 +141,112 @@ gboolean prof_matcher_takes(ProfMatcher *matcher, guint32 descriptor, const char
                             gint64 duration_ns)
 {
     return duration_ns >= matcher->least_ns && prof_matcher_takes_name(matcher, descriptor, name);
+}
+
+/* A float is compared with the nearest float, so that 0.1 finds 0.1f. */
+static gboolean is_met(const Comparison *comparison, long double number, gboolean is_float)
+{
+    long double wanted = is_float ? (float)comparison->number : comparison->number;
+    return (comparison->takes_less && number < wanted) ||
+           (comparison->takes_equal && number == wanted) ||
+           (comparison->takes_more && number > wanted);
+}
+
+static gboolean is_about(const Comparison *comparison, const char *name)
+{
+    return !*comparison->name || g_ascii_strcasecmp(comparison->name, name) == 0;
+}
+
+gboolean prof_matcher_takes_number(ProfMatcher *matcher, const struct prof_point *point)
+{
+    const Comparison *comparison = &matcher->comparison;
+    for (guint i = 0; comparison->name && !matcher->least_ns && i < prof_point_count(point); i++)
+        if (is_met(comparison, prof_point_number(point, i), point->type == PROF_TYPE_FLOAT))
+            return is_about(comparison,
+                            prof_capture_find_site(matcher->capture, point->descriptor)->name);
+    return FALSE;
+}
+
+static gboolean takes_field(ProfMatcher *matcher, const struct prof_general *general, guint index,
+                            const struct prof_field *field)
+{
+    const Comparison *comparison = &matcher->comparison;
+    if (field->type == PROF_FIELD_TEXT)
+        return takes_text(matcher, field->data);
+    if (!comparison->name || prof_field_has_data(field->type) ||
+        !is_met(comparison,
+                field->type == PROF_FIELD_FLOAT ? field->real : (long double)field->number, FALSE))
+        return FALSE;
+    const ProfSchema *schema =
+        prof_capture_find_site(matcher->capture, general->descriptor)->schema;
+    return schema && index < schema->n_fields && schema->fields[index].is_number &&
+           is_about(comparison, schema->fields[index].name);
+}
+
+gboolean prof_matcher_takes_general(ProfMatcher *matcher, const struct prof_run_contents *contents,
+                                    const struct prof_placed_general *placed)
+{
+    const struct prof_general *general = &placed->general;
+    if (general->time_ns - placed->begin_ns < matcher->least_ns)
+        return FALSE;
+    struct prof_field fields[PROF_FIELD_LIMIT];
+    prof_run_get_fields(contents, placed, fields);
+    for (guint i = 0; i < general->n_fields; i++)
+        if (takes_field(matcher, general, i, &fields[i]))
+            return TRUE;
+    return prof_matcher_takes_name(matcher, general->descriptor, NULL);
+}
+
+gboolean prof_matcher_takes_slice(ProfMatcher *matcher, const ProfSlice *slice)
+{
+    return (slice->descriptor >= PROF_DESCRIPTOR_FIRST_SITE ||
+            slice->descriptor == PROF_DESCRIPTOR_STALL) &&
+           prof_matcher_takes(matcher, slice->descriptor, slice->name,
+                              slice->end_ns - slice->begin_ns);
+}
+
+static gboolean finds_point(ProfMatcher *matcher, const struct prof_run_contents *contents,
+                            const struct prof_point *point)
+{
+    return prof_type_is_number(point->type)
+               ? prof_track_has_updates(&contents->track) &&
+                     prof_matcher_takes_number(matcher, point)
+               : prof_matcher_takes(matcher, point->descriptor, prof_point_text(point), 0);
+}
+
+void prof_matcher_search_run(ProfMatcher *matcher, const struct prof_run_contents *contents,
+                             gint64 cutoff_ns, ProfFindFunc *func, gpointer data)
+{
+    const _Atomic guint8 *verdicts = matcher->sites;
+    guint index = 0;
+    for (const struct prof_block *block = contents->blocks, *end = block + contents->n_blocks;
+         block < end; block++) {
+        index++;
+        if ((verdicts[block->descriptor] == LEFT && !block->name) || block->is_open ||
+            block->end_ns < cutoff_ns ||
+            !prof_matcher_takes_name(matcher, block->descriptor, block->name))
+            continue;
+        ProfSlice slice = prof_slice_of_block(block, cutoff_ns);
+        if (prof_matcher_takes_slice(matcher, &slice))
+            func(&slice, (ProfFind){block->lane, 0, index}, data);
+    }
+    for (guint32 i = 0; i < contents->n_points; i++) {
+        const struct prof_point *point = &contents->points[i].point;
+        index++;
+        if (point->time_ns < cutoff_ns || !finds_point(matcher, contents, point))
+            continue;
+        ProfSlice slice = prof_slice_of_instant(point);
+        func(&slice, (ProfFind){prof_lane_of_point(point), point->key, index}, data);
+    }
+    for (guint32 i = 0; i < contents->n_generals; i++) {
+        const struct prof_placed_general *placed = &contents->generals[i];
+        index++;
+        if (placed->general.time_ns < cutoff_ns ||
+            !prof_matcher_takes_general(matcher, contents, placed))
+            continue;
+        ProfSlice slice = prof_slice_of_general(placed, cutoff_ns);
+        func(&slice, (ProfFind){prof_lane_of_general(&placed->general), 0, index}, data);
+    }
 }
 
 gboolean prof_matcher_check(const ProfMatcher *matcher, GError **error)

@@ -27,19 +27,19 @@ static void keep_longest(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUS
     g_strlcpy(pick->data, slice->count == 1 && slice->name ? slice->name : "", sizeof pick->data);
 }
 
-void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, guint depth,
+void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLane lane, guint depth,
                        ProfRange range, ProfPick *pick)
 {
     Search search = {depth, PROF_NO_DESCRIPTOR, {G_MININT64, G_MAXINT64}, pick};
     ProfQuery query = prof_query_exact(range);
     query.pixel_ns = (double)(range.to_ns - range.from_ns);
     pick->track = track->id;
-    pick->lane = kind;
+    pick->lane = lane;
     /* Each round looks more closely at the fold that holds the longest. */
     do {
         query.pixel_ns = query.pixel_ns >= 64 ? query.pixel_ns / 64 : 0;
         pick->is_set = FALSE;
-        prof_capture_query(capture, track, kind, &query, keep_longest, &search);
+        prof_capture_query(capture, track, lane, &query, keep_longest, &search);
         search.within = (ProfRange){pick->slice.begin_ns, pick->slice.end_ns};
         query.range = search.within;
     } while (pick->is_set && pick->slice.count > 1 && query.pixel_ns > 0);
@@ -122,7 +122,7 @@ void prof_capture_pick_plotted(ProfCapture *capture, const ProfSeries *series, g
 
 void prof_capture_pick_place(ProfCapture *capture, const ProfPlace *place, ProfPick *pick)
 {
-    ProfTrack *track = prof_capture_get_track(capture, place->track, FALSE);
+    ProfTrack *track = prof_capture_find_track(capture, place->track);
     pick->is_set = FALSE;
     if (place->lane == PROF_LANE_SERIES) {
         const ProfSeries *series =

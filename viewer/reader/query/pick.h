@@ -7,7 +7,7 @@
 typedef struct {
     gboolean is_set;
     guint32 track;
-    ProfLaneKind lane;
+    ProfLane lane;
     ProfSlice slice;                     /* never a fold; its `name` is not used */
     struct prof_point point;             /* for PROF_LANE_SERIES; its `data` is not used */
     char data[PROF_ARRAY_MAX_BYTES + 1]; /* the run-time name or "", or the point's data */
@@ -19,14 +19,14 @@ typedef struct {
     guint64 key; /* of a value's series */
     guint32 track, descriptor;
     guint16 depth;
-    guint8 lane; /* a ProfLaneKind */
+    guint8 lane; /* a ProfLane */
 } ProfPlace;
 
 void prof_capture_pick_place(ProfCapture *capture, const ProfPlace *place, ProfPick *pick);
 ProfPlace prof_pick_get_place(const ProfPick *pick);
 
 /* The longest at one depth among those that touch the range: the one that a pixel shows. */
-void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, guint depth,
+void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLane lane, guint depth,
                        ProfRange range, ProfPick *pick);
 
 /* The value that holds at a moment: the last one recorded by then. */

@@ -1,6 +1,7 @@
 #include "reader/query/query.h"
 
 #include "base/self_profile.h"
+#include "reader/model/capture-private.h"
 
 enum {
 
@@ -54,88 +55,120 @@ static guint end_depth_of(const ProfQuery *query, guint spare)
     return query->end_depth ? query->end_depth + spare : G_MAXUINT;
 }
 
-static gboolean decode_run(ProfCapture *capture, guint64 offset, guint32 track)
+static gboolean decode_run(ProfCapture *capture, ProfDecoder *decoder, guint64 offset,
+                           guint32 track)
 {
     struct prof_run run;
-    if (prof_decoder_find_run(capture->decoder, &capture->file, offset, track, &run) &&
-        prof_decoder_decode(capture->decoder, &run, capture->cutoff_ns))
+    if (prof_decoder_find_run(decoder, &capture->file, offset, track, &run) &&
+        prof_decoder_decode(decoder, &run, capture->figures.cutoff_ns))
         return TRUE;
-    prof_capture_note_unreadable(capture, offset, capture->decoder->code);
+    prof_capture_note_unreadable(capture, offset, decoder->code);
     return FALSE;
 }
 
-static gboolean passes(const ProfQuery *query, const ProfSlice *slice)
+static gboolean has_depth(const ProfQuery *query, const ProfSlice *slice)
 {
-    return !query->filter || query->filter(slice, query->filter_data);
+    return slice->depth >= first_depth_of(query, SPARE_DEPTHS) &&
+           slice->depth < end_depth_of(query, SPARE_DEPTHS);
 }
 
-static void fold_lane(const Walk *walk)
+static void fold_lane(const Walk *walk, const ProfTools *tools)
 {
-    const ProfQuery *query = walk->query;
-    ProfSlice *slices = walk->capture->decoder->slices[walk->pyramid->kind];
-    guint n = walk->capture->decoder->n_slices[walk->pyramid->kind], n_kept = 0;
-    guint first_depth = first_depth_of(query, SPARE_DEPTHS),
-          end_depth = end_depth_of(query, SPARE_DEPTHS);
-    /* The notches of values are only echoes of their series. */
-    if (query->filter && walk->pyramid->kind == PROF_LANE_POINTS)
-        end_depth = 1;
+    const ProfQuery query = *walk->query;
+    ProfSlice *slices = tools->decoder->slices[walk->pyramid->lane];
+    guint n = tools->decoder->n_slices[walk->pyramid->lane], n_kept = 0;
     for (guint i = 0; i < n; i++)
-        if (slices[i].depth >= first_depth && slices[i].depth < end_depth &&
-            passes(query, &slices[i]) && n_kept++ != i)
+        if (has_depth(&query, &slices[i]) && n_kept++ != i)
             slices[n_kept - 1] = slices[i];
-    prof_downsampler_add_blocks(walk->capture->downsampler, slices, n_kept);
+    prof_downsampler_add_blocks(tools->downsampler, slices, n_kept);
 }
 
-static void fold_series(const Walk *walk)
+static gboolean is_of_series(const ProfPyramid *pyramid, guint32 descriptor, guint64 key)
 {
-    const struct prof_run_contents *contents = &walk->capture->decoder->contents;
+    return descriptor == pyramid->series.descriptor && key == pyramid->series.key;
+}
+
+static void fold_series(const Walk *walk, const ProfTools *tools, gint64 cutoff_ns)
+{
+    const struct prof_run_contents *contents = &tools->decoder->contents;
     for (guint32 i = 0; i < contents->n_points; i++) {
         const struct prof_point *point = &contents->points[i].point;
-        if (point->descriptor != walk->pyramid->series.descriptor ||
-            point->key != walk->pyramid->series.key || point->kind == PROF_KIND_EVENT ||
-            point->time_ns < prof_capture_cutoff_for(walk->capture, &contents->track))
+        if (!is_of_series(walk->pyramid, point->descriptor, point->key) ||
+            point->kind == PROF_KIND_EVENT || point->time_ns < cutoff_ns)
             continue;
         ProfSlice slice = prof_slice_of_value(point, walk->query->element);
-        if (passes(walk->query, &slice))
-            prof_downsampler_add_blocks(walk->capture->downsampler, &slice, 1);
+        prof_downsampler_add_blocks(tools->downsampler, &slice, 1);
     }
 }
 
-static ProfSummary *decode_packet(const Walk *walk, guint64 offset, gint64 grain_ns)
+typedef struct {
+    const Walk *walk;
+    ProfDownsampler *downsampler;
+} Matches;
+
+static void fold_match(const ProfSlice *slice, ProfFind find, gpointer data)
+{
+    const Matches *matches = data;
+    const ProfPyramid *pyramid = matches->walk->pyramid;
+    if (find.lane == pyramid->lane && has_depth(matches->walk->query, slice) &&
+        (find.lane != PROF_LANE_SERIES || is_of_series(pyramid, slice->descriptor, find.key)))
+        prof_downsampler_add_blocks(matches->downsampler, slice, 1);
+}
+
+static void fold_packet(const Walk *walk, const ProfTools *tools, guint64 offset)
 {
     ProfCapture *capture = walk->capture;
-    ProfLaneKind kind = walk->pyramid->kind;
-    prof_downsampler_begin(capture->downsampler, grain_ns, walk->query->wanted);
-    gboolean is_decoded = decode_run(capture, offset, walk->pyramid->track);
-    if (is_decoded && kind == PROF_LANE_SERIES)
-        fold_series(walk);
-    else if (is_decoded)
-        fold_lane(walk);
-    return prof_downsampler_finish(capture->downsampler, G_MAXSIZE);
+    ProfDecoder *decoder = tools->decoder;
+    if (walk->pyramid->track == PROF_FRAME_LIST_TRACK) {
+        decoder->n_slices[PROF_LANE_FRAMES] = prof_frame_list_get_slices(
+            capture->chosen_frames, (guint)offset, decoder->slices[PROF_LANE_FRAMES]);
+        fold_lane(walk, tools);
+        return;
+    }
+    if (!decode_run(capture, decoder, offset, walk->pyramid->track))
+        return;
+
+    gint64 cutoff_ns = prof_capture_cutoff_for(capture, &decoder->contents.track);
+    if (walk->query->matcher)
+        prof_matcher_search_run(walk->query->matcher, &decoder->contents, cutoff_ns, fold_match,
+                                &(Matches){walk, tools->downsampler});
+    else if (walk->pyramid->lane == PROF_LANE_SERIES)
+        fold_series(walk, tools, cutoff_ns);
+    else
+        fold_lane(walk, tools);
 }
 
 static ProfSummary *decode_leaf(const Walk *walk, const ProfNode *leaf, gint64 grain_ns)
 {
     PROF_FUNCTION();
-
-    if (leaf->n_packets == 1)
-        return decode_packet(walk, leaf->packets[0], grain_ns);
-
+    ProfTools *tools = prof_capture_borrow_tools(walk->capture);
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < leaf->n_packets; i++)
-        g_ptr_array_add(parts, decode_packet(walk, leaf->packets[i], grain_ns));
-    ProfDownsampler *downsampler = walk->capture->downsampler;
-    prof_downsampler_begin(downsampler, grain_ns, walk->query->wanted);
-    for (guint i = 0; i < parts->len; i++)
-        prof_downsampler_add_summary(downsampler, parts->pdata[i]);
-    return prof_downsampler_finish(downsampler, G_MAXSIZE);
+    for (guint i = 0; i < leaf->n_packets; i++) {
+        prof_downsampler_begin(tools->downsampler, grain_ns, walk->query->wanted);
+        fold_packet(walk, tools, leaf->packets[i]);
+        g_ptr_array_add(parts, prof_downsampler_finish(tools->downsampler, G_MAXSIZE));
+    }
+
+    prof_downsampler_begin(tools->downsampler, grain_ns, walk->query->wanted);
+    for (guint i = 0; parts->len > 1 && i < parts->len; i++)
+        prof_downsampler_add_summary(tools->downsampler, parts->pdata[i]);
+    ProfSummary *summary = parts->len > 1 ? prof_downsampler_finish(tools->downsampler, G_MAXSIZE)
+                                          : g_ptr_array_steal_index(parts, 0);
+    prof_capture_return_tools(walk->capture, tools);
+    return summary;
 }
 
-static void keep(const Walk *walk, ProfCachedSummary **owner, ProfSummary *summary)
+static ProfCachedSummary *keep(const Walk *walk, ProfCachedSummary **owner, ProfCachedSummary made)
 {
-    prof_summary_cache_add(
-        &walk->capture->summaries, owner, summary,
+    made.used_us = walk->now_us;
+    return prof_summary_cache_add(
+        &walk->capture->summaries, owner, made,
         walk->query->budget_us == PROF_NO_BUDGET ? G_MAXINT64 : walk->now_us - DETAIL_IN_USE_US);
+}
+
+static ProfCachedSummary *use(const Walk *walk, ProfCachedSummary *const *owner)
+{
+    return prof_summary_cache_use(&walk->capture->summaries, owner, walk->now_us);
 }
 
 static void charge(const Walk *walk, gint64 began_us)
@@ -144,7 +177,19 @@ static void charge(const Walk *walk, gint64 began_us)
         walk->query->budget_us -= g_get_monotonic_time() - began_us;
 }
 
-static const ProfSummary *get_summary(const Walk *walk, ProfNode *node);
+/* A summary, which another thread may drop from the cache while this one reads it. */
+typedef struct {
+    const ProfSummary *summary;
+    ProfCachedSummary *cached; /* or NULL */
+} Held;
+
+static void let_go(Held *held)
+{
+    g_clear_pointer(&held->cached, prof_cached_summary_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Held, let_go)
+
+static Held hold_summary(const Walk *walk, ProfNode *node);
 
 /* For one that the index cache has lost. */
 static ProfSummary *remake_summary(const Walk *walk, ProfNode *node)
@@ -153,45 +198,51 @@ static ProfSummary *remake_summary(const Walk *walk, ProfNode *node)
     ProfQuery plain = prof_query_exact(PROF_ALL_TIME);
     if (node->n_children == 0)
         return decode_leaf(&(Walk){walk->capture, walk->pyramid, .query = &plain}, node, grain_ns);
+
     ProfDownsampler *downsampler = prof_downsampler_new();
     prof_downsampler_begin(downsampler, grain_ns, PROF_NO_DESCRIPTOR);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    g_autofree Held *parts = g_new(Held, node->n_children);
     for (guint i = 0; i < node->n_children; i++) {
-        const ProfSummary *part = get_summary(walk, node->children[i]);
-        g_ptr_array_add(parts, prof_summary_rebase(g_memdup2(part, part->size_bytes)));
-        prof_downsampler_add_summary(downsampler, parts->pdata[i]);
+        parts[i] = hold_summary(walk, node->children[i]);
+        prof_downsampler_add_summary(downsampler, parts[i].summary);
     }
     ProfSummary *summary = prof_downsampler_finish(downsampler, G_MAXSIZE);
+    for (guint i = 0; i < node->n_children; i++)
+        let_go(&parts[i]);
     prof_downsampler_free(downsampler);
     return summary;
 }
 
-/* Lent until the next summary is asked for. */
-static const ProfSummary *get_summary(const Walk *walk, ProfNode *node)
+static Held hold_summary(const Walk *walk, ProfNode *node)
 {
     if (node->summary)
-        return node->summary;
-    if (!node->fetched) {
+        return (Held){node->summary, NULL};
+    ProfCachedSummary *cached = use(walk, &node->fetched);
+    if (!cached) {
         gint64 began_us = g_get_monotonic_time();
         ProfSummary *summary =
             prof_summary_rebase(prof_index_cache_get(walk->capture->cache, node->place));
-        keep(walk, &node->fetched, summary ? summary : remake_summary(walk, node));
+        cached =
+            keep(walk, &node->fetched,
+                 (ProfCachedSummary){.summary = summary ? summary : remake_summary(walk, node)});
         charge(walk, began_us);
     }
-    return prof_summary_cache_use(&walk->capture->summaries, node->fetched, walk->now_us);
+    return (Held){cached->summary, cached};
 }
 
-static void refine(const Walk *walk, ProfNode *leaf)
+static ProfCachedSummary *refine(const Walk *walk, ProfNode *leaf)
 {
+    const ProfQuery *query = walk->query;
     gint64 began_us = g_get_monotonic_time();
     prof_summary_cache_drop(&walk->capture->summaries, &leaf->decoded);
     /* Finer than asked for, so that it serves the next steps of a zoom too. */
-    keep(walk, &leaf->decoded, decode_leaf(walk, leaf, (gint64)(walk->query->pixel_ns / 2)));
-    leaf->decoded->pixel_ns = walk->query->pixel_ns;
-    leaf->decoded->element = walk->query->element;
-    leaf->decoded->first_depth = first_depth_of(walk->query, SPARE_DEPTHS);
-    leaf->decoded->end_depth = end_depth_of(walk->query, SPARE_DEPTHS);
+    ProfCachedSummary *cached =
+        keep(walk, &leaf->decoded,
+             (ProfCachedSummary){decode_leaf(walk, leaf, (gint64)(query->pixel_ns / 2)),
+                                 query->element, first_depth_of(query, SPARE_DEPTHS),
+                                 end_depth_of(query, SPARE_DEPTHS), .pixel_ns = query->pixel_ns});
     charge(walk, began_us);
+    return cached;
 }
 
 /* One that is far finer than is needed would take longer to draw than to make again. */
@@ -204,18 +255,22 @@ static gboolean is_of_use(const ProfCachedSummary *detail, const ProfQuery *quer
            detail->end_depth >= end_depth_of(query, 0);
 }
 
-static const ProfSummary *get_detail(const Walk *walk, ProfNode *leaf)
+static Held hold_detail(const Walk *walk, ProfNode *leaf)
 {
-    if (!is_of_use(leaf->decoded, walk->query) ||
-        !is_fine_enough(leaf->decoded->summary, leaf->decoded->element, walk->query)) {
-        if (walk->query->budget_us > 0)
-            refine(walk, leaf);
-        else
+    g_autoptr(ProfCachedSummary) detail = use(walk, &leaf->decoded);
+    if (!is_of_use(detail, walk->query) ||
+        !is_fine_enough(detail->summary, detail->element, walk->query)) {
+        if (walk->query->budget_us > 0) {
+            g_clear_pointer(&detail, prof_cached_summary_unref);
+            detail = refine(walk, leaf);
+        } else {
             walk->query->is_rough = TRUE;
+        }
     }
-    return is_of_use(leaf->decoded, walk->query)
-               ? prof_summary_cache_use(&walk->capture->summaries, leaf->decoded, walk->now_us)
-               : get_summary(walk, leaf);
+    if (!is_of_use(detail, walk->query))
+        return hold_summary(walk, leaf);
+    const ProfSummary *summary = detail->summary;
+    return (Held){summary, g_steal_pointer(&detail)};
 }
 
 /* A node that only reaches into the range with long blocks has those exactly already. */
@@ -239,8 +294,11 @@ static gboolean can_descend(const Walk *walk, const ProfNode *node)
 {
     for (guint i = 0; walk->query->budget_us <= 0 && i < node->n_children; i++) {
         const ProfNode *child = node->children[i];
-        if (!child->summary && !child->fetched &&
-            prof_range_touches(walk->query->range, child->begin_ns, child->end_ns)) {
+        if (child->summary ||
+            !prof_range_touches(walk->query->range, child->begin_ns, child->end_ns))
+            continue;
+        g_autoptr(ProfCachedSummary) fetched = use(walk, &child->fetched);
+        if (!fetched) {
             walk->query->is_rough = TRUE;
             return FALSE;
         }
@@ -252,14 +310,16 @@ static void visit(const Walk *walk, ProfNode *node)
 {
     if (!prof_range_touches(walk->query->range, node->begin_ns, node->end_ns))
         return;
-    const ProfSummary *summary = get_summary(walk, node);
-    if (suffices(walk, summary) || !can_descend(walk, node))
-        emit(walk, summary);
-    else if (node->n_children == 0)
-        emit(walk, get_detail(walk, node));
-    else
+    g_auto(Held) held = hold_summary(walk, node);
+    if (suffices(walk, held.summary) || !can_descend(walk, node)) {
+        emit(walk, held.summary);
+    } else if (node->n_children == 0) {
+        g_auto(Held) detail = hold_detail(walk, node);
+        emit(walk, detail.summary);
+    } else {
         for (guint i = 0; i < node->n_children; i++)
             visit(walk, node->children[i]);
+    }
 }
 
 static void visit_lane(const Walk *walk)
@@ -275,7 +335,7 @@ static void emit_unfinished(const Walk *walk, const ProfSummary *blocks, gint64 
         slice.end_ns = MAX(slice.end_ns, until_ns);
         slice.longest_ns = (float)(slice.end_ns - slice.begin_ns);
         if (prof_range_touches(walk->query->range, slice.begin_ns, slice.end_ns) &&
-            passes(walk->query, &slice))
+            (!walk->query->matcher || prof_matcher_takes_slice(walk->query->matcher, &slice)))
             walk->func(&slice, slice.descriptor == walk->query->wanted, walk->data);
     }
 }
@@ -283,16 +343,16 @@ static void emit_unfinished(const Walk *walk, const ProfSummary *blocks, gint64 
 static void visit_unfinished(const Walk *walk, const ProfTrack *track)
 {
     gint64 until_ns = prof_track_known_until(track, walk->capture);
-    if (walk->pyramid->kind == PROF_LANE_BLOCKS) {
+    if (walk->pyramid->lane == PROF_LANE_BLOCKS) {
         for (guint i = 0; track->abandoned && i < track->abandoned->len; i++)
             emit_unfinished(walk, track->abandoned->pdata[i], 0);
         if (track->open)
             emit_unfinished(walk, track->open, until_ns);
-    } else if (track->open_intervals) {
+    } else if (track->open_intervals && prof_lane_get_traits(walk->pyramid->lane).has_slots) {
         GHashTableIter slots;
         g_hash_table_iter_init(&slots, track->open_intervals);
         for (gpointer key, open; g_hash_table_iter_next(&slots, &key, &open);)
-            if ((int)(GPOINTER_TO_UINT(key) / PROF_SLOT_LIMIT) == walk->pyramid->kind)
+            if (GPOINTER_TO_UINT(key) / PROF_SLOT_LIMIT == walk->pyramid->lane)
                 emit_unfinished(walk, open, until_ns);
     }
 }
@@ -303,18 +363,17 @@ void prof_capture_query_pyramid(ProfCapture *capture, const ProfPyramid *pyramid
     visit_lane(&(Walk){capture, pyramid, query, func, data, g_get_monotonic_time()});
 }
 
-void prof_capture_query_unfinished(ProfCapture *capture, const ProfTrack *track, ProfLaneKind kind,
+void prof_capture_query_unfinished(ProfCapture *capture, const ProfTrack *track, ProfLane lane,
                                    ProfQuery *query, ProfSliceFunc *func, gpointer data)
 {
-    if (kind < PROF_TIMED_LANES)
-        visit_unfinished(&(Walk){capture, &track->pyramids[kind], query, func, data, 0}, track);
+    visit_unfinished(&(Walk){capture, &track->pyramids[lane], query, func, data, 0}, track);
 }
 
-void prof_capture_query(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, ProfQuery *query,
+void prof_capture_query(ProfCapture *capture, ProfTrack *track, ProfLane lane, ProfQuery *query,
                         ProfSliceFunc *func, gpointer data)
 {
-    prof_capture_query_pyramid(capture, &track->pyramids[kind], query, func, data);
-    prof_capture_query_unfinished(capture, track, kind, query, func, data);
+    prof_capture_query_pyramid(capture, &track->pyramids[lane], query, func, data);
+    prof_capture_query_unfinished(capture, track, lane, query, func, data);
 }
 
 static gboolean has_slice(const Walk *walk, ProfNode *const *nodes, guint n)
@@ -326,7 +385,8 @@ static gboolean has_slice(const Walk *walk, ProfNode *const *nodes, guint n)
         if ((*node)->begin_ns >= range.from_ns || (*node)->end_ns <= range.to_ns ||
             has_slice(walk, (*node)->children, (*node)->n_children))
             return TRUE;
-        const ProfSummary *summary = (*node)->n_children == 0 ? get_summary(walk, *node) : NULL;
+        g_auto(Held) held = (*node)->n_children == 0 ? hold_summary(walk, *node) : (Held){0};
+        const ProfSummary *summary = held.summary;
         for (guint32 i = 0; summary && i < summary->n_slices; i++)
             if (prof_range_touches(range, summary->slices[i].begin_ns, summary->slices[i].end_ns))
                 return TRUE;
@@ -344,14 +404,14 @@ gboolean prof_capture_has_activity(ProfCapture *capture, const ProfTrack *track,
 {
     gboolean has_any = FALSE;
     ProfQuery query = prof_query_exact(range);
-    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS && !has_any; kind++) {
-        const GPtrArray *roots = track->pyramids[kind].roots;
-        if (kind == PROF_LANE_CPU)
+    for (ProfLane lane = 0; lane < PROF_LANES && !has_any; lane++) {
+        const GPtrArray *roots = track->pyramids[lane].roots;
+        if (lane == PROF_LANE_CPU)
             continue;
-        has_any = roots && has_slice(&(Walk){capture, &track->pyramids[kind], &query,
+        has_any = roots && has_slice(&(Walk){capture, &track->pyramids[lane], &query,
                                              .now_us = g_get_monotonic_time()},
                                      (ProfNode **)roots->pdata, roots->len);
-        prof_capture_query_unfinished(capture, track, kind, &query, set_flag, &has_any);
+        prof_capture_query_unfinished(capture, track, lane, &query, set_flag, &has_any);
     }
     return has_any;
 }
@@ -373,9 +433,12 @@ static void emit_last_before(const Walk *walk)
         node = last_before(node->children, node->n_children, time_ns);
     if (!node)
         return;
-    const ProfSummary *summary = get_summary(walk, node);
-    if (!is_fine_enough(summary, PROF_ALL_ELEMENTS, walk->query))
-        summary = get_detail(walk, node);
+    g_auto(Held) held = hold_summary(walk, node);
+    if (!is_fine_enough(held.summary, PROF_ALL_ELEMENTS, walk->query)) {
+        let_go(&held);
+        held = hold_detail(walk, node);
+    }
+    const ProfSummary *summary = held.summary;
     guint32 n = summary->n_slices;
     while (n > 0 && summary->slices[n - 1].end_ns >= time_ns)
         n--;
@@ -418,21 +481,23 @@ static void add_to_sums(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSE
 static void sum_node(const Walk *walk, ProfNode *node)
 {
     ProfRange range = walk->query->range;
-    if (node->begin_ns >= range.from_ns && node->end_ns <= range.to_ns)
-        emit(walk, get_summary(walk, node));
-    else if (node->n_children == 0)
+    if (node->begin_ns >= range.from_ns && node->end_ns <= range.to_ns) {
+        g_auto(Held) held = hold_summary(walk, node);
+        emit(walk, held.summary);
+    } else if (node->n_children == 0) {
         visit(walk, node);
-    else if (prof_range_touches(range, node->begin_ns, node->end_ns))
+    } else if (prof_range_touches(range, node->begin_ns, node->end_ns)) {
         for (guint i = 0; i < node->n_children; i++)
             sum_node(walk, node->children[i]);
+    }
 }
 
-void prof_capture_sum_rows(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind,
-                           ProfRange range, gint64 *sums_ns, guint n_rows)
+void prof_capture_sum_rows(ProfCapture *capture, ProfTrack *track, ProfLane lane, ProfRange range,
+                           gint64 *sums_ns, guint n_rows)
 {
     ProfQuery query = prof_query_exact(range);
     Sums sums = {range, memset(sums_ns, 0, n_rows * sizeof *sums_ns), n_rows};
-    Walk walk = {capture, &track->pyramids[kind], &query, add_to_sums,
+    Walk walk = {capture, &track->pyramids[lane], &query, add_to_sums,
                  &sums,   g_get_monotonic_time()};
     for (guint i = 0; walk.pyramid->roots && i < walk.pyramid->roots->len; i++)
         sum_node(&walk, walk.pyramid->roots->pdata[i]);
@@ -457,9 +522,11 @@ gboolean prof_capture_read_runs(ProfCapture *capture, const ProfPyramid *pyramid
     if (pyramid->roots)
         list_packets((ProfNode **)pyramid->roots->pdata, pyramid->roots->len, range, most_packets,
                      packets);
+    ProfTools *tools = prof_capture_borrow_tools(capture);
     for (guint i = 0; i < MIN(packets->len, most_packets); i++)
-        if (decode_run(capture, g_array_index(packets, guint64, i), pyramid->track))
-            func(&capture->decoder->contents, data);
+        if (decode_run(capture, tools->decoder, g_array_index(packets, guint64, i), pyramid->track))
+            func(&tools->decoder->contents, data);
+    prof_capture_return_tools(capture, tools);
     return packets->len <= most_packets;
 }
 

@@ -2,7 +2,7 @@
  * The caller holds the capture's lock. */
 #pragma once
 
-#include "reader/model/capture.h"
+#include "reader/query/matcher.h"
 
 #define PROF_NO_BUDGET G_MAXINT64
 
@@ -17,9 +17,7 @@ typedef struct {
     guint first_depth,
         end_depth; /* slices at other depths may be left out, unless the second is 0 */
 
-    /* For a pyramid that has only some of its packets' slices. */
-    gboolean (*filter)(const ProfSlice *slice, gpointer data);
-    gpointer filter_data;
+    ProfMatcher *matcher; /* for a pyramid that has only a search's matches; else NULL */
 } ProfQuery;
 
 /* For single blocks, however long that takes. */
@@ -33,13 +31,13 @@ static inline ProfQuery prof_query_exact(ProfRange range)
 typedef void ProfSliceFunc(const ProfSlice *slice, gboolean has_wanted, gpointer data);
 
 /* Calls `func` for the slices that touch the range, unfinished blocks included. */
-void prof_capture_query(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind, ProfQuery *query,
+void prof_capture_query(ProfCapture *capture, ProfTrack *track, ProfLane lane, ProfQuery *query,
                         ProfSliceFunc *func, gpointer data);
 
 /* Its two halves. */
 void prof_capture_query_pyramid(ProfCapture *capture, const ProfPyramid *pyramid, ProfQuery *query,
                                 ProfSliceFunc *func, gpointer data);
-void prof_capture_query_unfinished(ProfCapture *capture, const ProfTrack *track, ProfLaneKind kind,
+void prof_capture_query_unfinished(ProfCapture *capture, const ProfTrack *track, ProfLane lane,
                                    ProfQuery *query, ProfSliceFunc *func, gpointer data);
 
 /* Whether a track may have anything but context switches in the range. It decodes nothing. */
@@ -52,8 +50,8 @@ void prof_capture_query_series(ProfCapture *capture, const ProfSeries *series, P
 
 /* The exact time that each of a lane's first `n_rows` rows covers within the range, up to
  * PROF_TIME_LIMIT_NS. */
-void prof_capture_sum_rows(ProfCapture *capture, ProfTrack *track, ProfLaneKind kind,
-                           ProfRange range, gint64 *sums_ns, guint n_rows);
+void prof_capture_sum_rows(ProfCapture *capture, ProfTrack *track, ProfLane lane, ProfRange range,
+                           gint64 *sums_ns, guint n_rows);
 
 /* These are lent for the call. */
 typedef void ProfContentsFunc(const struct prof_run_contents *contents, gpointer data);

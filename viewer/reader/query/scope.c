@@ -8,31 +8,40 @@ enum {
 
 ProfScope prof_scope_copy(const ProfScope *scope)
 {
-    return (ProfScope){scope->range, scope->tracks ? g_hash_table_ref(scope->tracks) : NULL,
-                       g_strdup(scope->section), g_strdupv(scope->groups),
-                       scope->matcher ? prof_matcher_ref(scope->matcher) : NULL};
+    return (ProfScope){scope->range,
+                       scope->tracks ? g_hash_table_ref(scope->tracks) : NULL,
+                       g_strdup(scope->section),
+                       g_strdupv(scope->groups),
+                       scope->matcher ? prof_matcher_ref(scope->matcher) : NULL,
+                       g_strdup(scope->level)};
 }
 
 ProfScope prof_scope_translate(const ProfScope *scope, ProfCapture *from, ProfCapture *to)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_rec_mutex_lock(&from->lock);
-    gint64 begin_ns = from->begin_ns;
-    for (guint i = 0; scope->tracks && i < from->tracks->len; i++) {
-        const ProfTrack *track = from->tracks->pdata[i];
+    prof_capture_lock(from);
+    gint64 shift_ns = -prof_capture_get_begin_ns(from);
+    const GPtrArray *tracks = prof_capture_get_tracks(from);
+    for (guint i = 0; scope->tracks && i < tracks->len; i++) {
+        const ProfTrack *track = tracks->pdata[i];
         if (g_hash_table_contains(scope->tracks, GUINT_TO_POINTER(track->id)))
             g_hash_table_add(names, g_strdup(track->name));
     }
-    g_rec_mutex_unlock(&from->lock);
+    prof_capture_unlock(from);
 
     PROF_CAPTURE_LOCKED(to);
-    ProfScope other = {scope->range, scope->tracks ? g_hash_table_new(NULL, NULL) : NULL,
-                       g_strdup(scope->section), g_strdupv(scope->groups), NULL};
+    ProfScope other = {scope->range,
+                       scope->tracks ? g_hash_table_new(NULL, NULL) : NULL,
+                       g_strdup(scope->section),
+                       g_strdupv(scope->groups),
+                       NULL,
+                       g_strdup(scope->level)};
+    shift_ns += prof_capture_get_begin_ns(to);
     if (prof_scope_has_range(scope))
-        other.range = (ProfRange){scope->range.from_ns - begin_ns + to->begin_ns,
-                                  scope->range.to_ns - begin_ns + to->begin_ns};
-    for (guint i = 0; other.tracks && i < to->tracks->len; i++) {
-        const ProfTrack *track = to->tracks->pdata[i];
+        other.range = (ProfRange){scope->range.from_ns + shift_ns, scope->range.to_ns + shift_ns};
+    tracks = prof_capture_get_tracks(to);
+    for (guint i = 0; other.tracks && i < tracks->len; i++) {
+        const ProfTrack *track = tracks->pdata[i];
         if (g_hash_table_contains(names, track->name))
             g_hash_table_add(other.tracks, GUINT_TO_POINTER(track->id));
     }
@@ -43,6 +52,7 @@ void prof_scope_clear(ProfScope *scope)
 {
     g_clear_pointer(&scope->tracks, g_hash_table_unref);
     g_clear_pointer(&scope->section, g_free);
+    g_clear_pointer(&scope->level, g_free);
     g_clear_pointer(&scope->groups, g_strfreev);
     g_clear_pointer(&scope->matcher, prof_matcher_unref);
 }
@@ -51,7 +61,7 @@ gboolean prof_scope_equal(const ProfScope *a, const ProfScope *b)
 {
     return a->range.from_ns == b->range.from_ns && a->range.to_ns == b->range.to_ns &&
            a->tracks == b->tracks && a->matcher == b->matcher &&
-           g_strcmp0(a->section, b->section) == 0 &&
+           g_strcmp0(a->section, b->section) == 0 && g_strcmp0(a->level, b->level) == 0 &&
            (a->groups && b->groups
                 ? g_strv_equal((const char *const *)a->groups, (const char *const *)b->groups)
                 : a->groups == b->groups);
@@ -59,7 +69,8 @@ gboolean prof_scope_equal(const ProfScope *a, const ProfScope *b)
 
 gboolean prof_scope_is_whole(const ProfScope *scope)
 {
-    return !prof_scope_has_range(scope) && !scope->tracks && !scope->section && !scope->matcher;
+    return !prof_scope_has_range(scope) && !scope->tracks && !scope->section && !scope->matcher &&
+           !scope->level;
 }
 
 gboolean prof_groups_contain(GStrv groups, const char *group)
@@ -115,6 +126,26 @@ gboolean prof_filter_has_point(ProfFilter *filter, const ProfRun *run,
     ProfMatcher *matcher = filter->scope->matcher;
     return prof_range_touches(prof_run_limits(run, filter->scope->range), point->time_ns,
                               point->time_ns) &&
-           prof_filter_has_site(filter, point->descriptor, placed->section) &&
-           (!matcher || prof_matcher_takes(matcher, point->descriptor, prof_point_text(point), 0));
+           prof_filter_has_site(filter, point->descriptor, placed->around.section) &&
+           (!matcher || prof_matcher_takes(matcher, point->descriptor, prof_point_text(point), 0) ||
+            prof_matcher_takes_number(matcher, point));
+}
+
+static gboolean reaches_level(const ProfFilter *filter, const struct prof_placed_general *placed)
+{
+    GStrv levels = prof_schema_get_levels(
+        prof_capture_find_site(filter->capture, placed->general.descriptor)->schema);
+    for (guint rank = 0; levels && levels[rank] && rank <= placed->rank; rank++)
+        if (strcmp(levels[rank], filter->scope->level) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean prof_filter_has_general(ProfFilter *filter, const ProfRun *run,
+                                 const struct prof_placed_general *placed)
+{
+    const ProfScope *scope = filter->scope;
+    return prof_filter_has_site(filter, placed->general.descriptor, placed->around.section) &&
+           (!scope->level || reaches_level(filter, placed)) &&
+           (!scope->matcher || prof_matcher_takes_general(scope->matcher, run->contents, placed));
 }

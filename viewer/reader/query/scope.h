@@ -11,6 +11,7 @@ typedef struct {
     char *section;      /* the name of the one that blocks began in */
     GStrv groups;       /* patterns; a site that is in no group is always in scope */
     ProfMatcher *matcher;
+    char *level; /* the lowest, of general records that have one; any others are out */
 } ProfScope;
 
 #define PROF_WHOLE_SCOPE ((ProfScope){.range = PROF_ALL_TIME})
@@ -73,6 +74,10 @@ static inline gboolean prof_filter_has_block(ProfFilter *filter, const struct pr
 gboolean prof_filter_has_point(ProfFilter *filter, const ProfRun *run,
                                const struct prof_placed_point *placed);
 
+/* By all but its place in time. */
+gboolean prof_filter_has_general(ProfFilter *filter, const ProfRun *run,
+                                 const struct prof_placed_general *placed);
+
 /* The part of a range in which a run's blocks are not cut by the capture. */
 static inline ProfRange prof_run_limits(const ProfRun *run, ProfRange range)
 {
@@ -97,11 +102,4 @@ static inline enum prof_kind prof_block_kind(const struct prof_block *block)
     return block->lane == PROF_LANE_SPANS      ? PROF_KIND_SPAN
            : block->lane == PROF_LANE_SECTIONS ? PROF_KIND_SECTION
                                                : PROF_KIND_BLOCK;
-}
-
-/* An event's run-time name or a text value, or else NULL. */
-static inline const char *prof_point_text(const struct prof_point *point)
-{
-    return point->type == PROF_TYPE_TEXT && point->size_bytes > 0 ? (const char *)point->data
-                                                                  : NULL;
 }

@@ -1,6 +1,7 @@
 #include "reader/query/search.h"
 
 #include "base/self_profile.h"
+#include "reader/model/capture-private.h"
 #include "reader/query/scope.h"
 
 #define UNFINISHED G_MAXUINT
@@ -15,26 +16,26 @@ typedef struct {
 struct ProfSearch {
     ProfCapture *capture;
     ProfMatcher *matcher;
-    GHashTable *pyramids; /* a set of ProfLane */
+    GHashTable *pyramids; /* a set of ProfPyramid */
     GArray *hits;
     guint64 count;
 
     guint next_packet;
     ProfDownsampler *downsampler;
-    GArray *slices[PROF_LANE_KINDS];
+    GArray *slices[PROF_LANES];
 };
 
 static guint hash_pyramid(gconstpointer data)
 {
     const ProfPyramid *pyramid = data;
-    return (pyramid->track * 16 + (guint)pyramid->kind) * 977 +
+    return (pyramid->track * 16 + (guint)pyramid->lane) * 977 +
            prof_series_key_hash(&pyramid->series);
 }
 
 static gboolean is_same_pyramid(gconstpointer left, gconstpointer right)
 {
     const ProfPyramid *a = left, *b = right;
-    return a->track == b->track && a->kind == b->kind &&
+    return a->track == b->track && a->lane == b->lane &&
            prof_series_key_equal(&a->series, &b->series);
 }
 
@@ -45,8 +46,8 @@ ProfSearch *prof_search_new(ProfCapture *capture, ProfMatcher *matcher)
                            g_hash_table_new_full(hash_pyramid, is_same_pyramid, g_free, NULL),
                            g_array_new(FALSE, FALSE, sizeof(Hits)),
                            .downsampler = prof_downsampler_new()};
-    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
-        search->slices[kind] = g_array_new(FALSE, FALSE, sizeof(ProfSlice));
+    for (ProfLane lane = 0; lane < PROF_LANES; lane++)
+        search->slices[lane] = g_array_new(FALSE, FALSE, sizeof(ProfSlice));
     return search;
 }
 
@@ -60,14 +61,14 @@ static void clear(gpointer data)
     ProfSearch *search = data;
     GHashTableIter pyramids;
     g_hash_table_iter_init(&pyramids, search->pyramids);
-    g_rec_mutex_lock(&search->capture->lock);
+    prof_capture_lock(search->capture);
     for (gpointer pyramid; g_hash_table_iter_next(&pyramids, &pyramid, NULL);)
         prof_pyramid_clear(pyramid, &search->capture->summaries);
-    g_rec_mutex_unlock(&search->capture->lock);
+    prof_capture_unlock(search->capture);
     g_hash_table_unref(search->pyramids);
     g_array_unref(search->hits);
-    for (ProfLaneKind kind = 0; kind < PROF_LANE_KINDS; kind++)
-        g_array_unref(search->slices[kind]);
+    for (ProfLane lane = 0; lane < PROF_LANES; lane++)
+        g_array_unref(search->slices[lane]);
     prof_downsampler_free(search->downsampler);
     prof_matcher_unref(search->matcher);
     prof_capture_unref(search->capture);
@@ -78,61 +79,34 @@ void prof_search_unref(ProfSearch *search)
     g_atomic_rc_box_release_full(search, clear);
 }
 
-/* The lanes ask this again when they decode a leaf. */
-static gboolean is_match(const ProfSlice *slice, gpointer matcher)
-{
-    return !slice->is_sample &&
-           (slice->descriptor >= PROF_DESCRIPTOR_FIRST_SITE ||
-            slice->descriptor == PROF_DESCRIPTOR_STALL) &&
-           prof_matcher_takes(matcher, slice->descriptor, slice->name,
-                              slice->end_ns - slice->begin_ns);
-}
-
 typedef void MatchFunc(const ProfSlice *slice, const ProfMatch *match, gpointer data);
 
-static inline void offer(ProfMatcher *matcher, const ProfSlice *slice, ProfMatch match,
-                         MatchFunc *func, gpointer data)
+typedef struct {
+    guint32 track;
+    guint packet;
+    MatchFunc *func;
+    gpointer data;
+} Offer;
+
+static void offer(const ProfSlice *slice, ProfFind find, gpointer data)
 {
-    if (!is_match(slice, matcher))
-        return;
-    match.place.begin_ns = slice->begin_ns;
-    match.place.descriptor = slice->descriptor;
-    match.place.depth = slice->depth;
-    func(slice, &match, data);
+    const Offer *to = data;
+    ProfPlace place = {slice->begin_ns,   find.key,     to->track,
+                       slice->descriptor, slice->depth, (guint8)find.lane};
+    to->func(slice, &(ProfMatch){place, to->packet, .index = find.index}, to->data);
 }
 
-static inline void find_in_run(ProfMatcher *matcher, const ProfRun *run, MatchFunc *func,
-                               gpointer data)
+static void find_in_run(ProfMatcher *matcher, const ProfRun *run, MatchFunc *func, gpointer data)
 {
-    ProfMatch match = {.place.track = run->contents->track.id, .packet = run->packet};
-    const _Atomic guint8 *verdicts = prof_matcher_get_verdicts(matcher);
-    PROF_FOR_EACH_BLOCK(block, run) {
-        match.index++;
-        if ((verdicts[block->descriptor] == PROF_SITE_LEFT && !block->name) || block->is_open ||
-            block->end_ns < run->cutoff_ns ||
-            !prof_matcher_takes_name(matcher, block->descriptor, block->name))
-            continue;
-        ProfSlice slice = prof_slice_of_block(block, run->cutoff_ns);
-        match.place.lane = block->lane;
-        offer(matcher, &slice, match, func, data);
-    }
-    PROF_FOR_EACH_POINT(placed, run) {
-        const struct prof_point *point = &placed->point;
-        match.index++;
-        if (point->time_ns < run->cutoff_ns || prof_type_is_number(point->type))
-            continue;
-        ProfSlice slice = prof_slice_of_instant(point);
-        match.place.lane = point->kind == PROF_KIND_EVENT ? PROF_LANE_POINTS : PROF_LANE_SERIES;
-        match.place.key = point->key;
-        offer(matcher, &slice, match, func, data);
-    }
+    prof_matcher_search_run(matcher, run->contents, run->cutoff_ns, offer,
+                            &(Offer){run->contents->track.id, run->packet, func, data});
 }
 
 /* What one run adds. */
 typedef struct {
     ProfSearch *search;
     Hits hits;
-    GHashTable *texts; /* by ProfSeriesKey: a GArray of slices; NULL while there are none */
+    GHashTable *values; /* by ProfSeriesKey: a GArray of slices; NULL while there are none */
 } Finds;
 
 static void add_find(const ProfSlice *slice, const ProfMatch *match, gpointer data)
@@ -145,13 +119,13 @@ static void add_find(const ProfSlice *slice, const ProfMatch *match, gpointer da
         g_array_append_vals(finds->search->slices[match->place.lane], slice, 1);
         return;
     }
-    if (!finds->texts)
-        finds->texts = g_hash_table_new_full(prof_series_key_hash, prof_series_key_equal, g_free,
-                                             (GDestroyNotify)g_array_unref);
+    if (!finds->values)
+        finds->values = g_hash_table_new_full(prof_series_key_hash, prof_series_key_equal, g_free,
+                                              (GDestroyNotify)g_array_unref);
     ProfSeriesKey id = {match->place.key, slice->descriptor};
-    GArray *slices = g_hash_table_lookup(finds->texts, &id);
+    GArray *slices = g_hash_table_lookup(finds->values, &id);
     if (!slices)
-        g_hash_table_insert(finds->texts, g_memdup2(&id, sizeof id),
+        g_hash_table_insert(finds->values, g_memdup2(&id, sizeof id),
                             slices = g_array_new(FALSE, FALSE, sizeof(ProfSlice)));
     g_array_append_vals(slices, slice, 1);
 }
@@ -163,7 +137,7 @@ static void add_leaf(ProfSearch *search, ProfPyramid wanted, GArray *slices, gui
     ProfNode *leaf =
         prof_node_new(search->downsampler, (ProfSlice *)slices->data, slices->len, offset);
     g_array_set_size(slices, 0);
-    PROF_CAPTURE_LOCKED(search->capture);
+    PROF_CAPTURE_CHANGING(search->capture);
     ProfPyramid *pyramid = g_hash_table_lookup(search->pyramids, &wanted);
     if (!pyramid)
         g_hash_table_add(search->pyramids, pyramid = g_memdup2(&wanted, sizeof wanted));
@@ -173,7 +147,7 @@ static void add_leaf(ProfSearch *search, ProfPyramid wanted, GArray *slices, gui
 /* Returns the packet's offset. */
 static guint64 add_hits(ProfSearch *search, Hits hits)
 {
-    PROF_CAPTURE_LOCKED(search->capture);
+    PROF_CAPTURE_CHANGING(search->capture);
     search->count += hits.count;
     Hits *last =
         search->hits->len ? &g_array_index(search->hits, Hits, search->hits->len - 1) : NULL;
@@ -196,58 +170,54 @@ static void take_run(const ProfRun *run, gpointer data)
         return;
     guint64 offset = add_hits(search, finds.hits);
     ProfPyramid pyramid = {.track = run->contents->track.id};
-    for (; pyramid.kind < PROF_LANE_KINDS; pyramid.kind++)
-        add_leaf(search, pyramid, search->slices[pyramid.kind], offset);
-    if (!finds.texts)
+    for (; pyramid.lane < PROF_LANES; pyramid.lane++)
+        add_leaf(search, pyramid, search->slices[pyramid.lane], offset);
+    if (!finds.values)
         return;
-    GHashTableIter texts;
-    g_hash_table_iter_init(&texts, finds.texts);
-    for (gpointer id, slices; g_hash_table_iter_next(&texts, &id, &slices);)
+    GHashTableIter values;
+    g_hash_table_iter_init(&values, finds.values);
+    for (gpointer id, slices; g_hash_table_iter_next(&values, &id, &slices);)
         add_leaf(search, (ProfPyramid){pyramid.track, PROF_LANE_SERIES, *(ProfSeriesKey *)id, NULL},
                  slices, offset);
-    g_hash_table_unref(finds.texts);
+    g_hash_table_unref(finds.values);
 }
 
 gboolean prof_search_update(ProfSearch *search, const ProfProgress *progress, GError **error)
 {
     PROF_FUNCTION();
     ProfScan scan = {.first_packet = search->next_packet, .order = PROF_IN_FILE_ORDER};
-    g_rec_mutex_lock(&search->capture->lock);
+    prof_capture_lock(search->capture);
     scan.end_packet = search->next_packet = search->capture->packets->len;
-    g_rec_mutex_unlock(&search->capture->lock);
+    prof_capture_unlock(search->capture);
     return scan.first_packet == scan.end_packet ||
            (prof_capture_scan(search->capture, &scan, take_run, search, progress, error) &&
             prof_matcher_check(search->matcher, error));
 }
 
 typedef struct {
-    ProfMatcher *matcher;
-    ProfMatch match;
-    MatchFunc *func;
-    gpointer data;
+    Offer offer;
+    ProfFind find;
 } Unfinished;
 
 static void offer_unfinished(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED,
                              gpointer data)
 {
     Unfinished *unfinished = data;
-    unfinished->match.index++;
-    offer(unfinished->matcher, slice, unfinished->match, unfinished->func, unfinished->data);
+    unfinished->find.index++;
+    offer(slice, unfinished->find, &unfinished->offer);
 }
 
 static void find_unfinished(ProfSearch *search, MatchFunc *func, gpointer data)
 {
     PROF_CAPTURE_LOCKED(search->capture);
     ProfQuery query = prof_query_exact(PROF_ALL_TIME);
+    query.matcher = search->matcher;
     for (guint i = 0; i < search->capture->tracks->len; i++) {
         const ProfTrack *track = search->capture->tracks->pdata[i];
-        for (ProfLaneKind kind = 0; kind < PROF_TIMED_LANES; kind++)
+        for (ProfLane lane = 0; lane < PROF_LANES; lane++)
             prof_capture_query_unfinished(
-                search->capture, track, kind, &query, offer_unfinished,
-                &(Unfinished){search->matcher,
-                              {{.track = track->id, .lane = (guint8)kind}, .packet = UNFINISHED},
-                              func,
-                              data});
+                search->capture, track, lane, &query, offer_unfinished,
+                &(Unfinished){{track->id, UNFINISHED, func, data}, {.lane = lane}});
     }
 }
 
@@ -304,7 +274,7 @@ static void consider_run(const ProfRun *run, gpointer step)
 static gboolean look_ahead(ProfSearch *search, Step *step, const ProfProgress *progress)
 {
     g_autoptr(GArray) packets = g_array_new(FALSE, FALSE, sizeof(guint));
-    g_rec_mutex_lock(&search->capture->lock);
+    prof_capture_lock(search->capture);
     find_unfinished(search, consider, step);
     gint64 from_ns = step->direction * step->from.place.begin_ns, nearest_ns = G_MAXINT64;
     for (int pass = 0; pass < 2; pass++) {
@@ -321,7 +291,7 @@ static gboolean look_ahead(ProfSearch *search, Step *step, const ProfProgress *p
         }
     }
     guint64 count = prof_search_count(search);
-    g_rec_mutex_unlock(&search->capture->lock);
+    prof_capture_unlock(search->capture);
 
     if (!prof_capture_scan(search->capture, &(ProfScan){.packets = packets}, consider_run, step,
                            progress, NULL))
@@ -349,12 +319,11 @@ void prof_search_query(ProfSearch *search, const ProfPyramid *pyramid, ProfQuery
                        ProfSliceFunc *func, gpointer data)
 {
     ProfCapture *capture = search->capture;
-    query->filter = is_match;
-    query->filter_data = search->matcher;
+    query->matcher = search->matcher;
     const ProfPyramid *matches = g_hash_table_lookup(search->pyramids, pyramid);
     if (matches)
         prof_capture_query_pyramid(capture, matches, query, func, data);
-    prof_capture_query_unfinished(capture, prof_capture_get_track(capture, pyramid->track, FALSE),
-                                  pyramid->kind, query, func, data);
-    query->filter = NULL;
+    prof_capture_query_unfinished(capture, prof_capture_find_track(capture, pyramid->track),
+                                  pyramid->lane, query, func, data);
+    query->matcher = NULL;
 }

@@ -8,7 +8,7 @@
 
 typedef struct ProfSearch ProfSearch;
 
-/* It looks at blocks, stalls, spans, sections, events and text values. */
+/* It finds what prof_matcher_search_run() does. */
 ProfSearch *prof_search_new(ProfCapture *capture, ProfMatcher *matcher);
 ProfSearch *prof_search_ref(ProfSearch *search);
 void prof_search_unref(ProfSearch *search);

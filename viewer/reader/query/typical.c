@@ -1,5 +1,7 @@
 #include "reader/query/typical.h"
 
+#include "reader/model/capture-private.h"
+
 #include <math.h>
 
 /* One from each equal stretch, at places that share no period with the program's. */

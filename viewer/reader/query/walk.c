@@ -60,7 +60,7 @@ static void follow_link(ProfCapture *capture, const ProfPick *from, ProfPick *to
 void prof_capture_walk(ProfCapture *capture, const ProfPick *from, ProfDirection direction,
                        ProfPick *to)
 {
-    ProfTrack *track = prof_capture_get_track(capture, from->track, FALSE);
+    ProfTrack *track = prof_capture_find_track(capture, from->track);
     const ProfSlice *slice = &from->slice;
     gint64 middle_ns = slice->begin_ns + (slice->end_ns - slice->begin_ns) / 2;
     to->is_set = FALSE;
@@ -68,12 +68,12 @@ void prof_capture_walk(ProfCapture *capture, const ProfPick *from, ProfDirection
         return;
     if (direction == PROF_LINKED)
         follow_link(capture, from, to);
-    else if (direction <= PROF_LATER)
+    else if (direction == PROF_EARLIER || direction == PROF_LATER)
         find_neighbour(capture, track, from, direction == PROF_LATER, to);
     else if (direction == PROF_PARENT && slice->depth > 0)
         prof_capture_pick(capture, track, from->lane, slice->depth - 1U,
                           (ProfRange){middle_ns, middle_ns}, to);
-    else if (direction == PROF_LONGEST_CHILD && from->lane != PROF_LANE_POINTS)
+    else if (direction == PROF_LONGEST_CHILD && !prof_lane_get_traits(from->lane).is_instant)
         prof_capture_pick(
             capture, track, from->lane, slice->depth + 1U,
             (ProfRange){MIN(slice->begin_ns + 1, middle_ns), MAX(slice->end_ns - 1, middle_ns)},

@@ -2,6 +2,7 @@
 
 #include "os/replace.h"
 #include "reader/model/bookmarks.h"
+#include "reader/model/capture-private.h"
 #include "reader/write/writer.h"
 
 #include <errno.h>
@@ -82,15 +83,15 @@ static gboolean fill_with_copy(const struct prof_file *file, const char *path, g
     gboolean has_info = prof_capture_read_info(capture, decoder, &info, &info_end);
     g_autoptr(ProfWriter) writer = prof_writer_new(file, has_info ? &info : NULL);
 
-    g_rec_mutex_lock(&capture->lock);
+    prof_capture_lock(capture);
     g_autoptr(GPtrArray) bookmarks = prof_bookmarks_dup(capture, PROF_ALL_TIME, 0);
-    gboolean needs_end = capture->ending == PROF_ENDING_UNKNOWN;
-    Copy copy = {capture, writer, needs_end ? capture->indexed_bytes : capture->size_bytes,
+    gboolean needs_end = capture->figures.ending == PROF_ENDING_UNKNOWN;
+    Copy copy = {capture, writer, needs_end ? capture->figures.indexed_bytes : capture->size_bytes,
                  progress};
     guint64 first = has_info ? info_end : PROF_PREAMBLE_BYTES;
     guint64 skip_from = MAX(capture->bookmarks_offset, first),
             skip_to = MAX(capture->bookmarks_end, first);
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
 
     prof_writer_add_bookmarks(writer, bookmarks);
     if (!prof_capture_check_file(capture, error) || !copy_bytes(&copy, first, skip_from, error) ||

@@ -3,6 +3,7 @@
 #include "base/scratch.h"
 #include "reader/index/load.h"
 #include "reader/model/bookmarks.h"
+#include "reader/model/capture-private.h"
 #include "reader/query/frames.h"
 #include "reader/write/transfer.h"
 
@@ -23,7 +24,7 @@ typedef struct {
     ProfProcess process; /* of that */
     GArray *recorded;    /* ProfRange: when some input was recording */
     GPtrArray *bookmarks;
-    guint64 losses[PROF_LOSS_CAUSES];
+    guint64 losses[PROF_LOSS_CAUSE_LIMIT];
     gboolean has_uncounted_loss, is_cut, has_died;
 } Splice;
 
@@ -76,10 +77,10 @@ static void write_definitions(Splice *splice, const ProfDescriptor *site, guint3
                                          PROF_RGB(site->color),
                                          site->kind,
                                          site->status,
-                                         site->unit,
-                                         site->limit,
+                                         site->own_unit ? site->own_unit : site->unit,
                                          site->is_unreliable,
-                                         0};
+                                         site->limit,
+                                         .schema = site->schema ? site->schema->text : NULL};
     PROF_CAPTURE_LOCKED(splice->input.capture);
     for (guint i = 0; site->statuses && i < site->statuses->len; i++) {
         ProfStatusChange change = g_array_index(site->statuses, ProfStatusChange, i);
@@ -97,10 +98,10 @@ static guint32 define(const ProfDescriptor *site, gpointer data)
     Splice *splice = data;
     g_autofree char *name = dup_name(splice, site);
     gboolean is_series = site->kind == PROF_KIND_VALUE || site->kind == PROF_KIND_COUNTER;
-    g_autofree char *identity =
-        g_strdup_printf("%u %d %u %zu %zu %zu %s%s%s%s", is_series ? splice->n_inputs : 0,
-                        site->kind, site->line, strlen(name), strlen(site->file),
-                        strlen(site->group), name, site->file, site->group, site->function);
+    g_autofree char *identity = g_strdup_printf(
+        "%u %d %u %zu %zu %zu %zu %s%s%s%s%s", is_series ? splice->n_inputs : 0, site->kind,
+        site->line, strlen(name), strlen(site->file), strlen(site->group), strlen(site->function),
+        name, site->file, site->group, site->function, site->schema ? site->schema->text : "");
     /* A site that is unreliable in any input is so in the result. */
     guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(splice->sites, identity));
     if (id && !site->is_unreliable)
@@ -130,7 +131,8 @@ static void add_processes(Splice *splice, ProfCapture *capture)
 /* Damage takes its times with it, so any part of the capture may lack some of those blocks. */
 static void add_losses(Splice *splice, const ProfCapture *capture, ProfRange range)
 {
-    gboolean is_whole = range.from_ns <= capture->begin_ns && range.to_ns >= capture->end_ns;
+    gboolean is_whole =
+        range.from_ns <= capture->figures.begin_ns && range.to_ns >= capture->figures.end_ns;
     for (guint i = 0; i < capture->timed_losses->len; i++) {
         const ProfLoss *loss = &g_array_index(capture->timed_losses, ProfLoss, i);
         gboolean is_damage = loss->loss.cause == PROF_LOSS_DAMAGE;
@@ -145,8 +147,8 @@ static void add_losses(Splice *splice, const ProfCapture *capture, ProfRange ran
 /* All of an input but its records. */
 static void add_notes(Splice *splice, ProfCapture *capture, ProfRange range, gint64 shift_ns)
 {
-    gint64 from_ns = MAX(range.from_ns, capture->begin_ns),
-           to_ns = MIN(range.to_ns, capture->end_ns);
+    gint64 from_ns = MAX(range.from_ns, capture->figures.begin_ns),
+           to_ns = MIN(range.to_ns, capture->figures.end_ns);
     for (guint i = 0; i <= capture->pauses->len; i++) {
         ProfRange pause = i < capture->pauses->len ? g_array_index(capture->pauses, ProfRange, i)
                                                    : (ProfRange){to_ns, to_ns};
@@ -158,8 +160,19 @@ static void add_notes(Splice *splice, ProfCapture *capture, ProfRange range, gin
     }
     add_losses(splice, capture, range);
     g_ptr_array_extend_and_steal(splice->bookmarks, prof_bookmarks_dup(capture, range, shift_ns));
-    splice->is_cut |= range.to_ns >= capture->end_ns && capture->ending == PROF_ENDING_CUT;
-    splice->has_died |= range.to_ns >= capture->end_ns && capture->has_died;
+    splice->is_cut |=
+        range.to_ns >= capture->figures.end_ns && capture->figures.ending == PROF_ENDING_CUT;
+    splice->has_died |= range.to_ns >= capture->figures.end_ns && capture->figures.has_died;
+}
+
+static gboolean add_unknown_packets(Splice *splice, ProfCapture *capture, GError **error)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    int code = 0;
+    for (guint i = 0; i < capture->unknown_packets->len && !code; i++)
+        code = prof_writer_copy_packet(splice->writer, &capture->file,
+                                       g_array_index(capture->unknown_packets, guint64, i));
+    return !code || prof_fail_on_file(error, "read", capture->path, code);
 }
 
 static gboolean add_input(Splice *splice, ProfTransfer transfer, const ProfProgress *progress,
@@ -173,18 +186,19 @@ static gboolean add_input(Splice *splice, ProfTransfer transfer, const ProfProgr
     splice->n_inputs++;
     splice->input = transfer;
 
-    g_rec_mutex_lock(&capture->lock);
-    gboolean fits = capture->end_ns < PROF_TIME_LIMIT_NS - transfer.shift_ns;
-    transfer.range.to_ns = MIN(transfer.range.to_ns, capture->end_ns);
+    prof_capture_lock(capture);
+    gboolean fits = capture->figures.end_ns < PROF_TIME_LIMIT_NS - transfer.shift_ns;
+    transfer.range.to_ns = MIN(transfer.range.to_ns, capture->figures.end_ns);
     if (fits) {
         add_processes(splice, capture);
         add_notes(splice, capture, transfer.range, transfer.shift_ns);
     }
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
     if (!fits)
         return prof_fail(error, PROF_ERROR_FORMAT, "%s is too far in time from the others",
                          capture->path);
-    return prof_transfer(&transfer, splice->writer, progress, error);
+    return add_unknown_packets(splice, capture, error) &&
+           prof_transfer(&transfer, splice->writer, progress, error);
 }
 
 static int compare_ranges(gconstpointer left, gconstpointer right)
@@ -221,7 +235,7 @@ static gboolean finish(Splice *splice, gint64 begin_ns, gint64 end_ns, const cha
 {
     ProfWriter *writer = splice->writer;
     add_pauses(splice, begin_ns, end_ns);
-    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++)
+    for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSE_LIMIT; cause++)
         if (splice->losses[cause] > 0)
             prof_writer_add(writer,
                             prof_loss_pack(prof_writer_get_packer(writer),
@@ -249,25 +263,6 @@ typedef struct {
     ProfExcerpt excerpt;
 } Cutting;
 
-static struct prof_cut_origin find_origin(ProfCapture *capture, ProfExcerpt excerpt)
-{
-    ProfRange range = excerpt.range;
-    ProfFrame first;
-    gboolean has_frame = prof_capture_find_frame_beside(
-                             capture, (ProfRange){range.from_ns, range.from_ns}, TRUE, &first) &&
-                         first.range.to_ns <= range.to_ns;
-    PROF_CAPTURE_LOCKED(capture);
-    struct prof_cut_origin origin = {
-        .lead_ns = MIN(range.from_ns - prof_capture_get_origin_ns(capture), PROF_TIME_LIMIT_NS)};
-    if (has_frame) {
-        origin.budget_ns =
-            CLAMP(prof_capture_get_budget_ns(capture, excerpt.budget_ns), 1, PROF_TIME_LIMIT_NS);
-        origin.frame_thread_id = prof_capture_get_frames(capture).track->os_id;
-        origin.frames_before = MIN(first.number - 1, PROF_TIME_LIMIT_NS);
-    }
-    return origin;
-}
-
 static gboolean fill_with_cut(const struct prof_file *file, const char *path, gpointer data,
                               const ProfProgress *progress, GError **error)
 {
@@ -278,8 +273,9 @@ static gboolean fill_with_cut(const struct prof_file *file, const char *path, gp
     if (!read_info(capture, decoder, &info, error))
         return FALSE;
     prof_info_move_begin(&info, excerpt.range.from_ns);
-    info.origin =
-        excerpt.starts_afresh ? (struct prof_cut_origin){0} : find_origin(capture, excerpt);
+    info.origin = excerpt.starts_afresh
+                      ? (struct prof_cut_origin){0}
+                      : prof_capture_find_cut_origin(capture, excerpt.range, excerpt.budget_ns);
     g_auto(Splice) splice = begin_splice(file, info);
     return add_input(&splice, (ProfTransfer){capture, .range = excerpt.range}, progress, error) &&
            finish(&splice, info.begin_ns, excerpt.range.to_ns, path, error);
@@ -288,8 +284,8 @@ static gboolean fill_with_cut(const struct prof_file *file, const char *path, gp
 static gboolean fit_range(ProfCapture *capture, ProfRange *range, GError **error)
 {
     PROF_CAPTURE_LOCKED(capture);
-    *range =
-        (ProfRange){MAX(range->from_ns, capture->begin_ns), MIN(range->to_ns, capture->end_ns)};
+    *range = (ProfRange){MAX(range->from_ns, capture->figures.begin_ns),
+                         MIN(range->to_ns, capture->figures.end_ns)};
     return range->from_ns <= range->to_ns ||
            prof_fail(error, PROF_ERROR_QUESTION, "the range is outside the capture");
 }

@@ -1,12 +1,13 @@
 #include "reader/write/transfer.h"
 
+#include "format/run_copy.h"
+#include "reader/model/capture-private.h"
 #include "reader/query/pick.h"
 #include "reader/query/scope.h"
 
 typedef struct {
     ProfTransfer spec;
     ProfWriter *writer;
-    GCancellable *stop;
     guint32 *sites;     /* the new ids by the old, or 0 */
     GHashTable *tracks; /* the same */
     gboolean is_out_of_sites;
@@ -22,8 +23,14 @@ typedef struct {
     struct prof_run_contents contents;
 } Work;
 
-static guint32 map_site(Work *work, guint32 id)
+static guint32 map_track(guint32 id, gpointer work)
 {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(((Work *)work)->tracks, GUINT_TO_POINTER(id)));
+}
+
+static guint32 map_site(guint32 id, gpointer data)
+{
+    Work *work = data;
     if (id < PROF_DESCRIPTOR_FIRST_SITE)
         return id;
     if (G_UNLIKELY(!work->sites[id])) {
@@ -44,17 +51,17 @@ static void begin_run(Work *work, const struct prof_track *source, gint64 now_ns
     for (; depth < n_open && open[depth].begin_ns <= now_ns; depth++) {
         open[depth].children_ns = now_ns < source->now_ns ? 0 : open[depth].children_ns;
         open[depth].begin_ns += shift_ns;
-        open[depth].descriptor = map_site(work, open[depth].descriptor);
-        open[depth].section = map_site(work, open[depth].section);
+        open[depth].descriptor = map_site(open[depth].descriptor, work);
+        open[depth].section = map_site(open[depth].section, work);
     }
     struct prof_track track = *source;
     gboolean has_section = source->section && source->section_begin_ns <= now_ns;
-    track.id = GPOINTER_TO_UINT(g_hash_table_lookup(work->tracks, GUINT_TO_POINTER(source->id)));
+    track.id = map_track(source->id, work);
     track.now_ns = now_ns + shift_ns;
     track.open_until_ns = 0;
     track.frame_begin_ns =
         source->frame_begin_ns ? MIN(source->frame_begin_ns, now_ns) + shift_ns : 0;
-    track.section = has_section ? map_site(work, source->section) : 0;
+    track.section = has_section ? map_site(source->section, work) : 0;
     track.section_begin_ns = has_section ? source->section_begin_ns + shift_ns : 0;
     track.process = MIN(source->process + work->spec.first_process, PROF_PROCESS_LIMIT - 1);
     track.cutoff_ns =
@@ -72,7 +79,7 @@ static void write_interval(Work *work, const struct prof_block *block)
     gboolean is_switch = block->lane == PROF_LANE_CPU;
     struct prof_interval interval = {
         .lane = block->lane,
-        .descriptor = map_site(work, block->descriptor),
+        .descriptor = map_site(block->descriptor, work),
         .slot = block->depth,
         .core = is_switch ? (guint32)block->core : 0,
         .is_open = !is_switch && (lasts_on || block->is_open),
@@ -87,7 +94,7 @@ static void write_interval(Work *work, const struct prof_block *block)
 static gboolean is_interval_in_range(const Work *work, const ProfRun *run,
                                      const struct prof_block *block)
 {
-    return block->lane >= PROF_LANE_GIVEN && (!block->is_open || !run->source) &&
+    return prof_lane_has_intervals(block->lane) && (!block->is_open || !run->source) &&
            prof_range_touches(work->limits, block->begin_ns, block->end_ns);
 }
 
@@ -121,43 +128,22 @@ static void write_record(enum prof_code code, const struct prof_run_contents *co
             write_interval(work, block);
         return;
     }
-    if (work->phase == AFTER || (work->phase == BEFORE && code == PROF_CODE_POINT))
-        return;
-
     /* What comes before the range only moves the track on, and must never reach the file. */
+    gboolean stands_alone =
+        code == PROF_CODE_POINT || code == PROF_CODE_GENERAL || code == PROF_CODE_UNKNOWN;
+    if (work->phase == AFTER || (work->phase == BEFORE && stands_alone))
+        return;
     if (work->phase == BEFORE && prof_writer_is_run_full(work->writer))
         prof_writer_restart_run(work->writer, 0);
-    struct prof_run_writer *run = prof_writer_get_run(work->writer);
-    gint64 time_ns = contents->track.now_ns + work->spec.shift_ns;
-    if (code == PROF_CODE_BEGIN) {
-        const struct prof_open_block *block = &contents->open[contents->n_open - 1];
-        prof_run_begin(run, map_site(work, block->descriptor), block->name, time_ns);
-    } else if (code == PROF_CODE_END) {
-        prof_run_end(run, time_ns);
-    } else if (code == PROF_CODE_ISSUED_END) {
-        struct prof_issue issue = contents->issues[contents->n_blocks - 1];
-        issue.track =
-            GPOINTER_TO_UINT(g_hash_table_lookup(work->tracks, GUINT_TO_POINTER(issue.track)));
-        issue.delay_ns = MIN(issue.delay_ns, run->top[-1].begin_ns);
-        prof_run_issued_end(run, time_ns, issue);
-    } else if (code == PROF_CODE_POINT) {
-        struct prof_point point = contents->points[contents->n_points - 1].point;
-        point.descriptor = map_site(work, point.descriptor);
-        point.time_ns = time_ns;
-        prof_run_point(run, &point);
-    } else if (code == PROF_CODE_SECTION) {
-        prof_run_section(run, map_site(work, contents->track.section), time_ns);
-    } else if (code == PROF_CODE_NOTHING) {
-        prof_run_put(run, code, time_ns);
-    } else {
-        prof_run_frame(run, code == PROF_CODE_FIRST_FRAME, time_ns);
-    }
+    prof_run_copy(prof_writer_get_run(work->writer), code, contents, work->spec.shift_ns,
+                  &(struct prof_renumbering){map_site, map_track, work});
 }
 
 static void replay(Work *work, const ProfRun *run)
 {
     prof_run_decode_open(run->source, &work->contents);
     begin_run(work, &run->source->track, run->source->track.now_ns, work->contents.n_open);
+    prof_writer_keep_columns(work->writer, run->source);
     work->phase = BEFORE;
     g_array_set_size(work->early, 0);
     prof_run_replay(run->source, &work->contents, write_record, work);
@@ -195,9 +181,8 @@ static void write_state(Work *work, const ProfRun *run)
     prof_writer_end_run(work->writer, !run->source && ends_early);
 }
 
-static void take_run(const ProfRun *run, gpointer data)
+static void take_run(Work *work, const ProfRun *run)
 {
-    Work *work = data;
     work->limits = prof_run_limits(run, work->spec.range);
     if (work->limits.from_ns > work->limits.to_ns ||
         !g_hash_table_contains(work->tracks, GUINT_TO_POINTER(run->contents->track.id)))
@@ -207,8 +192,6 @@ static void take_run(const ProfRun *run, gpointer data)
         replay(work, run);
     else
         write_state(work, run);
-    if (prof_writer_has_failed(work->writer) || work->is_out_of_sites)
-        g_cancellable_cancel(work->stop);
 }
 
 /* All the tracks of a series are in one process. */
@@ -218,7 +201,7 @@ static guint32 process_of(ProfCapture *capture, const ProfSeries *series)
     gpointer track;
     g_hash_table_iter_init(&pyramids, series->pyramids);
     return g_hash_table_iter_next(&pyramids, &track, NULL)
-               ? prof_capture_get_track(capture, *(guint32 *)track, FALSE)->process
+               ? prof_capture_find_track(capture, *(guint32 *)track)->process
                : 0;
 }
 
@@ -239,7 +222,7 @@ static void carry_counters(Work *work)
     PROF_CAPTURE_LOCKED(capture);
     g_autoptr(GPtrArray) all = g_ptr_array_copy(capture->series, NULL, NULL);
     g_ptr_array_sort_with_data(all, compare_processes, capture);
-    for (guint i = 0; i < all->len && from_ns > capture->begin_ns; i++) {
+    for (guint i = 0; i < all->len && from_ns > capture->figures.begin_ns; i++) {
         const ProfSeries *series = all->pdata[i];
         ProfPick pick = {0};
         if (series->stats.last->point.kind == PROF_KIND_COUNTER)
@@ -247,7 +230,7 @@ static void carry_counters(Work *work)
         if (!pick.is_set)
             continue;
         struct prof_point point = prof_pick_get_point(&pick);
-        point.descriptor = map_site(work, point.descriptor);
+        point.descriptor = map_site(point.descriptor, work);
         point.time_ns = track.now_ns;
         guint32 process = process_of(capture, series);
         if (!has_run || process != track.process) {
@@ -265,11 +248,6 @@ static void carry_counters(Work *work)
         prof_writer_end_run(work->writer, TRUE);
 }
 
-static void pass_on_cancel(GCancellable *outer G_GNUC_UNUSED, gpointer inner)
-{
-    g_cancellable_cancel(inner);
-}
-
 gboolean prof_transfer(const ProfTransfer *transfer, ProfWriter *writer,
                        const ProfProgress *progress, GError **error)
 {
@@ -277,39 +255,35 @@ gboolean prof_transfer(const ProfTransfer *transfer, ProfWriter *writer,
     g_autofree guint32 *sites = g_new0(guint32, PROF_DESCRIPTOR_LIMIT);
     g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) early = g_array_new(FALSE, FALSE, sizeof(struct prof_block));
-    g_autoptr(GCancellable) stop = g_cancellable_new();
     g_autofree Work *work = g_new0(Work, 1);
     work->spec = *transfer;
     work->writer = writer;
-    work->stop = stop;
     work->sites = sites;
     work->tracks = tracks;
     work->early = early;
 
-    g_rec_mutex_lock(&capture->lock);
+    prof_capture_lock(capture);
     const GPtrArray *all = prof_capture_get_tracks(capture);
     for (guint i = 0; i < all->len; i++)
         g_hash_table_insert(tracks, GUINT_TO_POINTER(((ProfTrack *)all->pdata[i])->id),
                             GUINT_TO_POINTER(++*transfer->n_tracks));
-    g_rec_mutex_unlock(&capture->lock);
+    prof_capture_unlock(capture);
     carry_counters(work);
 
-    /* A full disk stops the scan too, and is then reported by the writer. */
-    ProfProgress own = prof_progress_part(progress, 0, 1);
-    GCancellable *outer = own.cancellable;
-    gulong handler =
-        outer ? g_cancellable_connect(outer, G_CALLBACK(pass_on_cancel), stop, NULL) : 0;
-    own.cancellable = stop;
-    g_autoptr(GError) cause = NULL;
-    gboolean is_read = prof_capture_scan(
-        capture, &(ProfScan){&transfer->range, 1, .with_tails = TRUE, .order = PROF_IN_FILE_ORDER},
-        take_run, work, &own, &cause);
-    g_cancellable_disconnect(outer, handler);
+    /* A full disk stops it too, and is then reported by the writer. */
+    g_auto(ProfPlan) plan =
+        prof_plan_new(capture, &(ProfScan){&transfer->range, 1, .with_tails = TRUE});
+    g_auto(ProfRunCursor) cursor = {0};
+    for (guint i = 0;
+         i < plan.steps->len && !cursor.has_failed && !work->is_out_of_sites &&
+         !prof_writer_has_failed(writer) && prof_progress_go_on(progress, i, plan.steps->len, NULL);
+         i++) {
+        prof_run_cursor_seek(&cursor, &plan, g_array_index(plan.steps, ProfStep, i));
+        for (const ProfRun *run; (run = prof_run_cursor_next(&cursor));)
+            take_run(work, run);
+    }
     if (work->is_out_of_sites || *transfer->n_tracks > PROF_MOST_TRACKS)
         return prof_fail(error, PROF_ERROR_FORMAT,
                          "there are more sites or threads than one capture can hold");
-    if (is_read || prof_writer_has_failed(writer))
-        return TRUE;
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return FALSE;
+    return prof_writer_has_failed(writer) || prof_plan_check(&plan, progress, error);
 }

@@ -2,9 +2,13 @@
 
 #include "reader/model/bookmarks.h"
 
+#include <errno.h>
+
 /* A packet is decoded whole, so this bounds what a small query costs. */
 enum {
-    PACKET_RECORDS = PROF_RUN_MAX_RECORDS / 2
+    PACKET_RECORDS = PROF_RUN_MAX_RECORDS / 2,
+    /* Which leaves this much room in a payload, and more. */
+    MOST_UNKNOWN_BYTES = 256 << 10,
 };
 
 struct ProfWriter {
@@ -15,6 +19,7 @@ struct ProfWriter {
     GHashTable *tracks; /* that have a run in the packet */
     guint32 n_blocks, n_records;
 
+    struct prof_bytes kept; /* a run whose unknown columns go with this one, or nothing */
     struct prof_run_writer run;
     struct prof_track_writer state;
     struct prof_run_columns columns;
@@ -117,6 +122,19 @@ void prof_writer_add(ProfWriter *writer, gsize packet_bytes)
     append(writer, writer->records->packet, packet_bytes);
 }
 
+int prof_writer_copy_packet(ProfWriter *writer, const struct prof_file *file, guint64 offset)
+{
+    guint8 *packet = prof_writer_get_packer(writer)->packet;
+    struct prof_header header;
+    int code = prof_file_read(file, offset, packet, PROF_HEADER_BYTES);
+    if (code || !prof_header_read(packet, &header))
+        return code ? code : -EIO;
+    code = prof_file_read(file, offset, packet, PROF_HEADER_BYTES + header.stored_bytes);
+    if (!code)
+        prof_writer_add(writer, PROF_HEADER_BYTES + header.stored_bytes);
+    return code;
+}
+
 void prof_writer_add_bookmarks(ProfWriter *writer, const GPtrArray *bookmarks)
 {
     G_STATIC_ASSERT(PROF_BOOKMARK_LIMIT * (PROF_BOOKMARK_NOTE_SIZE + 20) <= PROF_PAYLOAD_MAX_BYTES);
@@ -137,6 +155,27 @@ void prof_writer_begin_run(ProfWriter *writer, const struct prof_track *track,
 {
     prof_track_writer_restore(&writer->state, track, open, depth);
     writer->run = prof_run_open(&writer->state, &writer->columns, 0);
+}
+
+void prof_writer_keep_columns(ProfWriter *writer, const struct prof_run *source)
+{
+    writer->kept = source->whole;
+}
+
+/* A run's columns may be in any order, so these go first. */
+static void put_kept_columns(ProfWriter *writer)
+{
+    gsize room = MOST_UNKNOWN_BYTES;
+    for (struct prof_bytes *kept = &writer->kept; prof_bytes_left(kept) > 1;) {
+        const guint8 *column = kept->at;
+        guint64 tag = prof_get_varint(kept);
+        prof_get_slice(kept);
+        gsize size = (gsize)(kept->at - column);
+        if (tag >= PROF_COLUMNS && size <= room) {
+            writer->records->at = prof_put_bytes(writer->records->at, column, size);
+            room -= size;
+        }
+    }
 }
 
 gboolean prof_writer_is_run_full(const ProfWriter *writer)
@@ -187,6 +226,7 @@ void prof_writer_end_run(ProfWriter *writer, gboolean has_ended)
     writer->state.track.ended = has_ended;
     writer->n_blocks += writer->run.blocks;
     writer->n_records += prof_run_records(&writer->run);
+    put_kept_columns(writer);
     prof_run_close(writer->run, writer->records, NULL);
     if (writer->n_records >= PACKET_RECORDS ||
         prof_packer_used(writer->records) >= PROF_PAYLOAD_FULL_BYTES)

@@ -23,12 +23,19 @@ void prof_writer_define(ProfWriter *writer, const struct prof_descriptor *descri
 struct prof_packer *prof_writer_get_packer(ProfWriter *writer);
 void prof_writer_add(ProfWriter *writer, gsize packet_bytes);
 
+/* Adds a packet of another file as it is. Returns 0 or a negative errno. */
+int prof_writer_copy_packet(ProfWriter *writer, const struct prof_file *file, guint64 offset);
+
 /* ProfBookmark, if there are any. */
 void prof_writer_add_bookmarks(ProfWriter *writer, const GPtrArray *bookmarks);
 
 /* One track's records at a time. The track's name is lent until the run has ended. */
 void prof_writer_begin_run(ProfWriter *writer, const struct prof_track *track,
                            const struct prof_open_block *open, guint32 depth);
+
+/* Has the columns of another run that this release does not know written with this one, unless they
+ * are larger than any that it writes itself. They are lent until the run has ended. */
+void prof_writer_keep_columns(ProfWriter *writer, const struct prof_run *source);
 
 /* The run, with room for one more record. One that is full is split. */
 gboolean prof_writer_is_run_full(const ProfWriter *writer);

@@ -326,6 +326,7 @@ ProfReport *prof_report_runs(const ProfRuns *runs)
     work.frames_ratio = frames[0].any && frames[1].any ? frames[1].count / frames[0].count : 1;
 
     ProfReport *report = prof_report_new(runs->first);
+    report->rows_are = PROF_ROWS_CHANGES;
     g_hash_table_iter_init(&each, identities);
     while (g_hash_table_iter_next(&each, (gpointer *)&work.identity, NULL))
         add_change(report, &work);
@@ -340,10 +341,10 @@ ProfReport *prof_report_changes(ProfCapture *const captures[2], const ProfScope 
 {
     g_autoptr(GPtrArray) a = g_ptr_array_new_with_free_func((GDestroyNotify)prof_measures_free);
     g_autoptr(GPtrArray) b = g_ptr_array_new_with_free_func((GDestroyNotify)prof_measures_free);
-    g_rec_mutex_lock(&captures[0]->lock);
+    prof_capture_lock(captures[0]);
     ProfRuns runs = {
         captures[0], {a, b}, PROF_MEDIAN, prof_capture_get_budget_ns(captures[0], budget_ns), 0};
-    g_rec_mutex_unlock(&captures[0]->lock);
+    prof_capture_unlock(captures[0]);
     for (int side = 0; side < 2; side++) {
         ProfProgress part = prof_progress_part(progress, (guint)side, 2);
         ProfMeasures *measures =

@@ -1,5 +1,7 @@
 #include "tables/compare/measure.h"
 
+#include "reader/query/frames.h"
+#include "tables/list.h"
 #include "tables/report.h"
 #include "tables/tallies.h"
 
@@ -36,7 +38,7 @@ typedef struct {
     ProfFilter filter;
     GHashTable *sites;
     Site **by_id; /* for every possible id, in pages that cost nothing until they are used */
-    guint32 frame_track;
+    gboolean has_frames;
     gint64 budget_ns;
     ProfDelays *delays;
     gboolean infers;
@@ -70,33 +72,36 @@ static Site *add_site(Work *work, const ProfDescriptor *descriptor)
     return work->by_id[descriptor->id] = site;
 }
 
-static inline Site *site_of(Work *work, const ProfRun *run, const struct prof_block *block,
-                            ProfRange limits)
+static Site *site_of_frame(const Work *work, const ProfFrame *frame)
 {
-    gboolean is_wanted = block->lane == PROF_LANE_FRAMES
-                             ? run->contents->track.id == work->frame_track
-                             : prof_block_kind(block) == PROF_KIND_BLOCK &&
-                                   prof_filter_has_block(&work->filter, block);
-    return is_wanted && prof_block_is_within(block, limits) ? work->by_id[block->descriptor] : NULL;
+    GHashTable *tracks = work->filter.scope->tracks;
+    return !tracks || g_hash_table_contains(tracks, GUINT_TO_POINTER(frame->track))
+               ? work->by_id[PROF_DESCRIPTOR_FRAME]
+               : NULL;
 }
 
-static void count_frames(const ProfRun *run, gpointer data)
+static void count_frame(const ProfFrame *frame, gpointer work)
 {
-    Work *work = data;
-    ProfRange limits = prof_run_limits(run, work->filter.scope->range);
-    PROF_FOR_EACH_BLOCK(block, run) {
-        Site *site = block->lane == PROF_LANE_FRAMES ? site_of(work, run, block, limits) : NULL;
-        if (site)
-            site->expected++;
-    }
+    Site *site = site_of_frame(work, frame);
+    if (site)
+        site->expected++;
+}
+
+static gboolean read_frames(Work *work, ProfFrameFunc *func, const ProfProgress *progress,
+                            GError **error)
+{
+    return !work->has_frames ||
+           prof_capture_read_frames(work->filter.capture, work->filter.scope->range, func, work,
+                                    progress, error);
 }
 
 static gboolean count_calls(Work *work, const ProfProgress *progress, GError **error)
 {
     ProfCapture *capture = work->filter.capture;
     ProfProgress parts[] = {prof_progress_part(progress, 0, 2), prof_progress_part(progress, 1, 2)};
-    g_autoptr(ProfReport) tallies = prof_report_ask(
-        capture, &(ProfQuestion){PROF_KIND_BLOCK, .scope = *work->filter.scope}, &parts[0], error);
+    g_autoptr(ProfReport) tallies =
+        prof_report_ask(capture, &(ProfQuestion){&prof_table_blocks, .scope = *work->filter.scope},
+                        &parts[0], error);
     if (!tallies)
         return FALSE;
     for (guint i = 0; i < tallies->rows->len; i++) {
@@ -104,14 +109,13 @@ static gboolean count_calls(Work *work, const ProfProgress *progress, GError **e
         if (tally->count > 0)
             add_site(work, tally->row.site)->expected += tally->count;
     }
-    g_rec_mutex_lock(&capture->lock);
-    if (capture->frame_track && !work->filter.scope->matcher) {
-        work->frame_track = capture->frame_track->id;
-        add_site(work, prof_capture_get_descriptor(capture, PROF_DESCRIPTOR_FRAME));
-    }
-    g_rec_mutex_unlock(&capture->lock);
-    return prof_filter_scan(&work->filter, (ProfScan){.lanes = 1U << PROF_LANE_FRAMES},
-                            count_frames, work, &parts[1], error);
+    prof_capture_lock(capture);
+    work->has_frames =
+        prof_frames_are_marked(prof_capture_get_frames(capture)) && !work->filter.scope->matcher;
+    prof_capture_unlock(capture);
+    if (work->has_frames)
+        add_site(work, prof_capture_find_site(capture, PROF_DESCRIPTOR_FRAME));
+    return read_frames(work, count_frame, &parts[1], error);
 }
 
 static void end_batch(Site *site)
@@ -147,32 +151,43 @@ static inline void add_to_batch(Site *site, gint64 own_ns)
     site->batch_ns += (double)own_ns;
 }
 
+static inline void take_call(Work *work, Site *site, guint32 track, const struct prof_block *block)
+{
+    /* A live capture has grown since its calls were counted. */
+    if (!site || site->measure.count == site->expected)
+        return;
+    ProfOwnTime time = prof_delays_take_out(work->delays, track, block);
+    add_to_batch(site, time.own_ns);
+    if (G_UNLIKELY((guint64)time.own_ns > site->own.max_ns))
+        site->is_slowest_sure = time.waiting_ns + time.unknown_ns < HICCUP_NS;
+    prof_stats_add(&site->own, (guint64)time.own_ns, 0);
+    if (work->infers)
+        prof_stats_add(&site->with_inferred, (guint64)(time.own_ns + time.inferred_ns), 0);
+    site->measure.most_over_budget +=
+        block->lane == PROF_LANE_FRAMES && time.own_ns + time.inferred_ns > work->budget_ns;
+    site->waiting_ns += (double)time.waiting_ns;
+    site->unknown_ns += (double)time.unknown_ns;
+    site->measure.total_ns += (double)time.own_ns;
+    site->measure.self_ns +=
+        block->lane == PROF_LANE_FRAMES ? NAN : (double)MIN(block->self_ns, time.own_ns);
+    site->measure.n_over_budget += block->lane == PROF_LANE_FRAMES && time.own_ns > work->budget_ns;
+}
+
 static void take_run(const ProfRun *run, gpointer data)
 {
     Work *work = data;
     ProfRange limits = prof_run_limits(run, work->filter.scope->range);
-    PROF_FOR_EACH_BLOCK(block, run) {
-        Site *site = site_of(work, run, block, limits);
-        /* A live capture has grown since its calls were counted. */
-        if (!site || site->measure.count == site->expected)
-            continue;
-        ProfOwnTime time = prof_delays_take_out(work->delays, run->contents->track.id, block);
-        add_to_batch(site, time.own_ns);
-        if (G_UNLIKELY((guint64)time.own_ns > site->own.max_ns))
-            site->is_slowest_sure = time.waiting_ns + time.unknown_ns < HICCUP_NS;
-        prof_stats_add(&site->own, (guint64)time.own_ns, 0);
-        if (work->infers)
-            prof_stats_add(&site->with_inferred, (guint64)(time.own_ns + time.inferred_ns), 0);
-        site->measure.most_over_budget +=
-            block->lane == PROF_LANE_FRAMES && time.own_ns + time.inferred_ns > work->budget_ns;
-        site->waiting_ns += (double)time.waiting_ns;
-        site->unknown_ns += (double)time.unknown_ns;
-        site->measure.total_ns += (double)time.own_ns;
-        site->measure.self_ns +=
-            block->lane == PROF_LANE_FRAMES ? NAN : (double)MIN(block->self_ns, time.own_ns);
-        site->measure.n_over_budget +=
-            block->lane == PROF_LANE_FRAMES && time.own_ns > work->budget_ns;
-    }
+    PROF_FOR_EACH_BLOCK(block, run)
+        if (prof_lane_get_traits(block->lane).has_blocks && prof_block_is_within(block, limits) &&
+            prof_filter_has_block(&work->filter, block))
+            take_call(work, work->by_id[block->descriptor], run->contents->track.id, block);
+}
+
+static void take_frame(const ProfFrame *frame, gpointer work)
+{
+    take_call(
+        work, site_of_frame(work, frame), frame->track,
+        &(struct prof_block){frame->range.from_ns, frame->range.to_ns, .lane = PROF_LANE_FRAMES});
 }
 
 /* The system cannot have made it less than the median. */
@@ -234,8 +249,8 @@ static gboolean finish_site(gpointer identity G_GNUC_UNUSED, gpointer value, gpo
 ProfMeasures *prof_measures_new(ProfCapture *capture, const ProfScope *scope, gint64 budget_ns,
                                 const ProfProgress *progress, GError **error)
 {
-    ProfProgress parts[] = {prof_progress_part(progress, 0, 3), prof_progress_part(progress, 1, 3),
-                            prof_progress_part(progress, 2, 3)};
+    ProfProgress parts[] = {prof_progress_part(progress, 0, 4), prof_progress_part(progress, 1, 4),
+                            prof_progress_part(progress, 2, 4), prof_progress_part(progress, 3, 4)};
     g_autoptr(ProfMeasures) measures = g_new0(ProfMeasures, 1);
     measures->sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_site);
     Work work = {prof_filter_new(capture, scope), measures->sites,
@@ -247,7 +262,8 @@ ProfMeasures *prof_measures_new(ProfCapture *capture, const ProfScope *scope, gi
         measures->z = prof_interval_find_z(g_hash_table_size(measures->sites));
         work.infers = measures->load.n_inferred > 0;
         is_read = prof_filter_scan(&work.filter, (ProfScan){.order = PROF_IN_FILE_ORDER}, take_run,
-                                   &work, &parts[2], error);
+                                   &work, &parts[2], error) &&
+                  read_frames(&work, take_frame, &parts[3], error);
     }
     if (is_read)
         g_hash_table_foreach_remove(measures->sites, finish_site, measures);

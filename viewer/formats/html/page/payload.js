@@ -16,7 +16,7 @@
  * @typedef {{site?: number, name?: string, color?: number, isCut?: boolean}} PackedLabel
  * @typedef {{name: string, site: Site, fill: string, isDark: boolean, isCut: boolean}} Label
  * @typedef {{color?: number, cells: [string, (number | string)?][]}} TableRow
- * @typedef {{title: string, isFigure: boolean, isSorted: boolean}} Column
+ * @typedef {{title: string, isFigure: boolean, isMain: boolean, isSorted: boolean}} Column
  * @typedef {{title: string, columns: Column[], rows: TableRow[]}} Table
  *
  * @typedef {object} Head

@@ -80,10 +80,11 @@ class Tables {
 
     /** @param {HTMLElement} line @param {TableRow} row */
     addCells(line, row) {
+        const main = this.table.columns.findIndex(column => column.isMain);
         row.cells.forEach(([words], i) => {
             const cell = addElement(line, "td");
-            cell.className = this.table.columns[i].isFigure ? "figure" : i > 0 ? "dim" : "";
-            if (i === 0 && row.color !== undefined) {
+            cell.className = this.table.columns[i].isFigure ? "figure" : i === main ? "" : "dim";
+            if (i === main && row.color !== undefined) {
                 const swatch = addElement(cell, "span");
                 swatch.className = "swatch";
                 swatch.style.background = cssColor(row.color);
@@ -91,6 +92,6 @@ class Tables {
             cell.append(words);
         });
         if (row.color !== undefined)
-            line.onclick = () => this.onChoose(row.cells[0][0]);
+            line.onclick = () => this.onChoose(row.cells[main][0]);
     }
 }

@@ -1,0 +1,85 @@
+/* General records: those whose fields a schema names. chunk.h has their layout. */
+#include "record/gate.h"
+
+#define STREAM (&prof_local.stream)
+
+enum {
+    MOST_DATA_BYTES = PROF_ARRAY_MAX_BYTES - PROF_FIELD_LIMIT * PROF_GENERAL_FIELD_BYTES,
+    MARK_BYTES = sizeof PROF_TEXT_CUT_MARK - 1,
+};
+
+static __attribute__((cold, noinline)) void give_schema(struct prof_entry *entry,
+                                                        const char *schema)
+{
+    struct prof_inside inside = prof_inside_enter();
+    if (inside.before != PROF_BUSY_INSIDE)
+        prof_entry_set_schema(entry, schema);
+    prof_inside_leave(inside);
+}
+
+/* Writes as much of a field's data as fits in `room` bytes. Returns how much that is, or -1 if the
+ * record is to be dropped. */
+static int64_t put_data(const struct prof_field *field, size_t room)
+{
+    if (!field->data || room <= MARK_BYTES)
+        return 0;
+    if (field->type != PROF_FIELD_TEXT) {
+        size_t size = field->size_bytes < room ? field->size_bytes : room & ~(sizeof(uint64_t) - 1);
+        return prof_stream_put_bytes(STREAM, field->data, size) ? (int64_t)size : -1;
+    }
+
+    room = room < PROF_TEXT_MAX_BYTES ? room : PROF_TEXT_MAX_BYTES;
+    struct prof_fitted text = prof_text_fit(field->data, field->size_bytes, room - MARK_BYTES);
+    return prof_stream_put_bytes(STREAM, text.text, text.length) &&
+                   (!text.is_cut || prof_stream_put_bytes(STREAM, PROF_TEXT_CUT_MARK, MARK_BYTES))
+               ? (int64_t)text.length + (text.is_cut ? MARK_BYTES : 0)
+               : -1;
+}
+
+/* Writes the record's bytes, and fills in its words. False if it is to be dropped. */
+static bool put_fields(const struct prof_field *fields, size_t n_fields, uint64_t *words)
+{
+    size_t n_in_bytes =
+        n_fields > PROF_GENERAL_FIELDS_IN_WORDS ? n_fields - PROF_GENERAL_FIELDS_IN_WORDS : 0;
+    uint8_t bytes[PROF_FIELD_LIMIT * PROF_GENERAL_FIELD_BYTES];
+    size_t room = MOST_DATA_BYTES;
+    for (size_t i = 0; i < n_fields; i++) {
+        int64_t number = fields[i].number;
+        if (prof_field_has_data(fields[i].type)) {
+            if ((number = put_data(&fields[i], room)) < 0)
+                return false;
+            room -= (size_t)number;
+        }
+        if (i < n_in_bytes) {
+            bytes[i * PROF_GENERAL_FIELD_BYTES] = (uint8_t)fields[i].type;
+            memcpy(bytes + i * PROF_GENERAL_FIELD_BYTES + 1, &number, sizeof number);
+        } else {
+            words[0] |= (uint64_t)(uint8_t)fields[i].type << (48 + 8 * (i - n_in_bytes));
+            words[1 + i - n_in_bytes] = (uint64_t)number;
+        }
+    }
+    return n_in_bytes == 0 ||
+           prof_stream_put_bytes(STREAM, bytes, n_in_bytes * PROF_GENERAL_FIELD_BYTES);
+}
+
+void prof_general(struct prof_site *site, const char *schema, enum prof_shape shape,
+                  const struct prof_field *fields, size_t n_fields)
+{
+    uint32_t status = prof_gate_status(site);
+    if (!prof_gate_admits(status) || !schema)
+        return;
+    struct prof_entry *entry = prof_site_entry(site);
+    if (!PROF_LIKELY(!entry || prof_entry_has_schema(entry)))
+        give_schema(entry, schema);
+    if (!prof_gate_open(false))
+        return;
+
+    n_fields = !fields ? 0 : n_fields < PROF_FIELD_LIMIT ? n_fields : PROF_FIELD_LIMIT;
+    uint64_t words[PROF_GENERAL_WORDS] = {
+        prof_gate_descriptor(status) | (uint64_t)(uint8_t)shape << 32 | (uint64_t)n_fields << 40};
+    if (put_fields(fields, n_fields, words))
+        prof_stream_put_with(STREAM, PROF_CODE_GENERAL, prof_ticks(), words, PROF_GENERAL_WORDS);
+    else
+        prof_lose_for_room(false);
+    prof_gate_leave();
+}

@@ -1,0 +1,41 @@
+/* The list of formats that captures are read from and written in. */
+#pragma once
+
+#include "formats/importer.h"
+#include "tables/report.h"
+
+#include <stdio.h>
+
+/* What a writer is given. */
+typedef struct {
+    ProfCapture *capture; /* all of which is to be written; it holds still */
+    FILE *to;             /* a failure of this is noticed afterwards */
+    const char *table;    /* which one, for a format that has one; NULL for the usual */
+    gint64 budget_ns;     /* of a frame, or 0 */
+    GString *omissions;   /* a list of what the format could not hold */
+} ProfOutput;
+
+typedef gboolean ProfExportFunc(const ProfOutput *output, const ProfProgress *progress,
+                                GError **error);
+
+typedef struct {
+    const char *name;   /* for --format */
+    const char *ending; /* by which a file's name asks for it, or NULL */
+    gboolean (*recognises)(const guint8 *bytes, gsize size); /* by how a file begins */
+    ProfImportFunc *import;
+    ProfExportFunc *export; /* NULL for our own, which is saved */
+    /* If it holds one table: the names by which that can be chosen. */
+    GStrv (*dup_tables)(ProfCapture *capture);
+} ProfFormat;
+
+extern const ProfFormat prof_format_own, prof_format_easy, prof_format_chrome, prof_format_html,
+    prof_format_csv;
+
+/* The last is NULL. */
+extern const ProfFormat *const prof_formats[];
+
+/* NULL if the path's ending says nothing. */
+const ProfFormat *prof_format_of_path(const char *path);
+
+/* Such as ".prof, .json or .csv". */
+char *prof_formats_dup_endings(void);

@@ -1,0 +1,26 @@
+#include "formats/format.h"
+
+const ProfFormat *const prof_formats[] = {&prof_format_own,  &prof_format_easy, &prof_format_chrome,
+                                          &prof_format_html, &prof_format_csv,  NULL};
+
+const ProfFormat *prof_format_of_path(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (const ProfFormat *const *format = prof_formats; dot && *format; format++)
+        if ((*format)->ending && g_ascii_strcasecmp(dot, (*format)->ending) == 0)
+            return *format;
+    return NULL;
+}
+
+char *prof_formats_dup_endings(void)
+{
+    GString *list = g_string_new(NULL);
+    for (const ProfFormat *const *format = prof_formats; *format; format++)
+        if ((*format)->ending)
+            g_string_append_printf(list, "%s%s",
+                                   !list->len  ? ""
+                                   : format[1] ? ", "
+                                               : " or ",
+                                   (*format)->ending);
+    return g_string_free(list, FALSE);
+}

@@ -1,0 +1,110 @@
+#include "kinds/general.h"
+
+enum {
+    MOST_FIELDS = 48
+};
+
+static gboolean has_general(const ProfKind *kind, const ProfRecord *record)
+{
+    const ProfSchema *schema = record->site->schema;
+    return strcmp(schema ? schema->kind : PROF_UNNAMED_KIND,
+                  ((const ProfGeneralKind *)kind)->source) == 0;
+}
+
+PROF_FIELD_FUNC(get_field)
+{
+    const ProfSchema *schema = record->site->schema;
+    int place = schema ? prof_schema_find_field(schema, field->source) : -1;
+    if (place >= 0 && place < record->general->n_fields)
+        prof_datum_set_field(datum, &schema->fields[place], &record->fields[place]);
+}
+
+static char *own(ProfGeneralKind *general, char *text)
+{
+    g_ptr_array_add(general->owned, text);
+    return text;
+}
+
+static char *dup_title(const char *name)
+{
+    char *title = g_strdelimit(g_strdup(name), "_", ' ');
+    *title = g_ascii_toupper(*title);
+    return title;
+}
+
+static void add_field(ProfGeneralKind *general, guint place, const ProfField *field)
+{
+    g_ptr_array_insert(general->fields, (gint)place, (gpointer)field);
+    general->kind.fields = (const ProfField *const *)general->fields->pdata;
+}
+
+static const ProfField *const last_fields[] = {&prof_field_section, &prof_field_depth,
+                                               &prof_field_block, &prof_field_block_time, NULL};
+
+ProfGeneralKind *prof_general_kind_new(const ProfKind *model, const char *name, const char *plural)
+{
+    ProfGeneralKind *general = g_new(ProfGeneralKind, 1);
+    *general = (ProfGeneralKind){*model, .source = g_strdup(name), .fields = g_ptr_array_new(),
+                                 .owned = g_ptr_array_new_with_free_func(g_free)};
+    ProfKind *kind = &general->kind;
+    kind->name = general->source;
+    kind->plural = own(general, g_strdup(plural));
+    kind->title = kind->title ? kind->title : own(general, dup_title(plural));
+    kind->lanes = PROF_LANE_BIT(MARKS) | PROF_LANE_BIT(INTERVALS);
+    kind->has = has_general;
+    kind->site_kind = PROF_KIND_GENERAL;
+    add_field(general, 0, &prof_field_block_id);
+    for (guint i = 0; i < G_N_ELEMENTS(last_fields); i++)
+        add_field(general, i + 1, last_fields[i]);
+    return general;
+}
+
+void prof_general_kind_free(ProfGeneralKind *general)
+{
+    g_strfreev(general->levels);
+    g_free(general->source);
+    g_ptr_array_unref(general->fields);
+    g_ptr_array_unref(general->owned);
+    g_free(general);
+}
+
+/* By its key or, with `is_source`, by its name in schemas. NULL if there is none. */
+static ProfField *find_field(const ProfGeneralKind *general, const char *name, gboolean is_source)
+{
+    for (ProfField **field = (ProfField **)general->fields->pdata; *field; field++)
+        if (g_strcmp0(is_source ? (*field)->source : (*field)->key, name) == 0)
+            return *field;
+    return NULL;
+}
+
+/* What is said of every record, in one place or another, keeps its keys. */
+static char *dup_key(const ProfGeneralKind *general, const char *name)
+{
+    static const char *const taken[] = {"kind", "name",  "thread", "thread_id", "site_id",
+                                        "pid",  "os_id", "track",  "time_ns",   "end_ns",
+                                        "file", "line",  "rowid",  NULL};
+    GString *key = g_string_new(name);
+    while (g_strv_contains(taken, key->str) || find_field(general, key->str, FALSE))
+        g_string_append_c(key, '_');
+    return g_string_free(key, FALSE);
+}
+
+void prof_general_kind_add_schema(ProfGeneralKind *general, const ProfSchema *schema)
+{
+    general->levels = general->levels ? general->levels : g_strdupv(prof_schema_get_levels(schema));
+    for (const ProfSchemaField *spec = schema->fields; spec < schema->fields + schema->n_fields;
+         spec++) {
+        ProfField *field = find_field(general, spec->name, TRUE);
+        if (field && (field->holds == PROF_HOLDS_NUMBER) != spec->is_number)
+            field->holds = PROF_HOLDS_EITHER;
+        if (field || general->fields->len >= MOST_FIELDS)
+            continue;
+        field = g_memdup2(&(ProfField){own(general, dup_key(general, spec->name)),
+                                       own(general, dup_title(spec->name)), get_field,
+                                       spec->is_number ? PROF_HOLDS_NUMBER : PROF_HOLDS_TEXT, TRUE,
+                                       own(general, g_strdup(spec->name))},
+                          sizeof *field);
+        g_ptr_array_add(general->owned, field);
+        add_field(general, general->fields->len - G_N_ELEMENTS(last_fields), field);
+    }
+}

@@ -1,0 +1,22 @@
+/* Makes a kind of general records from the schemas that name it. Sites may differ in their fields,
+ * so it has them all, and matches them by name. */
+#pragma once
+
+#include "kinds/kind.h"
+
+/* The kind of the records whose sites have no schema. */
+#define PROF_UNNAMED_KIND "record"
+
+typedef struct {
+    ProfKind kind;
+    GStrv levels;      /* see prof_schema_get_levels() */
+    char *source;      /* its name in schemas */
+    GPtrArray *fields; /* which `kind` has */
+    GPtrArray *owned;  /* all else that it points to */
+} ProfGeneralKind;
+
+/* `model` has what prof knows of it, if anything. Its own fields are still to come. */
+ProfGeneralKind *prof_general_kind_new(const ProfKind *model, const char *name, const char *plural);
+void prof_general_kind_free(ProfGeneralKind *general);
+
+void prof_general_kind_add_schema(ProfGeneralKind *general, const ProfSchema *schema);

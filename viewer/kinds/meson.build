@@ -1,0 +1,17 @@
+kinds_dependencies = [reader_dep]
+kinds_dep = declare_dependency(
+  link_with: static_library(
+    'kinds',
+    'blocks.c',
+    'events.c',
+    'fields.c',
+    'frames.c',
+    'general.c',
+    'list.c',
+    'spans.c',
+    'switches.c',
+    'values.c',
+    dependencies: kinds_dependencies,
+  ),
+  dependencies: kinds_dependencies,
+)

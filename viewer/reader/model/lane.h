@@ -1,0 +1,54 @@
+/* What the index must know of each lane. */
+#pragma once
+
+#include "format/run.h"
+
+#include <glib.h>
+
+typedef enum prof_lane ProfLane;
+
+/* A set of lanes has this for each. */
+#define PROF_LANE_BIT(lane) (1U << PROF_LANE_##lane)
+
+typedef struct {
+    gboolean is_instant;    /* what it has takes no time */
+    gboolean has_blocks;    /* which count as such */
+    gboolean has_own_times; /* which may lie outside their run's */
+    gboolean has_slots;     /* in which something stays open until the next takes its place */
+} ProfLaneTraits;
+
+static inline ProfLaneTraits prof_lane_get_traits(ProfLane lane)
+{
+    switch (lane) {
+    case PROF_LANE_BLOCKS:
+        return (ProfLaneTraits){.has_blocks = TRUE};
+    case PROF_LANE_GIVEN:
+        return (ProfLaneTraits){.has_blocks = TRUE, .has_own_times = TRUE};
+    case PROF_LANE_SECTIONS:
+        return (ProfLaneTraits){.has_slots = TRUE};
+    case PROF_LANE_SPANS:
+    case PROF_LANE_CPU:
+        return (ProfLaneTraits){.has_own_times = TRUE, .has_slots = TRUE};
+    case PROF_LANE_INTERVALS:
+        return (ProfLaneTraits){.has_own_times = TRUE};
+    case PROF_LANE_POINTS:
+    case PROF_LANE_SERIES:
+    case PROF_LANE_MARKS:
+        return (ProfLaneTraits){.is_instant = TRUE};
+    case PROF_LANE_FRAMES:
+    case PROF_LANES:
+        break;
+    }
+    return (ProfLaneTraits){0};
+}
+
+static inline ProfLane prof_lane_of_general(const struct prof_general *general)
+{
+    return general->shape == PROF_SHAPE_INTERVAL ? PROF_LANE_INTERVALS : PROF_LANE_MARKS;
+}
+
+/* A value that is in a block also has a notch among the events. */
+static inline ProfLane prof_lane_of_point(const struct prof_point *point)
+{
+    return point->kind == PROF_KIND_EVENT ? PROF_LANE_POINTS : PROF_LANE_SERIES;
+}

@@ -1,0 +1,139 @@
+/* A capture's tracks, and which of them has the frames. */
+#include "reader/model/capture-private.h"
+
+static int rank_of(const ProfTrack *track, guint64 main_id)
+{
+    if (track->kind == PROF_TRACK_THREAD && track->os_id == main_id)
+        return -2;
+    return track->kind == PROF_TRACK_QUEUE ? -1 : (int)track->kind;
+}
+
+static int compare_tracks(gconstpointer left, gconstpointer right, gpointer data)
+{
+    const ProfCapture *capture = data;
+    const ProfTrack *a = *(ProfTrack *const *)left;
+    const ProfTrack *b = *(ProfTrack *const *)right;
+    guint64 main_id = prof_capture_get_process(capture, a->process).main_thread_id;
+    int order = (int)a->process - (int)b->process;
+    if (!order)
+        order = rank_of(a, main_id) - rank_of(b, main_id);
+    if (!order)
+        order = strverscmp(a->name, b->name);
+    if (!order)
+        order = a->has_ended - b->has_ended;
+    return order ? order : (a->id > b->id) - (a->id < b->id);
+}
+
+static gboolean can_fold(const ProfTrack *a, const ProfTrack *b)
+{
+    return a->has_ended && b->has_ended && a->kind == b->kind && a->process == b->process &&
+           strcmp(a->name, b->name) == 0;
+}
+
+static void sort_tracks(ProfCapture *capture)
+{
+    enum {
+        MOST_UNFOLDED = 8
+    };
+    GPtrArray *sorted = capture->sorted_tracks;
+    while (sorted->len < capture->tracks->len)
+        g_ptr_array_add(sorted, capture->tracks->pdata[sorted->len]);
+    g_ptr_array_sort_with_data(sorted, compare_tracks, capture);
+    capture->are_tracks_sorted = TRUE;
+
+    ProfTrack **tracks = (ProfTrack **)sorted->pdata;
+    for (guint first = 0, end; first < sorted->len; first = end) {
+        for (end = first + 1; end < sorted->len && can_fold(tracks[first], tracks[end]);)
+            tracks[end++]->n_folded = 1;
+        tracks[first]->n_folded = end - first > MOST_UNFOLDED ? end - first : 1;
+    }
+}
+
+const GPtrArray *prof_capture_get_tracks(ProfCapture *capture)
+{
+    pthread_mutex_lock(&capture->readers_lock);
+    if (!capture->are_tracks_sorted)
+        sort_tracks(capture);
+    pthread_mutex_unlock(&capture->readers_lock);
+    return capture->sorted_tracks;
+}
+
+ProfTrack *prof_capture_find_track(const ProfCapture *capture, guint32 id)
+{
+    if (id == PROF_FRAME_LIST_TRACK && capture->chosen_frames)
+        return &capture->chosen_frames->track;
+    return g_hash_table_lookup(capture->tracks_by_id, &id);
+}
+
+ProfTrack *prof_capture_add_track(ProfCapture *capture, guint32 id)
+{
+    ProfTrack *track = g_hash_table_lookup(capture->tracks_by_id, &id);
+    if (track)
+        return track;
+    track = g_new0(ProfTrack, 1);
+    track->id = id;
+    track->name = g_strdup("");
+    for (ProfLane kind = 0; kind < PROF_LANES; kind++)
+        track->pyramids[kind] = (ProfPyramid){.track = id, .lane = kind};
+    g_hash_table_insert(capture->tracks_by_id, &track->id, track);
+    g_ptr_array_add(capture->tracks, track);
+    capture->are_tracks_sorted = FALSE;
+    return track;
+}
+
+gint64 prof_track_known_until(const ProfTrack *track, const ProfCapture *capture)
+{
+    if (track->has_ended)
+        return track->last_ns;
+    if (track->n_pauses < capture->pauses->len)
+        return MAX(g_array_index(capture->pauses, ProfRange, track->n_pauses).from_ns,
+                   track->last_ns);
+    return capture->figures.end_ns;
+}
+
+const char *prof_track_name_kind(const ProfTrack *track)
+{
+    return track->kind == PROF_TRACK_FIBER   ? "fiber"
+           : track->kind == PROF_TRACK_QUEUE ? "GPU queue"
+                                             : "thread";
+}
+
+const char *prof_track_get_name(const ProfTrack *track)
+{
+    return track->kind == PROF_TRACK_SHARED ? "Spans" : track->name;
+}
+
+char *prof_track_dup_title(const ProfTrack *track, const ProfCapture *capture)
+{
+    const char *name = prof_track_get_name(track);
+    ProfProcess process = prof_capture_get_process(capture, track->process);
+    return capture->processes->len > 1
+               ? g_strdup_printf("%s (%s %" G_GUINT64_FORMAT ")", name, process.program, process.id)
+               : g_strdup(name);
+}
+
+ProfFrames prof_capture_get_own_frames(const ProfCapture *capture)
+{
+    static const ProfStats none;
+    if (capture->frame_track)
+        return (ProfFrames){capture->frame_track, PROF_LANE_FRAMES, &capture->frame_track->frames,
+                            NULL};
+
+    /* A run can name the id itself, so the figures alone do not show that there is a track. */
+    const ProfDescriptor *top_level = capture->descriptors->len > PROF_DESCRIPTOR_TOP_LEVEL
+                                          ? capture->descriptors->pdata[PROF_DESCRIPTOR_TOP_LEVEL]
+                                          : NULL;
+    gboolean has_any = capture->main_track && top_level && top_level->stats.count > 0;
+    return (ProfFrames){has_any ? capture->main_track : NULL, PROF_LANE_BLOCKS,
+                        has_any ? &top_level->stats : &none, NULL};
+}
+
+ProfFrames prof_capture_get_frames(const ProfCapture *capture)
+{
+    ProfFrameList *list = capture->chosen_frames;
+    ProfTrack *thread = capture->chosen_marks;
+    if (!list && !thread)
+        return prof_capture_get_own_frames(capture);
+    return (ProfFrames){list ? &list->track : thread, PROF_LANE_FRAMES,
+                        list ? &list->stats : &thread->frames, capture->frame_choice};
+}

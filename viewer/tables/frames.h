@@ -1,0 +1,13 @@
+/* The rows of the table of frames. Times count from the capture's origin. */
+#pragma once
+
+#include "reader/query/gpu.h"
+#include "tables/report.h"
+
+typedef struct {
+    ProfRow row;
+    gint64 number, time_ns, duration_ns, over_ns;
+    double change, percentile;
+    ProfLoad load;
+    ProfPlace place;
+} ProfFrameRow;

@@ -1,0 +1,227 @@
+#include "tables/list.h"
+
+#include <pthread.h>
+
+#define BY(what) (1U << PROF_BY_##what)
+#define TAKES_MATCHES (PROF_TAKES_NAMES | PROF_TAKES_DURATIONS)
+/* Spans and counters belong to no thread, and so to no section. */
+#define TAKES_PLACES (PROF_TAKES_THREADS | PROF_TAKES_SECTION)
+
+const ProfTable prof_table_blocks = {
+    "blocks",
+    "Blocks",
+    .answer = prof_answer_tallies,
+    .kind = &prof_kind_blocks,
+    .takes = TAKES_PLACES | TAKES_MATCHES | PROF_TAKES_CPU | PROF_TAKES_PER_FRAME,
+    .groupings = BY(NAME) | BY(SECTION) | BY(RECORD) | BY(VALUE),
+    .is_timed = TRUE,
+    .is_on_page = TRUE,
+};
+
+static const ProfTable spans = {
+    "spans",
+    "Spans",
+    .answer = prof_answer_tallies,
+    .kind = &prof_kind_spans,
+    .takes = TAKES_MATCHES,
+    .groupings = BY(NAME) | BY(RECORD),
+    .is_timed = TRUE,
+    .is_on_page = TRUE,
+};
+
+static const ProfTable sections = {
+    "sections",
+    "Sections",
+    .answer = prof_answer_tallies,
+    .kind = &prof_kind_sections,
+    .rows_are = PROF_ROWS_SECTIONS,
+    .takes = TAKES_PLACES | TAKES_MATCHES | PROF_TAKES_CPU,
+    .groupings = BY(RECORD),
+    .is_timed = TRUE,
+    .is_on_page = TRUE,
+};
+
+static const ProfTable events = {
+    "events",
+    "Events",
+    .answer = prof_answer_tallies,
+    .kind = &prof_kind_events,
+    .takes = TAKES_PLACES | TAKES_MATCHES,
+    .groupings = BY(NAME) | BY(SECTION) | BY(RECORD),
+    .is_on_page = TRUE,
+};
+
+static const ProfTable values = {
+    "values",
+    "Values",
+    .answer = prof_answer_series,
+    .kind = &prof_kind_values,
+    .rows_are = PROF_ROWS_SERIES,
+    .takes = TAKES_PLACES | TAKES_MATCHES,
+    .groupings = BY(RECORD),
+    .is_on_page = TRUE,
+};
+
+static const ProfTable counters = {
+    "counters",
+    "Counters",
+    .answer = prof_answer_series,
+    .kind = &prof_kind_counters,
+    .rows_are = PROF_ROWS_SERIES,
+    .takes = TAKES_MATCHES,
+    .is_on_page = TRUE,
+};
+
+const ProfTable prof_table_frames = {
+    "frames",
+    "Frames",
+    .hint = "Frames are marked with PROF_FRAME",
+    .answer = prof_answer_frames,
+    .rows_are = PROF_ROWS_FRAMES,
+    .takes = PROF_TAKES_DURATIONS | PROF_TAKES_BUDGET,
+    .is_timed = TRUE,
+};
+
+static const ProfTable threads = {
+    "threads",
+    "Threads",
+    .hint = "No thread has recorded anything",
+    .answer = prof_answer_threads,
+    .rows_are = PROF_ROWS_THREADS,
+    .takes = PROF_TAKES_THREADS,
+    .is_on_page = TRUE,
+};
+
+static const ProfTable bookmarks = {
+    "bookmarks",
+    "Bookmarks",
+    .hint = "Press B, or double-click the ruler, to add a bookmark",
+    .answer = prof_answer_bookmarks,
+    .rows_are = PROF_ROWS_BOOKMARKS,
+};
+
+const ProfTable prof_table_top_down = {
+    "tree",
+    "Call Tree",
+    "a tree",
+    .answer = prof_answer_top_down,
+    .kind = &prof_kind_blocks,
+    .takes = TAKES_PLACES | PROF_TAKES_NAMES | PROF_TAKES_PER_FRAME,
+    .open_depth = 3,
+    .turned = &prof_table_bottom_up,
+};
+
+const ProfTable prof_table_bottom_up = {
+    "bottom-up",
+    .noun = "a bottom-up tree",
+    .answer = prof_answer_bottom_up,
+    .kind = &prof_kind_blocks,
+    .takes = TAKES_PLACES | PROF_TAKES_NAMES,
+    .open_depth = 1,
+};
+
+static const ProfTable flame = {
+    "flame",
+    "Flame",
+    "a flame graph",
+    .answer = prof_answer_top_down,
+    .kind = &prof_kind_blocks,
+    .takes = TAKES_PLACES | PROF_TAKES_NAMES,
+    .is_flame = TRUE,
+    .turned = &prof_table_bottom_up,
+};
+
+const ProfTable prof_table_explanation = {
+    "explanation",
+    .noun = "an explanation",
+    .answer = prof_answer_explanation,
+    .takes = TAKES_PLACES,
+};
+
+/* It is of two captures, so compare/diff.h has its answer. */
+const ProfTable prof_table_changes = {
+    "changes",
+    "Changes",
+    "a comparison",
+    "Choose “Compare With…” in the main menu",
+    .rows_are = PROF_ROWS_CHANGES,
+    .takes = TAKES_PLACES | TAKES_MATCHES,
+};
+
+static const ProfTable *const known[] = {
+    &prof_table_blocks,
+    &prof_table_frames,
+    &prof_table_top_down,
+    &prof_table_bottom_up,
+    &flame,
+    &prof_table_explanation,
+    &spans,
+    &sections,
+    &events,
+    &values,
+    &counters,
+    &threads,
+    &bookmarks,
+    &prof_table_changes,
+};
+
+/* A table knows such a kind only by its name, so there is one for each name that has been met. */
+static const ProfTable *intern_table(const ProfKind *kind)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static GHashTable *by_name;
+    pthread_mutex_lock(&lock);
+    by_name = by_name ? by_name : g_hash_table_new(g_str_hash, g_str_equal);
+    ProfTable *table = g_hash_table_lookup(by_name, kind->plural);
+    if (!table) {
+        table = g_new(ProfTable, 1);
+        *table = (ProfTable){
+            g_strdup(kind->plural),
+            g_strdup(kind->title),
+            .hint = kind->hint ? kind->hint : "None has been recorded",
+            .answer = prof_answer_records,
+            .rows_are = PROF_ROWS_RECORDS,
+            .takes = TAKES_PLACES | TAKES_MATCHES | PROF_TAKES_LEVEL,
+            .is_on_page = TRUE,
+        };
+        g_hash_table_insert(by_name, (gpointer)table->name, table);
+    }
+    pthread_mutex_unlock(&lock);
+    return table;
+}
+
+GPtrArray *prof_tables_dup(ProfCapture *capture)
+{
+    GPtrArray *tables = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        g_ptr_array_add(tables, (gpointer)known[i]);
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
+    for (guint i = 0; i < kinds->all->len; i++)
+        if (((const ProfKind *)kinds->all->pdata[i])->site_kind == PROF_KIND_GENERAL)
+            g_ptr_array_add(tables, (gpointer)intern_table(kinds->all->pdata[i]));
+    return tables;
+}
+
+const ProfTable *prof_tables_find(ProfCapture *capture, const char *name)
+{
+    g_autoptr(GPtrArray) tables = prof_tables_dup(capture);
+    for (guint i = 0; i < tables->len; i++)
+        if (strcmp(((const ProfTable *)tables->pdata[i])->name, name) == 0)
+            return tables->pdata[i];
+    return NULL;
+}
+
+GStrv prof_tables_dup_names(ProfCapture *capture)
+{
+    g_autoptr(GPtrArray) tables = prof_tables_dup(capture);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (guint i = 0; i < tables->len; i++)
+        if (!((const ProfTable *)tables->pdata[i])->noun)
+            g_strv_builder_add(names, ((const ProfTable *)tables->pdata[i])->name);
+    return g_strv_builder_end(names);
+}
+
+const char *prof_table_get_hint(const ProfTable *table)
+{
+    return table->kind ? table->kind->hint : table->hint;
+}
