@@ -1,7 +1,7 @@
 viewer_includes = include_directories('.')
 
 # Each uses only those before it.
-foreach layer : ['base', 'reader', 'kinds', 'tables', 'view', 'formats', 'draw']
+foreach layer : ['base', 'reader', 'kinds', 'tables', 'view', 'formats', 'draw', 'sql']
   subdir(layer)
 endforeach
 
@@ -30,6 +30,7 @@ prof_cli = executable(
   'cli/listing.c',
   'cli/main.c',
   'cli/merge.c',
+  'cli/query.c',
   'cli/record.c',
   'cli/render.c',
   'cli/scope.c',
@@ -37,7 +38,7 @@ prof_cli = executable(
   'cli/terminal.c',
   'cli/trace.c',
   c_args: '-DPROF_LIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir),
-  dependencies: [draw_dep, formats_dep],
+  dependencies: [draw_dep, sql_dep],
   install: true,
 )
 

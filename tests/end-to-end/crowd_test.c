@@ -62,7 +62,7 @@ TEST(threads_that_drop_never_wait_and_count_every_block)
     assert_true(prof_capture_count_lost(capture) > 0);
     assert_int_equal(capture->figures.n_blocks + prof_capture_count_lost(capture), 2 * 8 * 250000);
     assert_int_equal(capture->figures.n_unfinished, 0);
-    assert_int_equal(stats_named(capture, "profiler stall")->count, 0);
+    assert_int_equal(prof_capture_find_site(capture, PROF_DESCRIPTOR_STALL)->stats.count, 0);
     assert_int_equal(stats_named(capture, "helper")->self_ns,
                      stats_named(capture, "helper")->total_ns);
 }

@@ -44,7 +44,7 @@ a_trace_in_any_order_is_nested_paired_and_named() {
         holds '.[0] | .min_ns == 3000 and .max_ns == 7000'
     output_of "$PROF" stats trace.json --of counters --csv | grep '^heap/used,9007199254740993,'
     output_of "$PROF" stats trace.json --of values --json |
-        holds '.[0] | .name == "heap/load" and .mean == 0.75'
+        holds '.[] | select(.name == "heap/load") | .mean == 0.75'
 }
 
 a_trace_is_known_by_its_content_however_it_was_saved() {

@@ -169,7 +169,7 @@ an_event_with_nan_or_an_infinity_is_kept() {
         reads_quietly_as 'nan, inf:1:5:5'
         output_of "$PROF" info trace.json --json | holds 'any(.threads[]; .os_id == 7)'
         output_of "$PROF" stats trace.json --of values --json |
-            holds '.[0] | .count == 2 and .last == 2'
+            holds 'map(.name) == ["a", "b[0]", "b[1].c", "b[2]", "loss"] and .[4].count == 2 and .[4].last == 2'
     done
 }
 

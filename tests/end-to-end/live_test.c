@@ -284,7 +284,7 @@ TEST(a_program_with_a_newer_format_is_refused_with_both_versions)
                                               G_SOCKET_PROTOCOL_TCP, NULL, &bound, NULL));
     GThread *server = g_thread_new("server", answer_as_version_nine, listener);
     g_autofree char *address = g_socket_connectable_to_string(G_SOCKET_CONNECTABLE(bound));
-    assert_refused(address, "any", "version 9, but this prof reads version 1");
+    assert_refused(address, "any", "version 9, but this prof reads versions 1 to 2");
     g_thread_join(server);
 }
 

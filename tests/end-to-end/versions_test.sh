@@ -31,7 +31,7 @@ version_1_has_its_facts_processes_tracks_and_losses() {
         == [["main", "thread", 100, 104, 4], ["job", "fiber", 100, 0, 1],
             ["worker", "thread", 200, 200, 1], ["graphics", "GPU queue", 100, 0, 1]]' <out
     holds '.threads[2].no_switches | contains("perf_event_paranoid")' <out
-    grep '2 events, values or frame marks were dropped' err
+    grep '2 events, values or other marks were dropped' err
 }
 
 version_1_has_its_sites_and_bookmarks() {

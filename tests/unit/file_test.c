@@ -44,7 +44,7 @@ TEST(a_newer_format_is_refused_with_both_versions)
     g_autoptr(Invented) invented = invented_new(small);
     invented->bytes->data[8] = 7;
     write_file("newer.prof", invented->bytes->data, invented->bytes->len);
-    assert_refused("newer.prof", "version 7, but this prof reads version 1");
+    assert_refused("newer.prof", "version 7, but this prof reads versions 1 to 2");
 }
 
 TEST(a_capture_cut_at_any_byte_opens_as_far_as_it_goes)
@@ -209,7 +209,7 @@ static void forge_block(Forge *forge, guint64 descriptor, guint64 high)
 static void forge_run(Forge *forge, guint32 track)
 {
     PUT(forge, TRACK, track, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-    for (int tag = PROF_COLUMN_TRACK; tag < PROF_COLUMNS; tag++) {
+    for (int tag = PROF_COLUMN_LAST + 1; tag < PROF_COLUMNS; tag++) {
         GByteArray *column = forge->columns[tag];
         if (column->len == 0)
             continue;

@@ -17,6 +17,7 @@ struct ProfCommand {
     const char *operands; /* for the usage line */
     const char *summary;
     const char *details;            /* shown under the options; may be NULL */
+    char *(*dup_details)(void);     /* in place of those, if they must be made */
     const GOptionEntry *options[8]; /* lists, of which the last is NULL */
     int fewest_operands, most_operands;
     gboolean takes_command; /* whose options are not ours */
@@ -24,8 +25,9 @@ struct ProfCommand {
 };
 
 extern const ProfCommand prof_record_command, prof_list_command, prof_capture_command,
-    prof_info_command, prof_stats_command, prof_dump_command, prof_render_command, prof_cut_command,
-    prof_merge_command, prof_diff_command, prof_export_command;
+    prof_info_command, prof_stats_command, prof_dump_command, prof_query_command,
+    prof_render_command, prof_cut_command, prof_merge_command, prof_diff_command,
+    prof_export_command;
 
 /* A line on standard error, behind "prof: ". */
 void prof_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

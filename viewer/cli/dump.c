@@ -10,8 +10,9 @@ static int element = PROF_ALL_ELEMENTS;
 
 static const GOptionEntry options[] = {
     {"of", 0, 0, G_OPTION_ARG_STRING, &kind_word,
-     "Only blocks, events, values, counters, spans, sections, frames, switches, fibers, stalls, "
-     "messages, or another kind that prof info lists",
+     "Only blocks, events, values, counters, spans, sections, messages, frames, switches, fibers "
+     "or "
+     "stalls; or another kind that prof info lists",
      "KIND"},
     {"index", 0, 0, G_OPTION_ARG_INT, &element, "Only this element of each array", "N"},
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print a line of JSON for each", NULL},
@@ -105,13 +106,13 @@ static int run(const ProfCommand *command, char **operands)
     if (!prof_check_scope_options(command))
         return PROF_EXIT_USAGE;
     g_autoptr(ProfCapture) capture = prof_load_aloud(operands[0]);
-    g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
-    if (!capture || !prof_resolve_scope(capture, &scope))
-        return PROF_EXIT_FAILED;
     g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
     const ProfKind *wanted = kind_word ? choose_kind(command, kinds) : NULL;
     if (kind_word && !wanted)
         return PROF_EXIT_USAGE;
+    g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
+    if (!capture || !prof_resolve_scope(capture, &scope))
+        return PROF_EXIT_FAILED;
 
     g_autoptr(ProfCursor) cursor = prof_cursor_new(
         capture, &(ProfSelection){&scope, .lanes = wanted ? wanted->lanes : 0}, NULL);

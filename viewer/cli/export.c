@@ -10,7 +10,7 @@ static const GOptionEntry options[] = {
     {"format", 0, 0, G_OPTION_ARG_STRING, &format_word,
      "prof, easy, chrome, html or csv, whatever the file's name", "FORMAT"},
     {"of", 0, 0, G_OPTION_ARG_STRING, &table_word,
-     "For CSV: stats (the default), blocks for a line for each, or any other table of prof stats",
+     "For CSV: stats (the default), frames, messages or blocks; or another table of prof stats",
      "TABLE"},
     {0},
 };
@@ -49,12 +49,12 @@ static int run(const ProfCommand *command, char **operands)
         return prof_say_error(error);
 
     g_autoptr(ProfCapture) capture = prof_load_aloud(operands[0]);
-    g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
-    if (!capture || !prof_resolve_scope(capture, &scope))
-        return PROF_EXIT_FAILED;
     g_auto(GStrv) tables = table_word ? format->dup_tables(capture) : NULL;
     if (tables && prof_choose(command, "--of", table_word, (const char *const *)tables) < 0)
         return PROF_EXIT_USAGE;
+    g_auto(ProfScope) scope = PROF_WHOLE_SCOPE;
+    if (!capture || !prof_resolve_scope(capture, &scope))
+        return PROF_EXIT_FAILED;
     g_autoptr(GString) omissions = g_string_new(NULL);
     ProfProgress progress = prof_progress_of_saving("Writing");
     ProfExport export = {

@@ -8,9 +8,9 @@
 #include <stdio.h>
 
 static const ProfCommand *const commands[] = {
-    &prof_record_command, &prof_list_command,  &prof_capture_command, &prof_info_command,
-    &prof_stats_command,  &prof_dump_command,  &prof_render_command,  &prof_diff_command,
-    &prof_cut_command,    &prof_merge_command, &prof_export_command,
+    &prof_record_command, &prof_list_command, &prof_capture_command, &prof_info_command,
+    &prof_stats_command,  &prof_dump_command, &prof_query_command,   &prof_render_command,
+    &prof_diff_command,   &prof_cut_command,  &prof_merge_command,   &prof_export_command,
 };
 
 static void print_help(FILE *to)
@@ -31,7 +31,9 @@ static int run(const ProfCommand *command, char **arguments)
     g_set_prgname(name);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
     g_option_context_set_summary(context, command->summary);
-    g_option_context_set_description(context, command->details);
+    g_autofree char *details =
+        command->dup_details ? command->dup_details() : g_strdup(command->details);
+    g_option_context_set_description(context, details);
     for (const GOptionEntry *const *options = command->options; *options; options++)
         g_option_context_add_main_entries(context, *options, NULL);
     g_option_context_set_strict_posix(context, command->takes_command);

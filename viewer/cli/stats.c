@@ -9,12 +9,13 @@ static const char *kind_word = "blocks", *by_word = "site";
 
 static const GOptionEntry options[] = {
     {"of", 0, 0, G_OPTION_ARG_STRING, &kind_word,
-     "blocks (the default), events, values, counters, spans, sections, frames, threads, "
-     "bookmarks, messages, or another kind that prof info lists",
+     "blocks (the default), events, values, counters, spans, sections, messages, frames, threads "
+     "or "
+     "bookmarks; or another kind that prof info lists",
      "KIND"},
     {"by", 0, 0, G_OPTION_ARG_STRING, &by_word,
-     "A row for each site (the default), name or section; for each value:NAME that a site's blocks "
-     "have; or for each record, by time",
+     "A row for each site (the default), name, section or time; or for each value:NAME in a site's "
+     "blocks",
      "WHAT"},
     {"tree", 0, 0, G_OPTION_ARG_NONE, &is_tree, "The call tree, from the threads down", NULL},
     {"bottom-up", 0, 0, G_OPTION_ARG_NONE, &is_bottom_up,
@@ -130,10 +131,8 @@ static int run(const ProfCommand *command, char **operands)
     if (question.table && check_table(command, &question) != PROF_EXIT_OK)
         return PROF_EXIT_USAGE;
     g_autoptr(ProfCapture) capture = prof_load_aloud(operands[0]);
-    if (!capture)
-        return PROF_EXIT_FAILED;
     if (question.table)
-        return answer(command, capture, question);
+        return capture ? answer(command, capture, question) : PROF_EXIT_FAILED;
 
     g_auto(GStrv) names = prof_tables_dup_names(capture);
     if (prof_choose(command, "--of", kind_word, (const char *const *)names) < 0)

@@ -42,8 +42,9 @@ const ProfKind prof_kind_values = {
     .lanes = PROF_LANE_BIT(SERIES),
     .has = has_point,
     .site_kind = PROF_KIND_VALUE,
-    .fields = PROF_FIELDS(&prof_field_block_id, &value, &type, &variable, &cut, &prof_field_section,
-                          &prof_field_depth, &prof_field_block, &prof_field_block_time),
+    .fields =
+        PROF_FIELDS(&prof_field_block_id, &prof_field_section, &prof_field_depth, &prof_field_block,
+                    &prof_field_block_time, &type, &variable, &cut, &value),
 };
 
 const ProfKind prof_kind_counters = {
@@ -54,6 +55,6 @@ const ProfKind prof_kind_counters = {
     .lanes = PROF_LANE_BIT(SERIES),
     .has = has_point,
     .site_kind = PROF_KIND_COUNTER,
-    .fields = PROF_FIELDS(&prof_field_block_id, &value, &type, &prof_field_depth, &prof_field_block,
-                          &prof_field_block_time),
+    .fields = PROF_FIELDS(&prof_field_block_id, &prof_field_depth, &prof_field_block,
+                          &prof_field_block_time, &type, &value),
 };

@@ -83,6 +83,12 @@ static double number_at(const GList *buckets, guint64 rank)
     return ((const Bucket *)buckets->data)->key.number;
 }
 
+double prof_spread_get_at_rank(const ProfSpread *spread, guint64 rank)
+{
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(spread->counts), compare_buckets);
+    return number_at(sorted, rank);
+}
+
 ProfPercentiles prof_spread_get_percentiles(const ProfSpread *spread)
 {
     guint64 n = spread->count;

@@ -19,5 +19,8 @@ void prof_spread_clear(ProfSpread *spread);
 /* NaN is left out. */
 void prof_spread_add(ProfSpread *spread, double number);
 
+/* The number that has `rank` others below it, of which there are more. */
+double prof_spread_get_at_rank(const ProfSpread *spread, guint64 rank);
+
 /* As for durations. They are 0 if it is empty, and are otherwise rounded toward 0. */
 ProfPercentiles prof_spread_get_percentiles(const ProfSpread *spread);

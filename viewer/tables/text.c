@@ -9,7 +9,7 @@ enum {
 struct ProfTextTable {
     const char *alignment;
     GPtrArray *cells;
-    int widths[MOST_COLUMNS];
+    int *widths;
 };
 
 static int width_on_terminal(const char *text)
@@ -26,6 +26,7 @@ ProfTextTable *prof_text_table_new(const char *alignment)
 {
     ProfTextTable *table = g_new0(ProfTextTable, 1);
     table->alignment = alignment;
+    table->widths = g_new0(int, strlen(alignment));
     table->cells = g_ptr_array_new_with_free_func(g_free);
     return table;
 }
@@ -41,7 +42,7 @@ void prof_text_table_add(ProfTextTable *table, const char *const *cells)
     }
 }
 
-void prof_text_table_finish(ProfTextTable *table, FILE *to)
+void prof_text_table_flush(ProfTextTable *table, FILE *to)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     size_t n_columns = strlen(table->alignment);
@@ -58,7 +59,14 @@ void prof_text_table_finish(ProfTextTable *table, FILE *to)
             g_string_truncate(line, 0);
         }
     }
+    g_ptr_array_set_size(table->cells, 0);
+}
+
+void prof_text_table_finish(ProfTextTable *table, FILE *to)
+{
+    prof_text_table_flush(table, to);
     g_ptr_array_unref(table->cells);
+    g_free(table->widths);
     g_free(table);
 }
 

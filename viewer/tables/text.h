@@ -14,7 +14,10 @@ ProfTextTable *prof_text_table_new(const char *alignment);
 /* Takes a string for each column. They may hold any bytes. */
 void prof_text_table_add(ProfTextTable *table, const char *const *cells);
 
-/* Prints the table and frees it. */
+/* Prints the rows so far. Later ones may make a column wider. */
+void prof_text_table_flush(ProfTextTable *table, FILE *to);
+
+/* Prints the rest, and frees it. */
 void prof_text_table_finish(ProfTextTable *table, FILE *to);
 
 /* `columns` has a bit for each to print. */

@@ -48,7 +48,7 @@ static guint count_threads(ProfCapture *capture)
     return n;
 }
 
-static char *dup_subtitle(ProfSession *session, const ProfCapture *capture)
+static char *dup_subtitle(ProfSession *session, ProfCapture *capture)
 {
     static const char *const states[] = {
         [PROF_SESSION_LOADING] = "Opening · ",

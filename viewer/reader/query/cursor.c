@@ -12,7 +12,8 @@ enum {
 typedef struct {
     ProfRunCursor runs;
     ProfParents *parents;
-    gint64 parents_id; /* the first id of the run that those are for, or 0 */
+    /* The run that those are for: its packet from 1, or 0 for a tail; and its track. */
+    guint parents_packet;
     guint32 parents_track;
     guint64 used;
 } Packet;
@@ -100,6 +101,7 @@ static const ProfRecord *give_block(ProfCursor *cursor, guint32 node)
     ProfRecord *record = begin_record(cursor, block->lane, block->descriptor,
                                       parents->of_blocks[node], block->depth);
     set_times(record, run, block->begin_ns, block->end_ns);
+    record->serial = run->first_id + node;
     record->cut |= block->is_open ? PROF_CUT_END : 0;
     record->name = block->name;
     record->section = block->section;
@@ -146,6 +148,7 @@ static const ProfRecord *give_point(ProfCursor *cursor, guint32 index)
         begin_record(cursor, prof_lane_of_point(point), point->descriptor,
                      cursor->packet->parents->of_points[index], placed->around.depth);
     record->begin_ns = record->end_ns = point->time_ns;
+    record->serial = cursor->run->first_id + index;
     record->name = point->kind == PROF_KIND_EVENT ? prof_point_text(point) : NULL;
     record->section = placed->around.section;
     record->point = point;
@@ -161,6 +164,7 @@ static const ProfRecord *give_general(ProfCursor *cursor, guint32 index)
         begin_record(cursor, prof_lane_of_general(general), general->descriptor,
                      cursor->packet->parents->of_generals[index], placed->around.depth);
     set_times(record, cursor->run, placed->begin_ns, general->time_ns);
+    record->serial = cursor->run->first_id + index;
     record->name = placed->label;
     record->section = placed->around.section;
     record->row = record->lane == PROF_LANE_INTERVALS ? general->row : 0;
@@ -267,10 +271,10 @@ static gboolean enter_run(ProfCursor *cursor, const ProfRun *run, guint32 lanes)
 
     Packet *packet = cursor->packet;
     packet->parents = packet->parents ? packet->parents : g_new(ProfParents, 1);
-    if (!run->first_id || run->first_id != packet->parents_id ||
+    if (!run->source || run->packet + 1 != packet->parents_packet ||
         contents->track.id != packet->parents_track)
         prof_parents_find(packet->parents, cursor->capture, run);
-    packet->parents_id = run->first_id;
+    packet->parents_packet = run->source ? run->packet + 1 : 0;
     packet->parents_track = contents->track.id;
     if (cursor->arguments)
         prof_arguments_enter_run(cursor->arguments, run, packet->parents);

@@ -164,6 +164,18 @@ guint64 prof_capture_number_frame(ProfCapture *capture, guint64 position)
                                                                                     : 0;
 }
 
+guint64 prof_capture_find_frame_number(ProfCapture *capture, guint64 least)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    const GArray *runs = get_runs(prof_capture_get_frames(capture));
+    for (guint i = 0; runs && i < runs->len; i++) {
+        const ProfFrameRun *run = &g_array_index(runs, ProfFrameRun, i);
+        if (least <= run->before + run->count)
+            return MAX(least, run->before + 1);
+    }
+    return capture->chosen_frames && least <= capture->chosen_frames->frames->len ? least : 0;
+}
+
 ProfRange prof_capture_get_framed_range(ProfCapture *capture)
 {
     ProfFrames frames = prof_capture_get_frames(capture);
@@ -273,10 +285,12 @@ void prof_capture_bound_frames(ProfCapture *capture, ProfRange range, guint64 *f
 {
     PROF_CAPTURE_LOCKED(capture);
     const GArray *runs = get_runs(prof_capture_get_frames(capture));
-    *first = 1;
-    *last = capture->chosen_frames ? count_listed_before(capture->chosen_frames->frames,
-                                                         (ProfRange){range.to_ns + 1, G_MAXINT64})
-                                   : 0;
+    const ProfFrameList *list = capture->chosen_frames;
+    *first = 1 + (list ? count_listed_before(
+                             list->frames,
+                             (ProfRange){range.from_ns - (gint64)list->stats.max_ns, G_MAXINT64})
+                       : 0);
+    *last = list ? count_listed_before(list->frames, (ProfRange){range.to_ns + 1, G_MAXINT64}) : 0;
     /* A frame is in the packet where it ends, and the next begins no earlier. */
     for (guint i = 0; runs && i < runs->len; i++) {
         const ProfFrameRun *run = &g_array_index(runs, ProfFrameRun, i);

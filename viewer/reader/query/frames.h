@@ -33,6 +33,9 @@ guint64 prof_capture_count_frames(ProfCapture *capture);
  * were not recorded. */
 guint64 prof_capture_number_frame(ProfCapture *capture, guint64 position);
 
+/* The lowest number from `least` on that a frame has, or 0. */
+guint64 prof_capture_find_frame_number(ProfCapture *capture, guint64 least);
+
 /* From the first frame's begin to the last one's end, as far as the index says. Under the lock. */
 ProfRange prof_capture_get_framed_range(ProfCapture *capture);
 

@@ -14,6 +14,7 @@ typedef struct {
     guint32 section;       /* that it began in, or 0 */
     guint32 depth;         /* how many blocks are around it */
     guint32 row;           /* in its lane */
+    gint64 serial;         /* which no other of its kind has, unless they lack their ends */
     gint64 id;             /* of a block; else 0 */
 
     /* The innermost block around it, if `depth` is above 0. */
