@@ -23,6 +23,8 @@
 #include <prof/detail/enabled.h>
 #endif
 
+#include <prof/detail/log.h>
+
 #define PROF_COLOR(rgb) (PROF_RGB(rgb), "", 0) PROF_DROP_
 #define PROF_GROUP(literal) (0, literal, 0) PROF_DROP_
 #define PROF_STATUS(status) (0, "", (status) ^ 1) PROF_DROP_
@@ -48,6 +50,10 @@
 #define PROF_EVENT(/* NAME, EXTRAS */...) PROF_WITH_(PROF_EVENT_, __VA_ARGS__)
 #define PROF_EVENT_NAMED(/* TEXT, EXTRAS */...) PROF_WITH_TEXT_(PROF_EVENT_NAMED_, __VA_ARGS__)
 #define PROF_EVENT_FORMAT(/* format, ... */...) PROF_WITH_FORMAT_(PROF_EVENT_NAMED_, __VA_ARGS__)
+
+/* A message. The level is PROF_LOG_DEBUG, _INFO, _WARNING or _ERROR. */
+#define PROF_LOG(level, /* format, ... */...) \
+    PROF_WITH_(PROF_LOG_, PROF_FIRST_(__VA_ARGS__, ), prof_format(__VA_ARGS__), level)
 
 /* A bool, a number, a TEXT, or a whole array or C++ container of numbers. PROF_VARIABLE takes an
  * lvalue, and keeps the values of each variable apart by its address. */

@@ -2,12 +2,12 @@
 
 #include "kinds/general.h"
 
-extern const ProfKind prof_kind_switches, prof_kind_fibers, prof_kind_stalls;
+extern const ProfKind prof_kind_switches, prof_kind_fibers, prof_kind_stalls, prof_kind_messages;
 
 static const ProfKind *const known[] = {
-    &prof_kind_blocks, &prof_kind_events,   &prof_kind_values, &prof_kind_counters,
-    &prof_kind_spans,  &prof_kind_sections, &prof_kind_frames, &prof_kind_switches,
-    &prof_kind_fibers, &prof_kind_stalls,
+    &prof_kind_blocks, &prof_kind_events,   &prof_kind_values,   &prof_kind_counters,
+    &prof_kind_spans,  &prof_kind_sections, &prof_kind_frames,   &prof_kind_switches,
+    &prof_kind_fibers, &prof_kind_stalls,   &prof_kind_messages,
 };
 
 /* Users name a kind where they could also name these. */

@@ -8,6 +8,7 @@ kinds_dep = declare_dependency(
     'frames.c',
     'general.c',
     'list.c',
+    'messages.c',
     'spans.c',
     'switches.c',
     'values.c',
