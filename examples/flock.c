@@ -125,6 +125,8 @@ static void make_terrain(void)
     int octaves = 4 + (int)(terrain_seed % 3);
     PROF_VALUE("octaves", octaves);
     PROF_TEXT("landscape", octaves > 5 ? "mountains" : octaves > 4 ? "hills" : "plains");
+    PROF_LOG(octaves > 5 ? PROF_LOG_WARNING : PROF_LOG_INFO, "making terrain %u, of %d octaves",
+             terrain_seed, octaves);
     memset(terrain, 0, sizeof terrain);
     for (int octave = 0; octave < octaves; octave++)
         add_octave(octave);

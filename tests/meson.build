@@ -1,5 +1,5 @@
 test_includes = include_directories('.')
-support_dependencies = [formats_dep, cmocka]
+support_dependencies = [sql_dep, cmocka]
 support_dep = declare_dependency(
   link_with: static_library(
     'support',
@@ -23,7 +23,7 @@ subdir('plug-in')
 test_options = {
   'protocol': 'tap',
   'timeout': 600,
-  'depends': [subject, plug_ins, prof_cli, flock, fibers, squeeze, script],
+  'depends': [subject, plug_ins, prof_cli, sql_extension, flock, fibers, squeeze, script],
   'env': {
     'CMOCKA_MESSAGE_OUTPUT': 'TAP',
     'G_SLICE': 'always-malloc', # so that the sanitizers see GLib's small allocations
@@ -50,6 +50,9 @@ foreach name, source : {
   'clock': 'unit/clock_test.c',
   'index': 'unit/index_test.c',
   'convert': 'unit/convert_test.c',
+  'cursor': 'unit/cursor_test.c',
+  'future': 'unit/future_test.c',
+  'sql': 'unit/sql_test.c',
   'store': 'unit/store_test.c',
   'file': 'unit/file_test.c',
   'report': 'unit/report_test.c',
@@ -93,7 +96,7 @@ foreach name : ['cli', 'formats', 'imports', 'versions', 'samples', 'questions',
   test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
 endforeach
 
-foreach name : ['recovery', 'privacy', 'family']
+foreach name : ['recovery', 'privacy', 'family', 'records', 'query']
   test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
 endforeach
 test('places', find_program('end-to-end/places_test.sh'), kwargs: test_options)

@@ -22,6 +22,8 @@ LOOP(next, PROF_NEXT("step"))
 LOOP(named_block, PROF_BLOCK_NAMED("a name of 24 characters."))
 
 LOOP(event, PROF_EVENT("event"))
+LOOP(formatted_event, PROF_EVENT_FORMAT("%d left", i))
+LOOP(message, PROF_LOG(PROF_LOG_INFO, "%d left", i))
 LOOP(value, PROF_VALUE("value", i))
 LOOP(counter, PROF_COUNTER_ADD("counter", 1))
 
@@ -136,6 +138,7 @@ int main(int argc, char **argv)
     report("block of a site made at run time", compare_loops(made_block, block, clear), "x block",
            0);
     report("event", compare_loops(event, block, clear), "x block", 1);
+    report("message", compare_loops(message, formatted_event, clear), "x PROF_EVENT_FORMAT", 1);
     report("scalar value", compare_loops(value, block, clear), "x block", 1);
     report("counter update, uncontended", compare_loops(counter, block, clear), "x block", 1);
     return verdict();

@@ -80,6 +80,23 @@ static void explore(const char *path, void *result)
 #define MEDIAN_OF(visits, field) \
     median((double[]){(visits)[0].field, (visits)[1].field, (visits)[2].field}, 3)
 
+/* The whole of a `prof query`, the median of three, once the capture's index has been kept. */
+static double time_query(const char *path, const char *sql)
+{
+    double seconds[3];
+    for (int round = 0; round < 3; round++) {
+        int64_t before_ns = read_ns(CLOCK_MONOTONIC);
+        int status;
+        if (!g_spawn_sync(NULL, (char *[]){"prof", "query", (char *)path, (char *)sql, NULL}, NULL,
+                          G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL,
+                          &status, NULL) ||
+            status != 0)
+            g_error("the query has failed");
+        seconds[round] = seconds_since(before_ns);
+    }
+    return median(seconds, 3);
+}
+
 static void report_threads(long n_millions)
 {
     Visit first[3], again[3];
@@ -101,6 +118,13 @@ static void report_threads(long n_millions)
     report("  memory to open it and draw it at every zoom", MEDIAN_OF(first, megabytes), "MB", 512);
     report("  drawing 1920 x 1080 at every zoom, p99", MEDIAN_OF(first, draw_ms), "ms", 8);
     report("  drawing a new view until it is sharp, p99", MEDIAN_OF(first, sharp_ms), "ms", 0);
+    /* Its frames are the first thread's top-level blocks. */
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT b.name, count(*), sum(self_ns) FROM frames f JOIN blocks b "
+        "ON b.time_ns < f.end_ns + 1000000 AND b.end_ns > f.time_ns WHERE number = %ld GROUP BY 1",
+        n_millions * 1000000 / THREADS / 20);
+    report("  prof query, of a frame and the next millisecond", time_query("busy.prof", sql), "s",
+           0.2);
 }
 
 typedef struct {
@@ -127,7 +151,8 @@ static void ask(const char *path, void *result)
         answers->range = MAX(answers->range, seconds);
     }
     g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(tracks, GUINT_TO_POINTER(((ProfTrack *)prof_capture_get_tracks(capture)->pdata[0])->id));
+    g_hash_table_add(
+        tracks, GUINT_TO_POINTER(((ProfTrack *)prof_capture_get_tracks(capture)->pdata[0])->id));
     answers->thread_range = time_range(capture, (ProfScope){{prof_capture_get_begin_ns(capture) + 1,
                                                              prof_capture_get_end_ns(capture) - 1},
                                                             .tracks = tracks});
@@ -162,6 +187,10 @@ static void report_questions(void)
     report("  of nearly all of it, for a chosen thread", median(thread_ranges, ROUNDS), "s", 1);
     report("  search for a site that has a sixteenth of the blocks", median(searches, ROUNDS), "s",
            1);
+    report_at_least("  prof query, of every row",
+                    ASKED_BLOCKS /
+                        time_query("one.prof", "SELECT sum(self_ns), max(name) FROM blocks") / 1e6,
+                    "M/s", 5);
 }
 
 int main(int argc, char **argv)

@@ -35,6 +35,8 @@ static void record_the_rest(int number, const float *floats)
     PROF_EVENT("event", PROF_GROUP("group"), PROF_STATUS(PROF_FORCED), PROF_COLOR(PROF_RED_A200));
     PROF_EVENT_NAMED(prof_sized("sized!", 5));
     PROF_EVENT_FORMAT("plain");
+    PROF_LOG(PROF_LOG_INFO, "plain");
+    PROF_LOG(number ? PROF_LOG_WARNING : PROF_LOG_DEBUG, "%d left", number);
     PROF_VALUE("number", number + 1);
     PROF_VALUE("bits", flags.bits + 0);
     PROF_VALUE("pair", pair);

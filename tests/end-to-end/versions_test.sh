@@ -3,6 +3,7 @@
 #
 # version-1.prof went through the packet writer with made-up times. It has every kind of packet,
 # column, record, track and value. version-1.jsonl lists its finished records.
+# version-2.prof is that, merged with a process that has general records of every shape and type.
 # shellcheck source=tests/support/tap.sh
 . "$SOURCE/tests/support/tap.sh"
 
@@ -11,7 +12,7 @@ pinned=$SOURCE/tests/data/version-1
 # Without the keys that prof dump has gained since the list was made. jq would round the numbers.
 has_the_records() {
     output_of "$PROF" dump "$1" --json | sed -E -e 's/,"(pid|os_id|track|block_time_ns)":[0-9]+//g' \
-        -e '/"duration_ns"/s/,"block":"[^"]*"//' | LC_ALL=C sort | diff "$pinned.jsonl" -
+        -e '/"duration_ns"/s/,"block":"[^"]*"//' | LC_ALL=C sort | diff "${2:-$pinned}.jsonl" -
 }
 
 version_1_has_every_record() {
@@ -56,9 +57,20 @@ version_1_is_saved_again_with_every_record() {
     has_the_records again.prof
 }
 
+version_2_has_every_record_and_is_saved_again_with_them() {
+    second=$SOURCE/tests/data/version-2
+    od -An -tu1 -j8 -N1 "$second.prof" | grep -x ' *2'
+    has_the_records "$second.prof" "$second"
+    output_of "$PROF" info "$second.prof" --json | holds '.complete and .unfinished == 2 and .bookmarks == 1
+        and (.processes | map(.program)) == ["game", "server", "loader"]'
+    "$PROF" cut "$second.prof" --from 0ns -o again.prof
+    has_the_records again.prof "$second"
+}
+
 run_cases \
     version_1_has_every_record \
     version_1_has_its_facts_processes_tracks_and_losses \
     version_1_has_its_sites_and_bookmarks \
     version_1_has_its_pause_and_the_failure_that_would_explain_a_cut \
-    version_1_is_saved_again_with_every_record
+    version_1_is_saved_again_with_every_record \
+    version_2_has_every_record_and_is_saved_again_with_them

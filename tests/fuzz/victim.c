@@ -14,6 +14,14 @@ static void record_every_kind(void)
     PROF_BLOCK_NAMED("a run-time name");
     PROF_SPAN_BEGIN("span", &token);
     PROF_EVENT("event");
+    PROF_LOG(PROF_LOG_INFO, "a message");
+    prof_general(
+        prof_site_new(PROF_KIND_GENERAL, "site", 4, "", 0, "", 0, 0, 0),
+        "read took:duration head:bytes stack:stack", PROF_SHAPE_INTERVAL,
+        (struct prof_field[]){{PROF_FIELD_DURATION, .number = 9},
+                              {PROF_FIELD_BYTES, .data = "ab", .size_bytes = 2},
+                              {PROF_FIELD_STACK, .data = &begin_ns, .size_bytes = sizeof begin_ns}},
+        3);
     PROF_VALUE("value", 7);
     PROF_TEXT("text", "some words");
     PROF_ARRAY("array", numbers, 3);

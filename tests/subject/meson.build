@@ -10,6 +10,7 @@ subject = executable(
   'lives.c',
   'main.c',
   'queues.c',
+  'records.c',
   'scopes.cpp',
   'sites.c',
   is_windows ? ['windows/scenarios.c', 'windows/system.c'] : [

@@ -23,9 +23,9 @@ static const char *const names[] = {"one", "Два", "three three"};
 
 const char *story_site_name(guint32 descriptor)
 {
-    static const char *const all[] = {"site 0", "site 1", "site 2", "site 3", "site 4",
-                                      "menu",   "level",  "given",  "span",   "event",
-                                      "number", "text",   "counter"};
+    static const char *const all[] = {"site 0", "site 1", "site 2",  "site 3", "site 4",
+                                      "menu",   "level",  "given",   "span",   "event",
+                                      "number", "text",   "counter", "log"};
     return descriptor == PROF_DESCRIPTOR_STALL       ? "profiler stall"
            : descriptor < PROF_DESCRIPTOR_FIRST_SITE ? ""
                                                      : all[descriptor - PROF_DESCRIPTOR_FIRST_SITE];
@@ -115,6 +115,19 @@ static void add_point(Story *story, Teller *teller, struct prof_run_writer *run)
     prof_run_point(run, &point);
 }
 
+static void add_message(Story *story, Teller *teller, struct prof_run_writer *run)
+{
+    Thing *thing =
+        add(story, teller, PROF_LANE_MARKS, STORY_MESSAGE, teller->now_ns, teller->now_ns);
+    thing->parent = teller->depth > 0 ? teller->blocks[teller->depth - 1] : NULL;
+    thing->number = draw(story, 4);
+    thing->name = names[draw(story, 3)];
+    prof_run_general(run, &(struct prof_general){teller->now_ns, STORY_MESSAGE, .n_fields = 2},
+                     (struct prof_field[]){{PROF_FIELD_INTEGER, .number = thing->number},
+                                           {PROF_FIELD_TEXT, .data = thing->name,
+                                            .size_bytes = strlen(thing->name)}});
+}
+
 static void write_interval(struct prof_run_writer *run, const Thing *thing)
 {
     prof_run_interval(run, &(struct prof_interval){(enum prof_lane)thing->lane, thing->descriptor,
@@ -149,6 +162,8 @@ static void add_thread_record(Story *story, Teller *teller, struct prof_run_writ
         teller->switched_ns = kind == 92 ? teller->switched_ns : end_ns;
     } else if (kind < 80) {
         begin_or_end(story, teller, run);
+    } else if (kind == 96) {
+        add_message(story, teller, run);
     } else if (kind == 95) {
         change_section(story, teller, run);
     } else if (kind > 97 && teller->track.id == STORY_MAIN) {
@@ -215,13 +230,14 @@ static void define_sites(ProfWriter *writer)
     for (guint32 id = PROF_DESCRIPTOR_FIRST_SITE; id < STORY_SITES_END; id++) {
         static const guint8 kinds[] = {PROF_KIND_SECTION, PROF_KIND_SECTION, PROF_KIND_BLOCK,
                                        PROF_KIND_SPAN,    PROF_KIND_EVENT,   PROF_KIND_VALUE,
-                                       PROF_KIND_VALUE,   PROF_KIND_COUNTER};
-        prof_writer_define(writer, &(struct prof_descriptor){id, id, story_site_name(id), "tell",
-                                                             "story.c", group_of(id), 0,
-                                                             id < STORY_FIRST_SECTION
-                                                                 ? PROF_KIND_BLOCK
-                                                                 : kinds[id - STORY_FIRST_SECTION],
-                                                             .status = PROF_ON});
+                                       PROF_KIND_VALUE,   PROF_KIND_COUNTER, PROF_KIND_GENERAL};
+        prof_writer_define(
+            writer,
+            &(struct prof_descriptor){
+                id, id, story_site_name(id), "tell", "story.c", group_of(id), 0,
+                id < STORY_FIRST_SECTION ? PROF_KIND_BLOCK : kinds[id - STORY_FIRST_SECTION],
+                .status = PROF_ON,
+                .schema = id == STORY_MESSAGE ? "message level:integer:a|b|c|d text:text" : NULL});
     }
 }
 

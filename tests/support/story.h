@@ -20,6 +20,7 @@ enum {
     STORY_NUMBER,
     STORY_TEXT,
     STORY_COUNTER,
+    STORY_MESSAGE, /* its number is its level, and its name its text */
     STORY_SITES_END,
 };
 

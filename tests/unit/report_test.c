@@ -27,13 +27,13 @@ enum {
 
 static int kind_of(const Thing *thing)
 {
-    return thing->descriptor < PROF_DESCRIPTOR_FIRST_SITE ? -1
-           : thing->descriptor == STORY_COUNTER           ? PROF_KIND_COUNTER
-           : thing->lane == PROF_LANE_SERIES              ? PROF_KIND_VALUE
-           : thing->lane == PROF_LANE_POINTS              ? PROF_KIND_EVENT
-           : thing->lane == PROF_LANE_SPANS               ? PROF_KIND_SPAN
-           : thing->lane == PROF_LANE_SECTIONS            ? PROF_KIND_SECTION
-                                                          : PROF_KIND_BLOCK;
+    return thing->descriptor < PROF_DESCRIPTOR_FIRST_SITE || thing->descriptor == STORY_MESSAGE ? -1
+           : thing->descriptor == STORY_COUNTER ? PROF_KIND_COUNTER
+           : thing->lane == PROF_LANE_SERIES    ? PROF_KIND_VALUE
+           : thing->lane == PROF_LANE_POINTS    ? PROF_KIND_EVENT
+           : thing->lane == PROF_LANE_SPANS     ? PROF_KIND_SPAN
+           : thing->lane == PROF_LANE_SECTIONS  ? PROF_KIND_SECTION
+                                                : PROF_KIND_BLOCK;
 }
 
 static gboolean is_of_row(const Thing *thing, const ProfTally *tally, ProfGroupBy by)

@@ -118,7 +118,9 @@ char *prof_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *printable = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    /* A message often ends its line, out of habit. */
+    for (const char *at = valid; *at && (at == valid || strcmp(at, "\n") != 0);
+         at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         g_string_append_unichar(printable, is_control(c) ? 0xfffd : c);
     }

@@ -29,7 +29,8 @@ ProfWords prof_words_count(guint64 count);
 /* "1 block", "1,200 blocks". */
 ProfWords prof_words_counted(guint64 count, const char *noun);
 
-/* Valid UTF-8 on one line: bad bytes and control characters become U+FFFD. */
+/* Valid UTF-8 on one line: bad bytes and control characters become U+FFFD, but for a line
+ * feed at the end, which is left out. */
 char *prof_printable(const char *text);
 
 /* The number, from 1, of the first pattern with * and ? that the name matches. Or 0. */

@@ -10,14 +10,16 @@ enum {
     PROF_EXIT_USAGE,
 };
 
+#define PROF_LIST "@LIST@"
+
 typedef struct ProfCommand ProfCommand;
 
 struct ProfCommand {
     const char *name;
     const char *operands; /* for the usage line */
     const char *summary;
-    const char *details;            /* shown under the options; may be NULL */
-    char *(*dup_details)(void);     /* in place of those, if they must be made */
+    const char *details;     /* shown under the options; may be NULL */
+    char *(*dup_list)(void); /* makes what PROF_LIST stands for, in those and in the options */
     const GOptionEntry *options[8]; /* lists, of which the last is NULL */
     int fewest_operands, most_operands;
     gboolean takes_command; /* whose options are not ours */
@@ -51,6 +53,9 @@ void prof_say_warnings(const ProfCapture *capture, const char *path);
 /* Finds `word` among NULL-terminated `choices`. If it is not there, says so, and returns -1. */
 int prof_choose(const ProfCommand *command, const char *option, const char *word,
                 const char *const *choices);
+
+/* "a, b or c". It takes over the words. */
+char *prof_dup_alternatives(GStrv words);
 
 /* Opens and indexes a file, with progress and warnings. NULL once the error has been said. */
 ProfCapture *prof_load_aloud(const char *path);

@@ -10,10 +10,7 @@ static int element = PROF_ALL_ELEMENTS;
 
 static const GOptionEntry options[] = {
     {"of", 0, 0, G_OPTION_ARG_STRING, &kind_word,
-     "Only blocks, events, values, counters, spans, sections, messages, frames, switches, fibers "
-     "or "
-     "stalls; or another kind that prof info lists",
-     "KIND"},
+     "Only " PROF_LIST "; or another kind that prof info lists", "KIND"},
     {"index", 0, 0, G_OPTION_ARG_INT, &element, "Only this element of each array", "N"},
     {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print a line of JSON for each", NULL},
     {0},
@@ -89,13 +86,25 @@ static void print_record(const ProfKind *kind, ProfCapture *capture, ProfRecord 
     (as_json ? print_json : print_words)(kind, capture, &record);
 }
 
+static GStrv dup_plurals(const ProfKinds *kinds)
+{
+    GStrv plurals = g_new0(char *, kinds->all->len + 1);
+    for (guint i = 0; i < kinds->all->len; i++)
+        plurals[i] = g_strdup(((const ProfKind *)kinds->all->pdata[i])->plural);
+    return plurals;
+}
+
+static char *dup_kinds(void)
+{
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(NULL);
+    return prof_dup_alternatives(dup_plurals(kinds));
+}
+
 /* NULL once it has said what is wrong. */
 static const ProfKind *choose_kind(const ProfCommand *command, const ProfKinds *kinds)
 {
-    g_autofree const char **plurals = g_new0(const char *, kinds->all->len + 1);
-    for (guint i = 0; i < kinds->all->len; i++)
-        plurals[i] = ((const ProfKind *)kinds->all->pdata[i])->plural;
-    int chosen = prof_choose(command, "--of", kind_word, plurals);
+    g_auto(GStrv) plurals = dup_plurals(kinds);
+    int chosen = prof_choose(command, "--of", kind_word, (const char *const *)plurals);
     return chosen < 0 ? NULL : kinds->all->pdata[chosen];
 }
 
@@ -130,6 +139,7 @@ const ProfCommand prof_dump_command = {
     .operands = "FILE [--of KIND] [--match REGEX] [OPTION...]",
     .summary = "Print a line for each block, event, value and so on",
     .details = "On each thread, those of one kind are in the order in which they ended.",
+    .dup_list = dup_kinds,
     .options = {options, prof_range_options, prof_filter_options, prof_level_options},
     .fewest_operands = 1,
     .most_operands = 1,

@@ -10,8 +10,7 @@ static const GOptionEntry options[] = {
     {"format", 0, 0, G_OPTION_ARG_STRING, &format_word,
      "prof, easy, chrome, html or csv, whatever the file's name", "FORMAT"},
     {"of", 0, 0, G_OPTION_ARG_STRING, &table_word,
-     "For CSV: stats (the default), frames, messages or blocks; or another table of prof stats",
-     "TABLE"},
+     "For CSV: " PROF_LIST ", of which the first is the default", "TABLE"},
     {0},
 };
 
@@ -66,11 +65,17 @@ static int run(const ProfCommand *command, char **operands)
     return PROF_EXIT_OK;
 }
 
+static char *dup_tables(void)
+{
+    return prof_dup_alternatives(prof_format_csv.dup_tables(NULL));
+}
+
 const ProfCommand prof_export_command = {
     .name = "export",
     .operands = "FILE -o FILE.prof|json|html|csv [--format easy] [OPTION...]",
     .summary = "Write a capture as a web page, a Chrome trace, CSV, or for easy_profiler",
     .details = "Like every command, it also reads easy_profiler's files and Chrome traces.",
+    .dup_list = dup_tables,
     .options = {options, prof_range_options, prof_budget_options},
     .fewest_operands = 1,
     .most_operands = 1,

@@ -25,17 +25,31 @@ static void print_help(FILE *to)
                 to);
 }
 
+/* Either may be NULL. */
+static const char *fill_in(const char *help, const char *list)
+{
+    if (!help || !list)
+        return help;
+    g_autoptr(GString) text = g_string_new(help);
+    g_string_replace(text, PROF_LIST, list, 1);
+    return g_intern_string(text->str);
+}
+
 static int run(const ProfCommand *command, char **arguments)
 {
     g_autofree char *name = g_strconcat("prof ", command->name, NULL);
     g_set_prgname(name);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
     g_option_context_set_summary(context, command->summary);
-    g_autofree char *details =
-        command->dup_details ? command->dup_details() : g_strdup(command->details);
-    g_option_context_set_description(context, details);
-    for (const GOptionEntry *const *options = command->options; *options; options++)
-        g_option_context_add_main_entries(context, *options, NULL);
+    g_autofree char *list = command->dup_list ? command->dup_list() : NULL;
+    g_option_context_set_description(context, fill_in(command->details, list));
+    for (const GOptionEntry *const *options = command->options; *options; options++) {
+        for (const GOptionEntry *option = *options; option->long_name; option++) {
+            GOptionEntry own[] = {*option, {0}};
+            own->description = fill_in(option->description, list);
+            g_option_context_add_main_entries(context, own, NULL);
+        }
+    }
     g_option_context_set_strict_posix(context, command->takes_command);
 
     g_auto(GStrv) rest = g_strdupv(arguments);

@@ -213,25 +213,22 @@ static int run(const ProfCommand *command, char **operands)
                : say_failure(db);
 }
 
-static char *dup_details(void)
+static char *dup_tables(void)
 {
-    g_autofree char *schema = dup_schema(NULL);
-    return g_strconcat(
-        "The SQL is SQLite's, with percentile(x, p) beside its aggregates. Times are nanoseconds\n"
-        "from the beginning of the capture. With no SQL, it lists the file's tables, which may be\n"
-        "more than these:\n\n",
-        schema,
-        "\nFor example:\n\n"
-        "  prof query run.prof \"SELECT name, percentile(duration_ns, 99) FROM blocks GROUP BY "
-        "name\"",
-        NULL);
+    return dup_schema(NULL);
 }
 
 const ProfCommand prof_query_command = {
     .name = "query",
     .operands = "FILE [SQL] [--json | --csv]",
     .summary = "Answer a question in SQL",
-    .dup_details = dup_details,
+    .details =
+        "The SQL is SQLite's, with percentile(x, p) beside its aggregates. Times are nanoseconds\n"
+        "from the beginning of the capture. With no SQL, it lists the file's tables, which may be\n"
+        "more than these:\n\n" PROF_LIST "\nFor example:\n\n"
+        "  prof query run.prof \"SELECT name, percentile(duration_ns, 99) FROM blocks GROUP BY "
+        "name\"",
+    .dup_list = dup_tables,
     .options = {options, prof_frames_options},
     .fewest_operands = 1,
     .most_operands = 2,

@@ -9,10 +9,7 @@ static const char *kind_word = "blocks", *by_word = "site";
 
 static const GOptionEntry options[] = {
     {"of", 0, 0, G_OPTION_ARG_STRING, &kind_word,
-     "blocks (the default), events, values, counters, spans, sections, messages, frames, threads "
-     "or "
-     "bookmarks; or another kind that prof info lists",
-     "KIND"},
+     PROF_LIST ", of which the first is the default; or another kind that prof info lists", "KIND"},
     {"by", 0, 0, G_OPTION_ARG_STRING, &by_word,
      "A row for each site (the default), name, section or time; or for each value:NAME in a site's "
      "blocks",
@@ -142,6 +139,11 @@ static int run(const ProfCommand *command, char **operands)
                                                            : PROF_EXIT_USAGE;
 }
 
+static char *dup_tables(void)
+{
+    return prof_dup_alternatives(prof_tables_dup_names(NULL));
+}
+
 const ProfCommand prof_stats_command = {
     .name = "stats",
     .operands = "FILE [OPTION...]",
@@ -156,6 +158,7 @@ const ProfCommand prof_stats_command = {
         "  prof stats run.prof --of messages --level warning\n"
         "  prof stats run.prof --frames-of request --frame worst --explain\n"
         "  prof stats run.prof --tree --thread main --from 2s --to 3s",
+    .dup_list = dup_tables,
     .options = {options, prof_range_options, prof_filter_options, prof_level_options,
                 prof_preset_options, prof_budget_options, prof_listing_options},
     .fewest_operands = 1,

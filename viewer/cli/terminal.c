@@ -67,6 +67,15 @@ int prof_choose(const ProfCommand *command, const char *option, const char *word
     return -1;
 }
 
+char *prof_dup_alternatives(GStrv words)
+{
+    GString *text = g_string_new(NULL);
+    for (char **word = words; *word; word++)
+        g_string_append_printf(text, "%s%s", word == words ? "" : word[1] ? ", " : " or ", *word);
+    g_strfreev(words);
+    return g_string_free(text, FALSE);
+}
+
 static gint64 deaf_until_us;
 
 static void report(double fraction, gpointer verb)
