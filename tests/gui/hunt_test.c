@@ -10,6 +10,8 @@
 #include "gui/timeline/overview.h"
 #include "gui/timeline/stage.h"
 #include "gui/widgets/busy.h"
+#include "reader/query/frames.h"
+#include "support/child.h"
 #include "support/invented.h"
 #include "support/play.h"
 
@@ -387,6 +389,85 @@ TEST(long_work_shows_its_progress_and_is_cancelled_with_a_click)
     RUN_UNTIL(was_cancelled && !find_control("Cancel"));
 }
 
+static void open_recording(const char *scenario)
+{
+    prof_capture_unref(child_record(scenario, TO_FILE));
+    open_and_wait("out.prof");
+    RUN_UNTIL(*read_table());
+}
+
+static guint count_rows(void)
+{
+    const ProfListing *listing =
+        prof_sheet_table_get_listing(PROF_SHEET_TABLE(find_widget(PROF_TYPE_SHEET_TABLE)));
+    return listing ? listing->rows->len : 0;
+}
+
+static void type_filter(const char *text)
+{
+    gtk_editable_set_text(GTK_EDITABLE(find_control("Filter the Table (/)")), text);
+}
+
+TEST(messages_are_filtered_by_level_and_text_and_lead_to_their_places)
+{
+    open_recording("messages");
+    click_label("More");
+    click_label("Messages");
+    RUN_UNTIL(count_rows() == 8);
+    choose_in_list("All Levels", 2);
+    RUN_UNTIL(count_rows() == 3 && find_label("From warning"));
+    type_filter("WORKER");
+    RUN_UNTIL(count_rows() == 1);
+    click_label("worker 0 failed");
+    const ProfPick *pick = &get_view()->selection;
+    RUN_UNTIL(pick->is_set);
+    assert_int_equal(pick->lane, PROF_LANE_MARKS);
+    assert_string_equal(pick->data, "worker 0 failed");
+}
+
+TEST(a_filter_finds_messages_beyond_those_that_are_listed)
+{
+    prof_capture_unref(child_record("many_messages", TO_FILE));
+    open_and_wait("out.prof");
+    act("view.table::messages");
+    RUN_UNTIL(count_rows() == PROF_MOST_ROWS && find_label_with("the first 250,000 of 300,000"));
+    type_filter("message 29999");
+    RUN_UNTIL(count_rows() == 10);
+    type_filter("");
+    RUN_UNTIL(count_rows() == PROF_MOST_ROWS);
+}
+
+TEST(a_site_is_split_by_a_value_and_plotted_against_it)
+{
+    open_recording("requests");
+    click_label("request");
+    RUN_UNTIL(find_control("Durations Against a Value"));
+    choose_in_list("By Site", 4);
+    RUN_UNTIL(find_label_with("By Value: ") &&
+              count_rows() == (find_label("By Value: size") ? 3 : 2));
+    assert_true(g_str_has_prefix(read_table(), "request "));
+}
+
+TEST(the_strips_menu_makes_a_block_the_frames)
+{
+    open_recording("requests");
+    ProfCapture *capture = prof_viewport_get_capture(get_viewport());
+    click(find_control("Choose What the Frames Are"));
+    click_label("A Block");
+    RUN_UNTIL(find_label_in(GTK_TYPE_POPOVER, "request"));
+    assert_true(gtk_widget_activate_action(find_control("Choose What the Frames Are"), "frames.of",
+                                           "s", "request"));
+    close_popover();
+    RUN_UNTIL(prof_capture_count_frames(capture) == 60);
+    click_label("Explain the Slowest Frame");
+    RUN_UNTIL(find_label_in(PROF_TYPE_FRAME_PAGE, "query"));
+    assert_true(selected_ns() >= 150000000);
+
+    gtk_widget_activate_action(find_control("Choose What the Frames Are"), "frames.of", "s", "");
+    RUN_UNTIL(prof_capture_count_frames(capture) == 39 &&
+              !prof_viewport_get_frame(get_viewport())->is_set);
+}
+
 int main(void)
 {
     g_set_prgname("prof-viewer");
@@ -402,6 +483,10 @@ int main(void)
         IN_WINDOW(a_site_in_depth_leads_to_its_slowest_call_its_callees_and_its_values),
         IN_WINDOW(absent_source_is_said_to_be_and_one_located_file_maps_the_rest),
         IN_WINDOW(search_counts_steps_takes_a_least_duration_and_explains_a_bad_expression),
+        IN_WINDOW(messages_are_filtered_by_level_and_text_and_lead_to_their_places),
+        IN_WINDOW(a_filter_finds_messages_beyond_those_that_are_listed),
+        IN_WINDOW(a_site_is_split_by_a_value_and_plotted_against_it),
+        IN_WINDOW(the_strips_menu_makes_a_block_the_frames),
         IN_WINDOW(two_captures_are_compared_and_move_together_or_apart),
         IN_WINDOW(a_trace_opens_is_never_saved_over_and_is_exported),
         IN_WINDOW(several_files_open_on_one_timeline),

@@ -105,7 +105,7 @@ void prof_draw_scatter(cairo_t *cr, ProfPainter *painter, const ProfSiteDetails 
         double place;
         const ProfBucket *bucket = prof_scatter_get_bucket(scatter, i, &place);
         draw_bucket(cr, painter, details, bucket, is_logarithmic,
-                    prof_painter_snap(painter, place * (width - 3)), 3);
+                    prof_painter_snap(painter, place * (width - 4)), 4);
     }
     draw_most(cr, painter, details, width);
     ProfStyle style = scatter->style == PROF_STYLE_FLOAT || scatter->style == PROF_STYLE_DOUBLE

@@ -14,6 +14,7 @@ enum {
     TALLEST_IN_MEDIANS = 5,
     /* With fewer top-level blocks than this, they say less than the threads' activity does. */
     FEWEST_UNMARKED_FRAMES = 8,
+    MENU_WIDTH = 34, /* the window has a button in the corner */
 };
 
 typedef struct {
@@ -82,7 +83,8 @@ static void draw_budget(const ProfScene *scene, double budget_ns, double share)
     cairo_restore(scene->cr);
 
     g_autofree char *label = g_strconcat(
-        scene->view->budget_ns || prof_capture_get_figures(scene->capture).origin.budget_ns
+        scene->view->budget_ns || (prof_capture_get_figures(scene->capture).origin.budget_ns &&
+                                   !prof_capture_get_frames(scene->capture).choice)
             ? "budget "
             : "budget (1.5 × median) ",
         prof_words_duration(budget_ns).text, NULL);
@@ -90,7 +92,7 @@ static void draw_budget(const ProfScene *scene, double budget_ns, double share)
     prof_set_color(scene->cr, theme->faint_text, 1);
     if (scene->view->width > 3 * width)
         prof_painter_write(scene->painter, scene->cr, label, PROF_TEXT_PLAIN,
-                           scene->view->width - width - 10, 11, width);
+                           scene->view->width - width - MENU_WIDTH, 11, width);
 }
 
 /* The GPU's time in the frame whose bar begins at a cell. Where frames are narrower than a cell,

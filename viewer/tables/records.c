@@ -5,7 +5,8 @@
 enum {
     /* Of all rows, where those are asked for. */
     MOST_MIB = 1024,
-    MAIN_WIDTH = 40,
+    MAIN_WIDTH = 24,
+    THREAD_WIDTH = 16,
 };
 
 typedef struct {
@@ -57,6 +58,7 @@ static void add_columns(Work *work, const ProfKind *kind)
     ProfSheet *sheet = &work->report->sheet;
     add_column(work, &prof_field_time, TRUE, FALSE);
     add_column(work, &prof_field_thread, work->question->table->takes & PROF_TAKES_THREADS, FALSE);
+    sheet->columns[sheet->n_columns - 1].width = THREAD_WIDTH;
     sheet->main_column = sheet->n_columns;
     add_column(work, &prof_field_name, !kind->hides_name, FALSE);
     for (const ProfField *const *field = kind->fields; *field; field++) {
@@ -69,13 +71,19 @@ static void add_columns(Work *work, const ProfKind *kind)
     prof_sheet_add_location(sheet);
 }
 
+static guint8 level_of(const ProfRecord *record)
+{
+    return record->general && record->general->n_fields > 0 ? (guint8)record->fields[0].number : 0;
+}
+
 /* It is lent until the next. */
 static Row *make_row(Work *work, const ProfRecord *record)
 {
     GByteArray *bytes =
         g_byte_array_set_size(work->scratch, sizeof(Row) + work->n_fields * sizeof(Cell));
     ProfPlace place = prof_record_get_place(record);
-    *(Row *)bytes->data = (Row){{{.site = record->site}, place}, work->n_read};
+    *(Row *)bytes->data =
+        (Row){{{.site = record->site, .level = level_of(record)}, place}, work->n_read};
     for (guint i = 0; i < work->n_fields; i++) {
         ProfDatum datum;
         prof_field_get(work->fields[i], work->report->capture, record, &datum);

@@ -14,6 +14,7 @@ typedef struct ProfRow {
     guint32 index;              /* in its report */
     guint16 depth;
     guint8 has_children;
+    guint8 level; /* of a record whose site has levels, which gives it its colour */
 } ProfRow;
 
 /* A key from another and a number. */

@@ -129,7 +129,7 @@ static void add_table_row(yajl_gen json, const ProfListing *listing, const ProfR
     const ProfSheet *sheet = &listing->report->sheet;
     yajl_gen_map_open(json);
     if (row->site)
-        prof_json_count(json, "color", row->site->color);
+        prof_json_count(json, "color", prof_site_get_mark_color(row->site, row->level));
     open_list(json, "cells");
     for (int column = 0; column < sheet->n_columns; column++) {
         if (!(listing->columns >> column & 1))

@@ -1,6 +1,7 @@
 #include "gui/tables/cell.h"
 
 #include "gui/widgets/canvas.h"
+#include "kinds/list.h"
 
 enum {
     INDENT = 14,
@@ -51,7 +52,7 @@ static guint32 color_of(const ProfSheet *sheet, const ProfRow *row)
 {
     int column = prof_sheet_find_column(sheet, "color");
     if (row->site || column == PROF_UNSORTED)
-        return row->site ? row->site->color : PROF_NO_COLOR;
+        return row->site ? prof_site_get_mark_color(row->site, row->level) : PROF_NO_COLOR;
     ProfDatum datum;
     prof_sheet_get(sheet, row, column, &datum);
     return datum.text ? (guint32)g_ascii_strtoull(datum.text + 1, NULL, 16) : PROF_NO_COLOR;
