@@ -111,7 +111,8 @@ static bool take_fields(struct prof_chunk_reader *reader, const uint64_t *words,
             (field->type == PROF_FIELD_TEXT && size > PROF_TEXT_MAX_BYTES))
             return false;
         field->data = data;
-        field->size_bytes = (size_t)size;
+        field->size_bytes =
+            field->type == PROF_FIELD_TEXT ? strnlen(data, (size_t)size) : (size_t)size;
         data += size;
     }
     return true;

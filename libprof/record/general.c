@@ -29,7 +29,11 @@ static int64_t put_data(const struct prof_field *field, size_t room)
     }
 
     room = room < PROF_TEXT_MAX_BYTES ? room : PROF_TEXT_MAX_BYTES;
-    struct prof_fitted text = prof_text_fit(field->data, field->size_bytes, room - MARK_BYTES);
+    /* The encoder looks for a NUL in a text that fits, which spares this thread. */
+    struct prof_fitted text =
+        field->size_bytes <= room - MARK_BYTES
+            ? (struct prof_fitted){field->data, field->size_bytes, false}
+            : prof_text_fit(field->data, field->size_bytes, room - MARK_BYTES);
     return prof_stream_put_bytes(STREAM, text.text, text.length) &&
                    (!text.is_cut || prof_stream_put_bytes(STREAM, PROF_TEXT_CUT_MARK, MARK_BYTES))
                ? (int64_t)text.length + (text.is_cut ? MARK_BYTES : 0)

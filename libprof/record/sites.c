@@ -63,5 +63,7 @@ struct prof_text prof_format(const char *format, ...)
     int length = vsnprintf(text, PROF_SCRATCH_BYTES, format, arguments);
     va_end(arguments);
     errno = saved_errno;
-    return (struct prof_text){length < 0 ? format : text, PROF_TERMINATED};
+    return length < 0 ? (struct prof_text){format, PROF_TERMINATED}
+                      : (struct prof_text){text, length < PROF_SCRATCH_BYTES ? (size_t)length
+                                                                             : PROF_TERMINATED};
 }

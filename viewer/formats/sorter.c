@@ -1,10 +1,13 @@
-/* Items are sorted a batch at a time, and the batches are then merged through a heap. */
+/* Items are sorted a batch at a time, and the batches are then merged through a heap. One batch is
+ * sorted and written on a thread of its own while the next is filled. */
 #include "formats/sorter.h"
 
 #include "base/scratch.h"
 
+#include <pthread.h>
+
 enum {
-    BUFFER_BYTES = 128 << 10
+    BUFFER_BYTES = 72 << 10 /* which holds any item */
 };
 
 /* A batch on the disk. */
@@ -14,13 +17,22 @@ typedef struct {
     guint64 buffer[BUFFER_BYTES / sizeof(guint64)];
 } Batch;
 
-struct ProfSorter {
-    gsize memory_bytes, used_bytes;
+/* A batch in memory. */
+typedef struct {
     guint8 *memory;
-    GPtrArray *items; /* those in memory */
-    guint n_given;
-    gboolean is_giving;
+    gsize used_bytes;
+    GPtrArray *items;
+} Pile;
 
+struct ProfSorter {
+    gsize pile_bytes;
+    Pile filling;
+    guint n_given;
+    gboolean is_giving, is_spilling;
+
+    /* While it `is_spilling`, the rest is that thread's. */
+    pthread_t spiller;
+    Pile spilled;
     struct prof_file file;
     guint64 file_bytes;
     GPtrArray *batches; /* a heap, while giving */
@@ -51,22 +63,38 @@ static int compare_pointers(gconstpointer a, gconstpointer b)
 ProfSorter *prof_sorter_new(gsize memory_bytes)
 {
     ProfSorter *sorter = g_new0(ProfSorter, 1);
-    sorter->memory_bytes = memory_bytes;
-    sorter->memory = g_malloc(memory_bytes + BUFFER_BYTES);
-    sorter->items = g_ptr_array_new();
+    sorter->pile_bytes = memory_bytes / 2;
+    sorter->filling = (Pile){g_malloc(sorter->pile_bytes + BUFFER_BYTES), 0, g_ptr_array_new()};
+    sorter->spilled = (Pile){g_malloc(sorter->pile_bytes + BUFFER_BYTES), 0, g_ptr_array_new()};
     sorter->batches = g_ptr_array_new_with_free_func(g_free);
     return sorter;
+}
+
+static void finish_spilling(ProfSorter *sorter)
+{
+    if (sorter->is_spilling)
+        pthread_join(sorter->spiller, NULL);
+    sorter->is_spilling = FALSE;
+}
+
+static void clear_piles(ProfSorter *sorter)
+{
+    Pile *piles[] = {&sorter->filling, &sorter->spilled};
+    for (size_t i = 0; i < G_N_ELEMENTS(piles); i++) {
+        g_clear_pointer(&piles[i]->memory, g_free);
+        g_clear_pointer(&piles[i]->items, g_ptr_array_unref);
+    }
 }
 
 void prof_sorter_free(ProfSorter *sorter)
 {
     if (!sorter)
         return;
+    finish_spilling(sorter);
+    clear_piles(sorter);
     prof_file_close(&sorter->file);
     g_ptr_array_unref(sorter->batches);
-    g_ptr_array_unref(sorter->items);
     g_clear_error(&sorter->error);
-    g_free(sorter->memory);
     g_free(sorter);
 }
 
@@ -76,15 +104,17 @@ static void note(ProfSorter *sorter, const char *verb, int code)
         prof_fail_on_file(&sorter->error, verb, "a file in the cache directory", code);
 }
 
-static void spill(ProfSorter *sorter)
+static void *write_spilled(void *data)
 {
+    ProfSorter *sorter = data;
+    GPtrArray *items = sorter->spilled.items;
     if (!sorter->file.is_open && !sorter->error)
         prof_open_scratch(&sorter->file, &sorter->error);
-    g_ptr_array_sort(sorter->items, compare_pointers);
+    g_ptr_array_sort(items, compare_pointers);
     Batch *batch = g_new0(Batch, 1);
     batch->offset = sorter->file_bytes;
-    for (guint i = 0; i <= sorter->items->len && !sorter->error; i++) {
-        const ProfItem *item = i < sorter->items->len ? sorter->items->pdata[i] : NULL;
+    for (guint i = 0; i <= items->len && !sorter->error; i++) {
+        const ProfItem *item = i < items->len ? items->pdata[i] : NULL;
         if (!item || batch->to + size_of(item) > BUFFER_BYTES) {
             note(sorter, "write",
                  prof_file_write(&sorter->file, sorter->file_bytes, batch->buffer, batch->to));
@@ -98,20 +128,33 @@ static void spill(ProfSorter *sorter)
     }
     batch->end = sorter->file_bytes;
     g_ptr_array_add(sorter->batches, batch);
-    g_ptr_array_set_size(sorter->items, 0);
-    sorter->used_bytes = 0;
+    g_ptr_array_set_size(items, 0);
+    sorter->spilled.used_bytes = 0;
+    return NULL;
+}
+
+static void spill(ProfSorter *sorter)
+{
+    finish_spilling(sorter);
+    Pile empty = sorter->spilled;
+    sorter->spilled = sorter->filling;
+    sorter->filling = empty;
+    sorter->is_spilling = pthread_create(&sorter->spiller, NULL, write_spilled, sorter) == 0;
+    if (!sorter->is_spilling)
+        write_spilled(sorter);
 }
 
 void prof_sorter_add(ProfSorter *sorter, const ProfItem *item, const void *data)
 {
-    if (sorter->used_bytes >= sorter->memory_bytes)
+    Pile *pile = &sorter->filling;
+    if (pile->used_bytes >= sorter->pile_bytes)
         spill(sorter);
-    ProfItem *copy = memset(sorter->memory + sorter->used_bytes, 0, size_of(item));
+    ProfItem *copy = memset(pile->memory + pile->used_bytes, 0, size_of(item));
     *copy = *item;
     if (item->size_bytes)
         memcpy(copy + 1, data, item->size_bytes);
-    sorter->used_bytes += size_of(item);
-    g_ptr_array_add(sorter->items, copy);
+    pile->used_bytes += size_of(item);
+    g_ptr_array_add(pile->items, copy);
 }
 
 static const ProfItem *head_of(const Batch *batch)
@@ -152,12 +195,14 @@ static void sift_down(GPtrArray *heap, guint at)
 static void begin_giving(ProfSorter *sorter)
 {
     sorter->is_giving = TRUE;
+    finish_spilling(sorter);
     if (sorter->batches->len == 0) {
-        g_ptr_array_sort(sorter->items, compare_pointers);
+        g_ptr_array_sort(sorter->filling.items, compare_pointers);
         return;
     }
     spill(sorter);
-    g_clear_pointer(&sorter->memory, g_free);
+    finish_spilling(sorter);
+    clear_piles(sorter);
     for (guint i = sorter->batches->len; i > 0; i--)
         if (!fill(sorter, sorter->batches->pdata[i - 1]))
             g_ptr_array_remove_index_fast(sorter->batches, i - 1);
@@ -179,11 +224,13 @@ const ProfItem *prof_sorter_next(ProfSorter *sorter)
     }
     if (heap->len > 0)
         return head_of(heap->pdata[0]);
-    return sorter->n_given < sorter->items->len ? sorter->items->pdata[sorter->n_given++] : NULL;
+    const GPtrArray *items = sorter->filling.items;
+    return items && sorter->n_given < items->len ? items->pdata[sorter->n_given++] : NULL;
 }
 
-gboolean prof_sorter_check(const ProfSorter *sorter, GError **error)
+gboolean prof_sorter_check(ProfSorter *sorter, GError **error)
 {
+    finish_spilling(sorter);
     if (sorter->error)
         g_propagate_error(error, g_error_copy(sorter->error));
     return !sorter->error;

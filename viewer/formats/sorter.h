@@ -35,4 +35,4 @@ static inline const guint8 *prof_item_data(const ProfItem *item)
 }
 
 /* FALSE if items have been lost to a disk that failed. */
-gboolean prof_sorter_check(const ProfSorter *sorter, GError **error);
+gboolean prof_sorter_check(ProfSorter *sorter, GError **error);

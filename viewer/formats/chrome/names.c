@@ -12,6 +12,12 @@ typedef struct {
     const char *first, *second;
 } Pair;
 
+/* What was last found in a table. Neighbouring events mostly have the same thread and arguments. */
+typedef struct {
+    const Pair *key; /* the table's, or NULL */
+    gpointer id;
+} Recent;
+
 typedef struct {
     struct prof_process process;
     guint32 shared_tracks[2];
@@ -24,6 +30,7 @@ struct ProfNames {
     GHashTable *threads, *site_ids[KINDS]; /* by Pair */
     GHashTable *counter_names;
     gsize name_bytes[KINDS];
+    Recent recent_thread, recent_sites[KINDS];
     gboolean has_overflowed;
 };
 
@@ -68,9 +75,12 @@ void prof_names_free(ProfNames *names)
 }
 
 /* 0 if it is not there. */
-static guint32 look_up(GHashTable *table, Pair key)
+static guint32 look_up(GHashTable *table, Recent *recent, Pair key)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(table, &key));
+    if ((!recent->key || !is_same_pair(recent->key, &key)) &&
+        !g_hash_table_lookup_extended(table, &key, (gpointer *)&recent->key, &recent->id))
+        *recent = (Recent){0};
+    return GPOINTER_TO_UINT(recent->id);
 }
 
 /* Keys are as the file has them, which for a name that is not UTF-8 is not how it is shown. */
@@ -120,7 +130,7 @@ static Process *find_process(ProfNames *names, const char *id)
 guint32 prof_names_find_thread(ProfNames *names, const char *process, const char *thread)
 {
     Pair key = {or_zero(process), or_zero(thread)};
-    guint32 id = look_up(names->threads, key);
+    guint32 id = look_up(names->threads, &names->recent_thread, key);
     if (!id) {
         id = prof_builder_add_track(
             names->builder,
@@ -177,13 +187,13 @@ guint32 prof_names_find_site(ProfNames *names, enum prof_kind kind, const char *
 {
     *own_name = NULL;
     Pair key = {name, category};
-    guint32 id = look_up(names->site_ids[kind], key);
+    guint32 id = look_up(names->site_ids[kind], &names->recent_sites[kind], key);
     if (!id && (g_hash_table_size(names->site_ids[kind]) >= MOST_SITES ||
                 names->name_bytes[kind] >= MOST_NAME_BYTES)) {
         names->has_overflowed = TRUE;
         *own_name = name;
         key = (Pair){"(other names)", ""};
-        id = look_up(names->site_ids[kind], key);
+        id = look_up(names->site_ids[kind], &names->recent_sites[kind], key);
     }
     return id ? id : add_site(names, kind, key);
 }
