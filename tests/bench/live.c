@@ -28,7 +28,7 @@ static void watch(ProfCapture *capture, GArray *delays_ms)
     g_autoptr(Screen) screen = screen_new(capture);
     for (gint64 shown_ns = 0; !g_atomic_int_get(&has_ended); g_usleep(POLL_US)) {
         PROF_CAPTURE_LOCKED(capture);
-        screen->view.span_ns = SHOWN_NS;
+        screen->view.visible_ns = SHOWN_NS;
         screen->view.from_ns = (double)(prof_capture_get_end_ns(capture) -
                                         prof_capture_get_begin_ns(capture) - SHOWN_NS);
         screen_draw(screen);

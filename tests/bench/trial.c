@@ -114,11 +114,11 @@ void screen_tour(Screen *screen, double share, GArray *draws_ms, GArray *views_m
 {
     ProfView *view = &screen->view;
     ProfCapture *capture = screen->scene.capture;
-    for (prof_view_fit_all(view, capture); view->span_ns > 1000;
+    for (prof_view_fit_all(view, capture); view->visible_ns > 1000;
          prof_view_zoom(view, capture, 1.4, share * view->width)) {
         for (int step = 0; step < 4; step++) {
             draw_until_sharp(screen, draws_ms, views_ms);
-            view->from_ns += view->span_ns / (step < 2 ? 20 : -20);
+            view->from_ns += view->visible_ns / (step < 2 ? 20 : -20);
         }
     }
 }

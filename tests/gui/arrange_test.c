@@ -235,7 +235,7 @@ TEST(the_window_remembers_its_layout)
 TEST(back_and_forward_bring_back_the_view_and_its_frame)
 {
     open_play((Play){.n_frames = 200, .hitch_frame = 50});
-    double all_ns = get_view()->span_ns;
+    double all_ns = get_view()->visible_ns;
     send_input("key e");
     RUN_UNTIL(find_label("Frame 50"));
     double from_ns = get_view()->from_ns;
@@ -244,7 +244,7 @@ TEST(back_and_forward_bring_back_the_view_and_its_frame)
     send_input("key alt+Left");
     RUN_UNTIL(find_label("Frame 50") && get_view()->from_ns == from_ns);
     click(find_control("Back (Alt+Left)"));
-    RUN_UNTIL(!find_label("Frame 50") && get_view()->span_ns == all_ns &&
+    RUN_UNTIL(!find_label("Frame 50") && get_view()->visible_ns == all_ns &&
               strstr(read_table(), "audio 200 "));
     point_at(find_widget(PROF_TYPE_TIMELINE), 400, 100);
     send_input("click 9");

@@ -79,7 +79,7 @@ TEST(three_clicks_lead_from_a_red_bar_to_the_line_that_was_slow)
     point_at(strip, 0.75 * gtk_widget_get_width(strip), 60);
     send_input("click 1");
     RUN_UNTIL(find_label_with("Frame 7,500 · 14.") && find_label_in(PROF_TYPE_FRAME_PAGE, "audio"));
-    assert_true(get_view()->span_ns < 20e6);
+    assert_true(get_view()->visible_ns < 20e6);
     GtkWidget *cause = find_label_in(PROF_TYPE_FRAME_PAGE, "audio");
     assert_int_equal(gtk_list_box_row_get_index(
                          GTK_LIST_BOX_ROW(gtk_widget_get_ancestor(cause, GTK_TYPE_LIST_BOX_ROW))),
@@ -220,7 +220,7 @@ TEST(a_site_in_depth_leads_to_its_slowest_call_its_callees_and_its_values)
     assert_non_null(find_label_with("0 to 99, mean 49.5"));
     click(find_label_with("main, at 1.1"));
     RUN_UNTIL(strcmp(name_of_selection(), "update") == 0 && selected_ns() > 8500000);
-    assert_true(get_view()->span_ns < 50e6);
+    assert_true(get_view()->visible_ns < 50e6);
 
     send_input("key 0 key shift+Right");
     click(find_control("Logarithmic Durations"));
@@ -307,7 +307,7 @@ TEST(two_captures_are_compared_and_move_together_or_apart)
     send_input("key w w d");
     assert_true(view_of_stage(0)->from_ns > 0 &&
                 view_of_stage(1)->from_ns == view_of_stage(0)->from_ns &&
-                view_of_stage(1)->span_ns == view_of_stage(0)->span_ns);
+                view_of_stage(1)->visible_ns == view_of_stage(0)->visible_ns);
     click_label("Together");
     send_input("key d");
     double offset_ns = view_of_stage(0)->from_ns - view_of_stage(1)->from_ns;

@@ -213,7 +213,7 @@ TEST(a_click_on_the_strip_goes_to_that_frame)
     const ProfSlice *frame = &get_view()->selection.slice;
     RUN_UNTIL(get_view()->selection.is_set);
     assert_int_equal(frame->descriptor, PROF_DESCRIPTOR_FRAME);
-    assert_true(get_view()->span_ns < 1.2 * (double)(frame->end_ns - frame->begin_ns));
+    assert_true(get_view()->visible_ns < 1.2 * (double)(frame->end_ns - frame->begin_ns));
 }
 
 static void open_invented(void)
@@ -225,18 +225,18 @@ static void open_invented(void)
 
 static double time_at(double x)
 {
-    return get_view()->from_ns + x / get_view()->width * get_view()->span_ns;
+    return get_view()->from_ns + x / get_view()->width * get_view()->visible_ns;
 }
 
 TEST(the_wheel_drags_and_keys_move_the_view)
 {
     open_invented();
     GtkWidget *timeline = find_widget(PROF_TYPE_TIMELINE);
-    double all_ns = get_view()->span_ns, pointed_ns = time_at(300);
+    double all_ns = get_view()->visible_ns, pointed_ns = time_at(300);
     point_at(timeline, 300, 200);
     send_input("click --repeat 5 --delay 1 4");
-    RUN_UNTIL(get_view()->span_ns < all_ns / 5);
-    double pixel_ns = get_view()->span_ns / get_view()->width;
+    RUN_UNTIL(get_view()->visible_ns < all_ns / 5);
+    double pixel_ns = get_view()->visible_ns / get_view()->width;
     assert_true(fabs(time_at(300) - pointed_ns) < 8 * pixel_ns);
 
     pointed_ns = time_at(300);
@@ -245,16 +245,16 @@ TEST(the_wheel_drags_and_keys_move_the_view)
     assert_false(get_view()->selection.is_set);
 
     send_input("mousedown 3 mousemove_relative 50 0 mousemove_relative 50 0 mouseup 3");
-    RUN_UNTIL(get_view()->span_ns < 120 * pixel_ns);
+    RUN_UNTIL(get_view()->visible_ns < 120 * pixel_ns);
     assert_true(time_at(0) < pointed_ns && time_at(100) > pointed_ns);
 
     double from_ns = get_view()->from_ns;
     send_input("key d");
     RUN_UNTIL(get_view()->from_ns > from_ns);
     send_input("key --repeat 40 --delay 1 w");
-    RUN_UNTIL(get_view()->span_ns == 10);
+    RUN_UNTIL(get_view()->visible_ns == 10);
     send_input("key 0");
-    RUN_UNTIL(get_view()->span_ns == all_ns);
+    RUN_UNTIL(get_view()->visible_ns == all_ns);
 }
 
 TEST(hovering_describes_a_block_and_a_click_selects_it)
@@ -269,7 +269,7 @@ TEST(hovering_describes_a_block_and_a_click_selects_it)
     RUN_UNTIL(find_label_with("timed · Duration "));
     const ProfSlice *block = &get_view()->selection.slice;
     send_input("key w w w f");
-    RUN_UNTIL(fabs(get_view()->span_ns * 0.9 - (double)(block->end_ns - block->begin_ns)) < 1);
+    RUN_UNTIL(fabs(get_view()->visible_ns * 0.9 - (double)(block->end_ns - block->begin_ns)) < 1);
 }
 
 static void open_recorded(const char *scenario)
@@ -305,7 +305,7 @@ TEST(values_show_on_their_block_and_an_array_is_inspected_by_index)
     prof_viewport_fit_all(get_viewport());
     point_at_band(PROF_LANE_SERIES, "shorts",
                   prof_viewport_get_capture(get_viewport())->figures.end_ns -
-                      (gint64)(20 * get_view()->span_ns / get_view()->width));
+                      (gint64)(20 * get_view()->visible_ns / get_view()->width));
     RUN_UNTIL(find_label_with("[1, -2, 3]\n"));
 }
 

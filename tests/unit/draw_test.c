@@ -71,11 +71,11 @@ TEST(zooming_keeps_the_time_under_the_pointer_from_all_down_to_nanoseconds)
     invented_free(invented_new(shape));
     g_autoptr(ProfCapture) capture = load_capture("invented.prof");
     ProfView view = view_of_all(capture);
-    double before_ns = view.span_ns * 300 / WIDTH;
+    double before_ns = view.visible_ns * 300 / WIDTH;
     for (int i = 0; i < 100; i++)
         prof_view_zoom(&view, capture, 1.4, 300);
-    assert_true(view.span_ns == 10);
-    assert_true(fabs(view.from_ns + view.span_ns * 300 / WIDTH - before_ns) < 0.01);
+    assert_true(view.visible_ns == 10);
+    assert_true(fabs(view.from_ns + view.visible_ns * 300 / WIDTH - before_ns) < 0.01);
 
     for (int i = 0; i < 100; i++)
         prof_view_zoom(&view, capture, 1 / 1.4, 700);
@@ -102,9 +102,9 @@ TEST(the_longest_block_wins_its_pixel_at_either_scale)
 
     /* A quarter of a pixel wide, among thousands. */
     ProfView view = view_of_all(capture);
-    view.span_ns = 4.0 * WIDTH * (double)(spike->end_ns - spike->begin_ns);
+    view.visible_ns = 4.0 * WIDTH * (double)(spike->end_ns - spike->begin_ns);
     view.from_ns =
-        (double)(spike->begin_ns - capture->figures.begin_ns) - view.span_ns * 400.1 / WIDTH;
+        (double)(spike->begin_ns - capture->figures.begin_ns) - view.visible_ns * 400.1 / WIDTH;
     int y = find_height(capture, &view, spike);
     for (int scale = 1; scale <= 2; scale++) {
         cairo_surface_t *surface = draw(capture, &view, scale);

@@ -64,11 +64,11 @@ static ProfPicture *draw_timeline(ProfCapture *capture, const ProfScope *scope, 
     prof_view_init(&view, layout);
     prof_view_fit_all(&view, capture);
     view.from_ns = (double)MAX(scope->range.from_ns - prof_capture_get_begin_ns(capture), 0);
-    view.span_ns = MAX((scope->range.to_ns < PROF_TIME_LIMIT_NS
-                            ? (double)(scope->range.to_ns - prof_capture_get_begin_ns(capture))
-                            : view.span_ns) -
-                           view.from_ns,
-                       1);
+    view.visible_ns = MAX((scope->range.to_ns < PROF_TIME_LIMIT_NS
+                               ? (double)(scope->range.to_ns - prof_capture_get_begin_ns(capture))
+                               : view.visible_ns) -
+                              view.from_ns,
+                          1);
     view.width = width;
     view.budget_ns = preset->budget_ns;
     view.scope.groups = scope->groups;

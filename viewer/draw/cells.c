@@ -14,7 +14,7 @@ ProfGrid prof_grid_of(const ProfScene *scene)
     const ProfView *view = scene->view;
     int scale = scene->painter->scale;
     return (ProfGrid){prof_cells_count(scene), scale, prof_capture_get_begin_ns(scene->capture),
-                      view->from_ns, view->width * scale / view->span_ns};
+                      view->from_ns, view->width * scale / view->visible_ns};
 }
 
 void prof_cells_add_wide(const ProfGrid *grid, ProfCell *cells, const ProfSlice *slice,

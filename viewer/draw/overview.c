@@ -230,10 +230,10 @@ void prof_draw_overview(ProfScene *scene, ProfStripMemory *memory)
 void prof_draw_overview_window(const ProfScene *scene, const ProfView *timeline)
 {
     const ProfView *view = scene->view;
-    double pixel_ns = view->span_ns / view->width;
+    double pixel_ns = view->visible_ns / view->width;
     double from_x = CLAMP(round(timeline->from_ns / pixel_ns), 0, view->width - 3);
-    double to_x =
-        CLAMP(round((timeline->from_ns + timeline->span_ns) / pixel_ns), from_x + 3, view->width);
+    double to_x = CLAMP(round((timeline->from_ns + timeline->visible_ns) / pixel_ns), from_x + 3,
+                        view->width);
     if (from_x <= 0 && to_x >= view->width)
         return;
     prof_rounded_box(scene->cr, from_x + 0.5, CAPTION_HEIGHT - 1.5, to_x - from_x - 1,

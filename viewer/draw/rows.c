@@ -172,7 +172,7 @@ void prof_draw_rows(ProfScene *scene, const ProfBand *band, double top)
         .grid = prof_grid_of(scene),
         .shape_ns = band->row_height < LABELLED_HEIGHT
                         ? G_MAXINT64
-                        : (gint64)ceil(SHAPE_WIDTH * scene->view->span_ns / scene->view->width),
+                        : (gint64)ceil(SHAPE_WIDTH * scene->view->visible_ns / scene->view->width),
     };
     if (rows.first_row >= rows.end_row)
         return;

@@ -19,10 +19,10 @@ static Ticks find_ticks(const ProfScene *scene)
     const ProfView *view = scene->view;
     gint64 lead_ns = prof_capture_get_figures(scene->capture).origin.lead_ns;
     gint64 first_ns = MAX(lead_ns + (gint64)view->from_ns, 0),
-           last_ns = MAX(lead_ns + (gint64)(view->from_ns + view->span_ns), 0);
+           last_ns = MAX(lead_ns + (gint64)(view->from_ns + view->visible_ns), 0);
     gint64 step_ns = 1;
     for (int i = 0; step_ns < PROF_TIME_LIMIT_NS; i++) {
-        double gap = (double)step_ns * view->width / view->span_ns;
+        double gap = (double)step_ns * view->width / view->visible_ns;
         if (gap >= LEAST_TICK_GAP &&
             gap >= 24 + 7.0 * (double)strlen(prof_words_moment(last_ns, last_ns, step_ns).text))
             break;

@@ -5,7 +5,7 @@ static ProfQuery begin_query(const ProfScene *scene, const ProfBand *band)
     const ProfView *view = scene->view;
     return (ProfQuery){
         .range = prof_view_range(view, scene->capture, 0, view->width),
-        .pixel_ns = view->span_ns / view->width / scene->painter->scale,
+        .pixel_ns = view->visible_ns / view->width / scene->painter->scale,
         .wanted = band->series ? PROF_NO_DESCRIPTOR : prof_view_get_highlight(view),
         .element = prof_view_element_of(view, band->series),
         .budget_us = scene->budget_us,

@@ -4,7 +4,7 @@
 #include "reader/query/pick.h"
 
 typedef struct {
-    double from_ns, span_ns, scroll_y;
+    double from_ns, visible_ns, scroll_y;
     ProfRange range;
     gboolean has_frame, has_selection;
     ProfPlace frame, selection;

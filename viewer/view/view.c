@@ -7,7 +7,7 @@
 
 void prof_view_init(ProfView *view, ProfLayout *layout)
 {
-    *view = (ProfView){.span_ns = 1e9,
+    *view = (ProfView){.visible_ns = 1e9,
                        .width = 1,
                        .layout = layout,
                        .scope = PROF_WHOLE_SCOPE,
@@ -45,7 +45,7 @@ static double duration_of(const ProfCapture *capture)
 ProfRange prof_view_range(const ProfView *view, const ProfCapture *capture, double from_x,
                           double to_x)
 {
-    double pixel_ns = view->span_ns / view->width;
+    double pixel_ns = view->visible_ns / view->width;
     return (ProfRange){
         prof_capture_get_begin_ns(capture) + (gint64)floor(view->from_ns + from_x * pixel_ns),
         prof_capture_get_begin_ns(capture) + (gint64)ceil(view->from_ns + to_x * pixel_ns)};
@@ -53,41 +53,41 @@ ProfRange prof_view_range(const ProfView *view, const ProfCapture *capture, doub
 
 static void move_to(ProfView *view, const ProfCapture *capture, double from_ns)
 {
-    double margin_ns = FIT_MARGIN * view->span_ns;
-    double latest_ns = duration_of(capture) + margin_ns - view->span_ns;
+    double margin_ns = FIT_MARGIN * view->visible_ns;
+    double latest_ns = duration_of(capture) + margin_ns - view->visible_ns;
     view->from_ns = CLAMP(from_ns, MIN(-margin_ns, latest_ns), MAX(-margin_ns, latest_ns));
 }
 
 void prof_view_zoom(ProfView *view, const ProfCapture *capture, double factor, double around_x)
 {
     double share = around_x / view->width;
-    double fixed_ns = view->from_ns + share * view->span_ns;
-    double widest_ns = MAX(duration_of(capture) / (1 - 2 * FIT_MARGIN), view->span_ns);
-    view->span_ns = CLAMP(view->span_ns / factor, NARROWEST_NS, widest_ns);
-    move_to(view, capture, fixed_ns - share * view->span_ns);
+    double fixed_ns = view->from_ns + share * view->visible_ns;
+    double widest_ns = MAX(duration_of(capture) / (1 - 2 * FIT_MARGIN), view->visible_ns);
+    view->visible_ns = CLAMP(view->visible_ns / factor, NARROWEST_NS, widest_ns);
+    move_to(view, capture, fixed_ns - share * view->visible_ns);
 }
 
 void prof_view_pan(ProfView *view, const ProfCapture *capture, double dx)
 {
-    move_to(view, capture, view->from_ns + dx * view->span_ns / view->width);
+    move_to(view, capture, view->from_ns + dx * view->visible_ns / view->width);
 }
 
 void prof_view_fit(ProfView *view, const ProfCapture *capture, ProfRange range)
 {
     double duration_ns = (double)(range.to_ns - range.from_ns);
-    view->span_ns = MAX(duration_ns / (1 - 2 * FIT_MARGIN), NARROWEST_NS);
+    view->visible_ns = MAX(duration_ns / (1 - 2 * FIT_MARGIN), NARROWEST_NS);
     move_to(view, capture,
             (double)(range.from_ns - prof_capture_get_begin_ns(capture)) -
-                (view->span_ns - duration_ns) / 2);
+                (view->visible_ns - duration_ns) / 2);
 }
 
 void prof_view_fit_all(ProfView *view, const ProfCapture *capture)
 {
     view->from_ns = 0;
-    view->span_ns = duration_of(capture);
+    view->visible_ns = duration_of(capture);
 }
 
 void prof_view_follow(ProfView *view, const ProfCapture *capture)
 {
-    view->from_ns = MAX(duration_of(capture) - view->span_ns, 0);
+    view->from_ns = MAX(duration_of(capture) - view->visible_ns, 0);
 }

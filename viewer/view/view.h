@@ -9,7 +9,7 @@
 /* All that it points to is lent. */
 typedef struct {
     /* Since the capture's beginning, which keeps a double exact to well under a nanosecond. */
-    double from_ns, span_ns;
+    double from_ns, visible_ns;
     double width, height;
     double scroll_y;
     ProfLayout *layout;
@@ -46,7 +46,7 @@ static inline int prof_view_element_of(const ProfView *view, const ProfSeries *s
 static inline double prof_view_x(const ProfView *view, const ProfCapture *capture, gint64 time_ns)
 {
     return ((double)(time_ns - prof_capture_get_begin_ns(capture)) - view->from_ns) * view->width /
-           view->span_ns;
+           view->visible_ns;
 }
 
 /* The capture's times that lie between two positions, rounded outward. */

@@ -31,10 +31,11 @@ static void mirror(ProfCapturePage *self, ProfViewport *moved)
     const ProfView *view = prof_viewport_get_view(moved),
                    *other = prof_viewport_get_view(viewport_of(self, !leader));
     double from_ns = view->from_ns + (leader ? -self->offset_ns : self->offset_ns);
-    if (ABS(from_ns - other->from_ns) < 1e-6 * view->span_ns && view->span_ns == other->span_ns)
+    if (ABS(from_ns - other->from_ns) < 1e-6 * view->visible_ns &&
+        view->visible_ns == other->visible_ns)
         return;
     self->is_mirroring = TRUE;
-    prof_viewport_place(viewport_of(self, !leader), from_ns, view->span_ns);
+    prof_viewport_place(viewport_of(self, !leader), from_ns, view->visible_ns);
     self->is_mirroring = FALSE;
 }
 

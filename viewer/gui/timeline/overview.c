@@ -40,15 +40,15 @@ static void pick_at(ProfOverview *self, double x, ProfPick *pick)
 
 static gboolean shows_all(ProfOverview *self)
 {
-    return prof_viewport_get_view(self->viewport)->span_ns > 0.9 * self->view.span_ns;
+    return prof_viewport_get_view(self->viewport)->visible_ns > 0.9 * self->view.visible_ns;
 }
 
 static void center_on(ProfOverview *self, double x)
 {
     const ProfView *timeline = prof_viewport_get_view(self->viewport);
-    double from_ns = x / self->view.width * self->view.span_ns - timeline->span_ns / 2;
+    double from_ns = x / self->view.width * self->view.visible_ns - timeline->visible_ns / 2;
     prof_viewport_pan(self->viewport,
-                      (from_ns - timeline->from_ns) / timeline->span_ns * timeline->width);
+                      (from_ns - timeline->from_ns) / timeline->visible_ns * timeline->width);
 }
 
 static void on_motion(ProfOverview *self, double x, double y)

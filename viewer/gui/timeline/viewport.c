@@ -111,7 +111,7 @@ static ProfStop get_stop(const ProfViewport *self)
 {
     const ProfView *view = &self->view;
     return (ProfStop){view->from_ns,
-                      view->span_ns,
+                      view->visible_ns,
                       view->scroll_y,
                       view->scope.range,
                       self->frame.is_set,
@@ -150,7 +150,7 @@ void prof_viewport_step(ProfViewport *self, gboolean is_forward)
                                                    stop.frame.track == stop.selection.track));
     self->site = view->selection.is_set && !is_frame ? stop.selection.descriptor : view->highlight;
     view->scope.range = stop.range;
-    prof_viewport_place(self, stop.from_ns, stop.span_ns);
+    prof_viewport_place(self, stop.from_ns, stop.visible_ns);
     prof_viewport_set_scroll(self, stop.scroll_y);
     g_signal_emit_by_name(self, "scoped");
     g_signal_emit_by_name(self, "selected",
@@ -196,7 +196,7 @@ void prof_viewport_fit_selection(ProfViewport *self)
     const ProfPick *pick = &self->view.selection;
     /* An instant has no width to fit, so it is centred, ten times closer. */
     gint64 reach_ns =
-        prof_lane_get_traits(pick->lane).is_instant ? (gint64)(self->view.span_ns / 20) : 0;
+        prof_lane_get_traits(pick->lane).is_instant ? (gint64)(self->view.visible_ns / 20) : 0;
     if (pick->is_set)
         prof_viewport_fit(
             self, (ProfRange){pick->slice.begin_ns - reach_ns, pick->slice.end_ns + reach_ns},
@@ -205,10 +205,10 @@ void prof_viewport_fit_selection(ProfViewport *self)
         prof_viewport_fit(self, self->view.scope.range, TRUE);
 }
 
-void prof_viewport_place(ProfViewport *self, double from_ns, double span_ns)
+void prof_viewport_place(ProfViewport *self, double from_ns, double visible_ns)
 {
     self->view.from_ns = from_ns;
-    self->view.span_ns = span_ns;
+    self->view.visible_ns = visible_ns;
     self->motion = STILL;
     prof_viewport_update(self);
 }
@@ -240,7 +240,7 @@ void prof_viewport_set_following(ProfViewport *self, gboolean following)
         return;
     if (following) {
         prof_viewport_leave(self, TRUE);
-        self->view.span_ns = MAX(self->view.span_ns, FOLLOWING_NARROWEST_NS);
+        self->view.visible_ns = MAX(self->view.visible_ns, FOLLOWING_NARROWEST_NS);
     }
     self->motion = following ? FOLLOWING : STILL;
     prof_viewport_update(self);

@@ -55,7 +55,7 @@ void prof_viewport_fit_all(ProfViewport *self);
 void prof_viewport_fit_selection(ProfViewport *self);
 
 /* As ProfView has them, and even out of the capture's reach. It is no step of the history. */
-void prof_viewport_place(ProfViewport *self, double from_ns, double span_ns);
+void prof_viewport_place(ProfViewport *self, double from_ns, double visible_ns);
 
 /* Scrolls to a track or a series, and shows it if it is hidden. */
 void prof_viewport_reveal(ProfViewport *self, gconstpointer owner);

@@ -15,7 +15,7 @@ enum {
 typedef struct {
     ProfSum total_ns, self_ns;
     guint64 count, min_ns, max_ns;
-    /* A histogram with 64 buckets to each doubling, of which only the span in use is held. While
+    /* A histogram with 64 buckets to each doubling, of which only the part in use is held. While
      * `n_buckets` is 0, `buckets` has the few durations themselves, which take less room. */
     guint32 first_bucket, n_buckets;
     guint64 *buckets;

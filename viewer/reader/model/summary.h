@@ -85,5 +85,5 @@ void prof_downsampler_begin(ProfDownsampler *downsampler, gint64 grain_ns, guint
 void prof_downsampler_add_blocks(ProfDownsampler *downsampler, const ProfSlice *blocks, gsize n);
 void prof_downsampler_add_summary(ProfDownsampler *downsampler, const ProfSummary *summary);
 
-/* Folds further, as far as it must and can, to leave `most_spans` beside one for each depth. */
+/* Folds further, as far as it must and can, to leave `most_slices` beside one for each depth. */
 ProfSummary *prof_downsampler_finish(ProfDownsampler *downsampler, gsize most_slices);
