@@ -41,10 +41,11 @@ static inline ProfStats *stats_for(ProfDigester *digester, guint32 id)
 
 static void tally_blocks(const Job *job, ProfLane lane, const ProfSlice *slices, guint n)
 {
-    guint64 n_blocks = 0, sites = 0;
+    guint64 n_blocks = 0, sites = 0, names = 0;
     for (const ProfSlice *slice = slices; slice < slices + n; slice++) {
         gboolean is_block = slice->descriptor >= PROF_DESCRIPTOR_FIRST_SITE;
-        sites |= PROF_SITE_BIT(slice->descriptor) | (slice->name ? PROF_NAMED_BIT : 0);
+        sites |= PROF_SITE_BIT(slice->descriptor);
+        names |= (uintptr_t)slice->name;
         if (G_UNLIKELY(slice->cut)) {
             job->run->n_cut += is_block;
             continue;
@@ -58,7 +59,7 @@ static void tally_blocks(const Job *job, ProfLane lane, const ProfSlice *slices,
             job->run->n_top_level++;
         }
     }
-    job->run->sites |= sites;
+    job->run->sites |= sites | (names ? PROF_NAMED_BIT : 0);
     job->run->n_blocks += n_blocks;
 }
 

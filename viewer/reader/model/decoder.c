@@ -1,19 +1,17 @@
 #include "reader/model/decoder.h"
 
+#include "os/memory.h"
 #include "reader/model/sample.h"
 
 #include <math.h>
 
 ProfDecoder *prof_decoder_new(void)
 {
-    /* Most of it is never touched, and so must not be cleared. */
-    ProfDecoder *decoder = g_new(ProfDecoder, 1);
-    decoder->code = 0;
-    for (int lane = 0; lane < PROF_LANES; lane++)
-        decoder->slices[lane] = g_new(ProfSlice, PROF_RUN_MAX_RECORDS);
+    /* Most of it is never touched. The heap would keep the rest after a question is answered. */
+    ProfDecoder *decoder = prof_memory_new(sizeof *decoder);
+    if (!decoder)
+        g_error("there is no memory for decoding");
     decoder->context = ZSTD_createDCtx();
-    decoder->stored = g_malloc(PROF_PACKET_MAX_BYTES);
-    decoder->payload = g_malloc(PROF_PAYLOAD_MAX_BYTES);
     return decoder;
 }
 
@@ -21,12 +19,8 @@ void prof_decoder_free(ProfDecoder *decoder)
 {
     if (!decoder)
         return;
-    for (int lane = 0; lane < PROF_LANES; lane++)
-        g_free(decoder->slices[lane]);
     ZSTD_freeDCtx(decoder->context);
-    g_free(decoder->stored);
-    g_free(decoder->payload);
-    g_free(decoder);
+    prof_memory_free(decoder);
 }
 
 struct prof_bytes prof_decoder_unpack(ProfDecoder *decoder, const struct prof_header *header,
@@ -144,7 +138,8 @@ gboolean prof_decoder_decode(ProfDecoder *decoder, const struct prof_run *run, g
 
     begin_ns = MAX(begin_ns, run->track.cutoff_ns);
     ProfSlice *ends[PROF_LANES];
-    memcpy(ends, decoder->slices, sizeof ends);
+    for (int lane = 0; lane < PROF_LANES; lane++)
+        ends[lane] = decoder->slices[lane];
     for (const struct prof_block *block = contents->blocks;
          block < contents->blocks + contents->n_blocks; block++)
         if (block->end_ns >= begin_ns && !block->is_open)

@@ -17,12 +17,12 @@ enum {
 
 /* What the last run held. Names are lent until the next packet is unpacked. */
 typedef struct {
-    ProfSlice *slices[PROF_LANES];
+    ProfSlice slices[PROF_LANES][PROF_RUN_MAX_RECORDS];
     guint n_slices[PROF_LANES];
     struct prof_run_contents contents;
 
     ZSTD_DCtx *context;
-    guint8 *stored, *payload;
+    guint8 stored[PROF_PACKET_MAX_BYTES], payload[PROF_PAYLOAD_MAX_BYTES];
     int code; /* of the last read: a negative errno, or 0 if the file gave its bytes */
 } ProfDecoder;
 
