@@ -118,13 +118,13 @@ static void report_threads(long n_millions)
     report("  memory to open it and draw it at every zoom", MEDIAN_OF(first, megabytes), "MB", 512);
     report("  drawing 1920 x 1080 at every zoom, p99", MEDIAN_OF(first, draw_ms), "ms", 8);
     report("  drawing a new view until it is sharp, p99", MEDIAN_OF(first, sharp_ms), "ms", 0);
-    /* Its frames are the first thread's top-level blocks. */
+    /* Its frames are the first thread's top-level blocks, which are far smaller than a game's. With
+     * the next 0.1 ms of all threads, one has some 20,000 blocks. */
     g_autofree char *sql = g_strdup_printf(
         "SELECT b.name, count(*), sum(self_ns) FROM frames f JOIN blocks b "
-        "ON b.time_ns < f.end_ns + 1000000 AND b.end_ns > f.time_ns WHERE number = %ld GROUP BY 1",
+        "ON b.time_ns < f.end_ns + 100000 AND b.end_ns > f.time_ns WHERE number = %ld GROUP BY 1",
         n_millions * 1000000 / THREADS / 20);
-    report("  prof query, of a frame and the next millisecond", time_query("busy.prof", sql), "s",
-           0.2);
+    report("  prof query, of a frame and the next 0.1 ms", time_query("busy.prof", sql), "s", 0.2);
 }
 
 typedef struct {
