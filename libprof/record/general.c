@@ -73,8 +73,11 @@ void prof_general(struct prof_site *site, const char *schema, enum prof_shape sh
     if (!prof_gate_admits(status) || !schema)
         return;
     struct prof_entry *entry = prof_site_entry(site);
-    if (!PROF_LIKELY(!entry || prof_entry_has_schema(entry)))
+    if (!PROF_LIKELY(!entry || prof_entry_has_schema(entry))) {
+        if (entry->descriptor.kind != PROF_KIND_GENERAL)
+            return;
         give_schema(entry, schema);
+    }
     if (!prof_gate_open(false))
         return;
 

@@ -18,6 +18,14 @@ the_help_lists_the_tables() {
     done
 }
 
+an_interval_joins_the_block_in_which_it_ends() {
+    exits 0 "$PROF" record -o out.prof -- "$SUBJECT" early_reads
+    output_of "$PROF" query out.prof "-- a comment is no option
+        SELECT count(*) AS n FROM blocks b CROSS JOIN reads r ON r.block_id = b.id" --json |
+        holds '. == [{n: 10}]'
+    output_of "$PROF" stats out.prof --json | holds 'map(.name) == ["finish"]'
+}
+
 an_answer_is_a_table_json_or_csv() {
     sql="SELECT b.name, t.name, duration_ns / 1e5 AS n, NULL AS none, x'00ff' AS blob, '=1' AS text
         FROM blocks b JOIN threads t ON t.id = thread_id WHERE b.name = 'outer';"
@@ -114,6 +122,7 @@ the_recipes_in_the_manual_work() {
 
 run_cases \
     the_help_lists_the_tables \
+    an_interval_joins_the_block_in_which_it_ends \
     an_answer_is_a_table_json_or_csv \
     values_keep_their_types \
     a_percentile_is_one_of_the_numbers_or_within_a_hundredth \

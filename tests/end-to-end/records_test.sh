@@ -152,6 +152,10 @@ END
     holds '[.traceEvents[] | select(.ph == "X") | .args | del(.big)]
         == [{n: 7, "data.url": "x", "data.at[0]": 1.5, "data.at[1]": true, result: -2, "tap.x": 3}, {n: "7"}]' <out.json
     holds '[.traceEvents[] | select(.ph == "C") | .name] | sort == ["fetch.size", "tap.x"]' <out.json
+    output_of "$PROF" dump out.json --of values --match fetch.size --json | holds '.type == "int64"'
+    echo '[{"ph":"X","name":"a","ts":1,"dur":2,"args":{"whole":2.0}}]' >trace.json
+    exits 0 "$PROF" export trace.json -o out.json
+    output_of "$PROF" dump out.json --of values --json | holds '.type == "double"'
 
     jq -n '[{ph: "X", name: "a", ts: 1, dur: 1, args: {list: [range(100)]}}]' >many.json
     exits 0 "$PROF" info many.json --json
@@ -185,7 +189,7 @@ a_span_an_event_or_a_threads_marks_are_the_frames() {
     exits 1 "$PROF" stats out.prof --frames-of second
     grep 'marks no frames' err
     exits 1 "$PROF" stats out.prof --frames-of absent
-    grep 'no block, span, section, event or thread is named “absent”' err
+    grep 'no site of blocks, spans, sections or events, is named “absent”' err
 }
 
 run_cases \

@@ -74,6 +74,20 @@ SCENARIO(own_kinds)
                  &(struct prof_field){PROF_FIELD_INTEGER, .number = -5}, 1);
 }
 
+/* Each read begins before the block in which it ends. The last site is of the wrong kind. */
+SCENARIO(early_reads)
+{
+    struct prof_site *pak = make_site("pak");
+    spin(2000000);
+    for (int i = 0; i < 10; i++) {
+        PROF_BLOCK("finish");
+        prof_general(pak, "read took:duration", PROF_SHAPE_INTERVAL,
+                     &(struct prof_field){PROF_FIELD_DURATION, .number = 1000000}, 1);
+    }
+    prof_general(prof_site_new(PROF_KIND_BLOCK, "wrong", PROF_TERMINATED, "", 0, "", 0, 0, 0),
+                 "read", PROF_SHAPE_INSTANT, NULL, 0);
+}
+
 static void serve(int number)
 {
     PROF_THREAD(number ? "second" : "first");

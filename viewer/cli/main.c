@@ -53,6 +53,13 @@ static int run(const ProfCommand *command, char **arguments)
     g_option_context_set_strict_posix(context, command->takes_command);
 
     g_auto(GStrv) rest = g_strdupv(arguments);
+    /* SQL may begin with a comment, which is no option. */
+    for (char **word = rest; *word && !command->takes_command; word++) {
+        if (g_str_has_prefix(*word, "--") && strchr(*word, '\n')) {
+            g_autofree char *sql = *word;
+            *word = g_strconcat(" ", sql, NULL);
+        }
+    }
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse_strv(context, &rest, &error))
         return prof_say_usage(command, "%s", error->message);

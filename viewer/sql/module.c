@@ -12,6 +12,8 @@ typedef struct {
     sqlite3_vtab head;
     const ProfSqlTable *table;
     double n_rows;
+    /* Or NULL. A subquery opens a cursor for each outer row, and goes on with what is decoded. */
+    ProfSqlReading *spare;
 } Table;
 
 typedef struct {
@@ -39,15 +41,25 @@ static int connect_table(sqlite3 *db, void *data, int argc G_GNUC_UNUSED,
     int code = sqlite3_declare_vtab(db, g_string_append_c(declaration, ')')->str);
     if (code != SQLITE_OK)
         return code;
-    PROF_CAPTURE_LOCKED(table->schema->capture);
+    PROF_CAPTURE_LOCKED(prof_sql_schema_ref(table->schema)->capture);
     *made = g_memdup2(&(Table){.table = table, .n_rows = (double)table->count(table) + 1},
                       sizeof(Table));
     return SQLITE_OK;
 }
 
-static int disconnect_table(sqlite3_vtab *table)
+static void free_reading(ProfSqlReading *reading)
 {
-    g_free(table);
+    if (reading && reading->table->reader->clear)
+        reading->table->reader->clear(reading);
+    g_free(reading);
+}
+
+static int disconnect_table(sqlite3_vtab *head)
+{
+    Table *own = (Table *)head;
+    free_reading(own->spare);
+    prof_sql_schema_unref(own->table->schema);
+    g_free(own);
     return SQLITE_OK;
 }
 
@@ -117,10 +129,11 @@ static int plan(sqlite3_vtab *head, sqlite3_index_info *info)
 
 static int open_cursor(sqlite3_vtab *head, sqlite3_vtab_cursor **made)
 {
-    const ProfSqlTable *table = ((Table *)head)->table;
+    Table *own = (Table *)head;
     Cursor *cursor = g_new0(Cursor, 1);
-    cursor->reading = g_malloc0(table->reader->size_bytes);
-    cursor->reading->table = table;
+    cursor->reading =
+        own->spare ? g_steal_pointer(&own->spare) : g_malloc0(own->table->reader->size_bytes);
+    cursor->reading->table = own->table;
     *made = &cursor->head;
     return SQLITE_OK;
 }
@@ -128,9 +141,9 @@ static int open_cursor(sqlite3_vtab *head, sqlite3_vtab_cursor **made)
 static int close_cursor(sqlite3_vtab_cursor *head)
 {
     Cursor *cursor = (Cursor *)head;
-    if (cursor->reading->table->reader->clear)
-        cursor->reading->table->reader->clear(cursor->reading);
-    g_free(cursor->reading);
+    Table *own = (Table *)head->pVtab;
+    free_reading(own->spare);
+    own->spare = cursor->reading;
     g_free(cursor->name);
     g_free(cursor);
     return SQLITE_OK;

@@ -51,18 +51,9 @@ static void keep_to_track(Reading *reading, guint32 id)
     g_hash_table_add(reading->scope.tracks = reading->one_track, GUINT_TO_POINTER(id));
 }
 
-/* FALSE if there can be no such record. */
-static gboolean choose_part(Reading *reading, ProfCapture *capture, ProfSelection *selection)
+static void choose_part(Reading *reading, ProfCapture *capture, ProfSelection *selection)
 {
     const ProfSqlLimits *limits = reading->conditions->limits;
-    if (is_one(limits[PROF_SQL_PARENT])) {
-        const ProfRecord *parent = prof_cursor_find(reading->cursor, limits[PROF_SQL_PARENT].least);
-        if (parent) {
-            reading->scope.range = (ProfRange){parent->begin_ns, parent->end_ns};
-            keep_to_track(reading, parent->track->id);
-        }
-        return parent != NULL;
-    }
     if (is_one(limits[PROF_SQL_THREAD]))
         keep_to_track(reading, (guint32)limits[PROF_SQL_THREAD].least);
     ProfRange touched = prof_sql_find_touched_range(reading->conditions, capture),
@@ -70,7 +61,6 @@ static gboolean choose_part(Reading *reading, ProfCapture *capture, ProfSelectio
                         prof_sql_place_time(limits[PROF_SQL_END].most, capture)};
     selection->is_touching = touched.from_ns != around.from_ns || touched.to_ns != around.to_ns;
     reading->scope.range = touched;
-    return TRUE;
 }
 
 static void select_records(ProfSqlReading *head, const ProfSqlConditions *conditions)
@@ -97,9 +87,14 @@ static void select_records(ProfSqlReading *head, const ProfSqlConditions *condit
         is_one(limits[PROF_SQL_SITE]) ? PROF_SITE_BIT((guint64)limits[PROF_SQL_SITE].least)
         : conditions->name            ? find_named_sites(reading, schema->capture, conditions->name)
                                       : 0;
-    reading->state = choose_part(reading, schema->capture, &selection) ? SCANNING : OVER;
-    if (reading->state == SCANNING)
+    reading->state = SCANNING;
+    if (!is_one(limits[PROF_SQL_PARENT])) {
+        choose_part(reading, schema->capture, &selection);
         prof_cursor_select(reading->cursor, &selection);
+    } else if (!prof_cursor_select_inside(reading->cursor, limits[PROF_SQL_PARENT].least,
+                                          selection)) {
+        reading->state = OVER;
+    }
 }
 
 /* It is far cheaper to pass over a row here than for SQLite to. */

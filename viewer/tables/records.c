@@ -169,7 +169,7 @@ gboolean prof_answer_records(ProfReport *report, const ProfQuestion *question,
         if (work.size_bytes > (guint64)MOST_MIB << 20)
             return prof_fail(
                 error, PROF_ERROR_QUESTION,
-                "there are too many %s to put in order: choose a range, or use prof dump",
+                "there are too many %s to put in order: choose a range, or use prof query --csv",
                 kind->plural);
     }
     keep_first(&work);

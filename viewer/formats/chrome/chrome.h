@@ -20,6 +20,7 @@
 #define PROF_CHROME_UNFINISHED "unfinished" /* an async slice that is a block with no end */
 #define PROF_CHROME_UPDATE "update"         /* a counter's total, when something has updated it */
 #define PROF_CHROME_SAMPLE "sample"         /* a counter's total, when nothing has updated it */
+#define PROF_CHROME_SPAN_VALUE "span-value" /* the same as the next, where it came with a span */
 #define PROF_CHROME_VALUE "value"           /* a counter or an instant that is a thread's value */
 #define PROF_CHROME_RECORD "record"         /* a general record, whose category is its kind */
 

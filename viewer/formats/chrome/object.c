@@ -190,10 +190,12 @@ static int on_text(void *data, const unsigned char *text, size_t length)
     return take_value(data, PROF_JSON_TEXT, text, length);
 }
 
-/* Some writers give every number a point, and 7.0 is the same id as 7. */
+/* Some writers give every number a point, and 7.0 is the same id as 7. An argument keeps its type.
+ */
 static int on_number(void *data, const char *text, size_t length)
 {
-    gboolean is_whole = length > 2 && memcmp(text + length - 2, ".0", 2) == 0;
+    gboolean is_whole =
+        !is_in_arguments(data) && length > 2 && memcmp(text + length - 2, ".0", 2) == 0;
     return take_value(data, PROF_JSON_NUMBER, text, is_whole ? length - 2 : length);
 }
 

@@ -323,11 +323,13 @@ static Omission omission_of(char phase)
 static void take_timed(Reader *reader, const ProfEvent *event, char phase, gint64 time_ns)
 {
     gboolean is_async = strchr("beSF", phase) != NULL;
-    gboolean is_value = has_role(event, PROF_CHROME_VALUE);
+    gboolean is_of_span = has_role(event, PROF_CHROME_SPAN_VALUE),
+             is_value = is_of_span || has_role(event, PROF_CHROME_VALUE);
     guint32 track =
-        (phase == 'C' && !is_value) || lane_of(event, is_async) == PROF_LANE_SPANS
+        (phase == 'C' && !is_value) || is_of_span || lane_of(event, is_async) == PROF_LANE_SPANS
             ? prof_names_find_shared_track(reader->names, FIELD(event, PROCESS),
-                                           phase == 'C' && !has_role(event, PROF_CHROME_SAMPLE))
+                                           phase == 'C' && !is_value &&
+                                               !has_role(event, PROF_CHROME_SAMPLE))
             : prof_names_find_thread(reader->names, FIELD(event, PROCESS), FIELD(event, THREAD));
     if (!track)
         return;

@@ -108,11 +108,17 @@ static void add_argument(Work *work, const char *key, const struct prof_point *p
                          gboolean as_number)
 {
     if (is_plotted(point)) {
+        ProfStyle style = prof_point_style(point, PROF_UNIT_COUNT);
+        ProfWords digits = prof_words_exact(prof_point_number(point, 0), style);
+        /* A whole float would be read back as an integer. */
+        if ((style == PROF_STYLE_FLOAT || style == PROF_STYLE_DOUBLE) &&
+            !strpbrk(digits.text, ".e"))
+            g_strlcat(digits.text, ".0", sizeof digits.text);
         prof_json_key(work->json, key);
-        prof_json_number(work->json, prof_point_number(point, 0),
-                         as_number && point->type == PROF_TYPE_BOOL
-                             ? PROF_STYLE_INTEGER
-                             : prof_point_style(point, PROF_UNIT_COUNT));
+        if (style == PROF_STYLE_BOOL && !as_number)
+            yajl_gen_bool(work->json, *digits.text != '0');
+        else
+            yajl_gen_number(work->json, digits.text, strlen(digits.text));
         return;
     }
     g_autofree char *words = point->type == PROF_TYPE_TEXT
@@ -269,10 +275,11 @@ static void add_point(Work *work, const ProfRecord *record)
         prof_json_text(work->json, "s", "t");
     if (point->key)
         add_id(work, point->key);
-    add_role(work, point->kind == PROF_KIND_VALUE && record->track->kind != PROF_TRACK_SHARED
-                       ? PROF_CHROME_VALUE
-                   : record->is_update ? PROF_CHROME_UPDATE
-                                       : PROF_CHROME_SAMPLE);
+    if (point->kind == PROF_KIND_VALUE)
+        add_role(work, record->track->kind == PROF_TRACK_SHARED ? PROF_CHROME_SPAN_VALUE
+                                                                : PROF_CHROME_VALUE);
+    else
+        add_role(work, record->is_update ? PROF_CHROME_UPDATE : PROF_CHROME_SAMPLE);
     prof_json_key(work->json, "args");
     yajl_gen_map_open(work->json);
     add_argument(work, "value", point, TRUE);

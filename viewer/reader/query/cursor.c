@@ -33,6 +33,13 @@ struct ProfCursor {
     ProfArguments *arguments;
     const ProfDescriptor *sites[KEPT_SITES];
 
+    /* The block that was found last. Its node is PROF_NO_NODE if it has no end. */
+    struct {
+        guint first_packet, last_packet;
+        guint32 node;
+        ProfScope scope;
+    } found;
+
     /* First the plan's steps are read, then the closings, and then come the abandoned blocks. */
     ProfPlan plan;
     GArray *closings, *abandoned;           /* the second has ProfRecord, and is NULL until then */
@@ -48,6 +55,7 @@ struct ProfCursor {
     guint32 lanes;
     ProfRange limits;
     guint32 block, point, general, open, n_backward;
+    guint32 end_block, end_general;
 
     ProfRecord record;
     struct prof_field fields[PROF_FIELD_LIMIT];
@@ -203,7 +211,7 @@ static const ProfRecord *next_before(ProfCursor *cursor, guint32 block)
         const struct prof_placed_general *general = &contents->generals[cursor->general];
         gboolean has_point = cursor->point < contents->n_points && point->around.n_blocks <= block;
         gboolean has_general =
-            cursor->general < contents->n_generals && general->around.n_blocks <= block;
+            cursor->general < cursor->end_general && general->around.n_blocks <= block;
         if (has_point && (!has_general || point->point.time_ns <= general->general.time_ns)) {
             cursor->point = point->point.time_ns > cursor->limits.to_ns ? contents->n_points
                                                                         : cursor->point + 1;
@@ -226,15 +234,15 @@ static const ProfRecord *next_in_run(ProfCursor *cursor)
 {
     const struct prof_run_contents *contents = cursor->run->contents;
     guint32 backward = cursor->selection.is_outer_first ? cursor->lanes & PROF_LANE_BIT(BLOCKS) : 0;
-    while (cursor->block < contents->n_blocks &&
+    while (cursor->block < cursor->end_block &&
            !wants_block(cursor, &contents->blocks[cursor->block], cursor->lanes & ~backward))
         cursor->block++;
     gboolean has_points =
-        cursor->point < contents->n_points || cursor->general < contents->n_generals;
+        cursor->point < contents->n_points || cursor->general < cursor->end_general;
     const ProfRecord *point = has_points ? next_before(cursor, cursor->block) : NULL;
     if (point)
         return point;
-    if (cursor->block < contents->n_blocks)
+    if (cursor->block < cursor->end_block)
         return give_block(cursor, cursor->block++);
 
     while (backward && cursor->n_backward < contents->n_blocks) {
@@ -257,6 +265,34 @@ static guint32 count_points_before(const struct prof_run_contents *contents, gin
             high = middle;
     }
     return low;
+}
+
+static guint32 count_generals_before(const struct prof_run_contents *contents, gint64 time_ns)
+{
+    guint32 low = 0;
+    for (guint32 high = contents->n_generals; low < high;) {
+        guint32 middle = low + (high - low) / 2;
+        if (contents->generals[middle].general.time_ns < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* What is in a block comes just before it. */
+static void keep_inside_found(ProfCursor *cursor)
+{
+    const struct prof_run_contents *contents = cursor->run->contents;
+    cursor->end_general = count_generals_before(contents, cursor->limits.to_ns + 1);
+    if (cursor->found.node == PROF_NO_NODE || cursor->run->packet != cursor->found.last_packet)
+        return;
+    const struct prof_block *found = &contents->blocks[cursor->found.node], *first = found;
+    while (first > contents->blocks &&
+           (first[-1].lane != PROF_LANE_BLOCKS || first[-1].depth > found->depth))
+        first--;
+    cursor->end_block = cursor->found.node;
+    cursor->block = MAX(cursor->block, (guint32)(first - contents->blocks));
 }
 
 /* FALSE if the capture has no track for it, which is then of no interest. */
@@ -287,8 +323,13 @@ static gboolean enter_run(ProfCursor *cursor, const ProfRun *run, guint32 lanes)
     cursor->block = lanes & ~(of_points | of_generals) ? 0 : contents->n_blocks;
     cursor->point = lanes & of_points ? count_points_before(contents, cursor->limits.from_ns)
                                       : contents->n_points;
-    cursor->general = lanes & of_generals ? 0 : contents->n_generals;
+    cursor->general = lanes & of_generals ? count_generals_before(contents, cursor->limits.from_ns)
+                                          : contents->n_generals;
+    cursor->end_block = contents->n_blocks;
+    cursor->end_general = contents->n_generals;
     cursor->open = cursor->n_backward = 0;
+    if (cursor->selection.scope == &cursor->found.scope)
+        keep_inside_found(cursor);
     return TRUE;
 }
 
@@ -483,6 +524,7 @@ void prof_cursor_free(ProfCursor *cursor)
         prof_run_cursor_clear(&packet->runs);
         g_free(packet->parents);
     }
+    prof_scope_clear(&cursor->found.scope);
     g_array_unref(cursor->closings);
     g_free(cursor);
 }
@@ -504,9 +546,10 @@ static const ProfRecord *follow_open(ProfCursor *cursor, guint32 depth)
            run->contents->track.id != track) {
     }
     const ProfParents *parents = run && enter_run(cursor, run, 0) ? cursor->packet->parents : NULL;
-    return parents && depth < parents->n_earlier_ids
-               ? give_block(cursor, parents->earlier_nodes[depth])
-               : record;
+    if (!parents || depth >= parents->n_earlier_ids)
+        return record;
+    cursor->found.last_packet = closing;
+    return give_block(cursor, cursor->found.node = parents->earlier_nodes[depth]);
 }
 
 static const ProfRecord *find_block(ProfCursor *cursor, gint64 id)
@@ -521,6 +564,8 @@ static const ProfRecord *find_block(ProfCursor *cursor, gint64 id)
 
     const struct prof_run_contents *contents = run->contents;
     guint32 node = (guint32)(id - run->first_id), depth = node - contents->n_blocks;
+    cursor->found.first_packet = cursor->found.last_packet = step.packet;
+    cursor->found.node = node < contents->n_blocks ? node : PROF_NO_NODE;
     if (node < contents->n_blocks)
         return give_block(cursor, node);
     return depth < contents->n_open &&
@@ -538,6 +583,25 @@ const ProfRecord *prof_cursor_find(ProfCursor *cursor, gint64 id)
     cursor->is_stopped = TRUE;
     cursor->run = NULL;
     return record && record->id == id ? record : NULL;
+}
+
+gboolean prof_cursor_select_inside(ProfCursor *cursor, gint64 id, ProfSelection selection)
+{
+    const ProfRecord *block = prof_cursor_find(cursor, id);
+    if (!block)
+        return FALSE;
+    ProfScope *scope = &cursor->found.scope;
+    scope->range = (ProfRange){block->begin_ns, block->end_ns};
+    scope->tracks = scope->tracks ? scope->tracks : g_hash_table_new(NULL, NULL);
+    g_hash_table_remove_all(scope->tracks);
+    g_hash_table_add(scope->tracks, GUINT_TO_POINTER(block->track->id));
+    selection.scope = scope;
+    selection.first_packet = cursor->found.first_packet;
+    selection.end_packet = cursor->found.node == PROF_NO_NODE ? 0 : cursor->found.last_packet + 1;
+    /* An interval is in the block in which it ends. */
+    selection.is_touching = selection.lanes & PROF_LANE_BIT(INTERVALS);
+    prof_cursor_select(cursor, &selection);
+    return TRUE;
 }
 
 gboolean prof_cursor_check(const ProfCursor *cursor, GError **error)

@@ -39,6 +39,10 @@ const ProfRecord *prof_cursor_next(ProfCursor *cursor);
  * selection is then over. */
 const ProfRecord *prof_cursor_find(ProfCursor *cursor, gint64 id);
 
+/* Selects what is in the block that has an id, at any depth, by a selection's lanes and sites.
+ * Others may come too. FALSE if there is no such block. */
+gboolean prof_cursor_select_inside(ProfCursor *cursor, gint64 id, ProfSelection selection);
+
 /* FALSE if records are missing because it was cancelled, or the file no longer gives what was
  * indexed, or a match was given up on. */
 gboolean prof_cursor_check(const ProfCursor *cursor, GError **error);

@@ -160,7 +160,8 @@ static gboolean check_choice(const Choice *choice, const ProfTrack *thread, GErr
                          thread->name);
     return thread || g_hash_table_size(choice->sites) > 0 ||
            prof_fail(error, PROF_ERROR_QUESTION,
-                     "no block, span, section, event or thread is named “%s”", choice->name);
+                     "no thread, and no site of blocks, spans, sections or events, is named “%s”",
+                     choice->name);
 }
 
 gboolean prof_capture_choose_frames(ProfCapture *capture, const char *name,
