@@ -1,7 +1,7 @@
 #include "cli/scope.h"
 #include "cli/trace.h"
 
-#include "reader/open/connection.h"
+#include "reader/open/live.h"
 #include "reader/open/programs.h"
 #include "reader/open/recovery.h"
 #include "reader/open/spool.h"
@@ -17,6 +17,7 @@ enum {
 static char *output, *seconds_word;
 static double seconds = G_MAXDOUBLE;
 static gint64 frames = G_MAXINT64;
+static gboolean with_children;
 static volatile sig_atomic_t interruptions;
 
 static const GOptionEntry options[] = {
@@ -25,6 +26,8 @@ static const GOptionEntry options[] = {
      "Stop after this many seconds, or after a time such as 500ms", "N"},
     {"frames", 0, 0, G_OPTION_ARG_INT64, &frames,
      "Keep the latest N frames, once there are that many", "N"},
+    {"children", 0, 0, G_OPTION_ARG_NONE, &with_children,
+     "Record the programs' child processes too, as they appear", NULL},
     {0},
 };
 
@@ -50,33 +53,31 @@ static char *describe(const ProfCapture *capture)
             .text);
 }
 
-/* Returns as prof_connection_receive() last did. */
-static int record(ProfConnection *connection, GError **error)
+/* Returns as prof_live_receive() last did. */
+static int record(ProfLive *live, GError **error)
 {
-    ProfCapture *capture = prof_connection_get_capture(connection);
+    ProfCapture *capture = prof_live_get_capture(live);
     gint64 began_us = g_get_monotonic_time();
-    prof_connection_set_groups(connection, prof_get_preset(NULL)->lists[PROF_PRESET_GROUPS]);
-    prof_connection_set_recording(connection, TRUE);
+    prof_live_set_groups(live, prof_get_preset(NULL)->lists[PROF_PRESET_GROUPS]);
+    prof_live_set_recording(live, TRUE);
     int state = 1;
     while (state > 0 && !interruptions && !has_enough(capture, began_us)) {
         gint64 left_us = began_us + (gint64)MIN(seconds * 1e6, 1e17) - g_get_monotonic_time();
-        state = prof_connection_receive(connection, CLAMP(left_us, 1000, 100000), error);
+        state = prof_live_receive(live, CLAMP(left_us, 1000, 100000), error);
         g_autofree char *so_far = describe(capture);
         g_autofree char *status = g_strdup_printf("Recording: %s. Ctrl-C stops.", so_far);
         prof_show_status(status);
     }
 
     /* The program may have a backlog. A second Ctrl-C, or a long silence, gives up on it. */
-    prof_connection_set_recording(connection, FALSE);
+    prof_live_set_recording(live, FALSE);
     guint64 generation = prof_capture_get_generation(capture);
-    for (gint64 heard_us = g_get_monotonic_time();
-         state > 0 && prof_capture_get_fact(capture, PROF_FACT_PROGRAM) &&
-         !prof_capture_get_figures(capture).is_paused;) {
+    for (gint64 heard_us = g_get_monotonic_time(); state > 0 && !prof_live_is_stopped(live);) {
         if (interruptions > 1 || g_get_monotonic_time() - heard_us > STOP_PATIENCE_US) {
-            prof_connection_close(connection);
+            prof_live_close(live);
             break;
         }
-        state = prof_connection_receive(connection, 100000, error);
+        state = prof_live_receive(live, 100000, error);
         heard_us =
             prof_capture_get_generation(capture) == generation ? heard_us : g_get_monotonic_time();
         generation = prof_capture_get_generation(capture);
@@ -148,9 +149,10 @@ static int run(const ProfCommand *command, char **operands)
             "--seconds takes a number above 0, which may have one of ns, us, ms or s behind it");
     if (frames < 1)
         return prof_say_usage(command, "--frames takes a number above 0");
-    g_autofree char *remains = prof_dup_remains_path(operands[0]);
-    if (!remains && !prof_is_target(operands[0]))
-        return prof_say_usage(command, "“%s” is neither a process id nor HOST:PORT", operands[0]);
+    g_autofree char *remains = operands[1] ? NULL : prof_dup_remains_path(operands[0]);
+    for (char **operand = operands; !remains && *operand; operand++)
+        if (!prof_is_target(*operand))
+            return prof_say_usage(command, "“%s” is neither a process id nor HOST:PORT", *operand);
 
     g_autoptr(GError) error = NULL;
     if (!prof_check_writable(output, &error))
@@ -159,25 +161,27 @@ static int run(const ProfCommand *command, char **operands)
         return PROF_EXIT_FAILED;
     if (remains)
         return save_remains(remains);
-    g_autoptr(ProfConnection) connection = prof_connection_open(operands[0], NULL, NULL, &error);
-    if (!connection)
+    g_autoptr(ProfLive) live = prof_live_open(
+        &(ProfTargets){(const char *const *)operands, .with_children = with_children}, NULL,
+        &error);
+    if (!live)
         return prof_say_error(error);
-    if (prof_connection_is_bridged(connection) && frames < G_MAXINT64)
+    if (prof_live_is_bridged(live) && frames < G_MAXINT64)
         return prof_say_usage(
             command,
             "easy_profiler sends nothing until it is stopped, so give --seconds and not --frames");
 
-    if (!prof_trace_live(connection))
+    if (!prof_live_prepare_each(live, prof_trace_live))
         return PROF_EXIT_FAILED;
 
     struct sigaction action = {.sa_handler = on_interruption};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGHUP, &action, NULL);
-    int status = record(connection, &error) < 0 ? prof_say_error(error) : PROF_EXIT_OK;
+    int status = record(live, &error) < 0 ? prof_say_error(error) : PROF_EXIT_OK;
     g_clear_error(&error);
 
-    ProfCapture *capture = prof_connection_get_capture(connection);
+    ProfCapture *capture = prof_live_get_capture(live);
     if (prof_capture_get_failure(capture) && prof_capture_is_empty(capture)) {
         prof_say("%s cannot record: %s", operands[0], prof_capture_get_failure(capture));
         return PROF_EXIT_FAILED;
@@ -187,16 +191,17 @@ static int run(const ProfCommand *command, char **operands)
 
 const ProfCommand prof_capture_command = {
     .name = "capture",
-    .operands = "PID|HOST:PORT -o FILE [--seconds N | --frames N]",
-    .summary = "Record from a program that is already running",
+    .operands = "PID|HOST:PORT... -o FILE [--children] [--seconds N | --frames N]",
+    .summary = "Record from programs that are already running",
     .details =
-        "With no limit, it records until Ctrl-C or until the program exits.\n"
+        "With no limit, it records until Ctrl-C or until the programs have exited.\n"
+        "Several share one capture. One that is started again meanwhile joins it.\n"
         "What a flight recorder has kept comes first. Of a program that has died, it saves all "
         "that was kept.\n"
         "If that was on another machine, name a copy of its .chunks file in place of the PID.\n"
         "For a program on another machine, set PROF_TOKEN to the same value at both ends.",
     .options = {options, prof_trace_options, prof_preset_options},
     .fewest_operands = 1,
-    .most_operands = 1,
+    .most_operands = G_MAXINT,
     .run = run,
 };

@@ -4,8 +4,6 @@
 #include "gui/app/window.h"
 #include "gui/widgets/settings.h"
 #include "reader/open/open.h"
-#include "reader/open/programs.h"
-#include "reader/open/recovery.h"
 
 #include <locale.h>
 
@@ -17,24 +15,8 @@ enum {
 typedef struct {
     ProfSession *session, *other;
     ProfPreset *preset;
+    gboolean with_children;
 } Start;
-
-/* A file that exists wins over a process id or an address that is spelt the same. */
-static ProfSession *open_operands(char **operands, GError **error)
-{
-    gboolean is_capture =
-        !g_str_has_suffix(*operands, PROF_MAPPING_SUFFIX) &&
-        (!prof_is_target(*operands) || g_file_test(*operands, G_FILE_TEST_EXISTS));
-    if (operands[1] || is_capture)
-        return prof_session_new_for_paths((const char *const *)operands, error);
-    g_autofree char *remains = prof_dup_remains_path(*operands);
-    ProfCapture *capture = remains ? prof_capture_open_remains(remains, error) : NULL;
-    ProfConnection *connection =
-        remains ? NULL : prof_connection_open(*operands, NULL, NULL, error);
-    return capture      ? prof_session_new_for_file(capture)
-           : connection ? prof_session_new_for_connection(connection)
-                        : NULL;
-}
 
 static gboolean open_all(Start *start, char **operands, const char *other_path,
                          const char *preset_name, GError **error)
@@ -44,7 +26,8 @@ static gboolean open_all(Start *start, char **operands, const char *other_path,
     ProfCapture *other = other_path ? prof_capture_open(other_path, error) : NULL;
     start->other = other ? prof_session_new_for_reference(other) : NULL;
     return (other || !other_path) &&
-           (!*operands || (start->session = open_operands(operands, error)));
+           (!*operands || (start->session = prof_session_new_for_operands(
+                               (const char *const *)operands, start->with_children, error)));
 }
 
 static void clear_start(Start *start)
@@ -61,7 +44,7 @@ static void on_activate(GtkApplication *application, Start *start)
     ProfWindow *window =
         prof_window_new(application, start->session, g_steal_pointer(&start->preset));
     if (start->other)
-        prof_capture_page_compare(prof_window_get_page(window), start->other);
+        prof_capture_page_compare(prof_window_get_page(window), start->other, FALSE);
     clear_start(start);
     gtk_window_present(GTK_WINDOW(window));
 }
@@ -79,7 +62,10 @@ int main(int argc, char **argv)
     gboolean shows_version = FALSE;
     g_autofree char *other_path = NULL, *preset_name = NULL;
     g_auto(GStrv) source_map = NULL;
+    g_auto(Start) start = {0};
     const GOptionEntry options[] = {
+        {"children", 0, 0, G_OPTION_ARG_NONE, &start.with_children,
+         "Show the programs' child processes too, as they appear", NULL},
         {"compare", 0, 0, G_OPTION_ARG_FILENAME, &other_path,
          "Show this capture below, with what has changed", "FILE"},
         {"preset", 0, 0, G_OPTION_ARG_STRING, &preset_name,
@@ -89,9 +75,9 @@ int main(int argc, char **argv)
         {"version", 0, 0, G_OPTION_ARG_NONE, &shows_version, "Print the version", NULL},
         {0},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("[FILE... | PID | HOST:PORT]");
+    g_autoptr(GOptionContext) context = g_option_context_new("[FILE | PID | HOST:PORT]...");
     g_option_context_set_summary(
-        context, "Show a capture, or a running program, as timelines. Several files are merged.");
+        context, "Show a capture, or a running program, as timelines. Several are merged.");
     g_option_context_add_main_entries(context, options, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &error))
@@ -110,7 +96,6 @@ int main(int argc, char **argv)
                             EXIT_USAGE);
     prof_set_source_map(source_map);
     gboolean has_display = gtk_init_check();
-    g_auto(Start) start = {0};
     if (!open_all(&start, operands, other_path, preset_name, &error))
         return complain(error->message, EXIT_FAILURE);
     if (!has_display)

@@ -3,6 +3,7 @@
 #include "reader/model/bookmarks.h"
 #include "reader/open/open.h"
 #include "reader/open/programs.h"
+#include "reader/open/recovery.h"
 #include "reader/open/spool.h"
 #include "reader/write/splice.h"
 
@@ -15,9 +16,9 @@ enum {
 struct _ProfSession {
     GObject parent;
     ProfCapture *capture;
-    ProfConnection *connection; /* NULL for a file */
-    GStrv inputs;               /* that the capture is merged from, or NULL */
-    gboolean is_recording, keeps_file;
+    ProfLive *live; /* NULL for a file */
+    GStrv inputs;   /* that the capture is merged from, or NULL */
+    gboolean is_recording, keeps_file, awaits_next;
     char *path, *version; /* the second is that file's, as it was opened or last saved */
     guint64 saved_content, seen_generation;
     guint poll;
@@ -34,7 +35,7 @@ struct _ProfSession {
 
 G_DEFINE_FINAL_TYPE(ProfSession, prof_session, G_TYPE_OBJECT)
 
-static guint changed_signal, failed_signal;
+static guint changed_signal, failed_signal, restarted_signal;
 
 static void report(double fraction, gpointer data)
 {
@@ -59,9 +60,9 @@ static gpointer work(gpointer data)
 {
     ProfSession *self = data;
     GError *error = NULL;
-    if (self->connection) {
+    if (self->live) {
         while (!g_cancellable_is_cancelled(self->cancellable) &&
-               prof_connection_receive(self->connection, RECEIVE_WAIT_US, &error) > 0) {
+               prof_live_receive(self->live, RECEIVE_WAIT_US, &error) > 0) {
         }
     } else {
         load(self, &error);
@@ -79,7 +80,7 @@ static gboolean poll_worker(gpointer data)
     prof_capture_lock(self->capture);
     guint64 generation = prof_capture_get_generation(self->capture);
     prof_capture_unlock(self->capture);
-    gboolean goes_on = self->worker || self->saving;
+    gboolean goes_on = self->worker || self->saving || self->awaits_next;
     if (!goes_on)
         self->poll = 0;
     if (has_finished || prof_session_get_progress(self) >= 0 || generation != self->seen_generation)
@@ -87,6 +88,8 @@ static gboolean poll_worker(gpointer data)
     self->seen_generation = generation;
     if (error)
         g_signal_emit(self, failed_signal, 0, error->message);
+    if (!self->worker && self->awaits_next && prof_live_has_next(self->live))
+        g_signal_emit(self, restarted_signal, 0);
     return goes_on;
 }
 
@@ -105,12 +108,11 @@ static char *dup_version(const char *path)
     return info ? g_strdup(g_file_info_get_etag(info)) : NULL;
 }
 
-static ProfSession *start(ProfCapture *capture, ProfConnection *connection,
-                          const char *const *inputs)
+static ProfSession *start(ProfCapture *capture, ProfLive *live, const char *const *inputs)
 {
     ProfSession *self = g_object_new(PROF_TYPE_SESSION, NULL);
     self->capture = capture;
-    self->connection = connection;
+    self->live = live;
     self->inputs = g_strdupv((char **)inputs);
     self->path = prof_capture_is_spool(capture) ? NULL : g_strdup(prof_capture_get_path(capture));
     /* A foreign file is never saved over. */
@@ -169,15 +171,54 @@ void prof_session_note_edit(ProfSession *self)
 void prof_session_set_groups(ProfSession *self, GStrv groups)
 {
     if (prof_session_get_state(self) == PROF_SESSION_LIVE)
-        prof_connection_set_groups(self->connection, groups);
+        prof_live_set_groups(self->live, groups);
 }
 
-ProfSession *prof_session_new_for_connection(ProfConnection *connection)
+ProfSession *prof_session_new_for_live(ProfLive *live)
 {
-    ProfSession *self =
-        start(prof_capture_ref(prof_connection_get_capture(connection)), connection, NULL);
+    ProfSession *self = start(prof_capture_ref(prof_live_get_capture(live)), live, NULL);
+    self->awaits_next = TRUE;
     prof_session_set_recording(self, TRUE);
     return self;
+}
+
+ProfSession *prof_session_take_next(ProfSession *self, GError **error)
+{
+    self->awaits_next = FALSE;
+    ProfLive *next = prof_live_take_next(self->live, error);
+    return next ? prof_session_new_for_live(next) : NULL;
+}
+
+static gboolean is_program(const char *operand)
+{
+    return prof_is_target(operand) && !g_file_test(operand, G_FILE_TEST_EXISTS);
+}
+
+ProfSession *prof_session_new_for_operands(const char *const *operands, gboolean with_children,
+                                           GError **error)
+{
+    gboolean are_programs = is_program(*operands);
+    for (const char *const *operand = operands; *operand; operand++) {
+        if (is_program(*operand) != are_programs) {
+            prof_fail(error, PROF_ERROR_QUESTION,
+                      "files cannot be shown with running programs, and “%s” is no file",
+                      are_programs ? *operands : *operand);
+            return NULL;
+        }
+    }
+    g_autofree char *remains =
+        !operands[1] && (are_programs || g_str_has_suffix(*operands, PROF_MAPPING_SUFFIX))
+            ? prof_dup_remains_path(*operands)
+            : NULL;
+    if (remains) {
+        ProfCapture *capture = prof_capture_open_remains(remains, error);
+        return capture ? prof_session_new_for_file(capture) : NULL;
+    }
+    if (!are_programs)
+        return prof_session_new_for_paths(operands, error);
+    ProfLive *live =
+        prof_live_open(&(ProfTargets){operands, .with_children = with_children}, NULL, error);
+    return live ? prof_session_new_for_live(live) : NULL;
 }
 
 ProfCapture *prof_session_get_capture(ProfSession *self)
@@ -187,7 +228,7 @@ ProfCapture *prof_session_get_capture(ProfSession *self)
 
 ProfSessionState prof_session_get_state(ProfSession *self)
 {
-    if (self->connection)
+    if (self->live)
         return self->worker ? PROF_SESSION_LIVE : PROF_SESSION_DISCONNECTED;
     return self->worker ? PROF_SESSION_LOADING : PROF_SESSION_LOADED;
 }
@@ -208,7 +249,7 @@ void prof_session_set_recording(ProfSession *self, gboolean recording)
     if (prof_session_get_state(self) != PROF_SESSION_LIVE || self->is_recording == recording)
         return;
     self->is_recording = recording;
-    prof_connection_set_recording(self->connection, recording);
+    prof_live_set_recording(self->live, recording);
     g_signal_emit(self, changed_signal, 0);
 }
 
@@ -216,19 +257,19 @@ void prof_session_set_status(ProfSession *self, guint32 descriptor, gboolean is_
                              enum prof_status status)
 {
     if (prof_session_get_state(self) == PROF_SESSION_LIVE)
-        prof_connection_set_status(self->connection, descriptor, is_for_group, status);
+        prof_live_set_status(self->live, descriptor, is_for_group, status);
 }
 
-ProfTracer *prof_session_dup_tracer(ProfSession *self)
+ProfTracer *prof_session_dup_tracer(ProfSession *self, guint64 process_id)
 {
     return prof_session_get_state(self) == PROF_SESSION_LIVE
-               ? prof_connection_dup_tracer(self->connection)
+               ? prof_live_dup_tracer(self->live, process_id)
                : NULL;
 }
 
 gboolean prof_session_is_bridged(ProfSession *self)
 {
-    return self->connection && prof_connection_is_bridged(self->connection);
+    return self->live && prof_live_is_bridged(self->live);
 }
 
 gboolean prof_session_is_file_unchanged(ProfSession *self)
@@ -320,10 +361,12 @@ static void prof_session_finalize(GObject *object)
     GError *error = self->worker ? g_thread_join(self->worker) : NULL;
     g_clear_error(&error);
     /* A recovered capture that has not been read to its end stays, since the user was not asked. */
-    if (!self->connection && !self->inputs &&
-        (prof_capture_get_figures(self->capture).ending == PROF_ENDING_UNKNOWN || self->keeps_file))
+    if (self->live ? self->keeps_file && prof_session_is_unsaved(self)
+                   : !self->inputs &&
+                         (self->keeps_file ||
+                          prof_capture_get_figures(self->capture).ending == PROF_ENDING_UNKNOWN))
         prof_capture_keep_file(self->capture);
-    prof_connection_free(self->connection);
+    prof_live_free(self->live);
     prof_capture_unref(self->capture);
     g_object_unref(self->cancellable);
     g_free(self->version);
@@ -337,6 +380,8 @@ static void prof_session_class_init(ProfSessionClass *class)
     G_OBJECT_CLASS(class)->finalize = prof_session_finalize;
     changed_signal = g_signal_new("changed", PROF_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 0);
+    restarted_signal = g_signal_new("restarted", PROF_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL,
+                                    NULL, NULL, G_TYPE_NONE, 0);
     failed_signal = g_signal_new("failed", PROF_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }

@@ -1,7 +1,7 @@
-/* One capture in the window, and the background thread that loads or receives it. */
+/* One capture that is being looked at, and the background thread that loads or receives it. */
 #pragma once
 
-#include "reader/open/connection.h"
+#include "reader/open/live.h"
 
 typedef enum {
     PROF_SESSION_LOADING,
@@ -10,13 +10,22 @@ typedef enum {
     PROF_SESSION_DISCONNECTED,
 } ProfSessionState;
 
-/* Signals: "changed", when the capture or the state has; "failed" (const char *message). */
+/* Signals: "changed", when the capture or the state has; "failed" (const char *message);
+ * "restarted", again and again, while there is a next run to be taken. */
 #define PROF_TYPE_SESSION prof_session_get_type()
 G_DECLARE_FINAL_TYPE(ProfSession, prof_session, PROF, SESSION, GObject)
 
-/* These take over their argument. A connection starts recording at once. */
+/* These take over their argument. Programs start recording at once. */
 ProfSession *prof_session_new_for_file(ProfCapture *capture);
-ProfSession *prof_session_new_for_connection(ProfConnection *connection);
+ProfSession *prof_session_new_for_live(ProfLive *live);
+
+/* The run of a program that has been started again. */
+ProfSession *prof_session_take_next(ProfSession *self, GError **error);
+
+/* For what a user has typed: programs, a dead one's remains, or files. A file that exists wins over
+ * a process id or an address that is spelt the same. */
+ProfSession *prof_session_new_for_operands(const char *const *operands, gboolean with_children,
+                                           GError **error);
 
 /* One that is only compared with, and so never removes its file. */
 ProfSession *prof_session_new_for_reference(ProfCapture *capture);
@@ -27,7 +36,7 @@ ProfSession *prof_session_new_for_paths(const char *const *paths, GError **error
 /* Its file's name, or else its program's. It is printable. */
 char *prof_session_dup_name(ProfSession *self);
 
-/* For one that is let go unseen: a recovered capture stays on offer. */
+/* For one that is let go without asking the user: what is unsaved stays on offer. */
 void prof_session_keep_file(ProfSession *self);
 
 /* After a change to its bookmarks. */
@@ -47,8 +56,8 @@ void prof_session_set_groups(ProfSession *self, GStrv groups);
 void prof_session_set_status(ProfSession *self, guint32 descriptor, gboolean is_for_group,
                              enum prof_status status);
 
-/* NULL unless the program is running, and uses libprof. */
-ProfTracer *prof_session_dup_tracer(ProfSession *self);
+/* As prof_live_dup_tracer(). */
+ProfTracer *prof_session_dup_tracer(ProfSession *self, guint64 process_id);
 
 /* Where the capture was opened from or last saved to, or NULL. */
 const char *prof_session_get_path(ProfSession *self);

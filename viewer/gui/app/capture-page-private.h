@@ -31,6 +31,7 @@ struct _ProfCapturePage {
     ProfViewport *viewport; /* the active stage's */
     double offset_ns;       /* of the second view from the first, while they are linked */
     gboolean is_mirroring;
+    gboolean is_other_earlier; /* and so is A */
 };
 
 /* Turns the tables, the sidebar and the commands to a stage. */

@@ -53,7 +53,7 @@ void prof_capture_page_show_warnings(ProfCapturePage *self)
         for (char **warning = warnings; *warning; warning++)
             g_string_append_printf(text, "%s%s%s", text->len ? " " : "",
                                    !self->stages[1] || warning > warnings ? ""
-                                   : i                                    ? "B: "
+                                   : i != self->is_other_earlier          ? "B: "
                                                                           : "A: ",
                                    *warning);
     }

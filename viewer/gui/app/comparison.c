@@ -15,7 +15,8 @@ void prof_capture_page_show_titles(ProfCapturePage *self)
         ProfSession *session = prof_viewport_get_session(viewport_of(self, i));
         g_autofree char *name = prof_session_dup_name(session);
         g_autofree char *title = g_strconcat(
-            i ? "B · " : "A · ", name,
+            i != self->is_other_earlier ? "B · " : "A · ", name,
+            i && self->is_other_earlier ? " · the last run" : "",
             prof_session_get_state(session) == PROF_SESSION_LOADING ? " · opening…" : "", NULL);
         prof_stage_set_title(self->stages[i], self->stages[1] ? title : NULL,
                              self->active == self->stages[i]);
@@ -62,8 +63,9 @@ static void on_other_failed(ProfCapturePage *self, const char *message)
                       "The Capture Is Incomplete", message);
 }
 
-void prof_capture_page_compare(ProfCapturePage *self, ProfSession *other)
+void prof_capture_page_compare(ProfCapturePage *self, ProfSession *other, gboolean is_earlier)
 {
+    self->is_other_earlier = is_earlier;
     GAction *link = g_action_map_lookup_action(self->actions, "link");
     if (self->stages[1])
         g_signal_handlers_disconnect_by_data(prof_viewport_get_session(viewport_of(self, 1)), self);
@@ -71,7 +73,8 @@ void prof_capture_page_compare(ProfCapturePage *self, ProfSession *other)
     prof_capture_page_activate(self, self->stages[0]);
     gtk_widget_grab_focus(GTK_WIDGET(self->stages[0]));
     gtk_paned_set_end_child(self->stages_box, (GtkWidget *)self->stages[1]);
-    prof_pane_set_pair(self->pane, viewport_of(self, 0), other ? viewport_of(self, 1) : NULL);
+    prof_pane_set_pair(self->pane, viewport_of(self, is_earlier),
+                       other ? viewport_of(self, !is_earlier) : NULL);
     prof_enable_action(self->actions, "end-comparison", other != NULL);
     prof_enable_action(self->actions, "link", other != NULL);
     on_other_changed(self);
@@ -96,7 +99,7 @@ static void compare_with(gpointer data, const char *const *paths)
     ProfCapture *capture = paths ? prof_capture_open(*paths, &error) : NULL;
     g_autoptr(ProfSession) other = capture ? prof_session_new_for_reference(capture) : NULL;
     if (other)
-        prof_capture_page_compare(data, other);
+        prof_capture_page_compare(data, other, FALSE);
     if (error)
         prof_tell_failure(GTK_WINDOW(gtk_widget_get_root(data)), "Could Not Open", error->message);
 }
@@ -109,7 +112,7 @@ PROF_ACTION(ask, ProfCapturePage)
 
 PROF_ACTION(end, ProfCapturePage)
 {
-    prof_capture_page_compare(self, NULL);
+    prof_capture_page_compare(self, NULL, FALSE);
 }
 
 void prof_capture_page_add_comparison(ProfCapturePage *self)

@@ -23,6 +23,11 @@ static void on_written(gpointer data, gpointer result, const GError *error)
         prof_tell_failure(GTK_WINDOW(gtk_widget_get_root(data)), "Could Not Save", error->message);
 }
 
+gboolean prof_capture_page_is_writing(ProfCapturePage *self)
+{
+    return prof_busy_is_working(self->writing);
+}
+
 gboolean prof_capture_page_check_saves(ProfCapturePage *self)
 {
     if (prof_busy_is_working(self->writing))

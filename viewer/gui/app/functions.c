@@ -209,7 +209,7 @@ static void ask(ProfFunctions *self)
     self->is_stale = TRUE;
     if (self->is_asking || self->is_filling || !self->session)
         return;
-    Visit visit = {prof_session_dup_tracer(self->session),
+    Visit visit = {prof_session_dup_tracer(self->session, 0),
                    .change = g_queue_pop_head(&self->changes)};
     guint module = gtk_drop_down_get_selected(self->module);
     if (gtk_widget_get_visible(GTK_WIDGET(self)))

@@ -18,6 +18,7 @@ struct _ProfStartPage {
     GtkListBox *programs, *recent, *recovered;
     GtkWidget *recent_group, *recovered_group;
     GtkEditable *address, *token;
+    GtkCheckButton *children;
     guint timer;
 };
 
@@ -70,8 +71,14 @@ static gboolean fill_list(GtkListBox *list, GVariantBuilder *builder, const char
     return g_variant_n_children(entries) > 0;
 }
 
+static GVariant *new_request(ProfStartPage *self, const char *const *names, const char *token)
+{
+    return g_variant_new("(^assb)", names, token, gtk_check_button_get_active(self->children));
+}
+
 static void list_programs(ProfStartPage *self)
 {
+    g_autoptr(GStrvBuilder) running = g_strv_builder_new();
     GVariantBuilder entries;
     g_variant_builder_init(&entries, G_VARIANT_TYPE("a(ssv)"));
     g_autoptr(GPtrArray) programs = prof_programs_list();
@@ -84,8 +91,16 @@ static void list_programs(ProfStartPage *self)
                             : program->has_ring ? "died, and left its flight recorder"
                                                 : "died, and left its records");
         g_variant_builder_add_value(
-            &entries, new_entry(program->name, subtitle, g_variant_new("(ss)", id, "")));
+            &entries,
+            new_entry(program->name, subtitle, new_request(self, (const char *[]){id, NULL}, "")));
+        if (program->address)
+            g_strv_builder_add(running, id);
     }
+    g_auto(GStrv) all = g_strv_builder_end(running);
+    if (g_strv_length(all) > 1)
+        g_variant_builder_add_value(&entries,
+                                    new_entry("All of Them", "On one timeline",
+                                              new_request(self, (const char *const *)all, "")));
     fill_list(self->programs, &entries, "system-run-symbolic", "win.connect");
 }
 
@@ -148,9 +163,11 @@ static gboolean on_timer(gpointer self)
 static void on_connect(ProfStartPage *self)
 {
     g_autofree char *address = g_strstrip(g_strdup(gtk_editable_get_text(self->address)));
+    g_auto(GStrv) names = g_regex_split_simple("[\\s,]+", address, 0, 0);
     if (*address)
-        gtk_widget_activate_action(GTK_WIDGET(self), "win.connect", "(ss)", address,
-                                   gtk_editable_get_text(self->token));
+        gtk_widget_activate_action_variant(
+            GTK_WIDGET(self), "win.connect",
+            new_request(self, (const char *const *)names, gtk_editable_get_text(self->token)));
     else
         gtk_widget_grab_focus(GTK_WIDGET(self->address));
 }
@@ -183,6 +200,8 @@ static void prof_start_page_class_init(ProfStartPageClass *class)
     gtk_widget_class_bind_template_child(widget_class, ProfStartPage, recovered_group);
     gtk_widget_class_bind_template_child(widget_class, ProfStartPage, address);
     gtk_widget_class_bind_template_child(widget_class, ProfStartPage, token);
+    gtk_widget_class_bind_template_child(widget_class, ProfStartPage, children);
+    gtk_widget_class_bind_template_callback(widget_class, list_programs);
     gtk_widget_class_bind_template_callback(widget_class, on_connect);
 }
 

@@ -21,6 +21,7 @@ struct _ProfWindow {
     ProfSession *session;
     ProfPreset *preset;
     GCancellable *connecting;
+    gboolean is_asking_where; /* to save the session */
 
     /* Where the user was going when asked about an unsaved capture. */
     enum {
@@ -113,6 +114,28 @@ static void on_session_failed(ProfWindow *self, const char *message)
     prof_tell_failure(GTK_WINDOW(self), "The Capture Is Incomplete", message);
 }
 
+static void set_session(ProfWindow *self, ProfSession *session);
+
+/* The last run stays, to be compared with. */
+static void on_restarted(ProfWindow *self)
+{
+    if (self->leaving != NOWHERE || self->is_asking_where ||
+        prof_session_is_saving(self->session) ||
+        prof_capture_page_is_writing(prof_window_get_page(self)))
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ProfSession) last = g_object_ref(self->session),
+                           next = prof_session_take_next(last, &error);
+    if (!next) {
+        prof_tell_failure(GTK_WINDOW(self), "Could Not Connect", error->message);
+        return;
+    }
+    prof_session_keep_file(last);
+    set_session(self, next);
+    if (!prof_capture_is_empty(prof_session_get_capture(last)))
+        prof_capture_page_compare(prof_window_get_page(self), last, TRUE);
+}
+
 static void set_session(ProfWindow *self, ProfSession *session)
 {
     g_cancellable_cancel(self->connecting);
@@ -128,7 +151,8 @@ static void set_session(ProfWindow *self, ProfSession *session)
     if (!session)
         return;
     g_object_connect(session, "swapped-object-signal::changed", update, self,
-                     "swapped-object-signal::failed", on_session_failed, self, NULL);
+                     "swapped-object-signal::failed", on_session_failed, self,
+                     "swapped-object-signal::restarted", on_restarted, self, NULL);
     if (self->preset)
         prof_capture_page_apply_preset(prof_window_get_page(self), self->preset);
     gtk_widget_grab_focus(adw_bin_get_child(self->capture_bin));
@@ -194,6 +218,7 @@ static void on_saved(GObject *session, GAsyncResult *result, gpointer data)
 static void save_to(gpointer window, const char *const *paths)
 {
     ProfWindow *self = window;
+    self->is_asking_where = FALSE;
     if (paths && self->session && prof_session_get_progress(self->session) < 0)
         prof_session_save_async(self->session, *paths, on_saved, g_object_ref(self));
     else
@@ -212,6 +237,7 @@ static void ask_where_to_save(ProfWindow *self)
                            : "capture");
     prof_capture_unlock(capture);
     g_autofree char *name = g_strdup_printf("%s-%s.prof", g_strdelimit(program, "/", '-'), when);
+    self->is_asking_where = TRUE;
     prof_ask_file(self, &(ProfFileQuestion){"Save Capture", name, .pattern = "*.prof"}, save_to);
 }
 
@@ -294,13 +320,15 @@ static gboolean on_drop(ProfWindow *self, const GValue *value)
 static void connect_in_thread(GTask *task, gpointer window G_GNUC_UNUSED, gpointer request,
                               GCancellable *cancellable)
 {
-    const char *target, *token;
-    g_variant_get(request, "(&s&s)", &target, &token);
+    g_autofree const char **names = NULL;
+    ProfTargets targets = {0};
+    g_variant_get(request, "(^a&s&sb)", &names, &targets.token, &targets.with_children);
+    targets.names = names;
+    targets.token = *targets.token ? targets.token : NULL;
     GError *error = NULL;
-    ProfConnection *connection =
-        prof_connection_open(target, *token ? token : NULL, cancellable, &error);
-    if (connection)
-        g_task_return_pointer(task, connection, (GDestroyNotify)prof_connection_free);
+    ProfLive *live = prof_live_open(&targets, cancellable, &error);
+    if (live)
+        g_task_return_pointer(task, live, (GDestroyNotify)prof_live_free);
     else
         g_task_return_error(task, error);
 }
@@ -308,11 +336,10 @@ static void connect_in_thread(GTask *task, gpointer window G_GNUC_UNUSED, gpoint
 static void on_connected(GObject *window, GAsyncResult *result, gpointer data G_GNUC_UNUSED)
 {
     g_autoptr(GError) error = NULL;
-    ProfConnection *connection = g_task_propagate_pointer(G_TASK(result), &error);
+    ProfLive *live = g_task_propagate_pointer(G_TASK(result), &error);
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         return;
-    g_autoptr(ProfSession) session =
-        connection ? prof_session_new_for_connection(connection) : NULL;
+    g_autoptr(ProfSession) session = live ? prof_session_new_for_live(live) : NULL;
     set_session(PROF_WINDOW(window), session);
     if (error)
         prof_tell_failure(GTK_WINDOW(window), "Could Not Connect", error->message);
@@ -322,9 +349,9 @@ static void connect_to(ProfWindow *self, GVariant *request)
 {
     if (self->session || self->connecting)
         return;
-    const char *target;
-    g_variant_get_child(request, 0, "&s", &target);
-    g_autofree char *remains = prof_dup_remains_path(target);
+    g_autofree const char **names = NULL;
+    g_variant_get_child(request, 0, "^a&s", &names);
+    g_autofree char *remains = names[1] ? NULL : prof_dup_remains_path(*names);
     if (remains) {
         g_autoptr(GError) error = NULL;
         ProfCapture *capture = prof_capture_open_remains(remains, &error);
@@ -401,7 +428,7 @@ static void prof_window_init(ProfWindow *self)
     static const GActionEntry actions[] = {
         {.name = "open", .activate = activate},
         {.name = "open-path", .activate = activate, .parameter_type = "ay"},
-        {.name = "connect", .activate = activate, .parameter_type = "(ss)"},
+        {.name = "connect", .activate = activate, .parameter_type = "(assb)"},
         {.name = "record", .activate = activate},
         {.name = "save", .activate = activate},
         {.name = "save-as", .activate = activate},

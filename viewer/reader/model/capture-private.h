@@ -78,6 +78,10 @@ struct ProfCapture {
     ProfIndexCache *cache;                   /* or NULL */
     guint64 cached_from_bytes; /* a smaller file is indexed too quickly to be worth a cache */
 
+    /* Only while it is live. */
+    guint64 n_definitions;  /* of sites */
+    gboolean has_cut_input; /* it is made from several, of which one is cut */
+
     /* What the user has changed. */
     GPtrArray *bookmarks; /* see bookmarks.h */
     guint64 bookmark_edits;

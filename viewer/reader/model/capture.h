@@ -39,6 +39,7 @@ typedef struct {
     ProfStats stats;
     gboolean has_series;
     guint8 own_unit;
+    guint64 definition; /* in a live capture, the number of its latest */
     gint64 status_since_ns;
     GArray *statuses; /* ProfStatusChange, in any order; NULL while its status has not changed */
 } ProfDescriptor;

@@ -143,6 +143,10 @@ GStrv prof_capture_dup_warnings(const ProfCapture *capture)
     GPtrArray *warnings = g_ptr_array_new();
     if (capture->figures.ending == PROF_ENDING_CUT)
         g_ptr_array_add(warnings, describe_cut(capture));
+    else if (capture->has_cut_input)
+        g_ptr_array_add(warnings,
+                        g_strdup("The connection to one of the processes was lost, so its "
+                                 "last records are missing."));
     if (capture->figures.has_died)
         g_ptr_array_add(warnings,
                         g_strconcat(capture->processes->len > 1

@@ -100,6 +100,7 @@ void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *def
     site = prof_capture_add_blank_site(capture, definition->id);
     note_status(capture, site, definition);
     fill(capture, site, definition);
+    site->definition = ++capture->n_definitions;
     if (definition->schema)
         site->schema = prof_capture_add_schema(capture, definition->schema);
     capture->has_new_counters |= definition->kind == PROF_KIND_COUNTER;

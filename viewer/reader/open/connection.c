@@ -253,6 +253,11 @@ ProfCapture *prof_connection_get_capture(ProfConnection *connection)
     return connection->capture;
 }
 
+int prof_connection_get_fd(const ProfConnection *connection)
+{
+    return g_socket_get_fd(connection->socket);
+}
+
 static void send_command(ProfConnection *connection, struct prof_command command)
 {
     /* If this fails, the program has gone, and prof_connection_receive() says so. */

@@ -41,5 +41,8 @@ void prof_connection_set_groups(ProfConnection *connection, GStrv groups);
  * machine, the rest of the capture comes from its remains. One thread at a time. */
 int prof_connection_receive(ProfConnection *connection, gint64 wait_us, GError **error);
 
+/* Can be read when there is something to receive. */
+int prof_connection_get_fd(const ProfConnection *connection);
+
 /* Gives up on the program. Unless the capture was closed or stopped, it is now cut. */
 void prof_connection_close(ProfConnection *connection);

@@ -109,7 +109,7 @@ static void add_remains(GPtrArray *programs, gboolean with_ended)
     }
 }
 
-static GPtrArray *list_programs(gboolean with_ended)
+GPtrArray *prof_programs_list_listening(void)
 {
     GPtrArray *programs = g_ptr_array_new_with_free_func(free_program);
     g_auto(GStrv) paths = prof_list_own_files(PROF_DIRECTORY_RUNTIME, PROF_LISTING_SUFFIX, TRUE);
@@ -131,6 +131,13 @@ static GPtrArray *list_programs(gboolean with_ended)
         };
         g_ptr_array_add(programs, program);
     }
+    g_ptr_array_sort(programs, compare_programs);
+    return programs;
+}
+
+static GPtrArray *list_programs(gboolean with_ended)
+{
+    GPtrArray *programs = prof_programs_list_listening();
     add_remains(programs, with_ended);
     g_ptr_array_sort(programs, compare_programs);
     return programs;

@@ -16,8 +16,9 @@ typedef struct {
     gboolean has_ring; /* in those */
 } ProfProgram;
 
-/* Of ProfProgram, by process id. */
+/* Of ProfProgram, by process id. The second leaves out the dead. */
 GPtrArray *prof_programs_list(void);
+GPtrArray *prof_programs_list_listening(void);
 
 /* A sentence for each program whose remains have been removed unread, to keep within the caps. */
 GStrv prof_programs_dup_removals(void);

@@ -73,8 +73,8 @@ static gboolean copy_bytes(const Copy *copy, guint64 from, guint64 to, GError **
 }
 
 /* The bookmarks come right after the info, where a cut end cannot hide them. */
-static gboolean fill_with_copy(const struct prof_file *file, const char *path, gpointer data,
-                               const ProfProgress *progress, GError **error)
+gboolean prof_fill_with_copy(const struct prof_file *file, const char *path, gpointer data,
+                             const ProfProgress *progress, GError **error)
 {
     ProfCapture *capture = data;
     g_autoptr(ProfDecoder) decoder = prof_decoder_new();
@@ -85,8 +85,10 @@ static gboolean fill_with_copy(const struct prof_file *file, const char *path, g
 
     prof_capture_lock(capture);
     g_autoptr(GPtrArray) bookmarks = prof_bookmarks_dup(capture, PROF_ALL_TIME, 0);
-    gboolean needs_end = capture->figures.ending == PROF_ENDING_UNKNOWN;
-    Copy copy = {capture, writer, needs_end ? capture->figures.indexed_bytes : capture->size_bytes,
+    gboolean is_growing = capture->figures.ending == PROF_ENDING_UNKNOWN,
+             needs_end = is_growing && !capture->has_cut_input,
+             has_died = capture->figures.has_died;
+    Copy copy = {capture, writer, is_growing ? capture->figures.indexed_bytes : capture->size_bytes,
                  progress};
     guint64 first = has_info ? info_end : PROF_PREAMBLE_BYTES;
     guint64 skip_from = MAX(capture->bookmarks_offset, first),
@@ -98,7 +100,7 @@ static gboolean fill_with_copy(const struct prof_file *file, const char *path, g
         !copy_bytes(&copy, skip_to, copy.size_bytes, error))
         return FALSE;
     if (needs_end)
-        prof_writer_add(writer, prof_end_pack(prof_writer_get_packer(writer), false));
+        prof_writer_add(writer, prof_end_pack(prof_writer_get_packer(writer), has_died));
     int code = prof_writer_finish(writer, &copy.size_bytes);
     return !code || prof_fail_on_file(error, "write", path, code);
 }
@@ -106,5 +108,5 @@ static gboolean fill_with_copy(const struct prof_file *file, const char *path, g
 gboolean prof_capture_save(ProfCapture *capture, const char *path, const ProfProgress *progress,
                            GError **error)
 {
-    return prof_save_with(path, fill_with_copy, capture, progress, error);
+    return prof_save_with(path, prof_fill_with_copy, capture, progress, error);
 }

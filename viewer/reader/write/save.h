@@ -19,3 +19,6 @@ gboolean prof_save_text(const char *path, const char *text, GError **error);
  * whole; one that is cut stays cut. `path` may be the capture's own. */
 gboolean prof_capture_save(ProfCapture *capture, const char *path, const ProfProgress *progress,
                            GError **error);
+
+/* The same in any empty file. Its data is the capture. */
+ProfFillFunc prof_fill_with_copy;

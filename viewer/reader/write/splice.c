@@ -17,12 +17,9 @@ enum {
 /* The capture that is being made. */
 typedef struct {
     ProfWriter *writer;
-    GHashTable *sites;        /* new ids, by what makes two sites the same */
-    GHashTable *series_names; /* by name: the number of the first input that has it */
-    guint32 n_tracks, n_processes, n_inputs;
-    ProfTransfer input;  /* the present one */
-    ProfProcess process; /* of that */
-    GArray *recorded;    /* ProfRange: when some input was recording */
+    ProfSiteUnion *sites;
+    guint32 n_tracks, n_processes;
+    GArray *recorded; /* ProfRange: when some input was recording */
     GPtrArray *bookmarks;
     guint64 losses[PROF_LOSS_CAUSE_LIMIT];
     gboolean has_uncounted_loss, is_cut, has_died;
@@ -31,9 +28,8 @@ typedef struct {
 static Splice begin_splice(const struct prof_file *file, struct prof_info info)
 {
     info.mapping_id = 0;
-    return (Splice){prof_writer_new(file, &info),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    ProfWriter *writer = prof_writer_new(file, &info);
+    return (Splice){writer, prof_site_union_new(writer),
                     .recorded = g_array_new(FALSE, FALSE, sizeof(ProfRange)),
                     .bookmarks = g_ptr_array_new_with_free_func(g_free)};
 }
@@ -41,78 +37,12 @@ static Splice begin_splice(const struct prof_file *file, struct prof_info info)
 static void clear_splice(Splice *splice)
 {
     prof_writer_free(splice->writer);
-    g_hash_table_unref(splice->sites);
-    g_hash_table_unref(splice->series_names);
+    prof_site_union_free(splice->sites);
     g_array_unref(splice->recorded);
     g_ptr_array_unref(splice->bookmarks);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Splice, clear_splice)
-
-/* Blocks of several processes add up. Their values and counters must not, so a name that an earlier
- * input has gets its process put before it. */
-static char *dup_name(Splice *splice, const ProfDescriptor *site)
-{
-    if (site->kind != PROF_KIND_VALUE && site->kind != PROF_KIND_COUNTER)
-        return g_strdup(site->name);
-    if (!g_hash_table_contains(splice->series_names, site->name))
-        g_hash_table_insert(splice->series_names, g_strdup(site->name),
-                            GUINT_TO_POINTER(splice->n_inputs));
-    if (GPOINTER_TO_UINT(g_hash_table_lookup(splice->series_names, site->name)) == splice->n_inputs)
-        return g_strdup(site->name);
-    return g_strdup_printf("%s %" G_GUINT64_FORMAT "/%s", splice->process.program,
-                           splice->process.id, site->name);
-}
-
-/* One for each status that the site has had. */
-static void write_definitions(Splice *splice, const ProfDescriptor *site, guint32 id,
-                              const char *name)
-{
-    struct prof_descriptor definition = {id,
-                                         site->line,
-                                         name,
-                                         site->function,
-                                         site->file,
-                                         site->group,
-                                         PROF_RGB(site->color),
-                                         site->kind,
-                                         site->status,
-                                         site->own_unit ? site->own_unit : site->unit,
-                                         site->is_unreliable,
-                                         site->limit,
-                                         .schema = site->schema ? site->schema->text : NULL};
-    PROF_CAPTURE_LOCKED(splice->input.capture);
-    for (guint i = 0; site->statuses && i < site->statuses->len; i++) {
-        ProfStatusChange change = g_array_index(site->statuses, ProfStatusChange, i);
-        definition.status = (guint8)change.status;
-        definition.status_since_ns =
-            change.since_ns ? MIN(change.since_ns + splice->input.shift_ns, PROF_TIME_LIMIT_NS) : 0;
-        prof_writer_define(splice->writer, &definition);
-    }
-    if (!site->statuses)
-        prof_writer_define(splice->writer, &definition);
-}
-
-static guint32 define(const ProfDescriptor *site, gpointer data)
-{
-    Splice *splice = data;
-    g_autofree char *name = dup_name(splice, site);
-    gboolean is_series = site->kind == PROF_KIND_VALUE || site->kind == PROF_KIND_COUNTER;
-    g_autofree char *identity = g_strdup_printf(
-        "%u %d %u %zu %zu %zu %zu %s%s%s%s%s", is_series ? splice->n_inputs : 0, site->kind,
-        site->line, strlen(name), strlen(site->file), strlen(site->group), strlen(site->function),
-        name, site->file, site->group, site->function, site->schema ? site->schema->text : "");
-    /* A site that is unreliable in any input is so in the result. */
-    guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(splice->sites, identity));
-    if (id && !site->is_unreliable)
-        return id;
-    id = id ? id : PROF_DESCRIPTOR_FIRST_SITE + g_hash_table_size(splice->sites);
-    if (id == PROF_DESCRIPTOR_LIMIT)
-        return PROF_NO_DESCRIPTOR;
-    g_hash_table_insert(splice->sites, g_steal_pointer(&identity), GUINT_TO_POINTER(id));
-    write_definitions(splice, site, id, name);
-    return id;
-}
 
 static void add_processes(Splice *splice, ProfCapture *capture)
 {
@@ -125,7 +55,6 @@ static void add_processes(Splice *splice, ProfCapture *capture)
                                                   splice->n_processes, process.id, process.program,
                                                   process.host, process.main_thread_id}));
     }
-    splice->process = prof_capture_get_process(capture, 0);
 }
 
 /* Damage takes its times with it, so any part of the capture may lack some of those blocks. */
@@ -160,8 +89,8 @@ static void add_notes(Splice *splice, ProfCapture *capture, ProfRange range, gin
     }
     add_losses(splice, capture, range);
     g_ptr_array_extend_and_steal(splice->bookmarks, prof_bookmarks_dup(capture, range, shift_ns));
-    splice->is_cut |=
-        range.to_ns >= capture->figures.end_ns && capture->figures.ending == PROF_ENDING_CUT;
+    splice->is_cut |= range.to_ns >= capture->figures.end_ns &&
+                      (capture->figures.ending == PROF_ENDING_CUT || capture->has_cut_input);
     splice->has_died |= range.to_ns >= capture->figures.end_ns && capture->figures.has_died;
 }
 
@@ -175,30 +104,30 @@ static gboolean add_unknown_packets(Splice *splice, ProfCapture *capture, GError
     return !code || prof_fail_on_file(error, "read", capture->path, code);
 }
 
-static gboolean add_input(Splice *splice, ProfTransfer transfer, const ProfProgress *progress,
+static gboolean add_input(Splice *splice, ProfTransferSpec spec, const ProfProgress *progress,
                           GError **error)
 {
-    ProfCapture *capture = transfer.capture;
-    transfer.first_process = splice->n_processes;
-    transfer.define = define;
-    transfer.data = splice;
-    transfer.n_tracks = &splice->n_tracks;
-    splice->n_inputs++;
-    splice->input = transfer;
+    ProfCapture *capture = spec.input.capture;
+    spec.input.first_process = splice->n_processes;
+    spec.writer = splice->writer;
+    spec.sites = splice->sites;
+    spec.n_tracks = &splice->n_tracks;
 
     prof_capture_lock(capture);
-    gboolean fits = capture->figures.end_ns < PROF_TIME_LIMIT_NS - transfer.shift_ns;
-    transfer.range.to_ns = MIN(transfer.range.to_ns, capture->figures.end_ns);
+    gboolean fits = capture->figures.end_ns < PROF_TIME_LIMIT_NS - spec.input.shift_ns;
+    spec.range.to_ns = MIN(spec.range.to_ns, capture->figures.end_ns);
     if (fits) {
         add_processes(splice, capture);
-        add_notes(splice, capture, transfer.range, transfer.shift_ns);
+        add_notes(splice, capture, spec.range, spec.input.shift_ns);
     }
     prof_capture_unlock(capture);
     if (!fits)
         return prof_fail(error, PROF_ERROR_FORMAT, "%s is too far in time from the others",
                          capture->path);
-    return add_unknown_packets(splice, capture, error) &&
-           prof_transfer(&transfer, splice->writer, progress, error);
+    if (!add_unknown_packets(splice, capture, error))
+        return FALSE;
+    g_autoptr(ProfTransfer) transfer = prof_transfer_new(&spec);
+    return prof_transfer_finish(transfer, progress, error);
 }
 
 static int compare_ranges(gconstpointer left, gconstpointer right)
@@ -277,7 +206,8 @@ static gboolean fill_with_cut(const struct prof_file *file, const char *path, gp
                       ? (struct prof_cut_origin){0}
                       : prof_capture_find_cut_origin(capture, excerpt.range, excerpt.budget_ns);
     g_auto(Splice) splice = begin_splice(file, info);
-    return add_input(&splice, (ProfTransfer){capture, .range = excerpt.range}, progress, error) &&
+    return add_input(&splice, (ProfTransferSpec){{.capture = capture}, .range = excerpt.range},
+                     progress, error) &&
            finish(&splice, info.begin_ns, excerpt.range.to_ns, path, error);
 }
 
@@ -297,21 +227,40 @@ gboolean prof_capture_cut(ProfCapture *capture, ProfExcerpt excerpt, const char 
            prof_save_with(path, fill_with_cut, &(Cutting){capture, excerpt}, progress, error);
 }
 
+gboolean prof_capture_cut_into(ProfCapture *capture, ProfExcerpt excerpt,
+                               const struct prof_file *file, const char *path,
+                               const ProfProgress *progress, GError **error)
+{
+    return fit_range(capture, &excerpt.range, error) &&
+           fill_with_cut(file, path, &(Cutting){capture, excerpt}, progress, error);
+}
+
 ProfCapture *prof_capture_dup_range(ProfCapture *capture, ProfExcerpt excerpt,
                                     const ProfProgress *progress, GError **error)
 {
     struct prof_file file;
-    if (!fit_range(capture, &excerpt.range, error) || !prof_open_scratch(&file, error))
+    if (!prof_open_scratch(&file, error))
         return NULL;
     g_autoptr(ProfCapture) part = prof_capture_new(capture->path, file, FALSE);
     ProfProgress cutting = prof_progress_part(progress, 0, 2),
                  loading = prof_progress_part(progress, 1, 2);
-    if (!fill_with_cut(&part->file, "a file in the cache directory", &(Cutting){capture, excerpt},
-                       &cutting, error))
+    if (!prof_capture_cut_into(capture, excerpt, &part->file, PROF_SCRATCH_NAME, &cutting, error))
         return NULL;
     part->is_imported = TRUE;
     part->size_bytes = prof_file_size(&part->file);
     return prof_capture_index(part, &loading, error) ? g_steal_pointer(&part) : NULL;
+}
+
+gint64 prof_info_find_shift_ns(const struct prof_info *info, const struct prof_info *first)
+{
+    gint64 shift_ns = first->begin_ns - info->begin_ns +
+                      CLAMP(info->wall_time_ns - first->wall_time_ns, -PROF_TIME_LIMIT_NS / 4,
+                            PROF_TIME_LIMIT_NS / 4);
+    /* An import has no wall clock, and its own clock is all that there is to go by. */
+    gboolean has_walls = info->wall_time_ns && first->wall_time_ns;
+    gboolean is_same_boot = ABS(shift_ns) < SAME_BOOT_NS &&
+                            strcmp(info->facts[PROF_FACT_HOST], first->facts[PROF_FACT_HOST]) == 0;
+    return has_walls && !is_same_boot ? shift_ns : 0;
 }
 
 /* Gives each input's shift, and the info of the result, whose texts are lent from `decoder`.
@@ -332,15 +281,8 @@ static gboolean place_inputs(const ProfMerge *merge, const ProfOpener *opener, g
         imports->pdata[i] =
             capture->is_imported || capture->is_copy ? prof_capture_ref(capture) : NULL;
         *first = i ? *first : info;
-        gint64 later_ns = CLAMP(info.wall_time_ns - first->wall_time_ns, -PROF_TIME_LIMIT_NS / 4,
-                                PROF_TIME_LIMIT_NS / 4);
-        shifts_ns[i] = first->begin_ns - info.begin_ns + (merge->aligns_starts ? 0 : later_ns);
-        /* An import has no wall clock, and its own clock is all that there is to go by. */
-        gboolean has_walls = info.wall_time_ns && first->wall_time_ns;
-        if (!merge->aligns_starts &&
-            (!has_walls || (ABS(shifts_ns[i]) < SAME_BOOT_NS &&
-                            strcmp(info.facts[PROF_FACT_HOST], first->facts[PROF_FACT_HOST]) == 0)))
-            shifts_ns[i] = 0;
+        shifts_ns[i] = merge->aligns_starts ? first->begin_ns - info.begin_ns
+                                            : prof_info_find_shift_ns(&info, first);
         least_shift_ns = MIN(least_shift_ns, shifts_ns[i]);
         begin_ns = MIN(begin_ns, info.begin_ns + shifts_ns[i]);
     }
@@ -379,10 +321,11 @@ gboolean prof_splice_merge(const struct prof_file *file, const char *path, const
                                                            : opener->open(merge->paths[i], error);
         if (!capture || !opener->prepare(capture, &loading, error) ||
             !prof_capture_index(capture, &loading, error) ||
-            !add_input(
-                &splice,
-                (ProfTransfer){capture, PROF_ALL_TIME, shifts_ns[i], .is_one_of_several = TRUE},
-                &writing, error))
+            !add_input(&splice,
+                       (ProfTransferSpec){{capture, .shift_ns = shifts_ns[i]},
+                                          PROF_ALL_TIME,
+                                          .is_one_of_several = TRUE},
+                       &writing, error))
             return FALSE;
     }
     return finish(&splice, info.begin_ns, 0, path, error);

@@ -16,11 +16,19 @@ typedef struct {
 gboolean prof_capture_cut(ProfCapture *capture, ProfExcerpt excerpt, const char *path,
                           const ProfProgress *progress, GError **error);
 
+/* The same in an empty file, whose `path` is for errors. */
+gboolean prof_capture_cut_into(ProfCapture *capture, ProfExcerpt excerpt,
+                               const struct prof_file *file, const char *path,
+                               const ProfProgress *progress, GError **error);
+
 /* The same in a scratch file, loaded. */
 ProfCapture *prof_capture_dup_range(ProfCapture *capture, ProfExcerpt excerpt,
                                     const ProfProgress *progress, GError **error);
 
-/* Captures of one machine keep their times. Those of others are placed by their wall clocks. */
+/* What must be added to a capture's times to put them on the clock of another. Captures of one
+ * machine keep their times. Those of others are placed by their wall clocks. */
+gint64 prof_info_find_shift_ns(const struct prof_info *info, const struct prof_info *first);
+
 typedef struct {
     const char *const *paths; /* the first gives the result its facts, and its main thread */
     gboolean aligns_starts;   /* they all begin together instead */

@@ -3,21 +3,28 @@
 #pragma once
 
 #include "base/progress.h"
-#include "reader/write/writer.h"
+#include "reader/write/site_union.h"
 
+/* All that it points to is lent. */
 typedef struct {
-    ProfCapture *capture;
+    ProfInputCapture input;
     ProfRange range;
-    gint64 shift_ns;       /* is added to every time, and is not negative */
-    guint32 first_process; /* the number that its process 0 gets */
     gboolean is_one_of_several;
 
-    /* The new id of a site that is used, once for each; or PROF_NO_DESCRIPTOR if there is none
-     * left. */
-    guint32 (*define)(const ProfDescriptor *site, gpointer data);
-    gpointer data;
+    ProfWriter *writer;
+    ProfSiteUnion *sites;
     guint32 *n_tracks; /* that have ids so far */
-} ProfTransfer;
+} ProfTransferSpec;
 
-gboolean prof_transfer(const ProfTransfer *transfer, ProfWriter *writer,
-                       const ProfProgress *progress, GError **error);
+typedef struct ProfTransfer ProfTransfer;
+
+ProfTransfer *prof_transfer_new(const ProfTransferSpec *spec);
+void prof_transfer_free(ProfTransfer *transfer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfTransfer, prof_transfer_free)
+
+/* For an input that is still growing: writes what has been indexed since the last call, and the
+ * sites that have been defined or changed, whether or not they are used. */
+gboolean prof_transfer_catch_up(ProfTransfer *transfer, GError **error);
+
+/* Writes all the rest. */
+gboolean prof_transfer_finish(ProfTransfer *transfer, const ProfProgress *progress, GError **error);
