@@ -1,7 +1,7 @@
 viewer_includes = include_directories('.')
 
 # Each uses only those before it.
-foreach layer : ['base', 'reader', 'kinds', 'tables', 'view', 'formats', 'draw', 'sql']
+foreach layer : ['base', 'reader', 'kinds', 'tables', 'view', 'formats', 'draw', 'sql', 'web']
   subdir(layer)
 endforeach
 
@@ -19,6 +19,7 @@ endforeach
 prof_cli = executable(
   'prof',
   'cli/broker.c',
+  'cli/browser.c',
   'cli/capture.c',
   'cli/cut.c',
   'cli/diff.c',
@@ -34,11 +35,12 @@ prof_cli = executable(
   'cli/record.c',
   'cli/render.c',
   'cli/scope.c',
+  'cli/serve.c',
   'cli/stats.c',
   'cli/terminal.c',
   'cli/trace.c',
   c_args: '-DPROF_LIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir),
-  dependencies: [draw_dep, sql_dep],
+  dependencies: [sql_dep, web_dep],
   install: true,
 )
 

@@ -2,6 +2,8 @@
 
 #include "format/text.h"
 
+#include <math.h>
+
 static const struct {
     gint64 ns;
     const char *name;
@@ -15,27 +17,51 @@ static size_t unit_for(double ns)
     return unit;
 }
 
+#define THREE_DIGITS(size, limit, unit)                                           \
+    {9.995 * (size), size, 2, unit, NULL}, {99.95 * (size), size, 1, unit, NULL}, \
+    {                                                                             \
+        (limit) * (size), size, 0, unit, NULL                                     \
+    }
+
+const ProfWording prof_duration_wordings[] = {
+    {999.5, 1, 0, "ns", NULL},         THREE_DIGITS(1e3, 999.5, "µs"),
+    THREE_DIGITS(1e6, 999.5, "ms"),    {9.995e9, 1e9, 2, "s", NULL},
+    {99.5e9, 1e9, 1, "s", NULL},       {5999.5e9, 60e9, 0, "min", "s"},
+    {INFINITY, 3600e9, 0, "h", "min"},
+};
+
+const ProfWording prof_byte_wordings[] = {
+    {1023.5, 1, 0, "B", NULL},
+    THREE_DIGITS(0x1p10, 1023.5, "KiB"),
+    THREE_DIGITS(0x1p20, 1023.5, "MiB"),
+    THREE_DIGITS(0x1p30, 1023.5, "GiB"),
+    THREE_DIGITS(0x1p40, 1023.5, "TiB"),
+    THREE_DIGITS(0x1p50, 1023.5, "PiB"),
+    THREE_DIGITS(0x1p60, INFINITY, "EiB"),
+};
+
+ProfWords prof_words_amount(double amount, const ProfWording *wording)
+{
+    static const char *const formats[] = {"%.0f", "%.1f", "%.2f"};
+    while (amount >= wording->below && !isinf(wording->below))
+        wording++;
+    ProfWords words;
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    gint64 parts = wording->sixtieth ? (gint64)MIN(amount / (wording->size / 60) + 0.5, 9e18) : 0;
+    if (wording->sixtieth)
+        g_snprintf(words.text, sizeof words.text, "%" G_GINT64_FORMAT " %s %02d %s", parts / 60,
+                   wording->unit, (int)(parts % 60), wording->sixtieth);
+    else
+        g_snprintf(words.text, sizeof words.text, "%s %s",
+                   g_ascii_formatd(number, sizeof number, formats[wording->decimals],
+                                   amount / wording->size),
+                   wording->unit);
+    return words;
+}
+
 ProfWords prof_words_duration(double ns)
 {
-    ProfWords words;
-    gint64 seconds = (gint64)MIN(ns / 1e9 + 0.5, 9e18);
-    if (seconds >= 6000) {
-        g_snprintf(words.text, sizeof words.text, "%" G_GINT64_FORMAT " h %02d min", seconds / 3600,
-                   (int)(seconds / 60 % 60));
-    } else if (seconds >= 100) {
-        g_snprintf(words.text, sizeof words.text, "%d min %02d s", (int)(seconds / 60),
-                   (int)(seconds % 60));
-    } else {
-        size_t unit = unit_for(ns);
-        double value = ns / (double)units[unit].ns;
-        const char *format = unit == 0 || value >= 99.95 ? "%.0f"
-                             : value >= 9.995            ? "%.1f"
-                                                         : "%.2f";
-        char number[G_ASCII_DTOSTR_BUF_SIZE];
-        g_snprintf(words.text, sizeof words.text, "%s %s",
-                   g_ascii_formatd(number, sizeof number, format, value), units[unit].name);
-    }
-    return words;
+    return prof_words_amount(ns, prof_duration_wordings);
 }
 
 ProfWords prof_words_exact_duration(gint64 ns)

@@ -8,6 +8,19 @@ typedef struct {
     char text[48];
 } ProfWords;
 
+/* How an amount that is `below` a limit is written. A list of these ends with an infinite limit.
+ * The web page is given the same lists. */
+typedef struct {
+    double below, size; /* the second is the unit's */
+    int decimals;
+    const char *unit;
+    const char *sixtieth; /* a smaller unit that follows in place of decimals, or NULL */
+} ProfWording;
+
+extern const ProfWording prof_duration_wordings[], prof_byte_wordings[];
+
+ProfWords prof_words_amount(double amount, const ProfWording *wording);
+
 /* Three significant digits and a unit: "812 ns", "1.25 ms", "2 min 05 s". */
 ProfWords prof_words_duration(double ns);
 

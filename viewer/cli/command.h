@@ -23,13 +23,14 @@ struct ProfCommand {
     const GOptionEntry *options[8]; /* lists, of which the last is NULL */
     int fewest_operands, most_operands;
     gboolean takes_command; /* whose options are not ours */
+    GStrv *after_dashes;    /* if it has operands before one: gets that command, or stays NULL */
     int (*run)(const ProfCommand *command, char **operands);
 };
 
 extern const ProfCommand prof_record_command, prof_list_command, prof_capture_command,
     prof_info_command, prof_stats_command, prof_dump_command, prof_query_command,
     prof_render_command, prof_cut_command, prof_merge_command, prof_diff_command,
-    prof_export_command;
+    prof_export_command, prof_serve_command;
 
 /* A line on standard error, behind "prof: ". */
 void prof_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -11,6 +11,7 @@ static const ProfCommand *const commands[] = {
     &prof_record_command, &prof_list_command, &prof_capture_command, &prof_info_command,
     &prof_stats_command,  &prof_dump_command, &prof_query_command,   &prof_render_command,
     &prof_diff_command,   &prof_cut_command,  &prof_merge_command,   &prof_export_command,
+    &prof_serve_command,
 };
 
 static void print_help(FILE *to)
@@ -52,6 +53,13 @@ static int run(const ProfCommand *command, char **arguments)
     }
     g_option_context_set_strict_posix(context, command->takes_command);
 
+    for (char **word = arguments; command->after_dashes && *word; word++) {
+        if (strcmp(*word, "--") == 0) {
+            *command->after_dashes = word + 1;
+            *word = NULL;
+            break;
+        }
+    }
     g_auto(GStrv) rest = g_strdupv(arguments);
     /* SQL may begin with a comment, which is no option. */
     for (char **word = rest; *word && !command->takes_command; word++) {

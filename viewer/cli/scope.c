@@ -100,6 +100,11 @@ gboolean prof_has_frame_option(void)
     return frame_word && frame_numbers[0] == frame_numbers[1];
 }
 
+const char *prof_get_frames_option(void)
+{
+    return frames_of;
+}
+
 gint64 prof_get_budget_option_ns(void)
 {
     return llround(budget_ns);

@@ -20,6 +20,9 @@ gboolean prof_resolve_scope(ProfCapture *capture, ProfScope *scope);
 gboolean prof_has_range_option(void);
 gboolean prof_has_frame_option(void);
 
+/* NULL if none was given. */
+const char *prof_get_frames_option(void);
+
 /* 0 if none was given. */
 gint64 prof_get_budget_option_ns(void);
 

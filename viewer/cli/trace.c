@@ -79,6 +79,11 @@ static const char *check_program(const char *name)
     return "it is linked statically, so nothing can be preloaded into it";
 }
 
+gboolean prof_trace_is_asked_for(void)
+{
+    return patterns || shortest || kept_report || is_live;
+}
+
 int prof_trace_prepare(const ProfCommand *command, const char *program)
 {
     g_autofree char *all = dup_patterns();
@@ -112,12 +117,13 @@ GStrv prof_trace_set_environment(GStrv environment, const char *report_path)
     /* GCC's AddressSanitizer otherwise refuses to start behind another library. */
     g_autofree char *asan = g_strjoin(":", "verify_asan_link_order=0",
                                       g_environ_getenv(environment, "ASAN_OPTIONS"), NULL);
-    const char *const settings[][2] = {{"LD_PRELOAD", preload},
-                                       {"ASAN_OPTIONS", asan},
-                                       {"PROF_TRACE", all},
-                                       {"PROF_TRACE_MIN", shortest},
-                                       {"PROF_TRACE_REPORT", report_path},
-                                       {"PROF_TRACE_LIVE", is_live ? "1" : NULL}};
+    const char *const settings[][2] = {
+        {"LD_PRELOAD", preload},
+        {"ASAN_OPTIONS", asan},
+        {"PROF_TRACE", all},
+        {"PROF_TRACE_MIN", shortest},
+        {"PROF_TRACE_REPORT", report_path ? report_path : kept_report},
+        {"PROF_TRACE_LIVE", is_live ? "1" : NULL}};
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         environment = settings[i][1]
                           ? g_environ_setenv(environment, settings[i][0], settings[i][1], TRUE)

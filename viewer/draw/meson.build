@@ -2,7 +2,6 @@ draw_dependencies = [view_dep, dependency('pangocairo'), dependency('cairo-svg')
 draw_dep = declare_dependency(
   link_with: static_library(
     'draw',
-    'bands.c',
     'boxes.c',
     'cells.c',
     'charts.c',

@@ -4,6 +4,7 @@
 #include "draw/marks.h"
 #include "draw/rows.h"
 #include "reader/query/frames.h"
+#include "view/captions.h"
 
 #include <math.h>
 
@@ -69,7 +70,7 @@ static void draw_caption(const ProfScene *scene, const char *text)
                        scene->view->width - 20);
 }
 
-static void draw_budget(const ProfScene *scene, double budget_ns, double share)
+static void draw_budget(const ProfScene *scene, double share)
 {
     const ProfTheme *theme = scene->painter->theme;
     double y = round(PROF_OVERVIEW_HEIGHT - 1 - bar_height(share)) - 0.5;
@@ -82,12 +83,7 @@ static void draw_budget(const ProfScene *scene, double budget_ns, double share)
     cairo_stroke(scene->cr);
     cairo_restore(scene->cr);
 
-    g_autofree char *label = g_strconcat(
-        scene->view->budget_ns || (prof_capture_get_figures(scene->capture).origin.budget_ns &&
-                                   !prof_capture_get_frames(scene->capture).choice)
-            ? "budget "
-            : "budget (1.5 × median) ",
-        prof_words_duration(budget_ns).text, NULL);
+    g_autofree char *label = prof_budget_dup_caption(scene->capture, scene->view->budget_ns);
     double width = prof_painter_measure(scene->painter, label, PROF_TEXT_PLAIN);
     prof_set_color(scene->cr, theme->faint_text, 1);
     if (scene->view->width > 3 * width)
@@ -142,17 +138,11 @@ static void draw_frames(const ProfScene *scene, const ProfStripMemory *memory, P
     }
     if (memory->gpu_cells)
         draw_gpu_line(scene, memory, tallest_ns);
-    draw_budget(scene, budget_ns, budget_ns / tallest_ns);
-    g_autofree char *choice = prof_printable(frames.choice ? frames.choice : "");
-    g_autofree char *caption = g_strdup_printf(
-        "%s%s%s · median %s · p99 %s · slowest %s%s",
-        prof_words_counted(stats->count,
-                           frames.lane == PROF_LANE_FRAMES ? "frame" : "top-level block")
-            .text,
-        frames.choice ? " of " : "", choice, prof_words_duration(median_ns).text,
-        prof_words_duration((double)prof_stats_percentile_ns(stats, 99)).text,
-        prof_words_duration((double)stats->max_ns).text,
-        memory->gpu_cells ? " · the line is GPU time" : "");
+    draw_budget(scene, budget_ns / tallest_ns);
+    g_autofree char *usual = prof_frames_dup_caption(frames),
+                    *caption = g_strconcat(
+                        usual, " · slowest ", prof_words_duration((double)stats->max_ns).text,
+                        memory->gpu_cells ? " · the line is GPU time" : "", NULL);
     draw_caption(scene, caption);
 }
 

@@ -1,14 +1,9 @@
 /* What all drawing shares: the colours and the font. */
 #pragma once
 
-#include <pango/pangocairo.h>
+#include "view/theme.h"
 
-/* 0xRRGGBB. */
-typedef struct {
-    guint32 background, band, line, text, faint_text, block_text, accent;
-    guint32 frame, slow_frame, very_slow_frame, gpu;
-    double block_strength; /* how much of a site's colour shows against the background */
-} ProfTheme;
+#include <pango/pangocairo.h>
 
 typedef struct {
     const ProfTheme *theme;

@@ -4,29 +4,13 @@
 
 #include <math.h>
 
-/* The samples in one device pixel. After the last of them, `held` is in force. */
-typedef struct {
-    double least, most;
-    double held_least, held_most;
-    gint64 time_ns; /* of the last; 0 while there is none */
-} Column;
-
-typedef struct {
-    const ProfScene *scene;
-    const ProfBand *band;
-    int n;
-    Column *columns; /* the first is for all that lies before the view */
-    double least, most;
-    gboolean is_least_bound, is_most_bound; /* of a sum: it may never have been reached */
-} Plot;
-
 static void add_sample(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
-    Plot *plot = data;
+    ProfPlot *plot = data;
     if (!slice->is_sample)
         return;
     double x = prof_scene_x(plot->scene, slice->end_ns) * plot->scene->painter->scale;
-    Column *column = &plot->columns[(int)CLAMP(floor(x) + 1, 0, plot->n)];
+    ProfPlotColumn *column = &plot->columns[(int)CLAMP(floor(x) + 1, 0, plot->n)];
     column->least = column->time_ns ? fmin(column->least, slice->least) : slice->least;
     column->most = column->time_ns ? fmax(column->most, slice->most) : slice->most;
     if (slice->end_ns < column->time_ns)
@@ -39,15 +23,16 @@ static void add_sample(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED
 }
 
 /* Gives every column its range, with what holds from before it, and finds the range of them all. */
-static void carry_forward(Plot *plot)
+static void carry_forward(ProfPlot *plot)
 {
     const ProfScene *scene = plot->scene;
     double end =
         prof_scene_x(scene, prof_capture_get_end_ns(scene->capture)) * scene->painter->scale + 1;
-    Column held = plot->columns[0].time_ns ? plot->columns[0] : (Column){NAN, NAN, NAN, NAN, 0};
+    ProfPlotColumn held =
+        plot->columns[0].time_ns ? plot->columns[0] : (ProfPlotColumn){NAN, NAN, NAN, NAN, 0};
     plot->least = plot->most = NAN;
     for (int i = 1; i <= plot->n; i++) {
-        Column *column = &plot->columns[i];
+        ProfPlotColumn *column = &plot->columns[i];
         column->least = column->time_ns ? fmin(column->least, held.held_least)
                         : i > end       ? NAN
                                         : held.held_least;
@@ -60,10 +45,10 @@ static void carry_forward(Plot *plot)
     }
 }
 
-static Plot read_series(ProfScene *scene, const ProfBand *band)
+static ProfPlot read_series(ProfScene *scene, const ProfBand *band)
 {
-    Plot plot = {scene, band, prof_cells_count(scene),
-                 .columns = g_new0(Column, prof_cells_count(scene) + 1)};
+    ProfPlot plot = {scene, band, prof_cells_count(scene),
+                     .columns = g_new0(ProfPlotColumn, prof_cells_count(scene) + 1)};
     prof_scene_query(scene, band, add_sample, &plot);
     carry_forward(&plot);
     return plot;
@@ -71,10 +56,10 @@ static Plot read_series(ProfScene *scene, const ProfBand *band)
 
 /* Where several counters change in one pixel, their extremes may not have come together. The sum
  * of those is then only a bound, and all that is sure is what holds at the pixel's end. */
-static Plot read_sum(ProfScene *scene, const ProfBand *band)
+static ProfPlot read_sum(ProfScene *scene, const ProfBand *band)
 {
     int n = prof_cells_count(scene);
-    Plot sum = {scene, band, n, g_new0(Column, n + 1), NAN, .most = NAN};
+    ProfPlot sum = {scene, band, n, g_new0(ProfPlotColumn, n + 1), NAN, .most = NAN};
     g_autofree struct {
         guint n_begun, n_changing;
         double held;
@@ -82,7 +67,7 @@ static Plot read_sum(ProfScene *scene, const ProfBand *band)
     for (guint i = 0; i < band->series->parts->len; i++) {
         ProfBand own = *band;
         own.series = band->series->parts->pdata[i];
-        g_autofree Column *columns = read_series(scene, &own).columns;
+        g_autofree ProfPlotColumn *columns = read_series(scene, &own).columns;
         for (int x = 1; x <= n; x++) {
             if (isnan(columns[x].most))
                 continue;
@@ -95,7 +80,7 @@ static Plot read_sum(ProfScene *scene, const ProfBand *band)
     }
     double sure_least = NAN, sure_most = NAN;
     for (int x = 1; x <= n; x++) {
-        Column *column = &sum.columns[x];
+        ProfPlotColumn *column = &sum.columns[x];
         if (counts[x].n_begun == 0) {
             column->least = column->most = NAN;
             continue;
@@ -110,7 +95,12 @@ static Plot read_sum(ProfScene *scene, const ProfBand *band)
     return sum;
 }
 
-static double y_of(const Plot *plot, double number)
+ProfPlot prof_plot_read(ProfScene *scene, const ProfBand *band)
+{
+    return band->series->parts ? read_sum(scene, band) : read_series(scene, band);
+}
+
+static double y_of(const ProfPlot *plot, double number)
 {
     /* Halved, since the difference of two large numbers may not be finite. */
     double share = plot->most > plot->least
@@ -121,10 +111,10 @@ static double y_of(const Plot *plot, double number)
 }
 
 /* Adds a box for each stretch of equal columns: down to the floor, or over their range. */
-static void add_boxes(const Plot *plot, gboolean reaches_floor)
+static void add_boxes(const ProfPlot *plot, gboolean reaches_floor)
 {
     double scale = plot->scene->painter->scale;
-    const Column *columns = plot->columns;
+    const ProfPlotColumn *columns = plot->columns;
     for (int first = 1, end; first <= plot->n; first = end) {
         for (end = first + 1; end <= plot->n && columns[end].least == columns[first].least &&
                               columns[end].most == columns[first].most;)
@@ -139,7 +129,7 @@ static void add_boxes(const Plot *plot, gboolean reaches_floor)
     }
 }
 
-static void draw_figure(const Plot *plot, const char *prefix, double number, double x, double y)
+static void draw_figure(const ProfPlot *plot, const char *prefix, double number, double x, double y)
 {
     const ProfScene *scene = plot->scene;
     const ProfSeries *series = plot->band->series;
@@ -160,7 +150,7 @@ static void draw_figure(const Plot *plot, const char *prefix, double number, dou
 
 static void add_match(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
 {
-    const Plot *plot = data;
+    const ProfPlot *plot = data;
     double x = prof_scene_near_x(plot->scene, slice->begin_ns);
     cairo_rectangle(plot->scene->cr, x - 1, plot->band->y,
                     prof_scene_near_x(plot->scene, slice->end_ns) - x + 2, plot->band->row_height);
@@ -170,8 +160,8 @@ void prof_draw_plot(ProfScene *scene, const ProfBand *band)
 {
     const ProfTheme *theme = scene->painter->theme;
     const ProfDescriptor *site = band->series->site;
-    Plot plot = band->series->parts ? read_sum(scene, band) : read_series(scene, band);
-    G_GNUC_UNUSED g_autofree Column *columns = plot.columns;
+    ProfPlot plot = prof_plot_read(scene, band);
+    G_GNUC_UNUSED g_autofree ProfPlotColumn *columns = plot.columns;
     if (isnan(plot.most))
         return;
     if (site->limit) {

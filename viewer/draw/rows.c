@@ -40,9 +40,9 @@ typedef struct {
 
 guint32 prof_frame_color(const ProfTheme *theme, double duration_ns, double budget_ns)
 {
-    return duration_ns > budget_ns * 4 / 3 ? theme->very_slow_frame
-           : duration_ns > budget_ns       ? theme->slow_frame
-                                           : theme->frame;
+    return duration_ns > budget_ns * PROF_VERY_SLOW_BUDGETS ? theme->very_slow_frame
+           : duration_ns > budget_ns                        ? theme->slow_frame
+                                                            : theme->frame;
 }
 
 static Look make_look(const Rows *rows, guint32 descriptor, gboolean is_lit)
@@ -80,8 +80,7 @@ static inline Look look_of(Rows *rows, const ProfSlice *slice, gboolean is_lit)
 
 static guint row_of(const Rows *rows, const ProfSlice *slice)
 {
-    /* The three states of a thread take turns in one row. */
-    return rows->band->lane == PROF_LANE_CPU ? 0 : slice->depth;
+    return prof_lane_get_row(rows->band->lane, slice->depth);
 }
 
 /* A cut end fades out. */

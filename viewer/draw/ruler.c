@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum {
-    LEAST_TICK_GAP = 96,
     HATCH_GAP = 10,
 };
 
@@ -23,7 +22,7 @@ static Ticks find_ticks(const ProfScene *scene)
     gint64 step_ns = 1;
     for (int i = 0; step_ns < PROF_TIME_LIMIT_NS; i++) {
         double gap = (double)step_ns * view->width / view->visible_ns;
-        if (gap >= LEAST_TICK_GAP &&
+        if (gap >= PROF_LEAST_TICK_GAP &&
             gap >= 24 + 7.0 * (double)strlen(prof_words_moment(last_ns, last_ns, step_ns).text))
             break;
         step_ns = i % 3 == 1 ? step_ns / 2 * 5 : step_ns * 2;

@@ -38,9 +38,9 @@ static void draw_band(ProfScene *scene, const ProfBand *band, double top)
 {
     if (band->y > scene->view->height || band->y + band->n_rows * band->row_height < top)
         return;
-    if (band->series && band->series->stats.last->point.type != PROF_TYPE_TEXT)
+    if (prof_band_get_shape(band) == PROF_BAND_PLOT)
         prof_draw_plot(scene, band);
-    else if (prof_lane_get_traits(band->lane).is_instant)
+    else if (prof_band_get_shape(band) == PROF_BAND_MARKERS)
         prof_draw_markers(scene, band);
     else
         prof_draw_rows(scene, band, top);
@@ -152,8 +152,8 @@ static void pick_in_band(ProfCapture *capture, const ProfView *view, const ProfB
     if (row < 0 || row >= band->n_rows)
         return;
     if (band->series) {
-        prof_capture_pick_plotted(capture, band->series,
-                                  prof_view_range(view, capture, x, x + 1).to_ns, pick);
+        prof_capture_pick_peak(capture, band->series, prof_view_range(view, capture, x - 1, x + 2),
+                               pick);
     } else if (band->lane == PROF_LANE_CPU) {
         for (guint state = 0; state < PROF_CPU_STATES && !pick->is_set; state++)
             pick_in_row(capture, view, band, state, x, pick);

@@ -3,8 +3,6 @@
 #include "reader/query/frame_choice.h"
 
 typedef struct {
-    ProfOutput output;
-    ProfExportFunc *func;
     const struct prof_file *file;
     guint64 size_bytes;
     int code;
@@ -18,18 +16,17 @@ static ssize_t write_bytes(void *data, const char *bytes, size_t size)
     return job->code ? 0 : (ssize_t)size;
 }
 
-static gboolean fill(const struct prof_file *file, const char *path, gpointer data,
-                     const ProfProgress *progress, GError **error)
+static gboolean write_stream(const ProfFormat *format, ProfOutput output,
+                             const struct prof_file *file, const char *path,
+                             const ProfProgress *progress, GError **error)
 {
-    Job *job = data;
-    job->file = file;
-    FILE *to = job->output.to =
-        fopencookie(job, "w", (cookie_io_functions_t){.write = write_bytes});
+    Job job = {.file = file};
+    output.to = fopencookie(&job, "w", (cookie_io_functions_t){.write = write_bytes});
     char buffer[1 << 16];
-    (void)setvbuf(to, buffer, _IOFBF, sizeof buffer);
-    gboolean is_written = job->func(&job->output, progress, error);
-    (void)fclose(to);
-    return is_written && (!job->code || prof_fail_on_file(error, "write", path, job->code));
+    (void)setvbuf(output.to, buffer, _IOFBF, sizeof buffer);
+    gboolean is_written = format->export(&output, progress, error);
+    (void)fclose(output.to);
+    return is_written && (!job.code || prof_fail_on_file(error, "write", path, job.code));
 }
 
 /* It has the frames that the user has chosen, if it has any of those. */
@@ -45,15 +42,22 @@ static ProfCapture *dup_part(ProfCapture *capture, ProfExcerpt excerpt,
     return part;
 }
 
-gboolean prof_export(ProfCapture *capture, ProfExport export, const char *path, GString *omissions,
-                     const ProfProgress *progress, GError **error)
+typedef struct {
+    ProfCapture *capture;
+    ProfExport export;
+    GString *omissions;
+} Request;
+
+gboolean prof_export_into(ProfCapture *capture, ProfExport export, const struct prof_file *file,
+                          const char *path, GString *omissions, const ProfProgress *progress,
+                          GError **error)
 {
     ProfExcerpt excerpt = export.excerpt;
     gboolean is_whole = excerpt.range.from_ns <= 0 && excerpt.range.to_ns >= PROF_TIME_LIMIT_NS &&
                         !excerpt.budget_ns;
     if (!export.format->export)
-        return is_whole ? prof_capture_save(capture, path, progress, error)
-                        : prof_capture_cut(capture, excerpt, path, progress, error);
+        return is_whole ? prof_fill_with_copy(file, path, capture, progress, error)
+                        : prof_capture_cut_into(capture, excerpt, file, path, progress, error);
 
     /* A live capture is cut too, so that it holds still. */
     gboolean cuts = !is_whole || prof_capture_get_figures(capture).ending == PROF_ENDING_UNKNOWN;
@@ -61,7 +65,20 @@ gboolean prof_export(ProfCapture *capture, ProfExport export, const char *path, 
                  writing = prof_progress_part(progress, cuts, 1 + cuts);
     g_autoptr(ProfCapture) part =
         cuts ? dup_part(capture, excerpt, &cutting, error) : prof_capture_ref(capture);
-    Job job = {{part, NULL, export.table, excerpt.budget_ns, omissions},
-               .func = export.format->export};
-    return part && prof_save_with(path, fill, &job, &writing, error);
+    ProfOutput output = {part, NULL, export.table, excerpt.budget_ns, omissions};
+    return part && write_stream(export.format, output, file, path, &writing, error);
+}
+
+static gboolean fill(const struct prof_file *file, const char *path, gpointer data,
+                     const ProfProgress *progress, GError **error)
+{
+    const Request *request = data;
+    return prof_export_into(request->capture, request->export, file, path, request->omissions,
+                            progress, error);
+}
+
+gboolean prof_export(ProfCapture *capture, ProfExport export, const char *path, GString *omissions,
+                     const ProfProgress *progress, GError **error)
+{
+    return prof_save_with(path, fill, &(Request){capture, export, omissions}, progress, error);
 }

@@ -14,3 +14,8 @@ typedef struct {
  * `omissions`. The caller does not hold the capture's lock. */
 gboolean prof_export(ProfCapture *capture, ProfExport export, const char *path, GString *omissions,
                      const ProfProgress *progress, GError **error);
+
+/* The same in an empty file, whose `path` is for errors. */
+gboolean prof_export_into(ProfCapture *capture, ProfExport export, const struct prof_file *file,
+                          const char *path, GString *omissions, const ProfProgress *progress,
+                          GError **error);

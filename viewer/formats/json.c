@@ -44,6 +44,40 @@ void prof_json_flag(yajl_gen json, const char *key, gboolean flag)
     yajl_gen_bool(json, flag);
 }
 
+void prof_json_printable(yajl_gen json, const char *key, const char *text)
+{
+    g_autofree char *printable = prof_printable(text);
+    prof_json_text(json, key, printable);
+}
+
+void prof_json_real(yajl_gen json, const char *key, long double number)
+{
+    prof_json_key(json, key);
+    prof_json_number(json, number, PROF_STYLE_INTEGER);
+}
+
+void prof_json_list(yajl_gen json, const char *key)
+{
+    prof_json_key(json, key);
+    yajl_gen_array_open(json);
+}
+
+void prof_json_object(yajl_gen json, const char *key)
+{
+    prof_json_key(json, key);
+    yajl_gen_map_open(json);
+}
+
+void prof_json_texts(yajl_gen json, const char *key, char *const *texts)
+{
+    prof_json_list(json, key);
+    for (; texts && *texts; texts++) {
+        g_autofree char *printable = prof_printable(*texts);
+        prof_json_key(json, printable);
+    }
+    yajl_gen_array_close(json);
+}
+
 void prof_json_number(yajl_gen json, long double number, ProfStyle style)
 {
     ProfWords words = prof_words_exact(number, style);

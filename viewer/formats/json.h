@@ -15,6 +15,16 @@ void prof_json_text(yajl_gen json, const char *key, const char *text);
 void prof_json_count(yajl_gen json, const char *key, guint64 count);
 void prof_json_flag(yajl_gen json, const char *key, gboolean flag);
 
+/* The same for a text in any bytes, for a time or a length, and for a list or an object that the
+ * caller then closes. */
+void prof_json_printable(yajl_gen json, const char *key, const char *text);
+void prof_json_real(yajl_gen json, const char *key, long double number);
+void prof_json_list(yajl_gen json, const char *key);
+void prof_json_object(yajl_gen json, const char *key);
+
+/* A key, and a list of texts in any bytes, which may be NULL. */
+void prof_json_texts(yajl_gen json, const char *key, char *const *texts);
+
 /* JSON has no word for NaN or an infinity, so those become strings. */
 void prof_json_number(yajl_gen json, long double number, ProfStyle style);
 

@@ -78,6 +78,16 @@ ProfFrameTotals *prof_frame_totals_new(ProfCapture *capture, ProfRange range,
     return NULL;
 }
 
+ProfFrameTotals *prof_frame_totals_new_for(const ProfFrame *frames, guint n)
+{
+    ProfFrameTotals *totals = g_new0(ProfFrameTotals, 1);
+    totals->frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+    for (guint i = 0; i < n; i++)
+        add_frame(&frames[i], totals);
+    sort_by_track(totals);
+    return totals;
+}
+
 void prof_frame_totals_free(ProfFrameTotals *totals)
 {
     if (!totals)
@@ -120,6 +130,13 @@ static inline guint find_frame(const ProfFrameTotals *totals, guint32 track, gin
         totals->by_track ? g_hash_table_lookup(totals->by_track, GUINT_TO_POINTER(track)) : NULL;
     guint begun = find_begun(totals->frames, own, end_ns);
     return own || holds(&frames[begun], end_ns) ? begun : frames[begun].last_ending;
+}
+
+guint prof_frame_totals_find(ProfFrameTotals *totals, guint32 track, gint64 end_ns)
+{
+    totals->latest = find_frame(totals, track, end_ns);
+    return holds(&g_array_index(totals->frames, Frame, totals->latest), end_ns) ? totals->latest
+                                                                                : G_MAXUINT;
 }
 
 void prof_frame_totals_add(ProfFrameTotals *totals, ProfPerFrame *figures, guint32 track,

@@ -3,7 +3,7 @@
  * take memory for their blocks. */
 #pragma once
 
-#include "base/progress.h"
+#include "reader/query/frames.h"
 #include "tables/sheet.h"
 
 /* A row's part. All zeros is empty. */
@@ -22,8 +22,14 @@ typedef struct ProfFrameTotals ProfFrameTotals;
 /* For the frames that lie wholly in the range. It fails if there are none, or far too many. */
 ProfFrameTotals *prof_frame_totals_new(ProfCapture *capture, ProfRange range,
                                        const ProfProgress *progress, GError **error);
+
+/* For some frames, which are in order. */
+ProfFrameTotals *prof_frame_totals_new_for(const ProfFrame *frames, guint n);
 void prof_frame_totals_free(ProfFrameTotals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfFrameTotals, prof_frame_totals_free)
+
+/* The place among its frames of the one that a block belongs to, or G_MAXUINT. */
+guint prof_frame_totals_find(ProfFrameTotals *totals, guint32 track, gint64 end_ns);
 
 void prof_frame_totals_add(ProfFrameTotals *totals, ProfPerFrame *figures, guint32 track,
                            const struct prof_block *block);

@@ -15,7 +15,6 @@ const ProfTable prof_table_blocks = {
     .takes = TAKES_PLACES | TAKES_MATCHES | PROF_TAKES_CPU | PROF_TAKES_PER_FRAME,
     .groupings = BY(NAME) | BY(SECTION) | BY(RECORD) | BY(VALUE),
     .is_timed = TRUE,
-    .is_on_page = TRUE,
 };
 
 static const ProfTable spans = {
@@ -26,7 +25,6 @@ static const ProfTable spans = {
     .takes = TAKES_MATCHES,
     .groupings = BY(NAME) | BY(RECORD),
     .is_timed = TRUE,
-    .is_on_page = TRUE,
 };
 
 static const ProfTable sections = {
@@ -38,7 +36,6 @@ static const ProfTable sections = {
     .takes = TAKES_PLACES | TAKES_MATCHES | PROF_TAKES_CPU,
     .groupings = BY(RECORD),
     .is_timed = TRUE,
-    .is_on_page = TRUE,
 };
 
 static const ProfTable events = {
@@ -48,7 +45,6 @@ static const ProfTable events = {
     .kind = &prof_kind_events,
     .takes = TAKES_PLACES | TAKES_MATCHES,
     .groupings = BY(NAME) | BY(SECTION) | BY(RECORD),
-    .is_on_page = TRUE,
 };
 
 static const ProfTable values = {
@@ -59,7 +55,6 @@ static const ProfTable values = {
     .rows_are = PROF_ROWS_SERIES,
     .takes = TAKES_PLACES | TAKES_MATCHES,
     .groupings = BY(RECORD),
-    .is_on_page = TRUE,
 };
 
 static const ProfTable counters = {
@@ -69,7 +64,6 @@ static const ProfTable counters = {
     .kind = &prof_kind_counters,
     .rows_are = PROF_ROWS_SERIES,
     .takes = TAKES_MATCHES,
-    .is_on_page = TRUE,
 };
 
 const ProfTable prof_table_frames = {
@@ -89,7 +83,6 @@ static const ProfTable threads = {
     .answer = prof_answer_threads,
     .rows_are = PROF_ROWS_THREADS,
     .takes = PROF_TAKES_THREADS,
-    .is_on_page = TRUE,
 };
 
 static const ProfTable bookmarks = {
@@ -118,6 +111,7 @@ const ProfTable prof_table_bottom_up = {
     .kind = &prof_kind_blocks,
     .takes = TAKES_PLACES | PROF_TAKES_NAMES,
     .open_depth = 1,
+    .page_title = "Bottom-Up",
 };
 
 static const ProfTable flame = {
@@ -134,8 +128,10 @@ static const ProfTable flame = {
 const ProfTable prof_table_explanation = {
     "explanation",
     .noun = "an explanation",
+    .hint = "Nothing took longer than in a typical frame",
     .answer = prof_answer_explanation,
     .takes = TAKES_PLACES,
+    .page_title = "Explanation",
 };
 
 /* It is of two captures, so compare/diff.h has its answer. */
@@ -182,7 +178,6 @@ static const ProfTable *intern_table(const ProfKind *kind)
             .answer = prof_answer_records,
             .rows_are = PROF_ROWS_RECORDS,
             .takes = TAKES_PLACES | TAKES_MATCHES | PROF_TAKES_LEVEL,
-            .is_on_page = TRUE,
         };
         g_hash_table_insert(by_name, (gpointer)table->name, table);
     }

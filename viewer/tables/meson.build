@@ -3,6 +3,7 @@ tables_dep = declare_dependency(
   link_with: static_library(
     'tables',
     'bookmarks.c',
+    'by_frame.c',
     'callers.c',
     'compare/columns.c',
     'compare/delays.c',

@@ -85,9 +85,9 @@ struct ProfTable {
     guint groupings; /* a bit for each ProfGroupBy beside the first */
 
     gboolean is_timed;       /* it has only what has finished, and lies wholly in the range */
-    gboolean is_on_page;     /* an exported web page has it */
     gboolean is_flame;       /* the window draws it as a flame graph */
     guint open_depth;        /* of a tree, at first */
+    const char *page_title;  /* on a web page, if it has no other */
     const ProfTable *turned; /* the same tree from the bottom up, or NULL */
 };
 

@@ -83,7 +83,7 @@ static void add_panel(ProfLayout *layout, ProfPanel panel)
     panel.flags = choice.flags;
     panel.rank = choice.rank;
     panel.height = panel.flags & PROF_COLLAPSED
-                       ? PROF_HEADER_HEIGHT + 1
+                       ? PROF_COLLAPSED_HEIGHT
                        : bands[n - 1].y + bands[n - 1].n_rows * bands[n - 1].row_height + GAP;
     g_array_append_val(layout->all, panel);
 }

@@ -9,6 +9,8 @@ enum {
     PROF_RULER_HEIGHT = 26,
     PROF_HEADER_HEIGHT = 24,
     PROF_ROW_HEIGHT = 20,
+    PROF_COLLAPSED_HEIGHT = PROF_HEADER_HEIGHT + 1,
+    PROF_LEAST_TICK_GAP = 96,
 };
 
 /* A lane of a track, or a series. */
@@ -44,6 +46,20 @@ typedef struct {
 static inline gpointer prof_panel_get_owner(const ProfPanel *panel)
 {
     return panel->track ? (gpointer)panel->track : (gpointer)panel->series;
+}
+
+typedef enum {
+    PROF_BAND_BOXES,
+    PROF_BAND_MARKERS,
+    PROF_BAND_PLOT,
+} ProfBandShape;
+
+ProfBandShape prof_band_get_shape(const ProfBand *band);
+
+/* The row of its band in which a slice is drawn. The states of a thread take turns in one. */
+static inline guint prof_lane_get_row(ProfLane lane, guint depth)
+{
+    return lane == PROF_LANE_CPU ? 0 : depth;
 }
 
 /* Fills in those that it has, for a header at `y`, and returns how many. */

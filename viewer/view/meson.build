@@ -2,11 +2,14 @@ view_dependencies = [tables_dep]
 view_dep = declare_dependency(
   link_with: static_library(
     'view',
+    'bands.c',
+    'captions.c',
     'history.c',
     'layout.c',
     'presets.c',
     'session.c',
     'sources.c',
+    'theme.c',
     'view.c',
     dependencies: view_dependencies,
   ),

@@ -14,8 +14,9 @@ enum {
     MOST_FILE_BYTES = 1 << 20
 };
 
-static const char *const keys[] = {"groups", "plots",          "order", "pinned",   "collapsed",
-                                   "hidden", "hidden-columns", "trace", BUDGET_KEY, NULL};
+static const char *const keys[] = {"groups", "plots",          "order", "pinned", "collapsed",
+                                   "hidden", "hidden-columns", "trace", "graphs", BUDGET_KEY,
+                                   NULL};
 
 void prof_preset_free(ProfPreset *preset)
 {
@@ -231,9 +232,10 @@ gboolean prof_presets_save(const ProfPreset *preset, GError **error)
     g_autoptr(GKeyFile) file = prof_settings_load(OWN_PRESETS, error);
     if (!file)
         return FALSE;
-    g_key_file_remove_group(file, preset->name, NULL);
     for (int list = 0; list < PROF_PRESET_LISTS; list++)
-        if (preset->lists[list])
+        if (!preset->lists[list] && list != PROF_PRESET_GRAPHS)
+            g_key_file_remove_key(file, preset->name, keys[list], NULL);
+        else if (preset->lists[list])
             g_key_file_set_string_list(file, preset->name, keys[list],
                                        (const char *const *)preset->lists[list],
                                        g_strv_length(preset->lists[list]));

@@ -6,7 +6,7 @@
 
 #define PROF_PROJECT_PRESETS ".prof-presets"
 
-/* All but the columns are patterns, with * and ?. */
+/* All but the columns and the graphs are patterns, with * and ?. */
 typedef enum {
     PROF_PRESET_GROUPS, /* that are enabled; all, if it is NULL */
     PROF_PRESET_PLOTS,  /* that are shown; all, if it is NULL */
@@ -16,6 +16,7 @@ typedef enum {
     PROF_PRESET_HIDDEN,
     PROF_PRESET_HIDDEN_COLUMNS, /* titles or keys */
     PROF_PRESET_TRACE,          /* functions, in a running program */
+    PROF_PRESET_GRAPHS,         /* in a browser; names from by_frame.h */
     PROF_PRESET_LISTS,
 } ProfPresetList;
 
@@ -41,7 +42,7 @@ ProfPreset *prof_presets_find(const char *name, const char *capture_path, GError
  */
 GStrv prof_preset_dup_warnings(const GStrv lists[PROF_PRESET_LISTS], ProfCapture *capture);
 
-/* Among the user's own. */
+/* Among the user's own. One with no graphs keeps those that were saved under its name. */
 gboolean prof_presets_save(const ProfPreset *preset, GError **error);
 gboolean prof_presets_remove(const char *name, GError **error);
 

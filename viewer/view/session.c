@@ -189,6 +189,19 @@ ProfSession *prof_session_take_next(ProfSession *self, GError **error)
     return next ? prof_session_new_for_live(next) : NULL;
 }
 
+ProfSession *prof_session_new_for_programs(const char *const *names, gboolean with_children,
+                                           GError **error)
+{
+    g_autofree char *remains = names[1] ? NULL : prof_dup_remains_path(*names);
+    if (remains) {
+        ProfCapture *capture = prof_capture_open_remains(remains, error);
+        return capture ? prof_session_new_for_file(capture) : NULL;
+    }
+    ProfLive *live =
+        prof_live_open(&(ProfTargets){names, .with_children = with_children}, NULL, error);
+    return live ? prof_session_new_for_live(live) : NULL;
+}
+
 static gboolean is_program(const char *operand)
 {
     return prof_is_target(operand) && !g_file_test(operand, G_FILE_TEST_EXISTS);
@@ -206,19 +219,9 @@ ProfSession *prof_session_new_for_operands(const char *const *operands, gboolean
             return NULL;
         }
     }
-    g_autofree char *remains =
-        !operands[1] && (are_programs || g_str_has_suffix(*operands, PROF_MAPPING_SUFFIX))
-            ? prof_dup_remains_path(*operands)
-            : NULL;
-    if (remains) {
-        ProfCapture *capture = prof_capture_open_remains(remains, error);
-        return capture ? prof_session_new_for_file(capture) : NULL;
-    }
-    if (!are_programs)
-        return prof_session_new_for_paths(operands, error);
-    ProfLive *live =
-        prof_live_open(&(ProfTargets){operands, .with_children = with_children}, NULL, error);
-    return live ? prof_session_new_for_live(live) : NULL;
+    return are_programs || (!operands[1] && g_str_has_suffix(*operands, PROF_MAPPING_SUFFIX))
+               ? prof_session_new_for_programs(operands, with_children, error)
+               : prof_session_new_for_paths(operands, error);
 }
 
 ProfCapture *prof_session_get_capture(ProfSession *self)

@@ -22,7 +22,11 @@ ProfSession *prof_session_new_for_live(ProfLive *live);
 /* The run of a program that has been started again. */
 ProfSession *prof_session_take_next(ProfSession *self, GError **error);
 
-/* For what a user has typed: programs, a dead one's remains, or files. A file that exists wins over
+/* For programs that are running, or the remains of one that has died. */
+ProfSession *prof_session_new_for_programs(const char *const *names, gboolean with_children,
+                                           GError **error);
+
+/* For what a user has typed: those, or files. A file that exists wins over
  * a process id or an address that is spelt the same. */
 ProfSession *prof_session_new_for_operands(const char *const *operands, gboolean with_children,
                                            GError **error);

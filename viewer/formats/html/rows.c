@@ -1,381 +1,255 @@
 #include "formats/html/rows.h"
 
-#include "format/rows.h"
-#include "formats/importer.h"
+#include "formats/html/panels.h"
 #include "kinds/list.h"
 #include "reader/model/bookmarks.h"
-#include "reader/model/counters.h"
-#include "reader/query/cursor.h"
-#include "reader/query/frames.h"
 
 #include <math.h>
 
-enum {
-    /* A browser holds the whole page in memory. */
-    MOST_RECORDS = 5000000,
-    MOST_NAME_MIB = 64,
-    /* Rows for the spans, or the blocks with given times, that overlap on one track. */
-    MOST_LAYERS = 256,
+struct ProfPageRows {
+    GHashTable *rows;    /* by id */
+    GPtrArray *labels;   /* ProfPageLabel */
+    GHashTable *indices; /* of those */
+    GStringChunk *names;
+    guint64 name_bytes;
 };
 
-#define ASK_FOR_A_RANGE "choose a range (with prof export: --from and --to, or --frame)"
-
-const ProfHtmlTraits prof_html_traits[PROF_HTML_KINDS] = {
-    [PROF_HTML_FRAMES] = {"frame", PROF_HTML_AT_TOP},
-    [PROF_HTML_BOOKMARKS] = {"bookmark", PROF_HTML_AT_TOP},
-    [PROF_HTML_SECTIONS] = {"section", PROF_HTML_IN_TRACK},
-    [PROF_HTML_EVENTS] = {"event", PROF_HTML_IN_TRACK},
-    [PROF_HTML_BLOCKS] = {"block", PROF_HTML_IN_TRACK},
-    [PROF_HTML_GIVEN] = {"given", PROF_HTML_IN_TRACK},
-    [PROF_HTML_SPANS] = {"span", PROF_HTML_IN_TRACK},
-    [PROF_HTML_PLOT] = {"plot", PROF_HTML_AT_BOTTOM},
-};
-
-typedef struct {
-    ProfCapture *capture;
-    const ProfKinds *kinds;
-    ProfHtmlRows *result;
-    ProfFrames frames;
-    GHashTable *positions; /* from 1, by ProfTrack or ProfSeries */
-    GHashTable *heaps;     /* a set of ProfHtmlRow, whose items are still in any order */
-    GHashTable *labels;    /* a set */
-    guint64 name_bytes, n_switches, n_arrays, n_crowded, n_other_frames, n_overlapping_frames;
-    gint64 framed_ns; /* the end of the latest frame */
-} Work;
+ProfPageLabel prof_page_label_of(ProfCapture *capture, ProfLane lane, const ProfSlice *slice)
+{
+    const ProfDescriptor *site = prof_capture_find_site(capture, slice->descriptor);
+    gboolean is_faint = lane == PROF_LANE_SECTIONS || site->id == PROF_DESCRIPTOR_WAITING;
+    return (ProfPageLabel){
+        site, slice->count == 1 ? slice->name : NULL,
+        lane == PROF_LANE_MARKS ? prof_site_get_mark_color(site, (guint)slice->longest_ns)
+                                : site->color,
+        .flags = (slice->cut ? PROF_LABEL_CUT : 0) | (slice->count > 1 ? PROF_LABEL_FOLD : 0) |
+                 (is_faint ? PROF_LABEL_FAINT : 0)};
+}
 
 static guint hash_label(gconstpointer key)
 {
-    const ProfHtmlLabel *label = key;
-    return g_direct_hash(label->site) + (label->name ? g_str_hash(label->name) : 0);
+    const ProfPageLabel *label = key;
+    return g_direct_hash(label->site) + 31 * label->track +
+           (label->name ? g_str_hash(label->name) : 0);
 }
 
 static gboolean equal_labels(gconstpointer a, gconstpointer b)
 {
-    const ProfHtmlLabel *left = a, *right = b;
-    return left->site == right->site && left->is_cut == right->is_cut &&
-           left->color == right->color && g_strcmp0(left->name, right->name) == 0;
+    const ProfPageLabel *left = a, *right = b;
+    return left->site == right->site && left->flags == right->flags &&
+           left->color == right->color && left->track == right->track &&
+           g_strcmp0(left->name, right->name) == 0;
 }
 
-static gboolean has_too_many_names(const Work *work)
+static void free_row(gpointer data)
 {
-    return work->name_bytes > (guint64)MOST_NAME_MIB << 20;
-}
-
-static guint32 intern(Work *work, ProfHtmlLabel wanted)
-{
-    ProfHtmlLabel *label = g_hash_table_lookup(work->labels, &wanted);
-    if (label)
-        return label->index;
-    if (wanted.name) {
-        work->name_bytes += strlen(wanted.name);
-        wanted.name = g_string_chunk_insert(work->result->names, wanted.name);
-    }
-    wanted.index = work->result->labels->len;
-    label = g_memdup2(&wanted, sizeof wanted);
-    g_ptr_array_add(work->result->labels, label);
-    g_hash_table_add(work->labels, label);
-    return label->index;
-}
-
-static ProfHtmlRow *new_row(ProfHtmlRow place)
-{
-    place.items = g_array_new(FALSE, FALSE, sizeof(ProfHtmlItem));
-    return g_memdup2(&place, sizeof place);
-}
-
-static void free_row(gpointer row)
-{
-    g_array_unref(((ProfHtmlRow *)row)->items);
+    ProfPageRow *row = data;
+    g_array_unref(row->items);
+    g_free(row->id);
     g_free(row);
 }
 
-static guint hash_row(gconstpointer key)
+ProfPageRows *prof_page_rows_new(void)
 {
-    const ProfHtmlRow *row = key;
-    return (row->owner * 1031 + row->depth) * 11 + (guint)row->kind;
+    return g_memdup2(&(ProfPageRows){g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_row),
+                                     g_ptr_array_new_with_free_func(g_free),
+                                     g_hash_table_new(hash_label, equal_labels),
+                                     g_string_chunk_new(1 << 16), 0},
+                     sizeof(ProfPageRows));
 }
 
-static int compare_rows(gconstpointer a, gconstpointer b)
+void prof_page_rows_free(ProfPageRows *rows)
 {
-    const ProfHtmlRow *left = a, *right = b;
-    int order = (int)prof_html_traits[left->kind].part - (int)prof_html_traits[right->kind].part;
-    if (order)
-        return order;
-    if (left->owner != right->owner)
-        return (int)left->owner - (int)right->owner;
-    if (left->kind != right->kind)
-        return (int)left->kind - (int)right->kind;
-    return (int)left->depth - (int)right->depth;
-}
-
-static gboolean equal_rows(gconstpointer a, gconstpointer b)
-{
-    return compare_rows(a, b) == 0;
-}
-
-static void add_item(Work *work, gconstpointer owner, ProfHtmlKind kind, guint depth,
-                     ProfHtmlItem item)
-{
-    ProfHtmlRow place = {GPOINTER_TO_UINT(g_hash_table_lookup(work->positions, owner)), kind, depth,
-                         NULL};
-    place.owner -= place.owner > 0;
-    ProfHtmlRow *heap = g_hash_table_lookup(work->heaps, &place);
-    if (!heap)
-        g_hash_table_add(work->heaps, heap = new_row(place));
-    item.begin_ns = MAX(item.begin_ns - prof_capture_get_begin_ns(work->capture), 0);
-    item.end_ns = MAX(item.end_ns - prof_capture_get_begin_ns(work->capture), item.begin_ns);
-    g_array_append_val(heap->items, item);
-}
-
-/* The page's strip has one row of them. */
-static void add_frame(const ProfFrame *frame, gpointer data)
-{
-    Work *work = data;
-    if (frame->range.from_ns < work->framed_ns) {
-        work->n_overlapping_frames++;
+    if (!rows)
         return;
+    g_hash_table_unref(rows->rows);
+    g_hash_table_unref(rows->indices);
+    g_ptr_array_unref(rows->labels);
+    g_string_chunk_free(rows->names);
+    g_free(rows);
+}
+
+ProfPageRow *prof_page_rows_get(ProfPageRows *rows, const char *id)
+{
+    ProfPageRow *row = g_hash_table_lookup(rows->rows, id);
+    if (row)
+        return row;
+    gboolean has_frames = strcmp(id, PROF_PAGE_FRAMES) == 0 || strcmp(id, PROF_PAGE_STRIP) == 0;
+    row = g_memdup2(&(ProfPageRow){g_strdup(id), has_frames ? PROF_TAGS_FRAMES : PROF_TAGS_LABELS,
+                                   .items = g_array_new(FALSE, FALSE, sizeof(ProfPageItem))},
+                    sizeof *row);
+    g_hash_table_insert(rows->rows, row->id, row);
+    return row;
+}
+
+ProfPageRow *prof_page_rows_get_in(ProfPageRows *rows, const ProfBand *band, guint depth)
+{
+    ProfPageRow *row = prof_page_rows_get(
+        rows, prof_page_row_id(prof_page_key(band->track, band->series), band->lane, depth).text);
+    row->tags = prof_band_get_shape(band) == PROF_BAND_PLOT ? PROF_TAGS_NUMBERS : PROF_TAGS_LABELS;
+    return row;
+}
+
+guint prof_page_rows_add_label(ProfPageRows *rows, ProfPageLabel label)
+{
+    gpointer index;
+    if (g_hash_table_lookup_extended(rows->indices, &label, NULL, &index))
+        return GPOINTER_TO_UINT(index);
+    if (label.name) {
+        rows->name_bytes += strlen(label.name);
+        label.name = g_string_chunk_insert(rows->names, label.name);
     }
-    work->framed_ns = frame->range.to_ns;
-    add_item(work, NULL, PROF_HTML_FRAMES, 0,
-             (ProfHtmlItem){frame->range.from_ns, frame->range.to_ns, .tag = frame->number});
+    gpointer kept = g_memdup2(&label, sizeof label);
+    g_hash_table_insert(rows->indices, kept, GUINT_TO_POINTER(rows->labels->len));
+    g_ptr_array_add(rows->labels, kept);
+    return rows->labels->len - 1;
 }
 
-static void add_labelled(Work *work, const ProfRecord *record, ProfHtmlKind kind, const char *name)
+guint64 prof_page_rows_count_name_bytes(const ProfPageRows *rows)
 {
-    ProfHtmlLabel label = {record->site, name, record->cut != 0, .color = record->site->color};
-    add_item(work, record->track, kind, kind == PROF_HTML_BLOCKS ? record->row : 0,
-             (ProfHtmlItem){record->begin_ns, record->end_ns, .tag = intern(work, label)});
+    return rows->name_bytes;
 }
 
-static void add_value(Work *work, const ProfRecord *record)
+void prof_page_rows_add_bookmarks(ProfPageRows *rows, const ProfCapture *capture)
 {
-    const struct prof_point *point = record->point;
-    if (point->is_array && point->type != PROF_TYPE_TEXT) {
-        work->n_arrays++;
-        return;
-    }
-    PROF_CAPTURE_LOCKED(work->capture);
-    const ProfSeries *series =
-        prof_capture_find_series(work->capture, (ProfSeriesKey){point->key, point->descriptor});
-    double number = prof_point_count(point) > 0 ? (double)prof_point_number(point, 0) : NAN;
-    if (series && isfinite(number)) {
-        add_item(work, series, PROF_HTML_PLOT, 0,
-                 (ProfHtmlItem){point->time_ns, point->time_ns, .number = number});
-        return;
-    }
-    g_autofree char *words = prof_point_dup_words(point, record->site->unit, 1);
-    g_autofree char *sentence = g_strdup_printf("%s = %s", record->site->name, words);
-    add_labelled(work, record, PROF_HTML_EVENTS, sentence);
-}
-
-static void add_general(Work *work, const ProfRecord *record, ProfHtmlKind row)
-{
-    const ProfKind *kind = prof_kinds_find_for_record(work->kinds, record);
-    g_autofree char *summary = kind ? prof_record_dup_summary(kind, work->capture, record) : NULL;
-    g_autofree char *sentence = kind && kind->hides_name
-                                    ? g_steal_pointer(&summary)
-                                    : g_strjoin("  ", record->site->name, summary, NULL);
-    add_labelled(work, record, row, sentence);
-}
-
-static void add_record(Work *work, const ProfRecord *record)
-{
-    switch (record->lane) {
-    case PROF_LANE_BLOCKS:
-        if (!record->is_abandoned)
-            add_labelled(work, record, PROF_HTML_BLOCKS, record->name);
-        break;
-    case PROF_LANE_SECTIONS:
-        add_labelled(work, record, PROF_HTML_SECTIONS, record->name);
-        break;
-    case PROF_LANE_GIVEN:
-        add_labelled(work, record, PROF_HTML_GIVEN, record->name);
-        break;
-    case PROF_LANE_SPANS:
-        add_labelled(work, record, PROF_HTML_SPANS, record->name);
-        break;
-    case PROF_LANE_POINTS:
-        add_labelled(work, record, PROF_HTML_EVENTS, record->name);
-        break;
-    case PROF_LANE_SERIES:
-        add_value(work, record);
-        break;
-    case PROF_LANE_MARKS:
-        add_general(work, record, PROF_HTML_EVENTS);
-        break;
-    case PROF_LANE_INTERVALS:
-        add_general(work, record, PROF_HTML_SPANS);
-        break;
-    case PROF_LANE_FRAMES:
-        work->n_other_frames += !work->frames.choice && record->track != work->frames.track;
-        break;
-    case PROF_LANE_CPU:
-        work->n_switches++;
-        break;
-    case PROF_LANES:
-        break;
-    }
-}
-
-static void begin_work(Work *work)
-{
-    ProfCapture *capture = work->capture;
-    PROF_CAPTURE_LOCKED(capture);
-    work->frames = prof_capture_get_frames(capture);
-    const GPtrArray *owners[] = {prof_capture_get_tracks(capture), prof_capture_get_plots(capture)};
-    for (size_t list = 0; list < G_N_ELEMENTS(owners); list++)
-        for (guint i = 0; i < owners[list]->len; i++)
-            g_hash_table_insert(work->positions, owners[list]->pdata[i], GUINT_TO_POINTER(i + 1));
     for (guint i = 0; i < prof_capture_get_bookmarks(capture)->len; i++) {
         const ProfBookmark *bookmark = prof_capture_get_bookmarks(capture)->pdata[i];
-        ProfHtmlLabel label = {.name = *bookmark->note ? bookmark->note : "bookmark",
+        ProfPageLabel label = {.name = *bookmark->note ? bookmark->note : "bookmark",
                                .color = bookmark->color};
-        add_item(work, NULL, PROF_HTML_BOOKMARKS, 0,
-                 (ProfHtmlItem){bookmark->time_ns, bookmark->time_ns, .tag = intern(work, label)});
+        g_array_append_vals(prof_page_rows_get(rows, PROF_PAGE_BOOKMARKS)->items,
+                            &(ProfPageItem){bookmark->time_ns, bookmark->time_ns,
+                                            .tag = prof_page_rows_add_label(rows, label)},
+                            1);
     }
+}
+
+/* There may be a label for every block, so what they have from their sites is written once. */
+static void add_sites(yajl_gen json, const GPtrArray *labels)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    prof_json_object(json, "sites");
+    for (guint i = 0; i < labels->len; i++) {
+        const ProfDescriptor *site = ((const ProfPageLabel *)labels->pdata[i])->site;
+        if (!site || !g_hash_table_add(seen, (gpointer)site))
+            continue;
+        g_autofree char *location = prof_descriptor_dup_location(site, FALSE);
+        prof_json_object(json, prof_words_exact(site->id, PROF_STYLE_INTEGER).text);
+        prof_json_printable(json, "name", site->name);
+        prof_json_printable(json, "location", location);
+        prof_json_count(json, "color", site->color);
+        prof_json_flag(json, "isSought",
+                       site->id >= PROF_DESCRIPTOR_FIRST_SITE || site->id == PROF_DESCRIPTOR_STALL);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_map_close(json);
+}
+
+static void add_labels(yajl_gen json, const GPtrArray *labels)
+{
+    static const char *const flags[] = {"isCut", "isFold", "isFaint", "isMatch"};
+    prof_json_list(json, "labels");
+    for (guint i = 0; i < labels->len; i++) {
+        const ProfPageLabel *label = labels->pdata[i];
+        yajl_gen_map_open(json);
+        if (label->site)
+            prof_json_count(json, "site", label->site->id);
+        if (!label->site || label->color != label->site->color)
+            prof_json_count(json, "color", label->color);
+        if (label->name)
+            prof_json_printable(json, "name", label->name);
+        if (label->track)
+            prof_json_count(json, "track", label->track);
+        for (guint bit = 0; bit < G_N_ELEMENTS(flags); bit++)
+            if (label->flags >> bit & 1)
+                prof_json_flag(json, flags[bit], TRUE);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
+static gboolean has_lows(const ProfPageRow *row)
+{
+    const ProfPageItem *items = (ProfPageItem *)row->items->data;
+    for (guint i = 0; row->tags == PROF_TAGS_NUMBERS && i < row->items->len; i++)
+        if (items[i].low < items[i].high)
+            return TRUE;
+    return FALSE;
+}
+
+static void describe_row(yajl_gen json, const ProfPageRow *row)
+{
+    static const char *const tags[] = {[PROF_TAGS_LABELS] = "labels",
+                                       [PROF_TAGS_FRAMES] = "frames",
+                                       [PROF_TAGS_NUMBERS] = "numbers"};
+    yajl_gen_map_open(json);
+    prof_json_text(json, "id", row->id);
+    prof_json_text(json, "tags", tags[row->tags]);
+    prof_json_count(json, "count", row->items->len);
+    if (row->tags == PROF_TAGS_NUMBERS) {
+        prof_json_flag(json, "hasLows", has_lows(row));
+        prof_json_flag(json, "isHighBound", row->is_high_bound);
+        prof_json_flag(json, "isLowBound", row->is_low_bound);
+    }
+    yajl_gen_map_close(json);
+}
+
+static void put_number(guint64 number, FILE *to)
+{
+    for (; number >= 0x80; number >>= 7)
+        (void)putc_unlocked((int)(number & 0x7f) | 0x80, to);
+    (void)putc_unlocked((int)number, to);
+}
+
+static void put_double(double number, FILE *to)
+{
+    guint64 bits;
+    memcpy(&bits, &number, sizeof bits);
+    (void)fwrite(&(guint64){GUINT64_TO_LE(bits)}, sizeof bits, 1, to);
 }
 
 static int compare_items(gconstpointer a, gconstpointer b)
 {
-    const ProfHtmlItem *left = a, *right = b;
+    const ProfPageItem *left = a, *right = b;
     return (left->begin_ns > right->begin_ns) - (left->begin_ns < right->begin_ns);
 }
 
-static ProfHtmlRow place_plot(const Work *work, const ProfSeries *series)
+static void put_columns(ProfPageRow *row, gint64 begin_ns, FILE *to)
 {
-    return (ProfHtmlRow){GPOINTER_TO_UINT(g_hash_table_lookup(work->positions, series)) - 1,
-                         .kind = PROF_HTML_PLOT};
+    g_array_sort(row->items, compare_items);
+    const ProfPageItem *items = (ProfPageItem *)row->items->data;
+    guint n = row->items->len;
+    for (guint i = 0; i < n; i++) {
+        gint64 gap_ns = items[i].begin_ns - (i > 0 ? items[i - 1].end_ns : begin_ns);
+        put_number(gap_ns < 0 ? 2 * (guint64)-gap_ns - 1 : 2 * (guint64)gap_ns, to);
+    }
+    for (guint i = 0; i < n; i++)
+        put_number((guint64)(items[i].end_ns - items[i].begin_ns), to);
+    for (guint i = 0; i < n; i++) {
+        if (row->tags == PROF_TAGS_NUMBERS)
+            put_double(items[i].high, to);
+        else
+            put_number(items[i].tag, to);
+    }
+    for (guint i = has_lows(row) ? 0 : n; i < n; i++)
+        put_double(items[i].low, to);
 }
 
-/* How much a counter changed at a moment. */
-typedef struct {
-    ProfHtmlItem item; /* first, for compare_items() */
-    long double change;
-} Step;
-
-static ProfHtmlRow *new_sum(const Work *work, const ProfSeries *series)
+static int compare_rows(gconstpointer a, gconstpointer b)
 {
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
-    for (guint i = 0; i < series->parts->len; i++) {
-        ProfHtmlRow place = place_plot(work, series->parts->pdata[i]);
-        const ProfHtmlRow *part = g_hash_table_lookup(work->heaps, &place);
-        if (!part)
-            continue;
-        g_array_sort(part->items, compare_items);
-        const ProfHtmlItem *items = (ProfHtmlItem *)part->items->data;
-        for (guint j = 0; j < part->items->len; j++)
-            g_array_append_vals(
-                steps,
-                &(Step){items[j], (long double)items[j].number - (j > 0 ? items[j - 1].number : 0)},
-                1);
-    }
-    g_array_sort(steps, compare_items);
-    ProfHtmlRow *row = new_row(place_plot(work, series));
-    long double sum = 0;
-    for (guint i = 0; i < steps->len; i++) {
-        Step *step = &g_array_index(steps, Step, i);
-        step->item.number = (double)(sum += step->change);
-        if (i + 1 == steps->len || step[1].item.begin_ns > step->item.begin_ns)
-            g_array_append_val(row->items, step->item);
-    }
-    return row;
+    return strverscmp(((const ProfPageRow *)a)->id, ((const ProfPageRow *)b)->id);
 }
 
-/* A sum takes the place of its counter's own plot, once no other sum needs that. */
-static void add_sums(Work *work)
+void prof_page_rows_finish(ProfPageRows *rows, gint64 begin_ns, yajl_gen json, FILE *to)
 {
-    g_autoptr(GPtrArray) sums = g_ptr_array_new();
-    PROF_CAPTURE_LOCKED(work->capture);
-    const GPtrArray *plots = prof_capture_get_plots(work->capture);
-    for (guint i = 0; i < plots->len; i++)
-        if (((ProfSeries *)plots->pdata[i])->parts)
-            g_ptr_array_add(sums, new_sum(work, plots->pdata[i]));
-    for (guint i = 0; i < sums->len; i++)
-        g_hash_table_add(work->heaps, sums->pdata[i]);
-}
-
-/* Each item goes into the first row that has room for it. Only intervals need more than one. */
-static void spread_heap(Work *work, const ProfHtmlRow *heap)
-{
-    GPtrArray *rows = work->result->rows;
-    guint first_row = rows->len;
-    struct prof_row layers[MOST_LAYERS] = {0};
-    g_array_sort(heap->items, compare_items);
-    for (guint i = 0; i < heap->items->len; i++) {
-        const ProfHtmlItem *item = &g_array_index(heap->items, ProfHtmlItem, i);
-        guint layer = prof_rows_take(layers, MOST_LAYERS, item->begin_ns, item->end_ns);
-        if (layer == MOST_LAYERS) {
-            work->n_crowded++;
-            continue;
-        }
-        if (first_row + layer == rows->len)
-            g_ptr_array_add(rows, new_row(*heap));
-        g_array_append_vals(((ProfHtmlRow *)rows->pdata[first_row + layer])->items, item, 1);
-    }
-}
-
-static void list_omissions(const Work *work, GString *omissions)
-{
-    if (work->n_switches > 0)
-        g_string_append_printf(omissions, "%scontext switches", omissions->len ? ", " : "");
-    prof_list_omission(omissions, work->n_arrays, "array value");
-    prof_list_omission(omissions, work->n_other_frames, "other-thread frame");
-    prof_list_omission(omissions, work->n_overlapping_frames, "overlapping frame");
-    prof_list_omission(omissions, work->n_crowded, "overlapping interval");
-    prof_list_omission(omissions, prof_capture_get_figures(work->capture).n_abandoned,
-                       "abandoned block");
-}
-
-ProfHtmlRows *prof_html_rows_new(ProfCapture *capture, GString *omissions,
-                                 const ProfProgress *progress, GError **error)
-{
-    if (prof_capture_get_figures(capture).n_records > MOST_RECORDS) {
-        prof_fail(error, PROF_ERROR_QUESTION,
-                  "a web page holds up to %s blocks and other records, not %s: " ASK_FOR_A_RANGE,
-                  prof_words_count(MOST_RECORDS).text,
-                  prof_words_count(prof_capture_get_figures(capture).n_records).text);
-        return NULL;
-    }
-    g_autoptr(ProfHtmlRows) result = g_new(ProfHtmlRows, 1);
-    *result = (ProfHtmlRows){g_ptr_array_new_with_free_func(free_row),
-                             g_ptr_array_new_with_free_func(g_free), g_string_chunk_new(1 << 16)};
-    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL),
-                          heaps = g_hash_table_new_full(hash_row, equal_rows, free_row, NULL),
-                          labels = g_hash_table_new(hash_label, equal_labels);
-    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
-    Work work = {capture, kinds, result, .positions = positions, .heaps = heaps, .labels = labels};
-    begin_work(&work);
-    g_autoptr(ProfCursor) cursor =
-        prof_cursor_new(capture, &(ProfSelection){.with_cut = TRUE}, progress);
-    for (const ProfRecord *record;
-         !has_too_many_names(&work) && (record = prof_cursor_next(cursor));)
-        add_record(&work, record);
-    if (!prof_cursor_check(cursor, error) ||
-        !prof_capture_read_frames(capture, PROF_ALL_TIME, add_frame, &work, NULL, error))
-        return NULL;
-    if (has_too_many_names(&work)) {
-        prof_fail(error, PROF_ERROR_QUESTION,
-                  "a web page holds up to %d MiB of different names: " ASK_FOR_A_RANGE,
-                  MOST_NAME_MIB);
-        return NULL;
-    }
-
-    add_sums(&work);
-    g_autoptr(GList) in_order = g_list_sort(g_hash_table_get_keys(heaps), compare_rows);
-    for (const GList *link = in_order; link; link = link->next) {
-        spread_heap(&work, link->data);
-        g_hash_table_remove(heaps, link->data);
-    }
-    list_omissions(&work, omissions);
-    return g_steal_pointer(&result);
-}
-
-void prof_html_rows_free(ProfHtmlRows *rows)
-{
-    if (!rows)
-        return;
-    g_ptr_array_unref(rows->rows);
-    g_ptr_array_unref(rows->labels);
-    g_string_chunk_free(rows->names);
-    g_free(rows);
+    g_autoptr(GList) all = g_list_sort(g_hash_table_get_values(rows->rows), compare_rows);
+    add_sites(json, rows->labels);
+    add_labels(json, rows->labels);
+    prof_json_list(json, "rows");
+    for (const GList *link = all; link; link = link->next)
+        describe_row(json, link->data);
+    yajl_gen_array_close(json);
+    yajl_gen_map_close(json);
+    (void)fputc('\0', to);
+    for (const GList *link = all; link; link = link->next)
+        put_columns(link->data, begin_ns, to);
 }

@@ -1,66 +1,74 @@
-/* All that a page draws, as rows of items that are in order and do not overlap. */
+/* What a page draws, as rows of items: all of a capture for a page that stands alone, or what is in
+ * view for one that is served. page/payload.js reads them, and page/types.d.ts has their types.
+ *
+ * A payload is an object in JSON, a NUL, and then the columns of each row that the object lists:
+ * the time since the item before ended, in the zigzag code; the duration; and the tag. Those are
+ * LEB128 numbers, but a plot has little-endian doubles: its highs and, if they differ, its lows. */
 #pragma once
 
-#include "base/progress.h"
-#include "reader/model/capture.h"
+#include "formats/json.h"
+#include "view/layout.h"
 
-/* In the order in which they are drawn. The five in the middle are a track's. */
-typedef enum {
-    PROF_HTML_FRAMES,
-    PROF_HTML_BOOKMARKS,
-    PROF_HTML_SECTIONS,
-    PROF_HTML_EVENTS, /* and marks, and the values that cannot be plotted */
-    PROF_HTML_BLOCKS,
-    PROF_HTML_GIVEN,
-    PROF_HTML_SPANS, /* and other intervals */
-    PROF_HTML_PLOT,
-    PROF_HTML_KINDS,
-} ProfHtmlKind;
-
-typedef struct {
-    const char *name; /* by which the page's scripts know it */
-    enum {
-        PROF_HTML_AT_TOP,
-        PROF_HTML_IN_TRACK,
-        PROF_HTML_AT_BOTTOM,
-    } part;
-} ProfHtmlTraits;
-
-extern const ProfHtmlTraits prof_html_traits[PROF_HTML_KINDS];
+/* The rows that belong to no panel. */
+#define PROF_PAGE_FRAMES "frames"
+#define PROF_PAGE_STRIP "strip"
+#define PROF_PAGE_BOOKMARKS "bookmarks"
 
 /* What items that look alike share. */
 typedef struct {
     const ProfDescriptor *site; /* NULL for a bookmark */
-    const char *name;           /* made at run time, in any bytes, or NULL */
-    gboolean is_cut;            /* its begin or its end is outside the capture */
-    guint32 color, index;
-} ProfHtmlLabel;
+    const char *name;           /* in place of the site's, in any bytes; or NULL */
+    guint32 color;
+    guint32 track; /* where a row has several; else 0 */
+    enum {
+        PROF_LABEL_CUT = 1,   /* its begin or its end is outside the capture */
+        PROF_LABEL_FOLD = 2,  /* it stands for several */
+        PROF_LABEL_FAINT = 4, /* it is in the background of what happens */
+        PROF_LABEL_MATCH = 8,
+    } flags;
+} ProfPageLabel;
 
-/* Times count from the capture's beginning. */
+/* Of a slice in a lane. */
+ProfPageLabel prof_page_label_of(ProfCapture *capture, ProfLane lane, const ProfSlice *slice);
+
+/* Times are the capture's. A row's items may be added in any order, and may overlap. */
 typedef struct {
     gint64 begin_ns, end_ns;
     union {
-        guint64 tag;   /* the index of its label, or a frame's number */
-        double number; /* in a plot */
+        guint64 tag; /* the index of its label, or a frame's number */
+        struct {
+            double high, low; /* in a plot, until the next */
+        };
     };
-} ProfHtmlItem;
+} ProfPageItem;
 
 typedef struct {
-    guint owner; /* the position of its track or its plot, in the capture's order */
-    ProfHtmlKind kind;
-    guint depth;
-    GArray *items; /* ProfHtmlItem */
-} ProfHtmlRow;
+    char *id;
+    enum {
+        PROF_TAGS_LABELS,
+        PROF_TAGS_FRAMES,
+        PROF_TAGS_NUMBERS,
+    } tags;
+    gboolean is_high_bound, is_low_bound; /* of a sum: it may never have been reached */
+    GArray *items;
+} ProfPageRow;
 
-typedef struct {
-    GPtrArray *rows;   /* ProfHtmlRow, from the top down */
-    GPtrArray *labels; /* ProfHtmlLabel, by index */
-    GStringChunk *names;
-} ProfHtmlRows;
+typedef struct ProfPageRows ProfPageRows;
 
-/* Lists what it leaves out in `omissions`. NULL if the capture cannot be read, or is too large for
- * a page. The caller does not hold the lock. */
-ProfHtmlRows *prof_html_rows_new(ProfCapture *capture, GString *omissions,
-                                 const ProfProgress *progress, GError **error);
-void prof_html_rows_free(ProfHtmlRows *rows);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfHtmlRows, prof_html_rows_free)
+ProfPageRows *prof_page_rows_new(void);
+void prof_page_rows_free(ProfPageRows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfPageRows, prof_page_rows_free)
+
+/* These add a row if it is not there. The second is for a row of a panel's band. */
+ProfPageRow *prof_page_rows_get(ProfPageRows *rows, const char *id);
+ProfPageRow *prof_page_rows_get_in(ProfPageRows *rows, const ProfBand *band, guint depth);
+
+/* Returns its index. */
+guint prof_page_rows_add_label(ProfPageRows *rows, ProfPageLabel label);
+guint64 prof_page_rows_count_name_bytes(const ProfPageRows *rows);
+
+/* Under the lock. */
+void prof_page_rows_add_bookmarks(ProfPageRows *rows, const ProfCapture *capture);
+
+/* Ends the payload whose object `json` is writing to `to`. Its times count from `begin_ns`. */
+void prof_page_rows_finish(ProfPageRows *rows, gint64 begin_ns, yajl_gen json, FILE *to);

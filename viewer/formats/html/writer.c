@@ -1,41 +1,120 @@
 /* One web page that needs nothing else. All that comes from the capture is in it as base64, so no
  * name can be taken for markup. */
 #include "formats/format.h"
-#include "formats/html/payload.h"
-#include "page-resources.h"
+#include "formats/html/page.h"
+#include "formats/html/panels.h"
+#include "formats/html/records.h"
+#include "formats/html/summary.h"
+#include "formats/html/tables.h"
+#include "tables/frames.h"
 
 #include <errno.h>
 
-/* In the order in which they run. */
-static const char *const scripts[] = {"/words.js",    "/rows.js",    "/payload.js", "/view.js",
-                                      "/search.js",   "/painter.js", "/details.js", "/strip.js",
-                                      "/timeline.js", "/tables.js",  "/main.js",    NULL};
+enum {
+    /* Of frames and of call trees, which grow with the capture. */
+    MOST_RANKED_ROWS = 5000,
+    MOST_EXPLAINED_FRAMES = 30,
+};
 
-static GString *join_sources(const char *const *paths)
+static void add_panels(yajl_gen json, ProfCapture *capture)
 {
-    GString *text = g_string_new(NULL);
-    for (; *paths; paths++) {
-        g_autoptr(GBytes) source = g_resource_lookup_data(prof_page_get_resource(), *paths,
-                                                          G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-        g_assert(source);
-        g_string_append(text, g_bytes_get_data(source, NULL));
-    }
-    return text;
+    g_autoptr(ProfLayout) layout = prof_layout_new(capture);
+    PROF_CAPTURE_LOCKED(capture);
+    prof_layout_set_shows_idle(layout, TRUE);
+    prof_layout_update(layout, (ProfRange){0, 1}, 0);
+    prof_json_real(json, "top", layout->top);
+    prof_json_list(json, "panels");
+    for (guint i = 0; i < layout->panels->len; i++)
+        prof_page_add_panel(json, capture, &g_array_index(layout->panels, ProfPanel, i));
+    yajl_gen_array_close(json);
 }
 
-/* The page's policy allows only the script and the style that have these hashes. */
-static void insert_source(GString *page, const char *mark, const char *hash_mark,
-                          const char *const *paths)
+/* The user's budget is in the capture, unless the user has chosen the frames too. */
+static gint64 get_budget_ns(const ProfOutput *output)
 {
-    g_autoptr(GString) source = join_sources(paths);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    guint8 digest[32];
-    gsize size = sizeof digest;
-    g_checksum_update(checksum, (const guchar *)source->str, (gssize)source->len);
-    g_checksum_get_digest(checksum, digest, &size);
-    g_autofree char *hash = g_base64_encode(digest, size);
-    g_string_replace(page, hash_mark, hash, 1);
-    g_string_replace(page, mark, source->str, 1);
+    PROF_CAPTURE_LOCKED(output->capture);
+    return prof_capture_get_frames(output->capture).choice ? output->budget_ns : 0;
+}
+
+static gboolean add_explanations(yajl_gen json, const ProfOutput *output,
+                                 const ProfListing *slowest, const ProfProgress *progress,
+                                 GError **error)
+{
+    guint n = slowest ? MIN(slowest->rows->len, MOST_EXPLAINED_FRAMES) : 0;
+    prof_json_object(json, "explanations");
+    for (guint i = 0; i < n && prof_progress_go_on(progress, i, n, NULL); i++) {
+        const ProfFrameRow *frame = slowest->rows->pdata[i];
+        ProfRange range = {frame->place.begin_ns, frame->place.begin_ns + frame->duration_ns};
+        /* One frame alone has nothing to be compared with. */
+        g_autoptr(ProfReport) report = prof_report_ask(
+            output->capture, &(ProfQuestion){&prof_table_explanation, .scope.range = range}, NULL,
+            NULL);
+        if (!report)
+            break;
+        g_autoptr(ProfListing) listing = prof_listing_new(report, &(ProfOrder){0});
+        prof_json_object(json, prof_words_exact(frame->number, PROF_STYLE_INTEGER).text);
+        prof_page_add_verdict(json, output->capture, (guint64)frame->number, range,
+                              get_budget_ns(output));
+        prof_page_add_table(json, listing,
+                            &(ProfPageTable){&prof_table_explanation, .most = MOST_RANKED_ROWS});
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_map_close(json);
+    return prof_progress_go_on(progress, 1, 1, error);
+}
+
+static gboolean add_tables(yajl_gen json, const ProfOutput *output, const ProfProgress *progress,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) tables = prof_page_dup_tables(output->capture);
+    g_autoptr(ProfListing) frames = NULL;
+    prof_json_object(json, "tables");
+    for (guint i = 0; i < tables->len; i++) {
+        const ProfTable *table = tables->pdata[i];
+        if (table == &prof_table_explanation)
+            continue;
+        gboolean is_ranked = table == &prof_table_frames || table->open_depth || table->is_flame;
+        ProfProgress part = prof_progress_part(progress, i, tables->len + 1);
+        g_autoptr(ProfReport) report =
+            prof_report_ask(output->capture,
+                            &(ProfQuestion){table, PROF_WHOLE_SCOPE, .all_rows = !is_ranked,
+                                            .budget_ns = get_budget_ns(output)},
+                            &part, error);
+        if (!report)
+            return FALSE;
+        g_autoptr(ProfListing) listing = prof_listing_new(report, &(ProfOrder){0});
+        prof_json_object(json, table->name);
+        prof_page_add_table(json, listing,
+                            &(ProfPageTable){table, is_ranked ? MOST_RANKED_ROWS : G_MAXUINT,
+                                             .keeps_largest = is_ranked});
+        yajl_gen_map_close(json);
+        frames = table == &prof_table_frames ? prof_listing_ref(listing) : frames;
+    }
+    yajl_gen_map_close(json);
+    ProfProgress last = prof_progress_part(progress, tables->len, tables->len + 1);
+    return add_explanations(json, output, frames, &last, error);
+}
+
+static gboolean write_payload(const ProfOutput *output, const ProfProgress *progress,
+                              GError **error)
+{
+    ProfCapture *capture = output->capture;
+    ProfProgress reading = prof_progress_part(progress, 0, 2),
+                 asking = prof_progress_part(progress, 1, 2);
+    g_autoptr(ProfPageRows) rows =
+        prof_page_read_records(capture, output->omissions, &reading, error);
+    if (!rows)
+        return FALSE;
+    yajl_gen json = prof_json_begin(output->to, FALSE);
+    yajl_gen_map_open(json);
+    prof_page_add_summary(json, capture, get_budget_ns(output));
+    prof_json_text(json, "omissions", output->omissions->str);
+    add_panels(json, capture);
+    gboolean is_answered = add_tables(json, output, &asking, error);
+    if (is_answered)
+        prof_page_rows_finish(rows, prof_capture_get_begin_ns(capture), json, output->to);
+    prof_json_finish(json);
+    return is_answered;
 }
 
 static char *dup_packed(const char *bytes, size_t size, const ProfProgress *progress,
@@ -68,7 +147,7 @@ static gboolean export(const ProfOutput *output, const ProfProgress *progress, G
         return prof_fail_on_file(error, "make", "the page", -ENOMEM);
     ProfOutput in_memory = *output;
     in_memory.to = memory;
-    gboolean is_read = prof_html_write_payload(&in_memory, &reading, error);
+    gboolean is_read = write_payload(&in_memory, &reading, error);
     gboolean has_failed = ferror(memory);
     has_failed |= fclose(memory) != 0;
     if (is_read && has_failed)
@@ -77,10 +156,7 @@ static gboolean export(const ProfOutput *output, const ProfProgress *progress, G
     if (!packed)
         return FALSE;
 
-    g_autoptr(GString) page = join_sources((const char *[]){"/page.html", NULL});
-    insert_source(page, "@STYLE@", "@STYLE_HASH@", (const char *[]){"/page.css", NULL});
-    insert_source(page, "@SCRIPT@", "@SCRIPT_HASH@", scripts);
-    g_string_replace(page, "@PAYLOAD@", packed, 1);
+    g_autoptr(GString) page = prof_page_new(packed);
     (void)fwrite(page->str, 1, page->len, output->to);
     return TRUE;
 }

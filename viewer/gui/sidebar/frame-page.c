@@ -3,9 +3,9 @@
 #include "gui/sidebar/row-list.h"
 #include "gui/widgets/busy.h"
 #include "reader/query/facts.h"
-#include "reader/query/gpu.h"
 #include "tables/explain.h"
 #include "tables/list.h"
+#include "view/captions.h"
 
 enum {
     MOST_CAUSES = 6, /* of each part */
@@ -81,7 +81,7 @@ static void show_causes(gpointer data, gpointer result, const GError *error)
             : NULL;
     gtk_label_set_text(self->note, note    ? note
                                    : n > 0 ? "Self time beyond that of a typical frame"
-                                           : "Nothing took longer than in a typical frame");
+                                           : prof_table_explanation.hint);
     gtk_widget_set_opacity(self->parts, 1);
 }
 
@@ -137,34 +137,16 @@ static void show_summary(ProfFramePage *self)
     if (!frame->is_set)
         return;
 
-    gint64 duration_ns = frame->slice.end_ns - frame->slice.begin_ns,
-           median_ns = (gint64)prof_stats_median_ns(frames);
-    gint64 over_ns = duration_ns - prof_capture_get_budget_ns(
-                                       capture, prof_viewport_get_view(self->viewport)->budget_ns);
+    gint64 duration_ns = frame->slice.end_ns - frame->slice.begin_ns;
     g_autofree char *name = prof_slice_dup_title(capture, &frame->slice, frame->data);
     g_autofree char *raw_title =
         g_strconcat(name, " · ", prof_words_duration((double)duration_ns).text, NULL);
     g_autofree char *title = prof_printable(raw_title);
-    g_autofree char *summary = g_strdup_printf(
-        "%s %s the median, and %s %s the budget",
-        prof_words_duration((double)ABS(duration_ns - median_ns)).text,
-        duration_ns < median_ns ? "under" : "over", prof_words_duration((double)ABS(over_ns)).text,
-        over_ns > 0 ? "over" : "within");
+    g_autofree char *verdict =
+        prof_frame_dup_verdict(capture, (ProfRange){frame->slice.begin_ns, frame->slice.end_ns},
+                               prof_viewport_get_view(self->viewport)->budget_ns);
     gtk_label_set_text(self->title, title);
-    g_autoptr(GString) text = g_string_new(summary);
-    ProfLoad load;
-    if (prof_capture_find_load(capture, (ProfRange){frame->slice.begin_ns, frame->slice.end_ns},
-                               &load)) {
-        g_string_append_printf(text, ". The GPU was busy for %s",
-                               prof_words_duration((double)load.gpu_ns).text);
-        if (load.bound)
-            g_string_append_printf(text,
-                                   strcmp(load.bound, "neither")
-                                       ? ", and the frame was bound by the %s"
-                                       : ", and %s it nor the CPU held the frame up",
-                                   load.bound);
-    }
-    gtk_label_set_text(self->summary, text->str);
+    gtk_label_set_text(self->summary, verdict);
 }
 
 static void ask_again(ProfFramePage *self)

@@ -117,26 +117,15 @@ static ProfWords format_double(const char *format, double number, const char *un
     return words;
 }
 
-static ProfWords words_for_bytes(double bytes)
-{
-    static const char *const units[] = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
-    size_t unit = 0;
-    for (; bytes >= 1023.5 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        bytes /= 1024;
-    return format_double(unit == 0 || bytes >= 99.95 ? "%.0f"
-                         : bytes >= 9.995            ? "%.1f"
-                                                     : "%.2f",
-                         bytes, units[unit]);
-}
-
 ProfWords prof_words_number(long double number, ProfStyle style)
 {
     gboolean has_unit =
         style == PROF_STYLE_COUNT || style == PROF_STYLE_DURATION || style == PROF_STYLE_BYTES;
     if (has_unit && fabsl(number) < (style == PROF_STYLE_DURATION ? 1e27L : 0x1p64L)) {
-        ProfWords size = style == PROF_STYLE_COUNT   ? prof_words_count((guint64)fabsl(number))
-                         : style == PROF_STYLE_BYTES ? words_for_bytes((double)fabsl(number))
-                                                     : prof_words_duration((double)fabsl(number));
+        ProfWords size = style == PROF_STYLE_COUNT ? prof_words_count((guint64)fabsl(number))
+                         : style == PROF_STYLE_BYTES
+                             ? prof_words_amount((double)fabsl(number), prof_byte_wordings)
+                             : prof_words_duration((double)fabsl(number));
         ProfWords words;
         g_snprintf(words.text, sizeof words.text, "%s%s", number < 0 ? "-" : "", size.text);
         return words;

@@ -47,7 +47,7 @@ ProfTracing *prof_tracing_parse(const char *text)
 {
     ProfTracing *tracing =
         g_memdup2(&(ProfTracing){g_ptr_array_new_with_free_func(free_function),
-                                 g_ptr_array_new_with_free_func(g_free),
+                                 g_ptr_array_new_null_terminated(0, g_free, TRUE),
                                  g_ptr_array_new_null_terminated(0, g_free, TRUE),
                                  .notes = g_ptr_array_new_with_free_func(g_free)},
                   sizeof *tracing);

@@ -23,6 +23,7 @@ struct ProfMatcher {
     char *text;
     GRegex *regex; /* NULL for a substring in ASCII, which libc finds ten times faster */
     gint64 least_ns;
+    guint32 only_site;     /* its id plus 1, or 0 */
     _Atomic guint8 *sites; /* by id, in pages that cost nothing until they are used */
     _Atomic gboolean has_given_up;
     Comparison comparison;
@@ -81,9 +82,17 @@ ProfMatcher *prof_matcher_new(ProfCapture *capture, const char *text, gboolean i
                              g_strdup(text),
                              regex,
                              least_ns,
+                             0,
                              g_malloc0(PROF_DESCRIPTOR_LIMIT),
                              FALSE,
                              read_comparison(text)};
+    return matcher;
+}
+
+ProfMatcher *prof_matcher_new_for_site(ProfCapture *capture, guint32 site)
+{
+    ProfMatcher *matcher = prof_matcher_new(capture, "", FALSE, 0, NULL);
+    matcher->only_site = site + 1;
     return matcher;
 }
 
@@ -109,6 +118,8 @@ void prof_matcher_unref(ProfMatcher *matcher)
 
 static gboolean takes_text(ProfMatcher *matcher, const char *text)
 {
+    if (matcher->only_site)
+        return FALSE;
     if (!matcher->regex)
         return strcasestr(text, matcher->text) != NULL;
     if (matcher->has_given_up)
@@ -125,7 +136,7 @@ static gboolean takes_text(ProfMatcher *matcher, const char *text)
 static G_GNUC_NO_INLINE guint8 judge_site(ProfMatcher *matcher, guint32 id)
 {
     const char *name = prof_capture_find_site(matcher->capture, id)->name;
-    guint8 verdict = takes_text(matcher, name) ? TAKEN : LEFT;
+    guint8 verdict = matcher->only_site == id + 1 || takes_text(matcher, name) ? TAKEN : LEFT;
     matcher->sites[id] = verdict;
     return verdict;
 }

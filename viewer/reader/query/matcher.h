@@ -10,6 +10,10 @@ typedef struct ProfMatcher ProfMatcher;
  * error says what is wrong with the expression. */
 ProfMatcher *prof_matcher_new(ProfCapture *capture, const char *text, gboolean is_regex,
                               gint64 least_ns, GError **error);
+
+/* For just the records of one site. */
+ProfMatcher *prof_matcher_new_for_site(ProfCapture *capture, guint32 site);
+
 gboolean prof_matcher_check_text(const char *text, gboolean is_regex, GError **error);
 ProfMatcher *prof_matcher_ref(ProfMatcher *matcher);
 void prof_matcher_unref(ProfMatcher *matcher);

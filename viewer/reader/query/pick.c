@@ -2,6 +2,13 @@
 
 #include "reader/model/counters.h"
 
+#include <math.h>
+
+enum {
+    /* In a sum of more counters, looking for a peak would hold up the pointer. */
+    MOST_PEAK_PARTS = 16
+};
+
 typedef struct {
     guint depth;
     guint32 descriptor; /* or PROF_NO_DESCRIPTOR for any */
@@ -118,6 +125,65 @@ void prof_capture_pick_plotted(ProfCapture *capture, const ProfSeries *series, g
                                       series->id.descriptor,
                                       PROF_KIND_COUNTER,
                                       .type = fits ? PROF_TYPE_INT64 : PROF_TYPE_DOUBLE};
+}
+
+typedef struct {
+    ProfRange within;
+    double sign, best; /* the second is NaN while there is none */
+    ProfRange found;
+} Extreme;
+
+static void keep_extreme(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    Extreme *extreme = data;
+    double number = extreme->sign > 0 ? slice->most : -slice->least;
+    if (!slice->is_sample || isnan(number) || number <= extreme->best ||
+        !prof_range_touches(extreme->within, slice->begin_ns, slice->end_ns))
+        return;
+    extreme->best = number;
+    extreme->found = (ProfRange){MAX(slice->begin_ns, extreme->within.from_ns),
+                                 MIN(slice->end_ns, extreme->within.to_ns)};
+}
+
+/* When it was highest, or with a `sign` of -1 lowest. Each round looks more closely. */
+static gint64 find_extreme_ns(ProfCapture *capture, const ProfSeries *series, ProfRange range,
+                              double sign)
+{
+    ProfQuery query = prof_query_exact(range);
+    query.pixel_ns = (double)(range.to_ns - range.from_ns);
+    do {
+        Extreme extreme = {query.range, sign, NAN, {range.to_ns, range.to_ns}};
+        query.pixel_ns = query.pixel_ns >= 64 ? query.pixel_ns / 64 : 0;
+        prof_capture_query_series(capture, series, &query, keep_extreme, &extreme);
+        query.range = extreme.found;
+    } while (query.range.from_ns < query.range.to_ns && query.pixel_ns > 0);
+    return query.range.to_ns;
+}
+
+static double number_of(const ProfPick *pick)
+{
+    struct prof_point point = prof_pick_get_point(pick);
+    return pick->is_set && prof_point_count(&point) == 1 ? (double)prof_point_number(&point, 0)
+                                                         : NAN;
+}
+
+void prof_capture_pick_peak(ProfCapture *capture, const ProfSeries *series, ProfRange range,
+                            ProfPick *pick)
+{
+    g_autofree ProfPick *other = g_new(ProfPick, 1);
+    prof_capture_pick_plotted(capture, series, range.to_ns, pick);
+    prof_capture_pick_plotted(capture, series, range.from_ns, other);
+    double after = number_of(pick),
+           level = other->is_set ? after / 2 + number_of(other) / 2 : after;
+    guint n_parts = series->parts ? series->parts->len : 1;
+    for (guint i = 0; !isnan(level) && n_parts <= MOST_PEAK_PARTS && i < 2 * n_parts; i++) {
+        const ProfSeries *part = series->parts ? series->parts->pdata[i / 2] : series;
+        prof_capture_pick_plotted(capture, series,
+                                  find_extreme_ns(capture, part, range, i % 2 ? -1 : 1), other);
+        double gain = fabs(number_of(other) - level) - fabs(number_of(pick) - level);
+        if (gain > 0 || (gain == 0 && number_of(other) > number_of(pick)))
+            *pick = *other;
+    }
 }
 
 void prof_capture_pick_place(ProfCapture *capture, const ProfPlace *place, ProfPick *pick)

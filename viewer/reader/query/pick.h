@@ -37,5 +37,9 @@ void prof_capture_pick_value(ProfCapture *capture, const ProfSeries *series, gin
 void prof_capture_pick_plotted(ProfCapture *capture, const ProfSeries *series, gint64 time_ns,
                                ProfPick *pick);
 
+/* What a plot shows in a range of a few pixels: the tip of a spike or a dip, if it has one. */
+void prof_capture_pick_peak(ProfCapture *capture, const ProfSeries *series, ProfRange range,
+                            ProfPick *pick);
+
 /* Its data is lent from the pick. */
 struct prof_point prof_pick_get_point(const ProfPick *pick);

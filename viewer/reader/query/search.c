@@ -19,6 +19,7 @@ struct ProfSearch {
     GHashTable *pyramids; /* a set of ProfPyramid */
     GArray *hits;
     guint64 count;
+    _Atomic guint64 n_cut;
 
     guint next_packet;
     ProfDownsampler *downsampler;
@@ -115,6 +116,8 @@ static void add_find(const ProfSlice *slice, const ProfMatch *match, gpointer da
     finds->hits.begins = (ProfRange){MIN(finds->hits.begins.from_ns, slice->begin_ns),
                                      MAX(finds->hits.begins.to_ns, slice->begin_ns)};
     finds->hits.count++;
+    if (G_UNLIKELY(slice->cut))
+        finds->search->n_cut++;
     if (match->place.lane != PROF_LANE_SERIES) {
         g_array_append_vals(finds->search->slices[match->place.lane], slice, 1);
         return;
@@ -231,6 +234,13 @@ guint64 prof_search_count(ProfSearch *search)
 {
     PROF_CAPTURE_LOCKED(search->capture);
     guint64 count = search->count;
+    find_unfinished(search, count_one, &count);
+    return count;
+}
+
+guint64 prof_search_count_cut(ProfSearch *search)
+{
+    guint64 count = search->n_cut;
     find_unfinished(search, count_one, &count);
     return count;
 }

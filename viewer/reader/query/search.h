@@ -18,8 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfSearch, prof_search_unref)
  * lock. After a failure, the search is of no further use. */
 gboolean prof_search_update(ProfSearch *search, const ProfProgress *progress, GError **error);
 
-/* So far, with those that are unfinished. */
+/* So far: all, and those of them that lack their begin or their end. */
 guint64 prof_search_count(ProfSearch *search);
+guint64 prof_search_count_cut(ProfSearch *search);
 
 /* Matches are in order of their beginnings. */
 typedef struct {

@@ -3,16 +3,6 @@
   <gresource prefix="/">
     <file>page.html</file>
     <file>page.css</file>
-    <file>details.js</file>
-    <file>main.js</file>
-    <file>painter.js</file>
-    <file>payload.js</file>
-    <file>rows.js</file>
-    <file>search.js</file>
-    <file>strip.js</file>
-    <file>tables.js</file>
-    <file>timeline.js</file>
-    <file>view.js</file>
-    <file>words.js</file>
+    <file>page.js</file>
   </gresource>
 </gresources>

@@ -1,90 +1,113 @@
-// Finds items by a part of their names, in either case.
-"use strict";
+// The search field, its matches, and the threads and plots that it finds.
+import {Asker} from "./asker.js";
+import {addElement, byId, fieldById, setText} from "./dom.js";
+import {countedWords, numberWords} from "./words.js";
 
-class Search {
-    /** @param {Capture} capture */
-    constructor(capture) {
-        this.labels = capture.labels;
-        this.rows = capture.rows.filter(row => row.hasLabels);
-        this.text = "";
-        /** By label: 1 if it matches. */
-        this.hits = new Uint8Array(this.labels.length);
-        this.count = 0;
+const MOST_BUTTONS = 12;
+
+export class Search {
+    /** @param {Page} page */
+    constructor(page) {
+        this.page = page;
+        this.field = fieldById("search");
+        /** @type {Found | null} */
+        this.found = null;
         /**
-         * The match that was stepped to last, and its number from 1.
-         * @type {Item | null}
+         * The one that was stepped to last.
+         * @type {Match | undefined}
          */
-        this.current = null;
-        this.position = 0;
-    }
-
-    /** @param {string} text */
-    set(text) {
-        this.text = text.toLowerCase();
-        this.labels.forEach((label, i) => {
-            this.hits[i] = Number(text !== "" && (this.takes(label.name) || this.takes(label.site.name)));
-        });
-        this.current = null;
-        this.position = this.count = 0;
-        for (const row of this.rows) {
-            row.ranking = null;
-            for (let i = 0; i < row.tags.length; i++)
-                this.count += this.hits[row.tags[i]];
-        }
-    }
-
-    /** @param {string} name */
-    takes(name) {
-        return name.toLowerCase().includes(this.text);
+        this.match = undefined;
+        /** Counts the searches that have been answered, since a server's pictures have only those. */
+        this.answers = 0;
+        /** @type {Asker<Sought, Found>} */
+        this.counting = new Asker((sought, signal) => page.source.search(sought, signal),
+                                  found => this.take(found), page.complain);
+        /** @type {Asker<Parameters<Source["search"]>[0], Found>} */
+        this.stepping = new Asker((question, signal) => page.source.search(question, signal),
+                                  found => this.arrive(found), page.complain);
+        this.field.oninput = () => page.address.set({q: this.field.value.trim(), site: ""}, "move");
+        byId("next").onclick = () => this.step(1);
+        byId("previous").onclick = () => this.step(-1);
     }
 
     /**
-     * Whether there is a search, and a label is not among its matches.
-     * @param {number} label
+     * With a site, the text is only its name.
+     * @returns {Sought}
      */
-    dims(label) {
-        return this.text !== "" && !this.hits[label];
+    get sought() {
+        return {q: this.page.address.text("q"), site: this.page.address.text("site")};
+    }
+
+    /** @param {Panel} panel */
+    hasFound({key}) {
+        return Boolean(this.found && this.found.panels.some(panel => panel.key === key));
+    }
+
+    update() {
+        const {sought} = this, before = this.counting.key;
+        if (this.field.value.trim() !== sought.q)
+            this.field.value = sought.q;
+        this.counting.ask(sought.q ? sought : null, this.page.context);
+        if (this.counting.key !== before) {
+            this.stepping.ask(null);
+            this.found = null;
+            this.match = undefined;
+            this.show();
+        }
+    }
+
+    /** @param {Found} found */
+    take(found) {
+        const isFirst = !this.found;
+        this.found = found;
+        this.answers += Number(isFirst);
+        this.show(isFirst);
+        this.page.update();
+    }
+
+    /** @param {boolean} [hasOtherPanels] */
+    show(hasOtherPanels = true) {
+        const {found, match} = this;
+        const count = !found ? "Searching…"
+            : match ? `${numberWords(match.number)} of ${numberWords(found.count)}`
+            : countedWords(found.count - found.cut, "match", "matches") +
+              (found.cut ? `, and ${numberWords(found.cut)} cut` : "");
+        const hasOnlyPanels = found && found.count === 0 && found.panels.length > 0;
+        setText(byId("found"), this.sought.q && !hasOnlyPanels ? count : "");
+        for (const id of ["next", "previous"])
+            byId(id).toggleAttribute("disabled", !found || found.count + found.panels.length === 0);
+        if (!hasOtherPanels)
+            return;
+        byId("found-panels").replaceChildren();
+        byId("found-panels").hidden = !found || found.panels.length === 0;
+        for (const {key, kind, title} of found ? found.panels.slice(0, MOST_BUTTONS) : []) {
+            addElement(byId("found-panels"), "button", `${kind} ${title}`,
+                       {onclick: () => this.page.timeline.reveal(key)});
+        }
     }
 
     /**
-     * Goes to the next or the previous match, and round at the ends. They are in order of time, and
-     * then from the top down.
-     * @param {1 | -1} direction
+     * From the last match if that is in view, and else from the view's edge.
+     * @param {number} step
      */
-    step(direction) {
-        if (this.count === 0)
-            return null;
-        const isAtEnd = this.position === (direction > 0 ? this.count : 1);
-        const from = isAtEnd ? null : this.current;
-        const rows = direction > 0 ? this.rows : [...this.rows].reverse();
-        let bestTime = Infinity, isPastRow = false;
-        for (const row of rows) {
-            let index = direction > 0 ? 0 : row.tags.length - 1;
-            if (from && from.row === row) {
-                index = from.index + direction;
-                isPastRow = true;
-            } else if (from) {
-                // Times are whole numbers, so half a nanosecond decides whether a tie is included.
-                const time = from.row.begins[from.index] + direction * (isPastRow ? -0.5 : 0.5);
-                index = firstAbove(row.begins, time) - Number(direction < 0);
-            }
-            for (; index >= 0 && index < row.tags.length && direction * row.begins[index] < bestTime;
-                 index += direction) {
-                if (this.hits[row.tags[index]]) {
-                    bestTime = direction * row.begins[index];
-                    this.current = {row, index};
-                }
-            }
-        }
-        this.position = from ? this.position + direction : direction > 0 ? 1 : this.count;
-        return this.current;
+    step(step) {
+        const {view, timeline} = this.page, {found, match, sought} = this;
+        if (found && found.count === 0 && found.panels.length > 0)
+            timeline.reveal(found.panels[0].key);
+        if (!sought.q || (found && found.count === 0))
+            return;
+        const isInView = match && match.place.end >= view.from && match.place.begin <= view.from + view.span;
+        this.stepping.ask(null);
+        this.stepping.ask({...sought, step, match: isInView ? match.token : "",
+                           from: view.from + (step > 0 ? 0 : view.span)});
     }
 
-    words() {
-        if (this.text === "")
-            return "";
-        if (this.current)
-            return `${numberWords(this.position)} of ${numberWords(this.count)}`;
-        return `${numberWords(this.count)} ${this.count === 1 ? "match" : "matches"}`;
+    /** @param {Found} found */
+    arrive(found) {
+        this.take(found);
+        this.match = found.match;
+        this.show(false);
+        if (found.match)
+            this.page.goTo(found.match.place, 0.3);
     }
 }

@@ -1,72 +1,54 @@
-// Figures as people read them, and elements that hold them.
-"use strict";
-
-/** @type {[number, string][]} */
-const TIME_UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]];
-/** @type {[number, string][]} */
-const BYTE_UNITS = [[2 ** 30, "GiB"], [2 ** 20, "MiB"], [2 ** 10, "KiB"], [1, "B"]];
-
-/** @param {[number, string][]} units @param {number} amount */
-function unitFor(units, amount) {
-    return units.find(([size]) => Math.abs(amount) >= 0.9995 * size) || units[units.length - 1];
-}
+// Figures as people read them, where no words have come with them. The units are those of base/words.c.
+import {rules} from "./dom.js";
 
 /**
- * Three significant digits.
- * @param {[number, string][]} units @param {number} amount
+ * As printf does it, which rounds an exact half to the even digit.
+ * @param {number} number @param {number} decimals
  */
-function amountWords(units, amount) {
-    const [size, name] = unitFor(units, amount);
-    const scaled = Math.abs(amount / size);
-    const decimals = size === 1 || scaled >= 99.95 ? 0 : scaled >= 9.995 ? 1 : 2;
-    return `${(amount / size).toFixed(decimals)} ${name}`;
+function fixedDigits(number, decimals) {
+    const half = /^(.*[02468])\.?50{24}$/.exec(number.toFixed(decimals + 25));
+    return half ? half[1] : number.toFixed(decimals);
+}
+
+/** @param {number} amount @param {Wording[]} wordings */
+function amountWords(amount, wordings) {
+    const {size, decimals, unit, sixtieth} =
+        wordings.find(({below}) => amount < below) || wordings[wordings.length - 1];
+    const parts = Math.round(amount / (size / 60));
+    return sixtieth ? `${Math.floor(parts / 60)} ${unit} ${String(parts % 60).padStart(2, "0")} ${sixtieth}`
+                    : `${fixedDigits(amount / size, decimals)} ${unit}`;
 }
 
 /** @param {number} ns */
-function durationWords(ns) {
-    return amountWords(TIME_UNITS, ns);
+export function durationWords(ns) {
+    return amountWords(ns, rules.duration);
+}
+
+/** @param {number} number @param {NumberStyle} [style] */
+export function numberWords(number, style = "count") {
+    if (style === "duration" || style === "bytes")
+        return (number < 0 ? "-" : "") + amountWords(Math.abs(number), rules[style]);
+    if (style === "flag")
+        return String(number !== 0);
+    if (style === "count" && Number.isInteger(number))
+        return number.toLocaleString("en-US");
+    return String(Number.isInteger(number) ? number : Number(number.toPrecision(6)));
+}
+
+/** @param {number} count @param {string} one @param {string} [many] */
+export function countedWords(count, one, many = `${one}s`) {
+    return `${numberWords(count)} ${count === 1 ? one : many}`;
 }
 
 /**
  * In a unit that suits `largest`, with the digits to tell apart `step`.
  * @param {number} ns @param {number} largest @param {number} step
  */
-function momentWords(ns, largest, step) {
-    const [size, name] = unitFor(TIME_UNITS, largest);
-    const decimals = Math.max(Math.ceil(Math.log10(size / Math.max(step, 1)) - 1e-9), 0);
-    return `${(ns / size).toFixed(decimals)} ${name}`;
-}
-
-const NUMBER_FORMAT = new Intl.NumberFormat("en-US", {maximumSignificantDigits: 7});
-
-/** @param {number} number @param {string} [unit] */
-function numberWords(number, unit) {
-    if (unit)
-        return amountWords(unit === "bytes" ? BYTE_UNITS : TIME_UNITS, number);
-    const size = Math.abs(number);
-    if (size >= 1e21 || (size > 0 && size < 1e-6))
-        return number.toPrecision(4);
-    return Number.isInteger(number) ? number.toLocaleString("en-US") : NUMBER_FORMAT.format(number);
-}
-
-/** @param {number} count @param {string} noun */
-function countedWords(count, noun) {
-    return `${numberWords(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/** @param {number} rgb */
-function cssColor(rgb) {
-    return `#${rgb.toString(16).padStart(6, "0")}`;
-}
-
-/** @param {string} id */
-function byId(id) {
-    return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** @param {Element} parent @param {string} tag @param {string} [text] */
-function addElement(parent, tag, text = "") {
-    const element = parent.appendChild(document.createElement(tag));
-    element.textContent = text;
-    return element;
+export function momentWords(ns, largest, step) {
+    const units = rules.duration.filter(({sixtieth}) => !sixtieth);
+    const {size, unit} = units.find(({below}) => largest < below) || units[units.length - 1];
+    let digits = "";
+    for (let place = size / 10; place >= 1 && place * 10 > step; place /= 10)
+        digits += Math.floor(ns / place) % 10;
+    return `${Math.floor(ns / size)}${digits && "."}${digits.replace(/(...)(?=.)/g, "$1 ")} ${unit}`;
 }

@@ -1,11 +1,10 @@
 // Rows of items, and the look-ups that make drawing cost by the pixel.
-"use strict";
 
 /**
  * The index of the first number above `limit`.
  * @param {Float64Array} sorted @param {number} limit
  */
-function firstAbove(sorted, limit) {
+export function firstAbove(sorted, limit) {
     let low = 0, high = sorted.length;
     while (low < high) {
         const middle = (low + high) >>> 1;
@@ -22,7 +21,7 @@ class Tournament {
     /** @param {Float64Array} scores */
     constructor(scores) {
         const count = scores.length;
-        this.scores = scores;
+        this.scores = scores.map(score => Number.isNaN(score) ? -Infinity : score);
         // Node i holds the winner of nodes 2i and 2i + 1. The leaves follow, and are not stored.
         this.winners = new Uint32Array(count);
         for (let node = count - 1; node > 0; node--)
@@ -56,21 +55,19 @@ class Tournament {
     }
 }
 
-/** @typedef {{row: Row, index: number}} Item */
-
-/** Items that are in order and do not overlap. Times are nanoseconds since the beginning. */
-class Row {
-    /** @param {RowHead} head */
-    constructor(head) {
+/** Items in the order of their beginnings. */
+export class Row {
+    /** @param {RowHead} head @param {Label[]} labels */
+    constructor(head, labels) {
         this.head = head;
+        this.labels = labels;
         this.begins = new Float64Array(head.count);
         this.ends = new Float64Array(head.count);
-        /** The index of each item's label, or a frame's number, or what a plot shows. */
+        /** The latest end so far, which is each one's own unless they overlap. */
+        this.reaches = this.ends;
+        /** The index of each item's label, or a frame's number, or a plot's highs. */
         this.tags = new Float64Array(head.count);
-        this.hasLabels = head.kind !== "frame" && head.kind !== "plot";
-        this.hasMoments = head.kind === "event" || head.kind === "bookmark";
-        /** Where the timeline has put it. */
-        this.top = 0;
+        this.lows = head.hasLows ? new Float64Array(head.count) : this.tags;
         /** @type {Tournament | null} */
         this.ranking = null;
         /** @type {Tournament[] | null} */
@@ -82,36 +79,50 @@ class Row {
         return this.ends[index] - this.begins[index];
     }
 
+    /** @param {number} index */
+    label(index) {
+        return this.labels[this.tags[index]];
+    }
+
+    /** @param {number} index @returns {Place} */
+    place(index) {
+        return {row: this.head.id, begin: this.begins[index], end: this.ends[index]};
+    }
+
     /**
      * Which of some items stands for them all: the longest, though a search's match comes first.
-     * @param {number} first @param {number} end @param {Search} search
+     * @param {number} first @param {number} end
      */
-    foremost(first, end, search) {
+    foremost(first, end) {
         if (end - first <= 1)
             return first;
         if (!this.ranking) {
-            this.ranking = new Tournament(this.tags.map((tag, i) =>
-                this.hasLabels && search.dims(tag) ? -1 / (1 + this.duration(i)) : this.duration(i)));
+            this.ranking = new Tournament(this.tags.map((_, i) =>
+                this.head.tags === "labels" && !this.label(i).isMatch ? -1 / (1 + this.duration(i))
+                                                                      : this.duration(i)));
         }
         return this.ranking.best(first, end);
     }
 
     /**
-     * The least and the most of a part of a plot.
+     * The indices of the lowest and the highest in a part of a plot.
      * @param {number} first @param {number} end
      */
     bounds(first, end) {
         if (!this.extremes)
-            this.extremes = [new Tournament(this.tags.map(tag => -tag)), new Tournament(this.tags)];
-        return this.extremes.map(tournament => this.tags[tournament.best(first, end)]);
+            this.extremes = [new Tournament(this.lows.map(low => -low)), new Tournament(this.tags)];
+        return this.extremes.map(tournament => tournament.best(first, end));
     }
 
     /**
-     * The foremost item that touches a stretch of time.
-     * @param {number} from @param {number} to @param {Search} search @returns {Item | null}
+     * The foremost item that touches a stretch of time, or -1.
+     * @param {number} from @param {number} to
      */
-    pick(from, to, search) {
-        const first = firstAbove(this.ends, from), end = firstAbove(this.begins, to);
-        return first < end ? {row: this, index: this.foremost(first, end, search)} : null;
+    pick(from, to) {
+        const first = firstAbove(this.reaches, Math.ceil(from) - 1), end = firstAbove(this.begins, to);
+        if (first >= end)
+            return -1;
+        const index = this.foremost(first, end);
+        return this.ends[index] >= from ? index : first;
     }
 }

@@ -80,3 +80,10 @@ guint prof_panel_get_bands(const ProfPanel *panel, double y, ProfBand bands[PROF
                                                                          : PLOT_HEIGHT);
     return stack.n;
 }
+
+ProfBandShape prof_band_get_shape(const ProfBand *band)
+{
+    return band->series && band->series->stats.last->point.type != PROF_TYPE_TEXT ? PROF_BAND_PLOT
+           : prof_lane_get_traits(band->lane).is_instant ? PROF_BAND_MARKERS
+                                                         : PROF_BAND_BOXES;
+}

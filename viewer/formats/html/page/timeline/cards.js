@@ -1,0 +1,90 @@
+// The cards that describe what is under the pointer, and what is selected.
+import {Asker} from "../asker.js";
+import {addElement, byId, clamp} from "../dom.js";
+
+/** @typedef {{row: string, from: number, to: number, reach: number}} Aim */
+
+/** @param {HTMLElement} card @param {Thing | null} thing */
+function fillCard(card, thing) {
+    card.replaceChildren();
+    if (!thing)
+        return;
+    addElement(card, "strong", thing.title);
+    for (const [label, value] of thing.facts) {
+        const line = addElement(card, "div");
+        addElement(line, "span", `${label} `, {className: "faint"});
+        line.append(value);
+    }
+    if (thing.note)
+        addElement(card, "div", thing.note, {className: "faint"});
+}
+
+export class Cards {
+    /** @param {Page} page */
+    constructor(page) {
+        this.page = page;
+        /** @type {Thing | null} */
+        this.selected = null;
+        this.pointer = {clientX: 0, clientY: 0};
+        this.hovering = new Asker(
+            (/** @type {Aim} */ aim, signal) => this.find(aim, signal),
+            thing => this.showAtPointer(thing), page.complain, true);
+        this.selecting = new Asker(
+            (/** @type {Spot | {number: number}} */ spot, signal) =>
+                "number" in spot ? page.source.frame(spot, signal) : page.source.thing(spot, signal),
+            thing => this.showSelected(thing), page.complain);
+        byId("zoom-to-selected").onclick = () => this.zoomToSelected();
+        byId("unselect").onclick = () => page.address.set({selected: ""});
+    }
+
+    /**
+     * What is just there or, if nothing is, within reach.
+     * @param {Aim} aim @param {AbortSignal} signal
+     */
+    async find({row, from, to, reach}, signal) {
+        const {source} = this.page;
+        /** @param {{from: number, to: number}} range */
+        const ask = range => row === "frames" ? source.frame(range, signal)
+                                              : source.thing({row, ...range}, signal);
+        return await ask({from, to}) || (reach > 0 ? ask({from: from - reach, to: to + reach}) : null);
+    }
+
+    /** @param {Aim | null} aim @param {MouseEvent} [event] */
+    hover(aim, event) {
+        this.pointer = event || this.pointer;
+        this.hovering.ask(aim);
+        if (!aim)
+            this.showAtPointer(null);
+    }
+
+    /** @param {Thing | null} thing */
+    showAtPointer(thing) {
+        const card = byId("details"), {clientX, clientY} = this.pointer;
+        fillCard(card, thing);
+        card.hidden = !thing;
+        const x = clamp(clientX + 14, 0, innerWidth - card.offsetWidth);
+        const y = clientY + (clientY + 18 + card.offsetHeight > innerHeight ? -card.offsetHeight - 8 : 18);
+        card.style.transform = `translate(${x}px, ${y}px)`;
+    }
+
+    /** @param {Thing | null} thing */
+    showSelected(thing) {
+        this.selected = thing;
+        fillCard(byId("selected-facts"), thing);
+        byId("selected").hidden = !thing;
+        this.page.drawSoon();
+    }
+
+    zoomToSelected() {
+        if (this.selected)
+            this.page.address.set(this.page.view.around(this.selected.place, 0.9));
+    }
+
+    update() {
+        const {address, context} = this.page, [row, begin] = address.text("selected").split("@");
+        this.selecting.ask(row === "frames" ? {number: address.number("frame") || 0}
+                                            : row ? {row, begin: Number(begin)} : null, context);
+        if (!row && this.selected)
+            this.showSelected(null);
+    }
+}

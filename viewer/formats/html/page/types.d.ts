@@ -1,0 +1,131 @@
+// What the C side gives the page, and what the page asks of a source. Times are nanoseconds since the
+// capture's beginning, lengths are CSS pixels, and colours are 0xRRGGBB.
+
+type Row = import("./source/rows.js").Row;
+type Page = import("./page.js").Page;
+
+// page.c
+
+type Wording = {below: number, size: number, decimals: number, unit: string, sixtieth?: string};
+type Theme = Record<"back" | "band" | "line" | "text" | "faint" | "ink" | "accent" | "frame" | "slow" | "late",
+                    number>;
+type Rules = {
+    light: Theme, dark: Theme, duration: Wording[], bytes: Wording[],
+    rulerHeight: number, headerHeight: number, collapsedHeight: number, rowHeight: number, tickGap: number,
+};
+
+// summary.c
+
+type Interval = {begin: number, end: number};
+type Frames = {
+    caption: string, budgetCaption: string, slow: number, verySlow: number, median: number, slowest: number,
+    /** Of their band below the ruler, if they have one. */
+    y?: number,
+};
+/** `lead` is from the moment that shown times count from, to the beginning. */
+type Extent = {lead: number, duration: number, frames?: Frames, pauses: Interval[]};
+type Tab = {name: string, title: string, isFlame: boolean, isOfFrame: boolean};
+type Server = {
+    state: "choosing" | "file" | "recording" | "stopped" | "gone",
+    run: number, canChoose: boolean, preset: string, failure: string,
+};
+/** While a server has no run, there is only `server`. */
+type Summary = Extent & {
+    title: string, caption: string, warnings: string[], tabs: Tab[], omissions?: string, server?: Server,
+};
+
+// panels.c
+
+type NumberStyle = "duration" | "bytes" | "count" | "flag" | "plain";
+type Band = {
+    lane: number, shape: "boxes" | "markers" | "plot", y: number, rowHeight: number, rowCount: number,
+    isNested?: boolean, color?: number, limit?: number, style?: NumberStyle,
+};
+type Panel = {
+    key: string, title: string, note: string, kind: string, y: number, height: number, isCollapsed: boolean,
+    bands: Band[],
+};
+
+// rows.c
+
+type RowHead = {
+    id: string, tags: "labels" | "frames" | "numbers", count: number,
+    hasLows?: boolean, isHighBound?: boolean, isLowBound?: boolean,
+};
+type Site = {name: string, location: string, color: number, isSought: boolean};
+type PackedLabel = {
+    site?: number, name?: string, color?: number, track?: number,
+    isCut?: boolean, isFold?: boolean, isFaint?: boolean, isMatch?: boolean,
+};
+type Label = PackedLabel & {name: string, color: number, about: Site};
+
+// tables.c
+
+type Column = {
+    title: string, style: NumberStyle, isFigure: boolean, isFalling: boolean, isMain: boolean, isSorted: boolean,
+};
+type TableRow = {
+    key: string, cells: [string, number?][], color?: number, depth?: number, hasChildren?: boolean,
+    /** What choosing it does. */
+    site?: number, panel?: string, frame?: number, place?: Spot, graph?: string,
+};
+type Table = {
+    columns: Column[], rows: TableRow[], total: number, note: string, hint: string, openDepth: number,
+    verdict?: string,
+};
+
+// Questions, and their answers. A field that is "" or undefined is not given.
+
+type Given = Record<string, string | number | undefined>;
+
+/** Enough to find a thing again. */
+type Spot = {row: string, begin: number};
+type Place = Spot & Interval;
+type Thing = {place: Place, title: string, facts: [string, string][], note: string, frame?: number};
+
+type Sought = {q: string, site: string};
+type Match = {place: Place, number: number, token: string};
+type Found = {count: number, cut: number, panels: Panel[], match?: Match};
+
+/** With no `from`, it follows the end. `reveal` is a panel's key or a row's id. */
+type PictureQuestion = Sought & {
+    from?: number, span: number, width: number, height: number, scroll: number, reveal: string,
+    filter: string, toggled: string, idle: string, until?: number, strip?: number,
+};
+type Picture = Extent & {
+    from: number, scroll: number, top: number, height: number, note: string, strip: {from: number, span: number},
+    panels: Panel[], rows: Map<string, Row>, isSearched: boolean, isRough: boolean, run?: number,
+};
+
+type TableQuestion = {
+    name: string, sort: string, reversed: string, filter: string, toggled: string, focus: string, most: number,
+    frame?: number, last?: number, until?: number, from?: number, to?: number,
+};
+
+/** A capture that is embedded in the page, or one that a server has. */
+interface Source {
+    summary(signal: AbortSignal): Promise<Summary>;
+    picture(question: PictureQuestion, signal: AbortSignal): Promise<Picture>;
+    /** The longest in a part of a row, or the one that begins at a moment. */
+    thing(question: Spot | {row: string, from: number, to: number}, signal: AbortSignal): Promise<Thing | null>;
+    /** By its number; or the longest in a range, or that which is a step from one. */
+    frame(question: {number: number} | {from: number, to: number, step?: number, slowest?: number},
+          signal: AbortSignal): Promise<Thing | null>;
+    /** With a step, it goes on from a match's token, or else from a moment. */
+    search(question: Sought & {step?: number, match?: string, from?: number}, signal: AbortSignal): Promise<Found>;
+    table(question: TableQuestion, signal: AbortSignal): Promise<Table>;
+}
+
+// Only from a server.
+
+type Graph = {style: NumberStyle, layers: {name: string, color: number, numbers: (number | null)[]}[]};
+type GraphAnswer = {frames: {number: number, begin: number}[], graphs: Record<string, Graph>};
+type SiteList = {
+    groups: {name: string, site: number, isOn: boolean}[],
+    sites: {site: number, name: string, location: string, status: string, isTimed: boolean}[],
+    total: number, statuses: string[], processes: {id: number, name: string}[],
+};
+type Tracing = {
+    complaints: string[], rules: string[], modules: string[], found: number, on: number,
+    functions: {pattern: string, name: string, module: string, refusal: string, isOn: boolean}[],
+};

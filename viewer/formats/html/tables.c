@@ -1,0 +1,268 @@
+#include "formats/html/tables.h"
+
+#include "formats/html/panels.h"
+#include "formats/html/rows.h"
+#include "reader/model/bookmarks.h"
+#include "reader/model/counters.h"
+#include "tables/by_frame.h"
+#include "tables/explain.h"
+#include "tables/frames.h"
+#include "tables/records.h"
+#include "tables/series.h"
+#include "tables/threads.h"
+#include "view/captions.h"
+
+#include <math.h>
+
+static gboolean has_rows(const ProfTable *table, ProfCapture *capture, const ProfKinds *kinds)
+{
+    const ProfKind *kind = table->kind ? table->kind : prof_kinds_find(kinds, table->name);
+    if (table->rows_are == PROF_ROWS_FRAMES || table == &prof_table_explanation)
+        return prof_capture_get_frames(capture).stats->count > 0;
+    if (table->rows_are == PROF_ROWS_BOOKMARKS)
+        return prof_capture_get_bookmarks(capture)->len > 0;
+    return table->answer &&
+           (!kind || kind == &prof_kind_blocks || prof_kinds_count(kinds, kind, capture) > 0);
+}
+
+GPtrArray *prof_page_dup_tables(ProfCapture *capture)
+{
+    GPtrArray *tables = prof_tables_dup(capture);
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
+    PROF_CAPTURE_LOCKED(capture);
+    for (guint i = tables->len; i > 0; i--)
+        if (!has_rows(tables->pdata[i - 1], capture, kinds))
+            g_ptr_array_remove_index(tables, i - 1);
+    return tables;
+}
+
+const char *prof_page_get_title(const ProfTable *table)
+{
+    return table->title ? table->title : table->page_title;
+}
+
+typedef struct {
+    yajl_gen json;
+    const ProfListing *listing;
+    const ProfPageTable *wanted;
+    ProfCapture *capture;
+    GHashTable *first_tracks;
+    guint64 columns;
+    int sorted;
+} Work;
+
+static void add_place(const Work *work, const char *row, gint64 begin_ns)
+{
+    if (!*row)
+        return;
+    prof_json_object(work->json, "place");
+    prof_json_text(work->json, "row", row);
+    prof_json_real(work->json, "begin", begin_ns - prof_capture_get_begin_ns(work->capture));
+    yajl_gen_map_close(work->json);
+}
+
+static void add_record_place(const Work *work, const ProfPlace *place)
+{
+    add_place(work, prof_page_row_of_place(work->capture, work->first_tracks, place).text,
+              place->begin_ns);
+}
+
+static void add_graph(const Work *work, const char *prefix, const char *name)
+{
+    g_autofree char *graph = g_strconcat(prefix, name, NULL);
+    prof_json_text(work->json, "graph", graph);
+}
+
+static void add_series_target(const Work *work, const ProfSeriesRow *row)
+{
+    const ProfSeries *series = row->path ? prof_capture_find_plot_at(work->capture, row->path)
+                                         : prof_capture_find_series(work->capture, row->id);
+    if (!series)
+        return;
+    prof_json_text(work->json, "panel", prof_page_key(NULL, series).text);
+    add_graph(work, PROF_GRAPH_PLOT, series->site->name);
+}
+
+static void add_thread_target(const Work *work, const ProfThreadRow *row)
+{
+    const ProfTrack *first = g_hash_table_lookup(work->first_tracks, GUINT_TO_POINTER(row->track));
+    if (!first)
+        return;
+    prof_json_text(work->json, "panel", prof_page_key(first, NULL).text);
+    add_graph(work, PROF_GRAPH_THREAD, first->name);
+}
+
+/* What choosing the row does. */
+static void add_target(const Work *work, const ProfRow *row)
+{
+    PROF_CAPTURE_LOCKED(work->capture);
+    const ProfBookmark *bookmark;
+    switch (work->listing->report->rows_are) {
+    case PROF_ROWS_SITES:
+    case PROF_ROWS_SECTIONS:
+        if (work->wanted->table == &prof_table_explanation)
+            add_record_place(work, &((const ProfCause *)row)->place);
+        if (!row->site)
+            break;
+        prof_json_count(work->json, "site", row->site->id);
+        add_graph(work, PROF_GRAPH_SITE, row->site->name);
+        break;
+    case PROF_ROWS_SERIES:
+        add_series_target(work, (const ProfSeriesRow *)row);
+        break;
+    case PROF_ROWS_FRAMES:
+        prof_json_real(work->json, "frame", ((const ProfFrameRow *)row)->number);
+        break;
+    case PROF_ROWS_THREADS:
+        add_thread_target(work, (const ProfThreadRow *)row);
+        break;
+    case PROF_ROWS_BOOKMARKS:
+        if ((bookmark = prof_bookmarks_find(work->capture, (guint)row->key)))
+            add_place(work, PROF_PAGE_BOOKMARKS, bookmark->time_ns);
+        break;
+    case PROF_ROWS_RECORDS:
+        add_record_place(work, &((const ProfRecordRow *)row)->place);
+        break;
+    case PROF_ROWS_CHANGES:
+        break;
+    }
+}
+
+/* Each cell is the words that `prof stats` prints and, for a figure, the number to sort by. */
+static void add_row(const Work *work, const ProfRow *row)
+{
+    yajl_gen json = work->json;
+    const ProfSheet *sheet = &work->listing->report->sheet;
+    yajl_gen_map_open(json);
+    prof_json_text(json, "key", prof_words_exact(row->key, PROF_STYLE_INTEGER).text);
+    if (row->site)
+        prof_json_count(json, "color", prof_site_get_mark_color(row->site, row->level));
+    if (sheet->is_tree) {
+        prof_json_count(json, "depth", row->depth);
+        prof_json_flag(json, "hasChildren", row->has_children);
+    }
+    add_target(work, row);
+    prof_json_list(json, "cells");
+    for (int column = 0; column < sheet->n_columns; column++) {
+        if (!(work->columns >> column & 1))
+            continue;
+        ProfDatum datum;
+        prof_sheet_get(sheet, row, column, &datum);
+        g_autofree char *words = prof_sheet_dup_words(sheet, row, column);
+        yajl_gen_array_open(json);
+        prof_json_key(json, words);
+        if (datum.has_number && isfinite(datum.number))
+            prof_json_number(json, datum.number, PROF_STYLE_INTEGER);
+        yajl_gen_array_close(json);
+    }
+    yajl_gen_array_close(json);
+    yajl_gen_map_close(json);
+}
+
+static void add_columns(const Work *work)
+{
+    const ProfSheet *sheet = &work->listing->report->sheet;
+    prof_json_list(work->json, "columns");
+    for (int column = 0; column < sheet->n_columns; column++) {
+        const ProfColumn *spec = &sheet->columns[column];
+        if (!(work->columns >> column & 1))
+            continue;
+        yajl_gen_map_open(work->json);
+        prof_json_printable(work->json, "title", spec->title);
+        prof_json_text(work->json, "style", prof_page_name_style(spec->style));
+        prof_json_flag(work->json, "isFigure", spec->is_figure);
+        prof_json_flag(work->json, "isFalling", spec->is_figure && !spec->is_rising);
+        prof_json_flag(work->json, "isMain", column == sheet->main_column);
+        prof_json_flag(work->json, "isSorted", column == work->sorted);
+        yajl_gen_map_close(work->json);
+    }
+    yajl_gen_array_close(work->json);
+}
+
+static double size_of(const Work *work, const ProfRow *row)
+{
+    ProfDatum datum;
+    prof_sheet_get(&work->listing->report->sheet, row, work->sorted, &datum);
+    return datum.has_number ? (double)datum.number : 0;
+}
+
+static gboolean is_within(const ProfRow *row, const ProfRow *outer)
+{
+    while (row && outer && row->depth > outer->depth)
+        row = row->parent;
+    return !outer || row == outer;
+}
+
+static int largest_first(gconstpointer a, gconstpointer b)
+{
+    return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
+}
+
+/* No row of a tree is larger than its parent, so they are a tree too. */
+static GPtrArray *dup_largest(const Work *work)
+{
+    const GPtrArray *all = work->listing->rows;
+    const ProfRow *focus = NULL;
+    for (guint i = 0; i < all->len && work->wanted->focus; i++)
+        focus = ((ProfRow *)all->pdata[i])->key == work->wanted->focus ? all->pdata[i] : focus;
+    g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < all->len; i++)
+        if (is_within(all->pdata[i], focus))
+            g_array_append_vals(sizes, &(double){size_of(work, all->pdata[i])}, 1);
+    g_array_sort(sizes, largest_first);
+    double least = sizes->len > work->wanted->most
+                       ? g_array_index(sizes, double, work->wanted->most - 1)
+                       : -INFINITY;
+    GPtrArray *rows = g_ptr_array_new();
+    guint n_ties = work->wanted->most;
+    for (guint i = 0; i < sizes->len && g_array_index(sizes, double, i) > least; i++)
+        n_ties--;
+    for (guint i = 0; i < all->len; i++) {
+        const ProfRow *row = all->pdata[i];
+        double size = size_of(work, row);
+        gboolean is_tie = is_within(row, focus) && size == least && n_ties > 0;
+        n_ties -= is_tie;
+        if (is_tie || (is_within(row, focus) ? size > least : is_within(focus, row)))
+            g_ptr_array_add(rows, (gpointer)row);
+    }
+    return rows;
+}
+
+void prof_page_add_table(yajl_gen json, const ProfListing *listing, const ProfPageTable *wanted)
+{
+    const ProfReport *report = listing->report;
+    prof_capture_lock(report->capture);
+    g_autoptr(GHashTable) first_tracks = prof_page_dup_first_tracks(report->capture);
+    prof_capture_unlock(report->capture);
+    Work work = {json,
+                 listing,
+                 wanted,
+                 report->capture,
+                 first_tracks,
+                 prof_listing_get_columns(listing, wanted->hidden_columns),
+                 prof_sheet_find_column(&report->sheet, report->sheet.sorted_by)};
+    g_autoptr(GPtrArray) rows = wanted->keeps_largest && work.sorted != PROF_UNSORTED
+                                    ? dup_largest(&work)
+                                    : g_ptr_array_ref(listing->rows);
+    const char *hint = prof_table_get_hint(wanted->table);
+    prof_json_printable(json, "note", report->note ? report->note : "");
+    prof_json_printable(json, "hint", hint);
+    prof_json_count(json, "openDepth", wanted->table->open_depth);
+    prof_json_count(json, "total", listing->rows->len);
+    add_columns(&work);
+    prof_json_list(json, "rows");
+    for (guint i = 0; i < rows->len && (wanted->keeps_largest || i < wanted->most); i++)
+        add_row(&work, rows->pdata[i]);
+    yajl_gen_array_close(json);
+}
+
+void prof_page_add_verdict(yajl_gen json, ProfCapture *capture, guint64 number, ProfRange frame,
+                           gint64 budget_ns)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    g_autofree char *verdict = prof_frame_dup_verdict(capture, frame, budget_ns),
+                    *line = g_strdup_printf(
+                        "Frame %s took %s: %s.", prof_words_count(number).text,
+                        prof_words_duration((double)(frame.to_ns - frame.from_ns)).text, verdict);
+    prof_json_text(json, "verdict", line);
+}

@@ -1,0 +1,16 @@
+/* The colours of the timeline, wherever it is drawn. */
+#pragma once
+
+#include <glib.h>
+
+/* 0xRRGGBB. */
+typedef struct {
+    guint32 background, band, line, text, faint_text, block_text, accent;
+    guint32 frame, slow_frame, very_slow_frame, gpu;
+    double block_strength; /* how much of a site's colour shows against the background */
+} ProfTheme;
+
+extern const ProfTheme prof_light_theme, prof_dark_theme;
+
+/* A frame that takes more than this many budgets is very slow. */
+#define PROF_VERY_SLOW_BUDGETS (4.0 / 3)

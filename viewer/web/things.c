@@ -1,0 +1,162 @@
+/* What there is to say about one thing: that which lies between "from" and "to" in a row, or that
+ * which has a "begin". An empty answer says that there is none. */
+#include "formats/html/rows.h"
+#include "reader/model/bookmarks.h"
+#include "reader/query/facts.h"
+#include "reader/query/frames.h"
+#include "web/routes.h"
+
+static void add_fact(yajl_gen json, const char *label, const char *value)
+{
+    g_autofree char *printable = prof_printable(value);
+    yajl_gen_array_open(json);
+    prof_json_text(json, label, printable);
+    yajl_gen_array_close(json);
+}
+
+/* `title` and `track` may be NULL. */
+static void add_facts(const ProfRequest *request, const ProfPick *pick, const char *title,
+                      const ProfTrack *track)
+{
+    yajl_gen json = request->json;
+    g_autoptr(ProfFacts) facts = prof_facts_new(request->capture, pick);
+    prof_json_text(json, "title", title ? title : facts->title);
+    prof_json_text(json, "note", facts->note);
+    prof_json_list(json, "facts");
+    for (guint i = 0; i < facts->labels->len; i++)
+        add_fact(json, facts->labels->pdata[i], facts->values->pdata[i]);
+    g_autofree char *thread = track ? prof_track_dup_title(track, request->capture) : NULL;
+    if (thread)
+        add_fact(json, "Thread", thread);
+    yajl_gen_array_close(json);
+}
+
+static void pick_on_track(const ProfRequest *request, ProfTrack *track, ProfLane lane, guint depth,
+                          ProfPick *pick)
+{
+    if (prof_request_has(request, "begin"))
+        prof_capture_pick_place(request->capture,
+                                &(ProfPlace){prof_request_get_time(request, "begin", 0), 0,
+                                             track->id, PROF_NO_DESCRIPTOR, (guint16)depth,
+                                             (guint8)lane},
+                                pick);
+    else
+        prof_capture_pick(request->capture, track, lane, depth, prof_request_get_range(request),
+                          pick);
+}
+
+static void pick_in_band(const ProfRequest *request, const ProfBand *band, guint depth,
+                         ProfPick *pick)
+{
+    if (band->series && prof_request_has(request, "begin"))
+        prof_capture_pick_plotted(request->capture, band->series,
+                                  prof_request_get_time(request, "begin", 0), pick);
+    else if (band->series)
+        prof_capture_pick_peak(request->capture, band->series, prof_request_get_range(request),
+                               pick);
+    guint n_states = band->lane == PROF_LANE_CPU ? PROF_CPU_STATES : 1;
+    for (guint i = 0; band->track && i <= band->n_folded; i++)
+        for (guint state = 0; state < n_states && !pick->is_set; state++)
+            pick_on_track(request, i ? band->folded[i - 1] : band->track, band->lane, depth + state,
+                          pick);
+}
+
+static void describe_bookmark(const ProfRequest *request)
+{
+    gint64 begin_ns = prof_request_get_time(request, "begin", 0);
+    ProfRange range = begin_ns ? (ProfRange){begin_ns, begin_ns} : prof_request_get_range(request);
+    const GPtrArray *all = prof_capture_get_bookmarks(request->capture);
+    for (guint i = 0; i < all->len; i++) {
+        const ProfBookmark *bookmark = all->pdata[i];
+        gint64 at_ns = MAX(bookmark->time_ns - prof_capture_get_origin_ns(request->capture), 0);
+        if (!prof_range_touches(range, bookmark->time_ns, bookmark->time_ns))
+            continue;
+        prof_request_add_place(request, PROF_PAGE_BOOKMARKS,
+                               (ProfRange){bookmark->time_ns, bookmark->time_ns});
+        prof_json_printable(request->json, "title", *bookmark->note ? bookmark->note : "bookmark");
+        prof_json_text(request->json, "note", "");
+        prof_json_list(request->json, "facts");
+        add_fact(request->json, "At", prof_words_moment(at_ns, at_ns, 1000).text);
+        yajl_gen_array_close(request->json);
+        return;
+    }
+}
+
+gboolean prof_route_thing(ProfRequest *request, GError **error G_GNUC_UNUSED)
+{
+    const char *row = prof_request_get_text(request, "row");
+    g_autofree ProfPick *pick = g_new0(ProfPick, 1);
+    ProfPanel panel;
+    ProfBand band;
+    guint depth;
+    PROF_CAPTURE_LOCKED(request->capture);
+    if (strcmp(row, PROF_PAGE_BOOKMARKS) == 0)
+        describe_bookmark(request);
+    else if (prof_request_find_panel(request, row, &panel) &&
+             prof_panel_find_band(&panel, row, &band, &depth))
+        pick_in_band(request, &band, depth, pick);
+    if (!pick->is_set)
+        return TRUE;
+    prof_request_add_place(request, row, (ProfRange){pick->slice.begin_ns, pick->slice.end_ns});
+    add_facts(request, pick, NULL,
+              panel.track ? prof_capture_find_track(request->capture, pick->track) : NULL);
+    return TRUE;
+}
+
+typedef struct {
+    ProfRange range;
+    ProfFrame *frame;
+} Wanted;
+
+static void keep_exact(const ProfFrame *frame, gpointer data)
+{
+    const Wanted *wanted = data;
+    if (frame->range.from_ns == wanted->range.from_ns && frame->range.to_ns == wanted->range.to_ns)
+        *wanted->frame = *frame;
+}
+
+static void find_longest_frame(const ProfRequest *request, ProfPick *pick, ProfFrame *frame)
+{
+    ProfCapture *capture = request->capture;
+    prof_capture_lock(capture);
+    ProfFrames frames = prof_capture_get_frames(capture);
+    if (frames.track)
+        prof_capture_pick(capture, frames.track, frames.lane, 0, prof_request_get_range(request),
+                          pick);
+    prof_capture_unlock(capture);
+    Wanted wanted = {{pick->slice.begin_ns, pick->slice.end_ns}, frame};
+    if (pick->is_set)
+        prof_capture_read_frames(capture, wanted.range, keep_exact, &wanted, NULL, NULL);
+}
+
+/* A frame can also be asked for by its "number", or as the slowest, or a "step" from a range. */
+gboolean prof_route_frame(ProfRequest *request, GError **error G_GNUC_UNUSED)
+{
+    ProfCapture *capture = request->capture;
+    g_autofree ProfPick *pick = g_new0(ProfPick, 1);
+    ProfFrame frame = {0};
+    if (prof_request_has(request, "number"))
+        prof_capture_find_frame(
+            capture, (guint64)prof_request_get_number(request, "number", 1, 1e18), &frame, NULL);
+    else if (prof_request_has(request, "step"))
+        prof_capture_find_frame_beside(capture, prof_request_get_range(request),
+                                       prof_request_get_number(request, "step", -1, 1) > 0, &frame);
+    else
+        find_longest_frame(request, pick, &frame);
+    /* The longest may be cut, and so no frame. */
+    if (!frame.number && prof_request_has(request, "slowest"))
+        prof_capture_find_slowest_frame(capture, PROF_ALL_TIME, &frame, &request->progress, NULL);
+    if (!frame.number)
+        return TRUE;
+
+    PROF_CAPTURE_LOCKED(capture);
+    ProfPlace place = prof_frame_get_place(&frame, capture);
+    prof_capture_pick_place(capture, &place, pick);
+    if (!pick->is_set)
+        return TRUE;
+    g_autofree char *title = g_strconcat("Frame ", prof_words_count(frame.number).text, NULL);
+    prof_request_add_place(request, PROF_PAGE_FRAMES, frame.range);
+    prof_json_count(request->json, "frame", frame.number);
+    add_facts(request, pick, title, NULL);
+    return TRUE;
+}
