@@ -90,13 +90,16 @@ test('draw', draw_test, suite: 'tools', kwargs: test_options)
 guard_test = executable('guard_test', 'unit/guard_test.c', dependencies: support_dep)
 test('guard', guard_test, suite: 'tools', kwargs: test_options)
 
+several_test = executable('several_test', 'end-to-end/several_test.c', dependencies: support_dep)
+test('several', several_test, suite: 'core', kwargs: test_options)
+
 test('tap', find_program('unit/tap_test.sh'), kwargs: test_options)
 executable('easy-replay', 'end-to-end/easy_replay.c', dependencies: support_dep)
 foreach name : ['cli', 'formats', 'imports', 'versions', 'samples', 'questions', 'tables', 'page']
   test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
 endforeach
 
-foreach name : ['recovery', 'privacy', 'family', 'records', 'query']
+foreach name : ['recovery', 'privacy', 'family', 'records', 'query', 'serve']
   test(name, find_program(f'end-to-end/@name@_test.sh'), suite: 'tools', kwargs: test_options)
 endforeach
 test('places', find_program('end-to-end/places_test.sh'), kwargs: test_options)

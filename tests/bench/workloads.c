@@ -72,6 +72,24 @@ static void paced(long seconds)
     }
 }
 
+/* A million blocks a second in frames of 16 ms. A value says when each millisecond's were recorded. */
+static void game(long seconds)
+{
+    int64_t due_ns = read_ns(CLOCK_MONOTONIC);
+    for (long ms = 0; ms < 1000 * seconds; ms++) {
+        if (ms % 16 == 0)
+            PROF_FRAME();
+        for (int i = 0; i < 100; i++) {
+            PROF_BLOCK("outer");
+            record_blocks(&(long){9});
+        }
+        PROF_VALUE("wall ms", read_ns(CLOCK_REALTIME) / 1000000);
+        due_ns += 1000000;
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+                        &(struct timespec){due_ns / 1000000000, due_ns % 1000000000}, NULL);
+    }
+}
+
 static void threads(long n)
 {
     run_threads(n, 100, 1000);
@@ -120,6 +138,7 @@ int main(int argc, char **argv)
         {"flood", flood},
         {"light", light},
         {"paced", paced},
+        {"game", game},
         {"threads", threads},
         {"depth", depth},
         {"descriptors", descriptors},

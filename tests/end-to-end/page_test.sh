@@ -1,5 +1,5 @@
 #!/bin/sh
-# Web pages, in headless Chromium. $PROF, $SUBJECT, $SOURCE and $BUILD come from meson.
+# Web pages, in headless browsers. $PROF, $SUBJECT, $SOURCE and $BUILD come from meson.
 # shellcheck source=tests/support/tap.sh
 . "$SOURCE/tests/support/tap.sh"
 
@@ -21,13 +21,45 @@ a_page_shows_searches_and_zooms_and_names_stay_text() {
     lacks onerror <out.html
     grep -q "Content-Security-Policy\" content=\"default-src 'none';" out.html
     in_browser known
+    BROWSER=firefox in_browser known
+}
+
+a_row_finds_exactly_its_blocks_and_counts_cut_ones_apart() {
+    jq -n '[range(20) | {ph: "X", name: ("update", "update all"), ts: (10 * .), dur: 5}] +
+        [{ph: "B", name: "update", ts: 300}, {ph: "i", name: "last", ts: 310}]' >trace.json
+    jq 'map(if .name == "update all" then .tid = 2 | .dur = 4 else . end)' trace.json >two.json
+    exits 0 "$PROF" export two.json -o out.html
+    in_browser aRowFindsItsOwn update "20 matches, and 1 cut"
+}
+
+figures_are_worded_as_everywhere_else() {
+    jq -n '[444e6, 1125, 999.5, 99.5e6, 5999.6e6, (range(400) | pow(1.07; .) / 1000)] | to_entries
+        | map({ph: "X", name: "site \(.key)", tid: .key, ts: 0, dur: .value})' >trace.json
+    exits 0 "$PROF" export trace.json -o out.html
+    in_browser wording 300
+}
+
+hitches_of_different_lengths_have_bars_of_different_heights() {
+    jq -n '[range(50) | {ts: (1e4 * .), dur: 1e4}] + [{ts: 5e5, dur: 11e4}, {ts: 61e4, dur: 9e5}]
+        | map(. + {ph: "X", name: "tick"})' >trace.json
+    exits 0 "$PROF" export trace.json -o out.html
+    in_browser barsGrow 0.103 0.37 0.7
+}
+
+a_page_that_is_cut_short_says_so() {
+    node "$scripts/trace.js" >trace.json
+    exits 0 "$PROF" export trace.json -o whole.html
+    for size in 1000 40000 -500; do
+        head -c "$size" whole.html >out.html
+        in_browser notice 'This page has been cut short'
+    done
 }
 
 a_range_has_only_its_own_frames() {
     node "$scripts/trace.js" >trace.json
     exits 0 "$PROF" export trace.json -o out.html --from 49.5ms --to 65.5ms
     # The two ticks that are cut are drawn, but are not frames.
-    in_browser counts frame=11 block=26 event=1 span=0
+    in_browser counts frames=11 tick=13 Physics=12 cache=1 download=0
 }
 
 a_frame_keeps_its_number_its_time_and_its_budget() {
@@ -40,7 +72,7 @@ a_branch_of_counters_plots_its_sum_and_a_counter_has_its_parents_unit() {
     jq -n '[[1, "a", 5], [2, "b", 10], [3, "a", 1], [4, "a", 11], [4, "b", 0]] |
         map({ph: "C", name: "pool", ts: .[0], args: {(.[1]): .[2]}})' >trace.json
     exits 0 "$PROF" export trace.json -o out.html
-    in_browser plotted pool "" "5 15 11 11"
+    in_browser plotted pool count "5 15 11 11"
     exits 0 "$PROF" record -o out.prof -- "$SUBJECT" counters
     exits 0 "$PROF" export out.prof -o out.html
     in_browser plotted memory/audio bytes ".*2048"
@@ -58,7 +90,7 @@ an_import_with_no_program_is_called_after_its_file() {
     echo '[{"ph": "X", "name": "block", "ts": 0, "dur": 9}]' >trace.json
     for range in "" --to=5us; do
         exits 0 "$PROF" export trace.json -o out.html $range
-        in_browser titled trace.json
+        in_browser shows title '^trace.json$'
     done
 }
 
@@ -71,13 +103,16 @@ a_click_on_a_counter_shows_its_plot() {
 blocks_with_given_times_are_shown() {
     exits 0 "$PROF" record -o out.prof -- "$SUBJECT" given_times
     exits 0 "$PROF" export out.prof -o out.html
-    in_browser counts given=3
+    in_browser counts '.=3'
 }
 
-what_is_left_out_is_named() {
-    exits 0 "$PROF" record -o out.prof -- "$SUBJECT" values
-    exits 0 "$PROF" export out.prof -o out.html
-    grep '[0-9] array values' err
+context_switches_and_arrays_are_shown() {
+    exits 0 "$PROF" export "$SOURCE/tests/data/version-2.prof" -o out.html
+    lacks 'switches\|array' <err
+    switches=$(output_of "$PROF" query "$SOURCE/tests/data/version-2.prof" --csv \
+        'SELECT count(*) FROM switches' | tail -n 1 | tr -d '\r')
+    [ "$switches" -gt 0 ]
+    in_browser counts "^(running|waiting|pre-empted)=$switches"
 }
 
 a_million_blocks_make_under_ten_megabytes_and_agree_with_stats() {
@@ -87,7 +122,8 @@ a_million_blocks_make_under_ten_megabytes_and_agree_with_stats() {
     output_of "$PROF" stats out.prof >stats.txt
     blocks=$(output_of "$PROF" stats out.prof --json | jq 'map(.count) | add')
     [ "$blocks" -ge 1000000 ]
-    in_browser crowded stats.txt "$blocks"
+    in_browser agrees stats.txt "$blocks"
+    in_browser crowded
 }
 
 too_many_blocks_are_refused_until_a_range_is_chosen() {
@@ -101,6 +137,10 @@ too_many_blocks_are_refused_until_a_range_is_chosen() {
 
 run_cases \
     a_page_shows_searches_and_zooms_and_names_stay_text \
+    a_row_finds_exactly_its_blocks_and_counts_cut_ones_apart \
+    figures_are_worded_as_everywhere_else \
+    hitches_of_different_lengths_have_bars_of_different_heights \
+    a_page_that_is_cut_short_says_so \
     a_range_has_only_its_own_frames \
     a_frame_keeps_its_number_its_time_and_its_budget \
     a_branch_of_counters_plots_its_sum_and_a_counter_has_its_parents_unit \
@@ -108,6 +148,6 @@ run_cases \
     an_import_with_no_program_is_called_after_its_file \
     a_click_on_a_counter_shows_its_plot \
     blocks_with_given_times_are_shown \
-    what_is_left_out_is_named \
+    context_switches_and_arrays_are_shown \
     a_million_blocks_make_under_ten_megabytes_and_agree_with_stats \
     too_many_blocks_are_refused_until_a_range_is_chosen

@@ -370,6 +370,35 @@ TEST(a_preset_s_groups_are_switched_in_the_running_program)
     RUN_UNTIL(physics->status == PROF_ON && strstr(read_table(), "physics "));
 }
 
+TEST(a_program_that_restarts_is_shown_again_and_compared_with_its_last_run)
+{
+    Child *first = connect_with_one_click("steps");
+    assert_string_equal(child_read(first), "waiting");
+    step(first, "helper 100 ");
+    child_succeed(first);
+    RUN_UNTIL(is_in_state(PROF_SESSION_DISCONNECTED));
+    Child *second = child_start("steps", "PROF_LISTEN=1");
+    RUN_UNTIL(is_recording(TRUE) && find_label_with("A · subject · the last run"));
+    act("view.table('blocks')");
+    step(second, "helper 100 ");
+    step(second, "helper 200 ");
+}
+
+TEST(several_programs_share_a_timeline)
+{
+    Child *a = child_start("frames_for_ever", "PROF_LISTEN=1"),
+          *b = child_start("frames_for_ever", "PROF_LISTEN=1");
+    RUN_UNTIL(find_label_with(a->target) && find_label_with(b->target));
+    g_autofree char *both = g_strjoin(" ", a->target, b->target, NULL);
+    GtkWidget *entry = find_widget(GTK_TYPE_ENTRY);
+    gtk_editable_set_text(GTK_EDITABLE(entry), both);
+    g_signal_emit_by_name(entry, "activate");
+    RUN_UNTIL(is_recording(TRUE) && find_label_with(" · 2 threads"));
+    child_kill(a);
+    RUN_UNTIL(find_label_with("One of the processes died"));
+    assert_true(is_recording(TRUE));
+}
+
 TEST(a_dead_viewer_s_capture_is_offered_until_it_is_saved_or_discarded)
 {
     prof_capture_unref(child_record("macros", "PROF_OUTPUT=out.prof"));
@@ -431,6 +460,8 @@ int main(void)
         IN_WINDOW(a_site_is_switched_off_and_on_from_the_table),
         IN_WINDOW(frames_are_explained_searched_and_narrowed_to_while_the_capture_is_live),
         IN_WINDOW(a_preset_s_groups_are_switched_in_the_running_program),
+        IN_WINDOW(a_program_that_restarts_is_shown_again_and_compared_with_its_last_run),
+        IN_WINDOW(several_programs_share_a_timeline),
         IN_WINDOW(a_dead_viewer_s_capture_is_offered_until_it_is_saved_or_discarded),
         IN_WINDOW(a_dropped_file_opens),
         IN_WINDOW(bad_input_is_explained),

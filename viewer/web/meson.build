@@ -2,9 +2,9 @@ web_dependencies = [draw_dep, dependency('libsoup-3.0', version: '>= 3.2')]
 web_dep = declare_dependency(
   link_with: static_library(
     'web',
+    'access.c',
     'downloads.c',
     'graphs.c',
-    'guard.c',
     'picture.c',
     'program.c',
     'request.c',

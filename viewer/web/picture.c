@@ -124,7 +124,10 @@ static void add_cells(const Work *work, guint depth, const Cell *cells)
                               cells[end].descriptor == cell->descriptor &&
                               cells[end].is_match == cell->is_match;)
             end++;
-        if (cell->rank == 0)
+        /* A frame that fills this pixel and the one before has its item already. */
+        if (cell->rank == 0 ||
+            (work->id && first > 1 && cell[-1].time_ns == cell->time_ns &&
+             cell->rank * work->scene->view->width >= work->scene->view->visible_ns))
             continue;
         ProfPageItem item = {time_of(work->scene, first), time_of(work->scene, end), .tag = 0};
         if (are_markers)

@@ -1,7 +1,7 @@
 #include "web/server.h"
 
 #include "formats/html/page.h"
-#include "web/guard.h"
+#include "web/access.h"
 #include "web/routes.h"
 
 #include <sys/socket.h>
@@ -15,7 +15,7 @@ enum {
 struct ProfServer {
     ProfServed *served;
     SoupServer *soup;
-    ProfGuard guard;
+    ProfAccess access;
     char *address, *policy;
     GThreadPool *pools[2]; /* the quick, and the slow */
     GPtrArray *jobs[2];
@@ -238,7 +238,7 @@ static void on_request(SoupServer *soup G_GNUC_UNUSED, SoupServerMessage *messag
 {
     ProfServer *server = data;
     const char *text;
-    SoupStatus status = prof_guard_check(&server->guard, message, &text);
+    SoupStatus status = prof_access_check(&server->access, message, &text);
     if (status != SOUP_STATUS_OK) {
         refuse(server, message, status, text);
         return;
@@ -275,7 +275,7 @@ static GInetAddress *dup_number(const char *host, GError **error)
 static char *dup_address(const ProfServer *server, GInetAddress *number)
 {
     GSList *uris = soup_server_get_uris(server->soup);
-    g_autofree char *path = g_strconcat("/", server->guard.token, "/", NULL);
+    g_autofree char *path = g_strconcat("/", server->access.token, "/", NULL);
     char *address = g_uri_join(G_URI_FLAGS_NONE, "http", NULL,
                                g_inet_address_get_is_any(number) ? g_get_host_name()
                                                                  : g_uri_get_host(uris->data),
@@ -305,7 +305,7 @@ ProfServer *prof_server_new(ProfServed *served, const char *host, guint16 port, 
         prof_fail(error, PROF_ERROR_CONNECTION, "cannot listen: %s", cause->message);
         return NULL;
     }
-    if (!prof_guard_init(&server->guard, host, g_inet_address_get_is_loopback(number), error))
+    if (!prof_access_init(&server->access, host, g_inet_address_get_is_loopback(number), error))
         return NULL;
     server->address = dup_address(server, number);
     return g_steal_pointer(&server);

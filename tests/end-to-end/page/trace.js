@@ -15,6 +15,8 @@ for (let frame = 1; frame <= 100; frame++) {
     }
     ts += dur;
 }
+for (const [at, value] of [[0, 0], [30000, 1013], [30001, 0], [104000, 0]])
+    events.push({ph: "C", name: "spike", ts: at, args: {value}});
 for (const id of [1, 2]) {
     events.push({ph: "b", cat: "io", name: "download", id, ts: 1000 * id},
                 {ph: "e", cat: "io", name: "download", id, ts: 9000 * id});

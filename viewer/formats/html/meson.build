@@ -1,8 +1,8 @@
 script = custom_target(
-  'page.js',
+  'bundle.js',
   input: 'page/main.js',
-  output: 'page.js',
-  depfile: 'page.js.d',
+  output: 'bundle.js',
+  depfile: 'bundle.js.d',
   command: [import('python').find_installation(), files('bundle.py'), '@INPUT@', '@OUTPUT@', '@DEPFILE@'],
 )
 html_sources = import('gnome').compile_resources(

@@ -27,7 +27,7 @@ static char *dup_hash(const char *path)
 
 char *prof_page_dup_policy(gboolean is_served)
 {
-    g_autofree char *script = dup_hash("/page.js"), *style = dup_hash("/page.css");
+    g_autofree char *script = dup_hash("/bundle.js"), *style = dup_hash("/page.css");
     return g_strdup_printf(
         "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
         "script-src 'sha256-%s'; style-src 'sha256-%s'%s",
@@ -94,7 +94,7 @@ GString *prof_page_new(const char *payload)
     g_autofree char *policy = prof_page_dup_policy(!payload), *rules = dup_rules();
     /* From the end, so that nothing which has been put in is searched. */
     const char *const parts[][2] = {{"@PAYLOAD@", payload ? payload : "served"},
-                                    {"@SCRIPT@", get_source("/page.js")},
+                                    {"@SCRIPT@", get_source("/bundle.js")},
                                     {"@RULES@", rules},
                                     {"@STYLE@", get_source("/page.css")},
                                     {"@POLICY@", policy}};

@@ -42,8 +42,8 @@ export class Surface {
     }
 
     /** @param {number} x @param {number} y @param {number} width @param {number} height */
-    outline(x, y, width, height) {
-        this.context.strokeStyle = cssColor(this.theme.text);
+    outline(x, y, width, height, color = this.theme.text) {
+        this.context.strokeStyle = cssColor(color);
         this.context.lineWidth = 2;
         this.context.strokeRect(x, y, width, height);
     }

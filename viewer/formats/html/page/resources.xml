@@ -3,6 +3,6 @@
   <gresource prefix="/">
     <file>page.html</file>
     <file>page.css</file>
-    <file>page.js</file>
+    <file>bundle.js</file>
   </gresource>
 </gresources>

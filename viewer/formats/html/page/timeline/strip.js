@@ -59,8 +59,6 @@ export class Strip {
         const heightOf = duration => height * (duration <= budget
             ? BUDGET_SHARE * duration / budget
             : BUDGET_SHARE + (1 - BUDGET_SHARE) * Math.log(duration / budget) / above);
-        if (view.span < view.duration)
-            painter.shade({begin: view.from, end: view.from + view.span}, theme.accent, 0.2, 0);
         if (view.range)
             painter.shade(view.range, theme.faint, 0.25, 0);
         for (let x = 0; x < painter.width; x++) {
@@ -74,5 +72,10 @@ export class Strip {
         }
         for (let x = 0; x < painter.width; x += 8)
             painter.fill(theme.slow, x, Math.round(height * (1 - BUDGET_SHARE)), 4, 1);
+        if (view.span < view.duration) {
+            const left = painter.xOf(view.from), width = painter.xOf(view.from + view.span) - left;
+            painter.shade({begin: view.from, end: view.from + view.span}, theme.accent, 0.15, 0);
+            painter.outline(left - 1, 1, width + 2, height - 2, theme.accent);
+        }
     }
 }

@@ -267,6 +267,11 @@ export class Timeline {
         this.drawTop(painter, ticks);
         if (range)
             painter.shade(range, theme.accent, 0.15, 0);
+        const share = painter.height / picture.height, room = painter.height - picture.top;
+        if (share < 1) {
+            painter.fill(theme.faint, painter.width - 6, picture.top + room * this.scroll / picture.height, 4,
+                         Math.max(room * share, 12), 0.6);
+        }
 
         const first = picture.lead + painter.from;
         const [begin, end] = [first, first + span].map(ns => momentWords(ns, first + span, span / 100));
