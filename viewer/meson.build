@@ -25,6 +25,7 @@ prof_cli = executable(
   'cli/diff.c',
   'cli/dump.c',
   'cli/export.c',
+  'cli/family.c',
   'cli/info.c',
   'cli/keeper.c',
   'cli/list.c',

@@ -41,7 +41,7 @@ figures_are_worded_as_everywhere_else() {
 
 hitches_of_different_lengths_have_bars_of_different_heights() {
     jq -n '[range(50) | {ts: (1e4 * .), dur: 1e4}] + [{ts: 5e5, dur: 11e4}, {ts: 61e4, dur: 9e5}]
-        | map(. + {ph: "X", name: "tick"})' >trace.json
+        | map(. + {ph: "X", name: "tick", pid: 1, tid: 1})' >trace.json
     exits 0 "$PROF" export trace.json -o out.html
     in_browser barsGrow 0.103 0.37 0.7
 }

@@ -216,7 +216,7 @@ a_browser_that_reads_nothing_holds_up_nobody() {
 
 a_command_is_recorded_whole_with_all_that_it_starts() {
     # shellcheck disable=SC2016 # for the inner shell
-    serve -- sh -c '"$0" reference 100000 & "$0" reference 200000; wait; "$0" values 5' \
+    serve -- sh -c '"$0" reference 100000 & "$0" reference 200000; wait; (sleep 0.3; "$0" values 5) &' \
         "$BUILD/tests/bench/workloads"
     wait_until summarizes '.server.state == "gone"'
     get capture.prof -o out.prof
@@ -225,8 +225,52 @@ a_command_is_recorded_whole_with_all_that_it_starts() {
     stop
 }
 
+# The first process has the more frames.
+the_frames_and_the_switches_pass_to_a_process_that_takes_over() {
+    cp "$SUBJECT" second
+    # shellcheck disable=SC2016 # for the inner shell
+    serve -- sh -c '"$0" frames_for_ever; ./second frames_for_ever' "$SUBJECT"
+    wait_until summarizes '.frames.caption | test("^[0-9,]{3,} ")'
+    get api/sites >sites
+    get "api/status?group=1&status=off&site=$(jq '.groups[] | select(.name == "simulation").site' sites)" -X POST
+    kill "$(jq '.processes[0].id' sites)"
+    wait_until summarizes '.frames.caption | test("^[0-9]{2} frames of second ")'
+    output_of get 'api/table?name=blocks&last=3&most=99' |
+        holds '.rows | map(.cells[0][0]) | index("paint") and (index("physics") | not)'
+    stop
+}
+
+a_stop_does_not_hold_up_the_next_process() {
+    mkfifo go
+    # shellcheck disable=SC2016 # for the inner shell
+    serve -- sh -c '"$0" reference 1000; read -r _ <go; "$0" reference 1000; touch finished' \
+        "$BUILD/tests/bench/workloads"
+    get api/record -X POST
+    echo >go
+    wait_until test -e finished
+    stop
+}
+
+a_program_that_does_not_answer_holds_up_nobody() {
+    serve
+    PROF_LISTEN=1 "$SUBJECT" frames_for_ever &
+    program=$!
+    trap 'kill -KILL "$server" "$program" 2>/dev/null || :' EXIT
+    wait_until sh -c "'$PROF' list | grep $program"
+    kill -STOP "$program"
+    get "api/watch?ids=$program" -X POST &
+    watching=$!
+    for _ in 1 2 3 4 5; do summarizes '.server.state == "choosing"'; done
+    kill -CONT "$program"
+    wait "$watching"
+    summarizes '.server.state == "recording"'
+    output_of get 'api/summary?preset=absent' | holds '.server.presetFlaw | test("absent")'
+    stop
+}
+
 the_command_ends_with_the_server() {
-    serve -- "$SUBJECT" frames_for_ever
+    # shellcheck disable=SC2016 # for the inner shell
+    serve -- sh -c '("$0" frames_for_ever; :) & wait' "$SUBJECT"
     wait_until summarizes '.frames != null'
     program=$(output_of get api/sites | jq '.processes[0].id')
     kill -KILL "$server"
@@ -248,4 +292,7 @@ run_cases \
     a_program_is_chosen_from_the_list_and_followed_when_it_restarts \
     a_browser_that_reads_nothing_holds_up_nobody \
     a_command_is_recorded_whole_with_all_that_it_starts \
+    the_frames_and_the_switches_pass_to_a_process_that_takes_over \
+    a_stop_does_not_hold_up_the_next_process \
+    a_program_that_does_not_answer_holds_up_nobody \
     the_command_ends_with_the_server

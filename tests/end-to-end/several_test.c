@@ -78,7 +78,8 @@ TEST(one_ends_and_is_started_again_while_the_other_goes_on)
     assert_int_equal(tracks->len, 3);
     for (guint i = 0; i < tracks->len; i++) {
         const ProfTrack *track = tracks->pdata[i];
-        assert_int_equal(prof_capture_get_process(capture, track->process).id, children[i]->id);
+        assert_int_equal(prof_capture_get_process(capture, track->process).id,
+                         g_ascii_strtoull(children[i]->target, NULL, 10));
         assert_int_equal(track->n_blocks, i == 1 ? 200 : 100);
     }
 }
@@ -125,7 +126,9 @@ TEST(a_stop_and_a_status_reach_them_all)
     child_succeed(b);
     WAIT_UNTIL(pump(live) == 0, (void)0);
     assert_int_equal(helper->stats.count, 200);
-    assert_int_equal(prof_capture_get_pauses(capture)->len, 1);
+    /* A program that exits stops recording first. */
+    assert_int_equal(
+        prof_capture_get_pauses(capture)->len - prof_capture_get_figures(capture).is_paused, 1);
 }
 
 TEST(children_join_as_they_appear)

@@ -1,13 +1,12 @@
 #include "cli/browser.h"
+#include "cli/family.h"
 #include "cli/scope.h"
 #include "cli/trace.h"
-#include "os/process.h"
 #include "reader/query/frame_choice.h"
 #include "web/server.h"
 
 #include <glib-unix.h>
 #include <glib/gstdio.h>
-#include <sys/prctl.h>
 
 static char *host;
 static int port;
@@ -27,7 +26,7 @@ static const GOptionEntry options[] = {
 
 typedef struct {
     ProfServed served;
-    GPid command; /* 0 unless it is running */
+    GPid command; /* its keeper; 0 unless that is running */
     gboolean is_over;
 } Serving;
 
@@ -56,20 +55,11 @@ static void on_command_ended(GPid id G_GNUC_UNUSED, int status, gpointer data)
              error ? error->message : "");
 }
 
-/* Whatever it starts would wait for a viewer that has gone. */
-static void end_with_parent(gpointer unused G_GNUC_UNUSED)
-{
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    (void)signal(SIGPIPE, SIG_DFL);
-}
-
 /* Each program waits until it is being recorded. A forked child cannot, and so keeps its first
  * moments in a flight recorder, unless that would cut down a file of the user's. */
-static GStrv dup_environment(const char *token)
+static GStrv dup_environment(void)
 {
     GStrv environment = g_environ_setenv(g_get_environ(), "PROF_WAIT", "1", TRUE);
-    if (token)
-        environment = g_environ_setenv(environment, "PROF_TOKEN", token, TRUE);
     if (!g_getenv("PROF_OUTPUT"))
         environment = g_environ_setenv(environment, "PROF_RING", "2s", FALSE);
     return prof_trace_set_environment(environment, NULL);
@@ -77,13 +67,8 @@ static GStrv dup_environment(const char *token)
 
 static gboolean start_command(Serving *serving, char **operands, GError **error)
 {
-    char random[PROF_RANDOM_NAME_SIZE];
-    const char *token = !g_getenv("PROF_TOKEN") && prof_random_name(random) == 0 ? random : NULL;
-    g_auto(GStrv) environment = dup_environment(token);
-    if (!g_spawn_async(NULL, command_line, environment,
-                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                           G_SPAWN_CHILD_INHERITS_STDIN,
-                       end_with_parent, NULL, &serving->command, error))
+    g_auto(GStrv) environment = dup_environment();
+    if (!prof_family_start(command_line, environment, &serving->command, error))
         return FALSE;
     g_child_watch_add(serving->command, on_command_ended, serving);
 
@@ -92,7 +77,7 @@ static gboolean start_command(Serving *serving, char **operands, GError **error)
     g_strv_builder_addv(builder, (const char **)operands);
     g_auto(GStrv) names = g_strv_builder_end(builder);
     ProfLive *live =
-        prof_live_open(&(ProfTargets){(const char *const *)names, NULL, TRUE, token}, NULL, error);
+        prof_live_open(&(ProfTargets){(const char *const *)names, NULL, TRUE, TRUE}, NULL, error);
     g_autoptr(ProfSession) session = live ? prof_session_new_for_live(live) : NULL;
     if (session)
         prof_served_set_session(&serving->served, session);

@@ -76,13 +76,14 @@ char *prof_layout_dup_note(const ProfLayout *layout)
 
 char *prof_frames_dup_caption(ProfFrames frames)
 {
-    g_autofree char *choice = prof_printable(frames.choice ? frames.choice : "");
+    const char *origin = frames.choice ? frames.choice : frames.program;
+    g_autofree char *name = prof_printable(origin ? origin : "");
     return g_strdup_printf(
         "%s%s%s · median %s · p99 %s",
         prof_words_counted(frames.stats->count,
                            frames.lane == PROF_LANE_FRAMES ? "frame" : "top-level block")
             .text,
-        frames.choice ? " of " : "", choice,
+        *name ? " of " : "", name,
         prof_words_duration((double)prof_stats_median_ns(frames.stats)).text,
         prof_words_duration((double)prof_stats_percentile_ns(frames.stats, 99)).text);
 }

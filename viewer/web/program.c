@@ -256,6 +256,17 @@ static gboolean is_listed(const GPtrArray *programs, const char *id)
     return FALSE;
 }
 
+static gboolean show_chosen(ProfRequest *request, GError **error)
+{
+    g_auto(GStrv) ids = prof_request_dup_list(request, "ids");
+    g_autoptr(ProfSession) session =
+        request->live ? prof_session_new_for_live(g_steal_pointer(&request->live))
+                      : prof_session_new_for_programs((const char *const *)ids, FALSE, error);
+    if (session)
+        prof_served_set_session(request->served, session);
+    return session != NULL;
+}
+
 /* Only those that are listed, so that a browser can name no file and no address. */
 gboolean prof_route_watch(ProfRequest *request, GError **error)
 {
@@ -266,9 +277,14 @@ gboolean prof_route_watch(ProfRequest *request, GError **error)
     for (char **id = ids; id == ids || *id; id++)
         if (!*id || !is_listed(programs, *id))
             return prof_fail(error, PROF_ERROR_QUESTION, "choose programs that are in the list");
-    g_autoptr(ProfSession) session = prof_session_new_for_programs(
-        (const char *const *)ids, prof_request_has(request, "children"), error);
-    if (session)
-        prof_served_set_session(request->served, session);
-    return session != NULL;
+    request->last_step = show_chosen;
+    g_autofree char *remains = ids[1] ? NULL : prof_dup_remains_path(*ids);
+    if (remains)
+        return TRUE;
+    /* One that is at a breakpoint does not answer. */
+    request->live =
+        prof_live_open(&(ProfTargets){(const char *const *)ids,
+                                      .with_children = prof_request_has(request, "children")},
+                       request->progress.cancellable, error);
+    return request->live != NULL;
 }

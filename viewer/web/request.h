@@ -5,7 +5,12 @@
 #include "view/layout.h"
 #include "web/served.h"
 
-typedef struct {
+typedef struct ProfRequest ProfRequest;
+
+/* The error is for the user. */
+typedef gboolean ProfRouteFunc(ProfRequest *request, GError **error);
+
+struct ProfRequest {
     char *path; /* behind the token */
     GHashTable *parameters;
     ProfProgress progress;
@@ -27,10 +32,11 @@ typedef struct {
     GBytes *body;
     const char *type;
     char *file_name; /* of a download, or NULL */
-} ProfRequest;
 
-/* The error is for the user. */
-typedef gboolean ProfRouteFunc(ProfRequest *request, GError **error);
+    /* A route that is not on the main thread may leave a last step for it. Each may be NULL. */
+    ProfRouteFunc *last_step;
+    ProfLive *live;
+};
 
 gboolean prof_request_has(const ProfRequest *request, const char *name);
 

@@ -10,8 +10,10 @@ static gboolean give_page(ProfRequest *request, GError **error G_GNUC_UNUSED)
     return TRUE;
 }
 
-static gboolean give_summary(ProfRequest *request, GError **error)
+static gboolean give_summary(ProfRequest *request, GError **error G_GNUC_UNUSED)
 {
+    g_autoptr(GError) flaw = NULL;
+    g_autoptr(ProfPreset) preset = request->run ? prof_request_dup_preset(request, &flaw) : NULL;
     yajl_gen json = request->json;
     prof_json_object(json, "server");
     prof_json_text(json, "state", request->state);
@@ -19,11 +21,11 @@ static gboolean give_summary(ProfRequest *request, GError **error)
     prof_json_flag(json, "canChoose", request->options.can_choose);
     prof_json_printable(json, "preset", request->options.preset ? request->options.preset : "");
     prof_json_printable(json, "failure", request->failure ? request->failure : "");
+    prof_json_printable(json, "presetFlaw", flaw ? flaw->message : "");
     yajl_gen_map_close(json);
-    g_autoptr(ProfPreset) preset = request->run ? prof_request_dup_preset(request, error) : NULL;
-    if (preset)
-        prof_page_add_summary(json, request->capture, preset->budget_ns);
-    return preset || !request->run;
+    if (request->run)
+        prof_page_add_summary(json, request->capture, preset ? preset->budget_ns : 0);
+    return TRUE;
 }
 
 static const ProfRoute routes[] = {
@@ -43,7 +45,7 @@ static const ProfRoute routes[] = {
     {"api/use-preset", prof_route_use_preset, PROF_ROUTE_MAIN, PROF_ROUTE_CHANGES},
     {"api/save-preset", prof_route_save_preset, PROF_ROUTE_MAIN, PROF_ROUTE_CHANGES},
     {"api/programs", prof_route_programs, PROF_ROUTE_QUICK, PROF_ROUTE_NEEDS_NO_CAPTURE},
-    {"api/watch", prof_route_watch, PROF_ROUTE_MAIN,
+    {"api/watch", prof_route_watch, PROF_ROUTE_SLOW,
      PROF_ROUTE_CHANGES | PROF_ROUTE_NEEDS_NO_CAPTURE},
     {"(p/.+)?", give_page, PROF_ROUTE_MAIN, PROF_ROUTE_NEEDS_NO_CAPTURE},
     {"[0-9]+", prof_route_last_frames, PROF_ROUTE_SLOW, 0},

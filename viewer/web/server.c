@@ -118,6 +118,7 @@ static void free_job(Job *job)
     prof_tracer_free(request->tracer);
     g_clear_pointer(&request->body, g_bytes_unref);
     g_free(request->file_name);
+    prof_live_free(request->live);
     g_free(job);
 }
 
@@ -125,6 +126,9 @@ static gboolean finish(gpointer data)
 {
     Job *job = data;
     g_ptr_array_remove_fast(job->server->jobs[job->route->where == PROF_ROUTE_SLOW], job);
+    job->request.served = job->server->served;
+    if (!job->error && job->request.last_step)
+        job->request.last_step(&job->request, &job->error);
     if (!job->is_abandoned) {
         send_answer(job);
         soup_server_message_unpause(job->message);
@@ -183,7 +187,7 @@ static void describe_served(ProfRequest *request, ProfServed *served)
                          : served->last_run && served->last_run->number == number ? served->last_run
                                                                                   : NULL;
     request->options = served->options;
-    request->state = run == served->run ? prof_served_name_state(served) : "gone";
+    request->state = run == served->run ? prof_served_name_state(served) : "replaced";
     if (!run)
         return;
     request->run = prof_served_run_ref(run);

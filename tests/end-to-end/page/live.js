@@ -34,12 +34,12 @@ const checks = {
         await tab.until(`${hasRow("steer")} && !${hasRow("bloom")}`);
 
         await tab.evaluate("document.activeElement.blur()");
-        await tab.press("Space");
+        await tab.press(" ");
         await tab.untilText("state", /frozen/);
         const frozen = await tab.view(), caption = await tab.text("summary");
         await tab.until(`byId("summary").innerText !== ${JSON.stringify(caption)}`);
         same(await tab.view(), frozen);
-        await tab.press("Space");
+        await tab.press(" ");
 
         // The terrain is made again in every 149th frame.
         await tab.fill("search", "make_terrain");

@@ -230,7 +230,8 @@ typedef struct {
     ProfTrack *track; /* NULL if there are none */
     ProfLane lane;
     const ProfStats *stats;
-    const char *choice; /* as the user gave it, or NULL */
+    const char *choice;  /* as the user gave it, or NULL */
+    const char *program; /* whose own frames they are, among several; else NULL */
 } ProfFrames;
 
 ProfFrames prof_capture_get_frames(const ProfCapture *capture);

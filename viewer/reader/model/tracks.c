@@ -112,12 +112,18 @@ char *prof_track_dup_title(const ProfTrack *track, const ProfCapture *capture)
                : g_strdup(name);
 }
 
+static const char *name_program(const ProfCapture *capture, const ProfTrack *track)
+{
+    return capture->processes->len > 1 ? prof_capture_get_process(capture, track->process).program
+                                       : NULL;
+}
+
 ProfFrames prof_capture_get_own_frames(const ProfCapture *capture)
 {
     static const ProfStats none;
     if (capture->frame_track)
         return (ProfFrames){capture->frame_track, PROF_LANE_FRAMES, &capture->frame_track->frames,
-                            NULL};
+                            .program = name_program(capture, capture->frame_track)};
 
     /* A run can name the id itself, so the figures alone do not show that there is a track. */
     const ProfDescriptor *top_level = capture->descriptors->len > PROF_DESCRIPTOR_TOP_LEVEL
@@ -125,7 +131,8 @@ ProfFrames prof_capture_get_own_frames(const ProfCapture *capture)
                                           : NULL;
     gboolean has_any = capture->main_track && top_level && top_level->stats.count > 0;
     return (ProfFrames){has_any ? capture->main_track : NULL, PROF_LANE_BLOCKS,
-                        has_any ? &top_level->stats : &none, NULL};
+                        has_any ? &top_level->stats : &none,
+                        .program = has_any ? name_program(capture, capture->main_track) : NULL};
 }
 
 ProfFrames prof_capture_get_frames(const ProfCapture *capture)
@@ -135,5 +142,5 @@ ProfFrames prof_capture_get_frames(const ProfCapture *capture)
     if (!list && !thread)
         return prof_capture_get_own_frames(capture);
     return (ProfFrames){list ? &list->track : thread, PROF_LANE_FRAMES,
-                        list ? &list->stats : &thread->frames, capture->frame_choice};
+                        list ? &list->stats : &thread->frames, capture->frame_choice, NULL};
 }

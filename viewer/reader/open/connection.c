@@ -34,6 +34,7 @@ struct ProfConnection {
     /* Under the capture's lock. */
     GStrv groups;
     GHashTable *groups_off; /* a set of the capture's texts */
+    GHashTable *switches;   /* by a group's name, a status that is yet to be sent */
     guint n_sites_seen;
 };
 
@@ -200,6 +201,7 @@ ProfConnection *prof_connection_open(const char *target, const char *token,
         connection->tracer = prof_tracer_new(peer, token ? token : own_token);
     connection->indexer = prof_indexer_new(connection->capture);
     connection->groups_off = g_hash_table_new(NULL, NULL);
+    connection->switches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     connection->buffer = g_malloc(BUFFER_BYTES);
     g_socket_set_timeout(connection->socket, 0);
     g_socket_set_blocking(connection->socket, FALSE);
@@ -229,6 +231,7 @@ void prof_connection_free(ProfConnection *connection)
     prof_indexer_free(connection->indexer);
     g_clear_pointer(&connection->capture, prof_capture_unref);
     g_clear_pointer(&connection->groups_off, g_hash_table_unref);
+    g_clear_pointer(&connection->switches, g_hash_table_unref);
     g_strfreev(connection->groups);
     prof_tracer_free(connection->tracer);
     let_go_of_remains(connection, FALSE);
@@ -293,6 +296,11 @@ static void switch_groups(ProfConnection *connection)
                   : g_hash_table_add(connection->groups_off, (gpointer)site->group))
             prof_connection_set_status(connection, site->id, TRUE,
                                        is_on ? PROF_AS_DECLARED : PROF_OFF);
+        gpointer status;
+        if (g_hash_table_lookup_extended(connection->switches, site->group, NULL, &status)) {
+            prof_connection_set_status(connection, site->id, TRUE, GPOINTER_TO_UINT(status));
+            g_hash_table_remove(connection->switches, site->group);
+        }
     }
 }
 
@@ -301,6 +309,15 @@ void prof_connection_set_groups(ProfConnection *connection, GStrv groups)
     PROF_CAPTURE_CHANGING(connection->capture);
     g_strfreev(connection->groups);
     connection->groups = g_strdupv(groups);
+    connection->n_sites_seen = 0;
+    switch_groups(connection);
+}
+
+void prof_connection_switch_group(ProfConnection *connection, const char *group,
+                                  enum prof_status status)
+{
+    PROF_CAPTURE_CHANGING(connection->capture);
+    g_hash_table_insert(connection->switches, g_strdup(group), GUINT_TO_POINTER(status));
     connection->n_sites_seen = 0;
     switch_groups(connection);
 }

@@ -36,6 +36,10 @@ void prof_connection_set_status(ProfConnection *connection, guint32 descriptor,
  * puts back those that it had switched off and that now do. NULL enables all. */
 void prof_connection_set_groups(ProfConnection *connection, GStrv groups);
 
+/* Any thread. Sets a group's status, now or once the program has that group. */
+void prof_connection_switch_group(ProfConnection *connection, const char *group,
+                                  enum prof_status status);
+
 /* Waits for `wait_us` at most, and takes in what has come. Returns 1 while the connection
  * lasts, 0 once the program has gone, or -1 if the spool fails. If the program has died on this
  * machine, the rest of the capture comes from its remains. One thread at a time. */

@@ -22,8 +22,8 @@ typedef struct {
 } Target;
 
 struct ProfFinder {
-    char *token, *family_token;
-    gboolean with_children;
+    char *token;
+    gboolean with_children, may_have_ended;
     GArray *targets;
     GHashTable *known; /* programs that are not to be connected to, by dup_key() */
     gint64 addresses_tried_us;
@@ -61,8 +61,6 @@ static gboolean find_parent(guint64 process_id, guint64 *parent_id)
 
 static gboolean is_child(const ProfFinder *finder, const ProfProgram *program)
 {
-    if (g_strcmp0(program->token, finder->family_token) == 0)
-        return TRUE;
     guint64 id = program->process_id;
     for (int n = 0; n < MOST_GENERATIONS && id > 0; n++) {
         for (guint i = 0; i < finder->targets->len; i++)
@@ -214,7 +212,7 @@ static gboolean add_target(ProfFinder *finder, const char *name, GCancellable *c
     g_autofree char *key = program ? dup_key(program) : NULL;
     if (key ? g_hash_table_contains(finder->known, key)
             : finder->with_children && target->process_id &&
-                  (finder->family_token || find_parent(target->process_id, &(guint64){0})))
+                  (finder->may_have_ended || find_parent(target->process_id, &(guint64){0})))
         return TRUE;
     ProfConnection *connection = prof_connection_open(name, finder->token, cancellable, error);
     if (connection)
@@ -234,8 +232,8 @@ ProfFinder *prof_finder_new(const ProfTargets *targets, GCancellable *cancellabl
 {
     g_autoptr(ProfFinder) finder = g_new(ProfFinder, 1);
     *finder = (ProfFinder){g_strdup(targets->token),
-                           g_strdup(targets->family_token),
                            targets->with_children,
+                           targets->may_have_ended,
                            g_array_new(FALSE, FALSE, sizeof(Target)),
                            new_set(),
                            .stop = g_cancellable_new(),
@@ -260,7 +258,6 @@ void prof_finder_free(ProfFinder *finder)
     g_object_unref(finder->stop);
     g_hash_table_unref(finder->known);
     g_array_unref(finder->targets);
-    g_free(finder->family_token);
     g_free(finder->token);
     g_free(finder);
 }

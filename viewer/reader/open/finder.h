@@ -9,8 +9,7 @@ typedef struct {
     const char *const *names; /* each a PID or HOST:PORT */
     const char *token;        /* as prof_connection_open() takes it */
     gboolean with_children;   /* then a PID need not be listening itself */
-    /* Or NULL. Programs that have this token are children too, though their parents have gone. */
-    const char *family_token;
+    gboolean may_have_ended;  /* nor even be alive */
 } ProfTargets;
 
 typedef struct ProfFinder ProfFinder;

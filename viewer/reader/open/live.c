@@ -19,8 +19,9 @@ struct ProfLive {
     /* The receiving thread alone changes the list, and so reads it without the lock. */
     pthread_mutex_t lock;
     GPtrArray *connections; /* that have not ended */
-    gboolean is_recording;
+    gboolean is_recording, has_recorded;
     GStrv groups;
+    GHashTable *switches; /* by a group's name, the status that the user has given it */
 };
 
 static void join(ProfLive *live, ProfConnection *connection)
@@ -32,8 +33,15 @@ static void join(ProfLive *live, ProfConnection *connection)
     pthread_mutex_lock(&live->lock);
     g_ptr_array_add(live->connections, connection);
     prof_connection_set_groups(connection, live->groups);
-    if (live->is_recording)
+    GHashTableIter switches;
+    g_hash_table_iter_init(&switches, live->switches);
+    for (gpointer group, status; g_hash_table_iter_next(&switches, &group, &status);)
+        prof_connection_switch_group(connection, group, GPOINTER_TO_UINT(status));
+    /* One that waits for a viewer must not be held up by a stop. */
+    if (live->has_recorded)
         prof_connection_set_recording(connection, TRUE);
+    if (live->has_recorded && !live->is_recording)
+        prof_connection_set_recording(connection, FALSE);
     pthread_mutex_unlock(&live->lock);
 }
 
@@ -45,10 +53,14 @@ static void admit_newcomers(ProfLive *live)
 
 /* Takes over the finder, which has a connection unless there can be several. */
 static ProfLive *begin_run(ProfFinder *finder, gboolean has_several, gboolean has_other_clocks,
-                           GError **error)
+                           GHashTable *switches, GError **error)
 {
     g_autoptr(ProfLive) live = g_new(ProfLive, 1);
-    *live = (ProfLive){finder, has_several, has_other_clocks, .lock = PTHREAD_MUTEX_INITIALIZER,
+    *live = (ProfLive){finder,
+                       has_several,
+                       has_other_clocks,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .switches = g_hash_table_ref(switches),
                        .connections =
                            g_ptr_array_new_with_free_func((GDestroyNotify)prof_connection_free)};
     if (has_several && !(live->merge = prof_live_merge_new(has_other_clocks, error)))
@@ -69,9 +81,10 @@ ProfLive *prof_live_open(const ProfTargets *targets, GCancellable *cancellable, 
     for (const char *const *name = targets->names; *name; name++)
         has_address |= strchr(*name, ':') != NULL;
     ProfFinder *finder = prof_finder_new(targets, cancellable, error);
-    return finder
-               ? begin_run(finder, targets->with_children || targets->names[1], has_address, error)
-               : NULL;
+    g_autoptr(GHashTable) switches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return finder ? begin_run(finder, targets->with_children || targets->names[1], has_address,
+                              switches, error)
+                  : NULL;
 }
 
 void prof_live_free(ProfLive *live)
@@ -83,6 +96,7 @@ void prof_live_free(ProfLive *live)
     prof_live_merge_free(live->merge);
     g_clear_pointer(&live->capture, prof_capture_unref);
     g_strfreev(live->groups);
+    g_hash_table_unref(live->switches);
     g_free(live);
 }
 
@@ -114,6 +128,7 @@ void prof_live_set_recording(ProfLive *live, gboolean recording)
 {
     pthread_mutex_lock(&live->lock);
     live->is_recording = recording;
+    live->has_recorded |= recording;
     for (guint i = 0; i < live->connections->len; i++)
         prof_connection_set_recording(live->connections->pdata[i], recording);
     pthread_mutex_unlock(&live->lock);
@@ -130,19 +145,15 @@ static gboolean stands_for(const ProfDescriptor *merged, const ProfDescriptor *o
 }
 
 static void set_own_status(ProfConnection *connection, const ProfDescriptor *site,
-                           gboolean is_for_group, enum prof_status status)
+                           enum prof_status status)
 {
     ProfCapture *capture = prof_connection_get_capture(connection);
     PROF_CAPTURE_LOCKED(capture);
     const GPtrArray *sites = prof_capture_get_sites(capture);
     for (guint id = PROF_DESCRIPTOR_FIRST_SITE; id < sites->len; id++) {
         const ProfDescriptor *own = sites->pdata[id];
-        if (!own || strcmp(own->group, site->group) != 0 ||
-            !(is_for_group || stands_for(site, own)))
-            continue;
-        prof_connection_set_status(connection, id, is_for_group, status);
-        if (is_for_group)
-            return;
+        if (own && strcmp(own->group, site->group) == 0 && stands_for(site, own))
+            prof_connection_set_status(connection, id, FALSE, status);
     }
 }
 
@@ -150,13 +161,19 @@ void prof_live_set_status(ProfLive *live, guint32 descriptor, gboolean is_for_gr
                           enum prof_status status)
 {
     const ProfDescriptor *site = prof_capture_find_site(live->capture, descriptor);
+    if (!site)
+        return;
     pthread_mutex_lock(&live->lock);
+    if (is_for_group)
+        g_hash_table_insert(live->switches, g_strdup(site->group), GUINT_TO_POINTER(status));
     for (guint i = 0; i < live->connections->len; i++) {
-        if (live->merge)
-            set_own_status(live->connections->pdata[i], site, is_for_group, status);
+        ProfConnection *connection = live->connections->pdata[i];
+        if (is_for_group)
+            prof_connection_switch_group(connection, site->group, status);
+        else if (live->merge)
+            set_own_status(connection, site, status);
         else
-            prof_connection_set_status(live->connections->pdata[i], descriptor, is_for_group,
-                                       status);
+            prof_connection_set_status(connection, descriptor, FALSE, status);
     }
     pthread_mutex_unlock(&live->lock);
 }
@@ -255,5 +272,5 @@ gboolean prof_live_has_next(ProfLive *live)
 ProfLive *prof_live_take_next(ProfLive *live, GError **error)
 {
     return begin_run(g_steal_pointer(&live->finder), live->has_several, live->has_other_clocks,
-                     error);
+                     live->switches, error);
 }

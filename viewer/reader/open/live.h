@@ -17,7 +17,8 @@ ProfCapture *prof_live_get_capture(ProfLive *live);
  * is recorded. FALSE if one of the first calls is. */
 gboolean prof_live_prepare_each(ProfLive *live, gboolean (*prepare)(ProfConnection *connection));
 
-/* These are as a connection's, for all its programs. */
+/* These are as a connection's, for all its programs. A group's status also holds for those that
+ * join, and in the next run. */
 gboolean prof_live_is_bridged(ProfLive *live);
 void prof_live_set_recording(ProfLive *live, gboolean recording);
 void prof_live_set_status(ProfLive *live, guint32 descriptor, gboolean is_for_group,

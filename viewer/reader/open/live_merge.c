@@ -19,6 +19,7 @@ typedef struct {
     ProfCapture *capture;
     ProfTransfer *transfer; /* NULL until it has begun */
     gint64 shift_ns;
+    guint32 process;
     guint n_losses; /* that have been written */
 } Input;
 
@@ -145,7 +146,7 @@ static void begin_input(ProfLiveMerge *merge, Input *input)
     if (!read_info(input, decoder, &info))
         return;
     input->shift_ns = find_shift_ns(merge, &info);
-    guint32 number = merge->n_processes++;
+    guint32 number = input->process = merge->n_processes++;
     if (number > 0 && number < PROF_PROCESS_LIMIT)
         prof_writer_add(merge->writer,
                         prof_process_pack(prof_writer_get_packer(merge->writer),
@@ -237,6 +238,37 @@ static gboolean index_spool(ProfLiveMerge *merge, GError **error)
     return code ? prof_fail_on_file(error, "write", merge->capture->path, code) : step == 0;
 }
 
+static gboolean is_running(const ProfLiveMerge *merge, const ProfTrack *track)
+{
+    for (guint i = 0; i < merge->inputs->len; i++) {
+        const Input *input = merge->inputs->pdata[i];
+        if (input->transfer && input->process == track->process)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The last frames are never those of a process that has gone while another marks some. */
+static void follow_frames(const ProfLiveMerge *merge)
+{
+    ProfCapture *capture = merge->capture;
+    if (!capture->frame_track || is_running(merge, capture->frame_track))
+        return;
+    ProfTrack *best = NULL;
+    prof_capture_lock(capture);
+    const GPtrArray *tracks = prof_capture_get_tracks(capture);
+    for (guint i = 0; i < tracks->len; i++) {
+        ProfTrack *track = tracks->pdata[i];
+        if (track->n_frames > (best ? best->n_frames : 0) && is_running(merge, track))
+            best = track;
+    }
+    prof_capture_unlock(capture);
+    if (!best)
+        return;
+    PROF_CAPTURE_CHANGING(capture);
+    capture->frame_track = best;
+}
+
 gboolean prof_live_merge_update(ProfLiveMerge *merge, GError **error)
 {
     if (!merge->writer && can_begin(merge))
@@ -259,7 +291,10 @@ gboolean prof_live_merge_update(ProfLiveMerge *merge, GError **error)
             note_end(merge, input);
         g_ptr_array_remove_index(merge->inputs, i - 1);
     }
-    return index_spool(merge, error);
+    if (!index_spool(merge, error))
+        return FALSE;
+    follow_frames(merge);
+    return TRUE;
 }
 
 gboolean prof_live_merge_close(ProfLiveMerge *merge, GError **error)

@@ -26,8 +26,8 @@ type Frames = {
 type Extent = {lead: number, duration: number, frames?: Frames, pauses: Interval[]};
 type Tab = {name: string, title: string, isFlame: boolean, isOfFrame: boolean};
 type Server = {
-    state: "choosing" | "file" | "recording" | "stopped" | "gone",
-    run: number, canChoose: boolean, preset: string, failure: string,
+    state: "choosing" | "file" | "recording" | "stopped" | "gone" | "replaced",
+    run: number, canChoose: boolean, preset: string, presetFlaw: string, failure: string,
 };
 /** While a server has no run, there is only `server`. */
 type Summary = Extent & {

@@ -9,7 +9,8 @@ import {Switches} from "./switches.js";
 
 const PICTURE_PERIOD_MS = 25, GRAPH_PERIOD_MS = 100, TABLE_PERIOD_MS = 500;
 const STATE_WORDS = {choosing: "", file: "", recording: "Recording", stopped: "Stopped",
-                     gone: "The program has gone. It is shown again when it restarts"};
+                     gone: "The program has gone. It is shown again when it restarts",
+                     replaced: "A newer run has begun. Resume shows it"};
 
 export class Live {
     /** @param {Page} page @param {import("../source/served.js").ServedSource} source */
@@ -59,6 +60,10 @@ export class Live {
         }
         if (server.state === "choosing")
             byId("programs").hidden = false;
+        if (server.presetFlaw) {
+            page.address.set({preset: ""}, "quiet");
+            page.complain(new Error(server.presetFlaw));
+        }
         if (server.run)
             this.presets.greet(server);
         // What came just before a freeze may be followed by other threads' parts of it.
