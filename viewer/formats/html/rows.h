@@ -3,7 +3,8 @@
  *
  * A payload is an object in JSON, a NUL, and then the columns of each row that the object lists:
  * the time since the item before ended, in the zigzag code; the duration; and the tag. Those are
- * LEB128 numbers, but a plot has little-endian doubles: its highs and, if they differ, its lows. */
+ * LEB128 numbers, of which a column has all the first bytes, then the second ones, and so on. A
+ * plot's tags are little-endian doubles: its highs and, if they differ, its lows. */
 #pragma once
 
 #include "formats/json.h"

@@ -12,7 +12,7 @@
 
 enum {
     /* Of frames and of call trees, which grow with the capture. */
-    MOST_RANKED_ROWS = 5000,
+    MOST_RANKED_ROWS = 2000,
     MOST_EXPLAINED_FRAMES = 30,
 };
 

@@ -6,32 +6,34 @@ function readRows(heads, labels, bytes) {
     const doubles = new DataView(bytes.buffer, bytes.byteOffset);
     let at = 0;
     const readDouble = () => doubles.getFloat64((at += 8) - 8, true);
-    const readNumber = () => {
-        let number = 0;
+    const readNumbers = (/** @type {number} */ count) => {
+        const numbers = new Float64Array(count), unfinished = new Uint32Array(count).map((_, i) => i);
         // Shifts would stop at 32 bits.
-        for (let scale = 1, byte = 0x80; byte & 0x80; scale *= 0x80) {
-            byte = bytes[at++];
-            number += (byte & 0x7f) * scale;
+        for (let scale = 1, left = count; left > 0; scale *= 0x80) {
+            const places = unfinished.subarray(0, left);
+            left = 0;
+            for (let i = 0; i < places.length; i++) {
+                const byte = bytes[at++];
+                numbers[places[i]] += (byte & 0x7f) * scale;
+                if (byte & 0x80)
+                    unfinished[left++] = places[i];
+            }
         }
-        return number;
+        return numbers;
     };
     return new Map(heads.map(head => {
         const row = new Row(head, labels);
-        for (let i = 0; i < head.count; i++) {
-            const isBack = bytes[at] & 1, half = Math.ceil(readNumber() / 2);
-            row.begins[i] = isBack ? -half : half;
-        }
+        const firstBytes = bytes.subarray(at), gaps = readNumbers(head.count), durations = readNumbers(head.count);
         let isInOrder = true, reach = -Infinity;
         for (let i = 0, time = 0; i < head.count; i++) {
-            row.begins[i] += time;
-            row.ends[i] = row.begins[i] + readNumber();
+            row.begins[i] = time + Math.ceil(gaps[i] / 2) * (firstBytes[i] & 1 ? -1 : 1);
+            row.ends[i] = row.begins[i] + durations[i];
             isInOrder = isInOrder && (i === 0 || row.ends[i] >= time);
             time = row.ends[i];
         }
         if (!isInOrder)
             row.reaches = row.ends.map(end => reach = Math.max(reach, end));
-        for (let i = 0; i < head.count; i++)
-            row.tags[i] = head.tags === "numbers" ? readDouble() : readNumber();
+        row.tags.set(head.tags === "numbers" ? Float64Array.from(gaps, readDouble) : readNumbers(head.count));
         for (let i = 0; head.hasLows && i < head.count; i++)
             row.lows[i] = readDouble();
         return [head.id, row];
