@@ -72,7 +72,7 @@ static void paced(long seconds)
     }
 }
 
-/* A million blocks a second in frames of 16 ms. A value says when each millisecond's were recorded. */
+/* A million blocks a second in frames of 16 ms. A value each millisecond gives the time. */
 static void game(long seconds)
 {
     int64_t due_ns = read_ns(CLOCK_MONOTONIC);
@@ -134,16 +134,11 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(long size);
     } all[] = {
-        {"reference", reference},
-        {"flood", flood},
-        {"light", light},
-        {"paced", paced},
-        {"game", game},
-        {"threads", threads},
-        {"depth", depth},
-        {"descriptors", descriptors},
-        {"names", names},
-        {"values", values},
+        {"reference", reference}, {"flood", flood},
+        {"light", light},         {"paced", paced},
+        {"game", game},           {"threads", threads},
+        {"depth", depth},         {"descriptors", descriptors},
+        {"names", names},         {"values", values},
     };
     for (size_t i = 0; argc == 3 && i < sizeof all / sizeof all[0]; i++) {
         if (strcmp(all[i].name, argv[1]) == 0) {

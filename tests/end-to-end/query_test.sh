@@ -77,7 +77,7 @@ END
 }
 
 needs_plain_build() {
-    ! ldd "$extension" | grep -q 'lib.*san' || skip "the extension is built for a sanitizer"
+    if ldd "$extension" | grep 'lib[at]san'; then skip "the extension is built for a sanitizer"; fi
 }
 
 python_and_pandas_read_a_capture() {

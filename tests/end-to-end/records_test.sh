@@ -1,5 +1,6 @@
 #!/bin/sh
 # Messages, kinds that the reader has never heard of, values as arguments, and chosen frames.
+# shellcheck disable=SC1112,SC2016 # the quotes are data, and the dollars are jq's
 # shellcheck source=tests/support/tap.sh
 . "$SOURCE/tests/support/tap.sh"
 
@@ -83,10 +84,10 @@ a_kind_that_the_reader_has_never_heard_of_is_listed_searched_and_queried() {
 # A search lights what it finds, so the pictures differ only if that is drawn.
 it_is_drawn() {
     record own_kinds
-    output_of "$PROF" query out.prof --json "SELECT time_ns, end_ns FROM reads WHERE size = 8192" >read
+    output_of "$PROF" query out.prof --json "SELECT time_ns, end_ns FROM reads WHERE size = 8192" >row
     for name in pak nothing; do
         exits 0 "$PROF" render out.prof -o "$name.png" --match "$name" \
-            --from "$(output_of jq '.[0].time_ns + 1000' read)ns" --to "$(output_of jq '.[0].end_ns - 1000' read)ns"
+            --from "$(output_of jq '.[0].time_ns + 1000' row)ns" --to "$(output_of jq '.[0].end_ns - 1000' row)ns"
     done
     exits 1 cmp -s pak.png nothing.png
 }

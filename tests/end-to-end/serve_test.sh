@@ -1,5 +1,6 @@
 #!/bin/sh
 # prof serve, with curl and in headless browsers.
+# shellcheck disable=SC2031 # each case runs inside the subshell that sets XDG_CONFIG_HOME
 # shellcheck source=tests/support/tap.sh
 . "$SOURCE/tests/support/tap.sh"
 # shellcheck source=tests/support/programs.sh

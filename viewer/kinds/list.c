@@ -71,9 +71,14 @@ ProfKinds *prof_kinds_new(ProfCapture *capture)
         return kinds;
 
     PROF_CAPTURE_LOCKED(capture);
-    const GPtrArray *schemas = prof_capture_get_schemas(capture);
-    for (guint i = 0; i < schemas->len; i++)
-        add_schema(kinds, &(ProfKind){0}, schemas->pdata[i]);
+    /* In the order of the sites' ids, since a file may describe them in any. */
+    const GPtrArray *sites = prof_capture_get_sites(capture);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint id = 0; id < sites->len; id++) {
+        const ProfDescriptor *site = sites->pdata[id];
+        if (site && site->schema && g_hash_table_add(seen, (gpointer)site->schema))
+            add_schema(kinds, &(ProfKind){0}, site->schema);
+    }
     if (has_unnamed_kind(capture))
         add_schema(kinds, &(ProfKind){0}, &(ProfSchema){.kind = PROF_UNNAMED_KIND});
     return kinds;

@@ -283,7 +283,7 @@ withBrowser(async browser => {
     if (name === "notice") {
         const tab = await browser.open(address);
         match(await tab.page.evaluate("document.body.innerText"), new RegExp(`^${rest[0]}`));
-        browser.errors.length = 0;
+        browser.errors.splice(0);
         return;
     }
     for (const check of name === "known" ? Object.values(known) : [checks[name]]) {

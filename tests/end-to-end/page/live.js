@@ -114,23 +114,23 @@ const checks = {
     async chooses(browser, address) {
         const start = () => spawn(process.env.SUBJECT, ["frames_for_ever"],
                                   {env: {...process.env, PROF_LISTEN: "1"}, stdio: "ignore"});
-        let program = start();
+        const programs = [start()], [program] = programs;
         try {
             const tab = await browser.open(address);
             await tab.untilText("program-list", new RegExp(`process ${program.pid}`));
             await tab.evaluate(`document.querySelector("#program-list input[value='${program.pid}']")
                 .closest(".entry").querySelector("button").click()`);
             await tab.until(hasRow("physics"));
-            const showsIt = () => tab.until(`page.timeline.picture &&
-                page.timeline.picture.panels.some(({note}) => note.startsWith("thread ${program.pid} "))`);
-            await showsIt();
+            const shows = ({pid}) => tab.until(`page.timeline.picture &&
+                page.timeline.picture.panels.some(({note}) => note.startsWith("thread ${pid} "))`);
+            await shows(program);
             program.kill("SIGKILL");
             await tab.untilText("state", /has gone/);
-            program = start();
+            programs.push(start());
             await tab.untilText("state", /^Recording/);
-            await showsIt();
+            await shows(programs[1]);
         } finally {
-            program.kill("SIGKILL");
+            programs.forEach(each => each.kill("SIGKILL"));
         }
     },
 };

@@ -209,8 +209,7 @@ const char *prof_capture_get_failure(const ProfCapture *capture);
 /* ProfDescriptor by id, with NULL for ids that it has not met. */
 const GPtrArray *prof_capture_get_sites(const ProfCapture *capture);
 
-/* ProfSchema and ProfSeries, in the order in which they were met. */
-const GPtrArray *prof_capture_get_schemas(const ProfCapture *capture);
+/* ProfSeries, in the order in which they were met. */
 const GPtrArray *prof_capture_get_series(const ProfCapture *capture);
 
 /* ProfRange; the last is open while it `is_paused`. */

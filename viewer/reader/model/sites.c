@@ -135,11 +135,6 @@ const GPtrArray *prof_capture_get_sites(const ProfCapture *capture)
     return capture->descriptors;
 }
 
-const GPtrArray *prof_capture_get_schemas(const ProfCapture *capture)
-{
-    return capture->schemas;
-}
-
 ProfSeries *prof_capture_add_series(ProfCapture *capture, ProfSeriesKey id)
 {
     ProfSeries *series = prof_capture_find_series(capture, id);
