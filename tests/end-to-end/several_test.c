@@ -76,7 +76,7 @@ TEST(one_ends_and_is_started_again_while_the_other_goes_on)
     const Child *const children[] = {a, b, again};
     const GPtrArray *tracks = prof_capture_get_tracks(capture);
     assert_int_equal(tracks->len, 3);
-    for (guint i = 0; i < tracks->len; i++) {
+    for (guint i = 0; i < G_N_ELEMENTS(children); i++) {
         const ProfTrack *track = tracks->pdata[i];
         assert_int_equal(prof_capture_get_process(capture, track->process).id,
                          g_ascii_strtoull(children[i]->target, NULL, 10));

@@ -121,9 +121,9 @@ TEST(joins_give_the_rows_that_match)
         "$messages a CROSS JOIN $blocks b ON b.id = a.block_id",
         "$frames a CROSS JOIN $blocks b ON b.end_ns > a.time_ns AND b.end_ns <= a.end_ns",
         "$events a CROSS JOIN $frames b ON b.time_ns <= a.time_ns AND b.end_ns > a.time_ns",
-        "$blocks a JOIN $sites s ON s.id = a.site_id JOIN $threads t ON t.id = a.thread_id, "
-        "(SELECT 1 AS time_ns) b "
-        "WHERE s.name = 'site 2' AND t.name = 'worker 1'",
+        ("$blocks a JOIN $sites s ON s.id = a.site_id JOIN $threads t ON t.id = a.thread_id, "
+         "(SELECT 1 AS time_ns) b "
+         "WHERE s.name = 'site 2' AND t.name = 'worker 1'"),
     };
     g_autoptr(Story) story = story_new(3, 4000);
     g_autoptr(sqlite3) db = open_with_copies(story->capture);

@@ -167,7 +167,7 @@ static gboolean resolve_range(ProfCapture *capture, ProfRange *range, GError **e
     if (!frame_word)
         return TRUE;
 
-    ProfFrame first, last;
+    ProfFrame first = {0}, last;
     ProfProgress progress = prof_progress_on_terminal("Reading frames");
     if (frame_numbers[0]
             ? !prof_capture_find_frame(capture, frame_numbers[0], &first, error) ||

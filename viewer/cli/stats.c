@@ -33,7 +33,7 @@ static int read_grouping(const ProfCommand *command)
                                         [PROF_BY_NAME] = "name",
                                         [PROF_BY_SECTION] = "section",
                                         [PROF_BY_RECORD] = "time",
-                                        [PROF_BY_VALUE] = VALUE_PREFIX "NAME",
+                                        [PROF_BY_VALUE] = (VALUE_PREFIX "NAME"),
                                         NULL};
     return g_str_has_prefix(by_word, VALUE_PREFIX) && by_word[strlen(VALUE_PREFIX)]
                ? PROF_BY_VALUE

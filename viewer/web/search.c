@@ -55,7 +55,7 @@ static void keep(const ProfRequest *request, ProfSearch *search)
     ProfServedRun *run = request->run;
     Kept *kept = g_atomic_rc_box_new(Kept);
     *kept = (Kept){prof_search_ref(search), PTHREAD_MUTEX_INITIALIZER};
-    g_autoptr(GHashTable) full = NULL;
+    GHashTable *full = NULL;
     pthread_mutex_lock(&run->lock);
     if (run->searches && g_hash_table_size(run->searches) == MOST_KEPT)
         full = g_steal_pointer(&run->searches);
@@ -63,6 +63,8 @@ static void keep(const ProfRequest *request, ProfSearch *search)
         run->searches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_kept);
     g_hash_table_insert(run->searches, dup_key(request), kept);
     pthread_mutex_unlock(&run->lock);
+    if (full)
+        g_hash_table_unref(full);
 }
 
 static ProfSearch *new_search(const ProfRequest *request, GError **error)

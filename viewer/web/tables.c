@@ -49,7 +49,7 @@ static ProfReport *dup_report(const ProfRequest *request, const ProfQuestion *qu
         !(report = prof_report_ask(request->capture, question, &request->progress, error)))
         return report;
 
-    g_autoptr(GHashTable) full = NULL;
+    GHashTable *full = NULL;
     pthread_mutex_lock(&run->lock);
     if (run->reports && g_hash_table_size(run->reports) == MOST_KEPT)
         full = g_steal_pointer(&run->reports);
@@ -58,6 +58,8 @@ static ProfReport *dup_report(const ProfRequest *request, const ProfQuestion *qu
                                              (GDestroyNotify)prof_report_unref);
     g_hash_table_insert(run->reports, g_steal_pointer(&key), prof_report_ref(report));
     pthread_mutex_unlock(&run->lock);
+    if (full)
+        g_hash_table_unref(full);
     return report;
 }
 

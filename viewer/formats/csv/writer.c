@@ -40,7 +40,7 @@ static gboolean write_blocks(const ProfOutput *output, const ProfProgress *progr
     g_autoptr(ProfCursor) cursor =
         prof_cursor_new(capture, &(ProfSelection){.lanes = prof_kind_blocks.lanes}, progress);
     const ProfTrack *track = NULL;
-    ProfDatum thread;
+    ProfDatum thread = {.text = ""};
     for (const ProfRecord *block; (block = prof_cursor_next(cursor));) {
         if (!prof_kind_has(&prof_kind_blocks, block))
             continue;

@@ -55,7 +55,7 @@ static void add_labelled(Work *work, const ProfRecord *record, ProfBand band, co
 {
     ProfSlice slice = {
         .name = name, .descriptor = record->site->id, .count = 1, .cut = record->cut};
-    if (record->lane == PROF_LANE_MARKS && record->general->n_fields > 0)
+    if (record->lane == PROF_LANE_MARKS && record->general && record->general->n_fields > 0)
         slice.longest_ns = (guint8)record->fields[0].number;
     ProfPageLabel label = prof_page_label_of(work->capture, record->lane, &slice);
     band.track = g_hash_table_lookup(work->first_tracks, GUINT_TO_POINTER(record->track->id));

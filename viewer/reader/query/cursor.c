@@ -306,7 +306,7 @@ static gboolean enter_run(ProfCursor *cursor, const ProfRun *run, guint32 lanes)
         return FALSE;
 
     Packet *packet = cursor->packet;
-    packet->parents = packet->parents ? packet->parents : g_new(ProfParents, 1);
+    packet->parents = packet->parents ? packet->parents : g_new0(ProfParents, 1);
     if (!run->source || run->packet + 1 != packet->parents_packet ||
         contents->track.id != packet->parents_track)
         prof_parents_find(packet->parents, cursor->capture, run);

@@ -49,7 +49,7 @@ static void find_earlier_ids(ProfParents *parents, ProfCapture *capture, const P
     const GArray *list = track && run->source ? track->stack_changes : NULL;
     const ProfStackChange *changes = list ? (ProfStackChange *)list->data : NULL;
     guint number = prof_stack_changes_count_before(list, run->packet);
-    if (number == 0) {
+    if (!list || number == 0) {
         parents->n_earlier_ids = 0;
         return;
     }
