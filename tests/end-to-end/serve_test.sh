@@ -9,6 +9,8 @@
 scripts=$SOURCE/tests/end-to-end/page
 pinned=$SOURCE/tests/data/version-2.prof
 unset DISPLAY WAYLAND_DISPLAY
+# libsoup has no frame pointers, and leaks.supp names its functions.
+export ASAN_OPTIONS="${ASAN_OPTIONS:-}:fast_unwind_on_malloc=0:malloc_context_size=16"
 
 # serve ARGUMENT...: as $server, at $address, until stop or the end of the case.
 serve() {

@@ -44,7 +44,7 @@ static gboolean write_blocks(const ProfOutput *output, const ProfProgress *progr
     for (const ProfRecord *block; (block = prof_cursor_next(cursor));) {
         if (!prof_kind_has(&prof_kind_blocks, block))
             continue;
-        if (block->track != track)
+        if (!track || block->track != track)
             prof_field_get(&prof_field_thread, capture, block, &thread);
         track = block->track;
         const char *texts[] = {prof_record_get_name(block), thread.text, block->site->file};
