@@ -4,7 +4,11 @@
 #include "format/packet.h"
 #include "os/process.h"
 
-G_DEFINE_QUARK(prof_error, prof_error)
+/* G_DEFINE_QUARK keeps it in a variable that threads would race for. */
+GQuark prof_error_quark(void)
+{
+    return g_quark_from_static_string("prof_error");
+}
 
 gboolean prof_fail(GError **error, ProfError code, const char *format, ...)
 {
