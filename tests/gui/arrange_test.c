@@ -337,7 +337,7 @@ TEST(every_control_has_a_name_and_every_key_is_listed_once_and_leads_to_an_actio
         gboolean opens_something =
             !shortcut->action || !g_str_has_prefix(shortcut->action, "view.") ||
             strstr(shortcut->action, "save-") || strstr(shortcut->action, "compare") ||
-            strstr(shortcut->action, "menu");
+            strstr(shortcut->action, "export") || strstr(shortcut->action, "menu");
         if (!opens_something)
             act(shortcut->action);
     }

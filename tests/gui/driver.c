@@ -4,6 +4,7 @@
 #include "gui/app/capture-page.h"
 #include "gui/tables/table.h"
 #include "gui/timeline/timeline.h"
+#include "gui/widgets/busy.h"
 
 #include <gdk/x11/gdkx.h>
 
@@ -69,6 +70,22 @@ int window_enter(void **state)
     return failed;
 }
 
+static void count_down(gpointer count, GObject *gone G_GNUC_UNUSED)
+{
+    --*(guint *)count;
+}
+
+static void count_workers(GtkWidget *widget, guint *count)
+{
+    if (PROF_IS_BUSY(widget)) {
+        ++*count;
+        g_object_weak_ref(G_OBJECT(widget), count_down, count);
+    }
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        count_workers(child, count);
+}
+
 int window_leave(void **state)
 {
     close_popover();
@@ -76,9 +93,13 @@ int window_leave(void **state)
     for (GList *toplevel = toplevels; toplevel; toplevel = toplevel->next)
         if (ADW_IS_MESSAGE_DIALOG(toplevel->data))
             gtk_window_destroy(toplevel->data);
-    if (window)
+    /* Work that has been cancelled holds the capture until its thread notices. */
+    static guint n_workers;
+    if (window) {
+        count_workers(GTK_WIDGET(window), &n_workers);
         gtk_window_destroy(GTK_WINDOW(window));
-    RUN_UNTIL(!window);
+    }
+    RUN_UNTIL(!window && n_workers == 0);
     static const char *const settings[] = {"viewer", "presets"};
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         g_autofree char *path =
