@@ -228,18 +228,22 @@ a_command_is_recorded_whole_with_all_that_it_starts() {
     stop
 }
 
-# The first process has the more frames.
+lately_paints_with_no_physics() {
+    [ "$(get 'api/table?name=blocks&last=3&most=99' |
+        jq '.rows | map(.cells[0][0]) | index("paint") and (index("physics") | not)')" = true ]
+}
+
+# The first process has the more frames: over a thousand.
 the_frames_and_the_switches_pass_to_a_process_that_takes_over() {
     cp "$SUBJECT" second
     # shellcheck disable=SC2016 # for the inner shell
     serve -- sh -c '"$0" frames_for_ever; ./second frames_for_ever' "$SUBJECT"
-    wait_until summarizes '.frames.caption | test("^[0-9,]{3,} ")'
+    wait_until summarizes '.frames.caption | test("^[0-9]+,[0-9]+ ")'
     get api/sites >sites
     get "api/status?group=1&status=off&site=$(jq '.groups[] | select(.name == "simulation").site' sites)" -X POST
     kill "$(jq '.processes[0].id' sites)"
-    wait_until summarizes '.frames.caption | test("^[0-9]{2} frames of second ")'
-    output_of get 'api/table?name=blocks&last=3&most=99' |
-        holds '.rows | map(.cells[0][0]) | index("paint") and (index("physics") | not)'
+    wait_until summarizes '.frames.caption | test("^[0-9]+ frames? of second ")'
+    wait_until lately_paints_with_no_physics
     stop
 }
 

@@ -45,7 +45,7 @@ class Tab {
 
     /** The value of an expression in the page, once that has all its answers and has drawn them. */
     async evaluate(expression) {
-        await this.until(`page.view.isFollowing || !page.hasCapture || (${isIdle})`);
+        await this.until(`page.view.isFollowing || (page.server && !page.hasCapture) || (${isIdle})`);
         return this.page.evaluate(expression);
     }
 

@@ -176,6 +176,9 @@ export class Page {
      * @param {Place} place @param {number} [share] @param {number} [frame]
      */
     goTo(place, share, frame) {
+        // A live capture may have grown since its last picture.
+        if (this.view.isFollowing)
+            this.extent = {...this.extent, duration: Math.max(this.extent.duration, place.end)};
         const {view, pane} = this, isPlain = share !== undefined && share < 0.5 && place.begin >= view.from &&
             place.end <= view.from + view.span && (place.end - place.begin) * 100 > view.span;
         const explained = frame ? {frame, ...pane.opened(pane.tabs.find(tab => tab.isOfFrame))} : {};
