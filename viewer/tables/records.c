@@ -2,6 +2,8 @@
 
 #include "reader/query/cursor.h"
 
+#include <pthread.h>
+
 enum {
     /* Of all rows, where those are asked for. */
     MOST_MIB = 1024,
@@ -42,12 +44,22 @@ static void get_cell(const ProfRow *row, gsize field, ProfDatum *datum)
         datum->text = (const char *)row + cell->text_offset;
 }
 
+/* GLib has a lock of its own for this, which the thread sanitizer cannot see. */
+static const char *intern(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const char *kept = g_intern_string(text);
+    pthread_mutex_unlock(&lock);
+    return kept;
+}
+
 static void add_column(Work *work, const ProfField *field, gboolean is_shown, gboolean is_optional)
 {
     /* A sheet may outlast its report. */
     PROF_SHEET_ADD(&work->report->sheet,
-                   {is_shown ? g_intern_string(field->title) : NULL, g_intern_string(field->key),
-                    get_cell, work->n_fields, .is_figure = field->holds != PROF_HOLDS_TEXT,
+                   {is_shown ? intern(field->title) : NULL, intern(field->key), get_cell,
+                    work->n_fields, .is_figure = field->holds != PROF_HOLDS_TEXT,
                     .is_optional = is_optional, .is_rising = field == &prof_field_time});
     work->fields[work->n_fields++] = field;
 }
