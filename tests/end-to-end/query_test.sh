@@ -113,7 +113,10 @@ the_shell_of_sqlite_reads_one() {
 }
 
 the_recipes_in_the_manual_work() {
-    exits 0 "$PROF" record -o run.prof -- "$SUBJECT" requests
+    exits 0 "$PROF" record -o one.prof -- "$SUBJECT" requests
+    # With a copy, another thread is sure to be busy during the slowest request.
+    cp one.prof copy.prof
+    exits 0 "$PROF" merge one.prof copy.prof -o run.prof
     awk '/^```sql/ { name = "recipe" ++n ".sql"; next } /^```/ { name = "" } name { print >name }' "$SOURCE/docs/sql.md"
     for recipe in recipe1.sql recipe2.sql recipe3.sql recipe4.sql; do
         output_of "$PROF" query run.prof --frames-of request "$(cat "$recipe")" --json | holds 'length > 0'
