@@ -2,6 +2,8 @@
  * to allocate and free that than most inputs take to read. The linker's --wrap leads here. */
 #include "reader/model/decoder.h"
 
+#include <sanitizer/lsan_interface.h>
+
 ProfDecoder *__real_prof_decoder_new(void);
 ProfDecoder *__wrap_prof_decoder_new(void);
 void __wrap_prof_decoder_free(ProfDecoder *decoder);
@@ -12,7 +14,12 @@ static GMutex lock;
 ProfDecoder *__wrap_prof_decoder_new(void)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    return spare.length > 0 ? g_queue_pop_head(&spare) : __real_prof_decoder_new();
+    if (spare.length > 0)
+        return g_queue_pop_head(&spare);
+    ProfDecoder *decoder = __real_prof_decoder_new();
+    /* A decoder is not on the heap, so the leak checker does not see what it points to. */
+    __lsan_ignore_object(decoder->context);
+    return decoder;
 }
 
 void __wrap_prof_decoder_free(ProfDecoder *decoder)
