@@ -29,7 +29,8 @@ static void check_window(ProfCapture *capture)
 
 TEST(a_full_ring_saves_its_latest_window_and_cuts_what_began_before)
 {
-    child_succeed(child_start("round_and_round", SMALL_RING));
+    /* A window begins when its oldest segment did, so a collector far behind would shorten it. */
+    child_succeed(child_start("round_and_round", SMALL_RING " PROF_MEMORY=256K"));
     g_autoptr(ProfCapture) capture = load_capture("saved.prof");
     check_window(capture);
     assert_in_range(capture->size_bytes, 1 << 19, (1 << 20) + 4096);
