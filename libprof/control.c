@@ -1,5 +1,6 @@
 /* The control calls, and what the library does at load, fork and exit. */
 #include "collect/budgets.h"
+#include "collect/causes.h"
 #include "collect/children.h"
 #include "collect/collector.h"
 #include "collect/journal.h"
@@ -30,21 +31,43 @@ static int earlier_error;
 /* A forked child starts what the environment had started in its parent, and does so as it reaches
  * its first site. That may be in a signal handler, where it can record, but must not start a thread
  * or use the heap. The rest then waits for a call that is in none. Written under the lock. */
-static _Atomic bool has_child_begun;
+static _Atomic bool has_begun;
+static bool is_child, is_listening;
 
-static void resume_child(bool may_be_in_handler)
+/* Whether the sampler has loaded us into a program that has reached no site so far. That too is
+ * dormant, but it also begins to record once it has done enough work. */
+static _Atomic bool is_unmarked;
+
+/* A child of clone() or vfork() has our state, and has not been through the handlers of a fork. */
+static uint64_t own_process_id;
+
+static bool is_stray(void)
 {
-    if (!has_child_begun) {
-        has_child_begun = true;
-        prof_workers_pause();
-        prof_settings_record_in_child();
+    return prof_process_id() != own_process_id;
+}
+
+static void listen_once(void)
+{
+    if (!is_listening)
+        prof_settings_listen(is_child);
+    is_listening = true;
+}
+
+static void resume(bool may_be_in_handler)
+{
+    bool was_unmarked = atomic_exchange(&is_unmarked, false);
+    if (!has_begun) {
+        has_begun = true;
+        if (!was_unmarked || may_be_in_handler)
+            prof_workers_pause();
+        prof_settings_record(is_child, true);
     }
     if (may_be_in_handler)
         return;
     prof_descriptors_wake();
     prof_collector_catch_up();
-    prof_workers_resume();
-    prof_settings_listen_in_child();
+    prof_workers_resume(true);
+    listen_once();
 }
 
 /* False if the library has been interrupted, and so may hold any lock. */
@@ -57,7 +80,7 @@ static bool enter_from(bool may_be_in_handler)
     control_inside = inside;
     prof_environment_keep();
     if (prof_descriptors_are_dormant())
-        resume_child(may_be_in_handler);
+        resume(may_be_in_handler);
     earlier_error = prof_collector_take_error();
     return true;
 }
@@ -154,6 +177,12 @@ int prof_snapshot_on_signal(int number)
     return leave(error ? error : prof_snapshots_start());
 }
 
+int prof_set_causes(const char *list)
+{
+    int causes = list ? prof_causes_parse(list) : -1;
+    return causes < 0 ? -EINVAL : enter() ? leave(prof_causes_allow(causes)) : -EDEADLK;
+}
+
 int prof_set_status(const char *name_pattern, enum prof_status status)
 {
     return enter() ? leave(prof_descriptors_add_rule(false, name_pattern, status)) : -EDEADLK;
@@ -174,11 +203,16 @@ int prof_set_allocator(const struct prof_allocator *allocator)
 /* Under the journal's lock. */
 static struct prof_inside fork_inside;
 static uint64_t child_mapping_id;
+static bool is_fork_followed; /* it stays false in a stray, which has no lock that it could take */
 
 /* The child reads these two tables, to keep one and to close the other's files. A sanitizer would
  * hold our threads against the child, so it is not shown any. */
 static void before_fork(void)
 {
+    if (is_stray()) {
+        is_fork_followed = false;
+        return;
+    }
     struct prof_inside inside = prof_inside_enter();
     if (prof_sanitizer_minds_threads() && inside.before != PROF_BUSY_INSIDE) {
         prof_mutex_lock(&control_lock);
@@ -187,18 +221,21 @@ static void before_fork(void)
     prof_journal_lock();
     prof_descriptors_lock();
     fork_inside = inside;
+    is_fork_followed = true;
     child_mapping_id = prof_settings_start_anything() ? prof_mapping_choose_child_id() : 0;
 }
 
 static void after_fork_in_parent(void)
 {
+    if (!is_fork_followed)
+        return;
     struct prof_inside inside = fork_inside;
     uint64_t mapping_id = child_mapping_id;
     prof_descriptors_unlock();
     prof_journal_unlock();
     if (prof_sanitizer_minds_threads() && inside.before != PROF_BUSY_INSIDE) {
-        if (!prof_descriptors_are_dormant())
-            prof_workers_resume();
+        if (!prof_descriptors_are_dormant() || is_unmarked)
+            prof_workers_resume(true);
         prof_mutex_unlock(&control_lock);
     }
     /* Without a thread, nobody would look at it again. */
@@ -209,6 +246,8 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
+    if (!is_fork_followed)
+        return;
     prof_descriptors_unlock();
     prof_journal_unlock();
     if (prof_sanitizer_minds_threads() && fork_inside.before != PROF_BUSY_INSIDE)
@@ -219,9 +258,23 @@ static void after_fork_in_child(void)
     prof_collector_forget();
     /* Most children only exec, so nothing is started until this one records. */
     prof_descriptors_forget(prof_settings_start_anything());
-    has_child_begun = false;
+    has_begun = is_listening = false;
+    is_child = true;
+    own_process_id = prof_process_id();
     memset(&control_lock, 0, sizeof control_lock);
     prof_inside_leave(fork_inside);
+}
+
+/* In short turns, so that the program still gets its signals. */
+static void await_viewer(void)
+{
+    for (bool awaits = true; awaits;) {
+        struct prof_inside inside = prof_inside_enter();
+        prof_mutex_lock(&control_lock);
+        awaits = prof_server_await_viewer();
+        prof_mutex_unlock(&control_lock);
+        prof_inside_leave(inside);
+    }
 }
 
 static void serve(enum prof_request request, struct prof_source *source)
@@ -231,8 +284,55 @@ static void serve(enum prof_request request, struct prof_source *source)
         return;
     }
     bool may_be_in_handler = prof_thread_may_be_in_handler();
-    if (!(may_be_in_handler && has_child_begun) && enter_from(may_be_in_handler))
-        leave(0);
+    if ((may_be_in_handler && has_begun) || !enter_from(may_be_in_handler))
+        return;
+    leave(0);
+    if (!may_be_in_handler)
+        await_viewer();
+}
+
+/* On the sampler's worker, which whoever has the lock may be waiting for. A wrapper that `prof
+ * record` runs must leave the port to the program that it starts. */
+static bool begin_unmarked(void)
+{
+    if (!prof_mutex_try_lock(&control_lock))
+        return false;
+    if (!has_begun) {
+        has_begun = true;
+        prof_settings_record(is_child, true);
+        if (!prof_settings_have_output())
+            listen_once();
+    }
+    prof_mutex_unlock(&control_lock);
+    return true;
+}
+
+static void follow_fork_unmarked(void)
+{
+    if (!is_unmarked || is_stray() || !prof_settings_start_anything())
+        return;
+    struct prof_inside inside = prof_inside_enter();
+    prof_causes_await_use();
+    prof_inside_leave(inside);
+}
+
+/* The lock is held from the one call to the other. */
+static void leave_unmarked_alone(bool is_alone)
+{
+    static _Atomic uint64_t holder;
+    if (is_alone && is_unmarked && !is_stray() && prof_local_busy() == PROF_IDLE) {
+        struct prof_inside inside = prof_inside_enter();
+        prof_mutex_lock(&control_lock);
+        control_inside = inside;
+        holder = prof_thread_os_id();
+        prof_workers_pause();
+    } else if (!is_alone && holder == prof_thread_os_id()) {
+        struct prof_inside inside = control_inside;
+        prof_workers_resume(false);
+        holder = 0;
+        prof_mutex_unlock(&control_lock);
+        prof_inside_leave(inside);
+    }
 }
 
 /* Our threads end by themselves, so that none is cut off at work. Recording goes on without them.
@@ -254,7 +354,7 @@ static void on_process_exit(void)
 {
     /* exit() after a fault in here, or from the program's allocator: a cut capture is better than a
      * hang. */
-    if (prof_local_busy() == PROF_BUSY_INSIDE)
+    if (prof_local_busy() == PROF_BUSY_INSIDE || is_stray())
         return;
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
@@ -271,18 +371,6 @@ static void on_process_exit(void)
     prof_inside_leave(inside);
 }
 
-/* In short turns, so that the program still gets its signals. */
-static void await_viewer(void)
-{
-    for (bool awaits = true; awaits;) {
-        struct prof_inside inside = prof_inside_enter();
-        prof_mutex_lock(&control_lock);
-        awaits = prof_server_await_viewer();
-        prof_mutex_unlock(&control_lock);
-        prof_inside_leave(inside);
-    }
-}
-
 /* The priority puts this before the program's own constructors when the link is static too. */
 static __attribute__((constructor(101))) void on_load(void)
 {
@@ -293,8 +381,27 @@ static __attribute__((constructor(101))) void on_load(void)
     prof_process_on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
     prof_process_on_exit(before_threads_are_ended, on_process_exit);
     prof_mutex_lock(&control_lock);
-    prof_settings_apply();
+    own_process_id = prof_process_id();
+    is_unmarked = prof_causes_init(
+        &(struct prof_unmarked_calls){begin_unmarked, follow_fork_unmarked, leave_unmarked_alone});
+    prof_settings_read();
+    if (is_unmarked) {
+        prof_descriptors_forget(prof_settings_start_anything());
+        follow_fork_unmarked();
+    } else {
+        has_begun = true;
+        prof_settings_record(false, false);
+        listen_once();
+    }
     prof_mutex_unlock(&control_lock);
     prof_inside_leave(inside);
     await_viewer();
 }
+
+#ifdef __ELF__
+static const struct {
+    uint32_t name_bytes, content_bytes, type;
+    char name[sizeof PROF_NOTE_NAME];
+} note __attribute__((used, aligned(4), section(".note.libprof"))) = {sizeof PROF_NOTE_NAME, 0, 1,
+                                                                      PROF_NOTE_NAME};
+#endif

@@ -25,7 +25,7 @@ if is_windows
   stay_loaded_args = []
   libprof_link_args = []
 else
-  system_sources += ['os/linux/broker.c', 'os/linux/signals.c']
+  system_sources += ['os/linux/broker.c', 'os/linux/companions.c', 'os/linux/signals.c']
   libprof_dependencies += dependency('threads')
   # Sites and thread exits lead into the library long after a dlclose. Binding now keeps the dynamic
   # linker out of signal handlers. Whatever links the static library needs both in its place.
@@ -48,6 +48,7 @@ endif
 # What the viewer shares with the library: the byte format, recovery, and where files go.
 libprof_common = static_library(
   'prof-common',
+  'format/causes.c',
   'format/chunk_reader.c',
   'format/clock.c',
   'format/control.c',
@@ -107,6 +108,7 @@ libprof_hooks = static_library(
 libprof = library(
   'prof',
   'collect/budgets.c',
+  'collect/causes.c',
   'collect/children.c',
   'collect/collector.c',
   'collect/drain.c',
@@ -123,6 +125,7 @@ libprof = library(
   'collect/workers.c',
   'control.c',
   'record/blocks.c',
+  'record/causes_tracks.c',
   'record/counters.c',
   'record/descriptor_log.c',
   'record/descriptors.c',
@@ -176,6 +179,46 @@ if has_static
   )
   meson.override_dependency('prof', prof_static_dep, static: true)
   prof_dep = has_shared ? prof_dep : prof_static_dep
+endif
+
+# It is built here, since each of the two looks for the other beside itself.
+has_causes = (
+  host_machine.system() == 'linux' and host_machine.cpu_family() in ['x86_64', 'aarch64']
+)
+if has_causes
+  # A signal handler can interrupt a sanitizer, and must not call into it.
+  causes_handler = static_library(
+    'prof-causes-handler',
+    'causes/system.c',
+    'causes/ticks.c',
+    c_args: cc.get_supported_arguments('-fno-sanitize=all', '-fno-builtin'),
+    include_directories: libprof_includes,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+  libprof_causes = shared_library(
+    'prof-causes',
+    'causes/calls.c',
+    'causes/cfi.c',
+    'causes/events.c',
+    'causes/expression.c',
+    'causes/guess.c',
+    'causes/image.c',
+    'causes/modules.c',
+    'causes/output.c',
+    'causes/sampler.c',
+    'causes/samples.c',
+    'causes/states.c',
+    'causes/threads.c',
+    'causes/unmarked.c',
+    'causes/unwind.c',
+    'causes/waits.c',
+    link_with: causes_handler,
+    dependencies: libprof_common_dep,
+    gnu_symbol_visibility: 'hidden',
+    link_args: libprof_link_args,
+    install: true,
+  )
 endif
 
 subdir('package')

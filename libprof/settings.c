@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include "collect/budgets.h"
+#include "collect/causes.h"
 #include "collect/collector.h"
 #include "collect/kept.h"
 #include "collect/snapshots.h"
@@ -85,6 +86,15 @@ static bool take_switches(char *value)
     return true;
 }
 
+static bool take_causes(char *value)
+{
+    int causes = prof_causes_parse(value);
+    if (causes >= 0 && prof_causes_allow(causes) != 0)
+        prof_complain("PROF_CAUSES=%s is ignored: %s cannot be loaded", value,
+                      PROF_SAMPLER_LIBRARY);
+    return causes >= 0;
+}
+
 static bool take_ring(char *item)
 {
     int64_t window_ns = prof_parse_time_ns(item);
@@ -156,6 +166,7 @@ static const struct setting {
      "write NAME=STATUS or @GROUP=STATUS, with off, on, forced, off-with-children, "
      "on-without-children or forced-without-children"},
     {"PROF_SWITCHES", take_switches, false, "give 0 or 1"},
+    {"PROF_CAUSES", take_causes, false, PROF_CAUSES_ADVICE},
     {"PROF_RING", take_ring, true, "give a time such as 10s, a size from 1M to 16G, or both"},
     {"PROF_BUDGET", take_budget, true, "write NAME=TIME, as in frame=20ms"},
     {"PROF_SNAPSHOTS", take_snapshot_option, true,
@@ -186,7 +197,7 @@ static void take(const struct setting *setting, const char *value)
     }
 }
 
-static void start_listening(bool is_child)
+void prof_settings_listen(bool is_child)
 {
     const char *where = wanted.listen, *token = prof_environment_kept("PROF_TOKEN");
     if (!*where)
@@ -209,7 +220,7 @@ static void start_listening(bool is_child)
                       prof_process_id());
 }
 
-static void start_recording(bool is_child)
+void prof_settings_record(bool is_child, bool is_late)
 {
     int error = wanted.has_ring ? prof_kept_start_ring(wanted.window_ns, wanted.ring_bytes) : 0;
     if (error)
@@ -219,11 +230,11 @@ static void start_recording(bool is_child)
 
     const char *path;
     if (*wanted.output && (error = prof_kept_start_to_file(
-                               is_child ? wanted.absolute_output : wanted.output, is_child, &path)))
+                               is_late ? wanted.absolute_output : wanted.output, is_child, &path)))
         prof_complain("cannot record to %s: %s", path, prof_error_text(error));
 }
 
-void prof_settings_apply(void)
+void prof_settings_read(void)
 {
     for (size_t i = 0; i < sizeof settings / sizeof settings[0]; i++) {
         const char *value = prof_environment(settings[i].name);
@@ -248,8 +259,6 @@ void prof_settings_apply(void)
         prof_snapshots_configure(&wanted.snapshots);
     if (wanted.waits && !*wanted.listen)
         memcpy(wanted.listen, "1", 2);
-    start_recording(false);
-    start_listening(false);
 }
 
 bool prof_settings_start_anything(void)
@@ -257,12 +266,7 @@ bool prof_settings_start_anything(void)
     return wanted.has_ring || wanted.has_snapshots || *wanted.output || *wanted.listen;
 }
 
-void prof_settings_record_in_child(void)
+bool prof_settings_have_output(void)
 {
-    start_recording(true);
-}
-
-void prof_settings_listen_in_child(void)
-{
-    start_listening(true);
+    return *wanted.output;
 }

@@ -3,11 +3,14 @@
 
 #include <stdbool.h>
 
-/* Reads them and acts on them, as the library is loaded. */
-void prof_settings_apply(void);
+/* Reads them, as the library is loaded. */
+void prof_settings_read(void);
 
-/* Whether they started anything that a forked child should start again for itself, and the two
- * parts of that. The first does not use the heap. */
+/* Whether they start anything, and whether that is a file. */
 bool prof_settings_start_anything(void);
-void prof_settings_record_in_child(void);
-void prof_settings_listen_in_child(void);
+bool prof_settings_have_output(void);
+
+/* The two parts of that. The first does not use the heap. A forked child starts both again for
+ * itself. With `is_late`, the program may have changed its directory. */
+void prof_settings_record(bool is_child, bool is_late);
+void prof_settings_listen(bool is_child);

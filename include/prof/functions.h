@@ -60,6 +60,9 @@ PROF_API int prof_set_snapshots(const struct prof_snapshots *options);
 PROF_API int prof_snapshot_over_budget(const char *name_pattern, int64_t budget_ns);
 PROF_API int prof_snapshot_on_signal(int number);
 
+/* Has causes recorded whenever anything is: "samples", "waits", "samples,waits" or "off". */
+PROF_API int prof_set_causes(const char *list);
+
 /* Gives a status to the sites, present and future, whose name or group matches a pattern with
  * `*` and `?`. Of the patterns that match a site, the latest wins. */
 PROF_API int prof_set_status(const char *name_pattern, enum prof_status status);

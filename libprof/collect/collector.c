@@ -1,5 +1,6 @@
 #include "collect/collector.h"
 
+#include "collect/causes.h"
 #include "collect/children.h"
 #include "collect/drain.h"
 #include "collect/info.h"
@@ -38,7 +39,8 @@ static struct {
     } state;
     int open_error;
     uint32_t n_consumers;
-    uint32_t era; /* from 1; each write error starts a new one */
+    uint32_t n_declining[PROF_CAUSES_ALL + 1]; /* of those, by what they decline */
+    uint32_t era;                              /* from 1; each write error starts a new one */
     int last_error;
     bool is_error_taken;
     const char *output_name;
@@ -59,14 +61,30 @@ void prof_collector_set_output_name(const char *name)
     prof_mutex_unlock(&collector.lock);
 }
 
-/* Under the lock. */
+/* These three are under the lock. */
+
+static void ask_for_causes(void)
+{
+    unsigned wanted = 0;
+    for (unsigned declined = 0; declined <= PROF_CAUSES_ALL; declined++)
+        wanted |= collector.n_declining[declined] > 0 ? PROF_CAUSES_ALL & ~declined : 0;
+    prof_causes_ask(wanted);
+}
+
+static void drop_consumers(void)
+{
+    collector.n_consumers = 0;
+    memset(collector.n_declining, 0, sizeof collector.n_declining);
+    ask_for_causes();
+}
+
 static void notice_write_error(void)
 {
     int error = prof_journal_take_error();
     if (!error)
         return;
     prof_descriptors_switch(false);
-    collector.n_consumers = 0;
+    drop_consumers();
     collector.era++;
     collector.last_error = error;
     collector.is_error_taken = false;
@@ -120,7 +138,7 @@ static bool step(void)
     prof_pool_top_up();
     /* Not at once: the kernel takes milliseconds over it, which a short program would wait for. */
     if (prof_monotonic_ns() - collector.began_ns > SWITCHES_DELAY_NS)
-        prof_switches_follow(prof_descriptors_recording());
+        prof_switches_follow(prof_descriptors_recording() && !prof_causes_are_on());
     /* Each segment of a flight recorder must be able to be the first. */
     if (prof_journal_tick())
         prof_drain_repeat();
@@ -197,8 +215,20 @@ void prof_collector_ask(struct prof_consumer *consumer)
             prof_descriptors_switch(true);
             prof_semaphore_post(&collector.wake);
         }
+        collector.n_declining[consumer->declined]++;
+        ask_for_causes();
         prof_drain_repeat();
     }
+    prof_mutex_unlock(&collector.lock);
+}
+
+void prof_collector_choose_causes(struct prof_consumer *consumer, uint32_t causes)
+{
+    prof_mutex_lock(&collector.lock);
+    collector.n_declining[consumer->declined] -= is_granted(consumer);
+    consumer->declined = PROF_CAUSES_ALL & ~causes;
+    collector.n_declining[consumer->declined] += is_granted(consumer);
+    ask_for_causes();
     prof_mutex_unlock(&collector.lock);
 }
 
@@ -222,6 +252,8 @@ int64_t prof_collector_withdraw(struct prof_consumer *consumer)
     prof_mutex_lock(&collector.lock);
     bool granted = is_granted(consumer);
     int64_t now_ns = collector.state == OPEN ? end_consumers(granted) : prof_monotonic_ns();
+    collector.n_declining[consumer->declined] -= granted;
+    ask_for_causes();
     consumer->granted_in = 0;
     prof_mutex_unlock(&collector.lock);
     return now_ns;
@@ -249,6 +281,8 @@ void prof_collector_serve(enum prof_request request, struct prof_source *source)
 {
     if (request == PROF_REQUEST_WAKE)
         prof_semaphore_post(&collector.wake);
+    else if (request == PROF_REQUEST_ROOM)
+        prof_causes_make_room(source);
     else if (request == PROF_REQUEST_DRAIN)
         prof_drain_self(source);
     else
@@ -265,6 +299,7 @@ void prof_collector_catch_up(void)
 
 void prof_collector_dismiss(void)
 {
+    prof_causes_stop();
     prof_worker_stop(&worker);
     prof_upkeep_stop();
 }
@@ -293,6 +328,7 @@ void prof_collector_close(bool leaves_remains)
 
 void prof_collector_forget(void)
 {
+    prof_causes_forget();
     prof_fibers_forget();
     prof_shared_forget();
     prof_spans_forget();

@@ -16,6 +16,7 @@ int prof_collector_open(void);
 /* Somebody who may ask for recording. All zeros does not ask. After a write error, none does. */
 struct prof_consumer {
     uint32_t granted_in;
+    uint32_t declined; /* the causes that it does not want */
 };
 
 /* The collector is open, and the consumer has its place in the journal. */
@@ -24,6 +25,9 @@ void prof_collector_ask(struct prof_consumer *consumer);
 /* Returns the time at which it stopped asking. All that was recorded before it is in the journal.
  */
 int64_t prof_collector_withdraw(struct prof_consumer *consumer);
+
+/* A set of enum prof_cause_set. They are recorded if any consumer wants them. */
+void prof_collector_choose_causes(struct prof_consumer *consumer, uint32_t causes);
 
 bool prof_collector_is_granted(const struct prof_consumer *consumer);
 

@@ -6,6 +6,7 @@
 #include "collect/drain.h"
 
 #include "collect/budgets.h"
+#include "collect/causes.h"
 #include "collect/encoder.h"
 #include "collect/journal.h"
 #include "collect/switches.h"
@@ -23,6 +24,9 @@ enum {
     TOTALS_PERIOD_NS = 20000000,
     MOST_TOTALS_IN_A_SWEEP = 16,
     ALIVE_CHECK_NS = 1000000000,
+    /* Stacks are interned within a run, so a track of causes is left until it has a long one. */
+    CAUSES_PERIOD_NS = 400000000,
+    CAUSES_RUN_SLOTS = 16384,
 };
 
 /* An encoder, and the threads that have a run in its unsealed packet. */
@@ -120,6 +124,17 @@ static void note_cpu_totals(struct prof_source *source, struct sweep *sweep)
     prof_thread_read_cpu_totals(source->os_id, &track->running_ns, &track->runnable_ns);
 }
 
+static bool can_be_left(struct prof_source *source, const struct sweep *sweep)
+{
+    const struct prof_drain_state *drain = &source->drain;
+    const struct prof_chunk_reader *reader = &drain->reader;
+    return reader->writer.track.kind == PROF_TRACK_CAUSES && !sweep->is_thorough &&
+           !prof_source_has_ended(source) &&
+           sweep->now_ns - drain->published_ns < CAUSES_PERIOD_NS &&
+           prof_chunk_reader_published(reader) - prof_chunk_reader_position(reader) <
+               CAUSES_RUN_SLOTS;
+}
+
 static void sweep_source(struct prof_source *source, struct sweep *sweep)
 {
     int64_t now_ns = sweep->now_ns;
@@ -129,6 +144,11 @@ static void sweep_source(struct prof_source *source, struct sweep *sweep)
     if (!prof_semaphore_try_take(&source->drain_turn)) {
         commit(station);
         prof_semaphore_take(&source->drain_turn);
+    }
+
+    if (can_be_left(source, sweep)) {
+        finish_turn(source);
+        return;
     }
 
     /* One that records after its exit has been announced gets a track that nobody else ends. */
@@ -174,6 +194,8 @@ static void sweep_source(struct prof_source *source, struct sweep *sweep)
 
 void prof_drain_all(bool thorough)
 {
+    if (thorough)
+        prof_causes_flush();
     prof_counters_sample(false);
     prof_mutex_lock(&stations.sweep.lock);
     struct sweep sweep = {.is_thorough = thorough};

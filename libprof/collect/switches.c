@@ -20,7 +20,7 @@ static enum {
 static struct {
     /* Relaxed: each sweep acts on whatever it finds. */
     _Atomic bool is_following;
-    _Atomic int lack;
+    _Atomic int lack, sampler_lack;
     _Atomic int n_rings;
 
     /* The collector's own ring. While it is open, the kernel opens others quickly. */
@@ -33,22 +33,25 @@ void prof_switches_set_wanted(bool is_wanted)
     consumer = is_wanted ? WANTED : UNWANTED;
 }
 
-static enum prof_switches_lack lack_for(int error)
+enum prof_switches_lack prof_switches_find_objection(void)
 {
-    return error == 0 || error == -ESRCH ? PROF_SWITCHES_NO_LACK
-           : error == -EACCES            ? PROF_SWITCHES_FORBIDDEN
-           : error == -ENOMEM            ? PROF_SWITCHES_NO_ROOM
-                                         : PROF_SWITCHES_UNSUPPORTED;
+    return consumer == UNWANTED                                ? PROF_SWITCHES_UNWANTED
+           : consumer == IF_SAFE && prof_process_is_filtered() ? PROF_SWITCHES_SANDBOXED
+                                                               : PROF_SWITCHES_NO_LACK;
+}
+
+void prof_switches_set_sampler_lack(enum prof_switches_lack lack)
+{
+    atomic_store_explicit(&switches.sampler_lack, lack, memory_order_relaxed);
 }
 
 static enum prof_switches_lack try_first(void)
 {
     struct prof_switch now;
-    if (consumer == UNWANTED)
-        return PROF_SWITCHES_UNWANTED;
-    if (consumer == IF_SAFE && prof_process_is_filtered())
-        return PROF_SWITCHES_SANDBOXED;
-    return lack_for(prof_switch_ring_open(&switches.first, prof_thread_os_id(), &now));
+    enum prof_switches_lack objection = prof_switches_find_objection();
+    return objection ? objection
+                     : prof_switches_lack_for(
+                           prof_switch_ring_open(&switches.first, prof_thread_os_id(), &now));
 }
 
 void prof_switches_follow(bool is_recording)
@@ -84,6 +87,8 @@ bool prof_switches_prepare(struct prof_source *source, bool is_last)
 {
     struct prof_drain_state *drain = &source->drain;
     struct prof_track *track = &drain->reader.writer.track;
+    if (track->kind == PROF_TRACK_CAUSES)
+        track->switches_lack = atomic_load_explicit(&switches.sampler_lack, memory_order_relaxed);
     if (track->kind != PROF_TRACK_THREAD)
         return false;
     if (drain->switches.memory)
@@ -93,7 +98,7 @@ bool prof_switches_prepare(struct prof_source *source, bool is_last)
     if (!is_following())
         track->switches_lack = atomic_load_explicit(&switches.lack, memory_order_relaxed);
     else if (!is_last && !before)
-        track->switches_lack = lack_for(open_ring(source));
+        track->switches_lack = prof_switches_lack_for(open_ring(source));
     return drain->switches.memory || track->switches_lack != before;
 }
 

@@ -7,6 +7,12 @@
 /* What PROF_SWITCHES says. By default they are followed wherever it is safe to ask. */
 void prof_switches_set_wanted(bool is_wanted);
 
+/* Why perf events must not even be asked for. */
+enum prof_switches_lack prof_switches_find_objection(void);
+
+/* Why the sampler has none, which its tracks then say. */
+void prof_switches_set_sampler_lack(enum prof_switches_lack lack);
+
 /* For the collector's thread, outside a sweep: starts or stops following threads. */
 void prof_switches_follow(bool is_recording);
 

@@ -20,13 +20,16 @@ bool prof_worker_is_stopping(const struct prof_worker *worker)
 
 static void run(void *data)
 {
-    const struct prof_worker *worker = data;
+    struct prof_worker *worker = data;
     prof_sanitizer_look_away();
+    atomic_store_explicit(&worker->os_id, prof_thread_os_id(), memory_order_relaxed);
     prof_local_set_busy(PROF_BUSY_INSIDE);
     int64_t looked_ns = 0;
     while (!prof_worker_is_stopping(worker) && !prof_threads_are_alone(&looked_ns) &&
            worker->step()) {
     }
+    if (worker->finish)
+        worker->finish();
     /* The process exits on its last thread, which may be this one. Otherwise it stays inside, so
      * that its own end is not traced. */
     if (prof_threads_are_alone(&(int64_t){0}))
@@ -74,6 +77,16 @@ bool prof_workers_are_paused(void)
     return are_paused;
 }
 
+bool prof_workers_have_thread(uint64_t os_id)
+{
+    prof_mutex_lock(&workers.lock);
+    const struct prof_worker *worker = workers.started;
+    while (worker && atomic_load_explicit(&worker->os_id, memory_order_relaxed) != os_id)
+        worker = worker->next;
+    prof_mutex_unlock(&workers.lock);
+    return worker != NULL;
+}
+
 void prof_worker_stop(struct prof_worker *worker)
 {
     prof_mutex_lock(&workers.lock);
@@ -96,13 +109,13 @@ void prof_workers_pause(void)
         end_thread(worker);
 }
 
-void prof_workers_resume(void)
+void prof_workers_resume(bool may_complain)
 {
     prof_mutex_lock(&workers.lock);
     workers.are_paused = false;
     for (struct prof_worker *worker = workers.started; worker; worker = worker->next) {
         int error = worker->has_thread ? 0 : begin_thread(worker);
-        if (error)
+        if (error && may_complain)
             prof_complain("cannot start %s: %s", worker->name, prof_error_text(error));
     }
     prof_mutex_unlock(&workers.lock);

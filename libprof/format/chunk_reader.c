@@ -40,7 +40,7 @@ static inline int64_t time_on(struct prof_clock_line *line, uint64_t ticks, bool
 static inline int64_t present_time(struct prof_chunk_reader *reader,
                                    const struct prof_chunk_hooks *hooks)
 {
-    return time_on(&reader->line, reader->ticks, reader->writer.track.kind == PROF_TRACK_QUEUE,
+    return time_on(&reader->line, reader->ticks, prof_track_kind_is_late(reader->writer.track.kind),
                    hooks);
 }
 
@@ -157,12 +157,18 @@ static inline void encode_interval(struct prof_run_writer *run, struct prof_chun
         .end_ns = (int64_t)words[2],
         .name = take_name(reader),
     };
+    /* A thread has one state at a time, so a chunk has its core in place of a slot. */
+    if (interval.lane == PROF_LANE_CPU) {
+        interval.core = interval.slot;
+        interval.slot = 0;
+    }
     if (interval.lane == PROF_LANE_GIVEN)
         interval.slot = prof_rows_take(reader->given_rows, PROF_GIVEN_ROWS - 1, interval.begin_ns,
                                        interval.end_ns);
     if (words[1] >= (uint64_t)PROF_TIME_LIMIT_NS || words[2] >= (uint64_t)PROF_TIME_LIMIT_NS)
         return;
-    check_length(hooks, interval.descriptor, interval.name, interval.begin_ns, interval.end_ns);
+    if (interval.lane != PROF_LANE_CPU)
+        check_length(hooks, interval.descriptor, interval.name, interval.begin_ns, interval.end_ns);
     prof_run_interval(run, &interval);
 }
 

@@ -38,7 +38,7 @@ bool prof_command_read(const uint8_t bytes[PROF_COMMAND_BYTES], struct prof_comm
     return prof_status_name(command->status) &&
            (command->verb == PROF_COMMAND_RECORD || command->verb == PROF_COMMAND_PAUSE ||
             command->verb == PROF_COMMAND_SITE_STATUS ||
-            command->verb == PROF_COMMAND_GROUP_STATUS ||
+            command->verb == PROF_COMMAND_GROUP_STATUS || command->verb == PROF_COMMAND_CAUSES ||
             (command->verb == PROF_COMMAND_REQUEST &&
              command->descriptor <= PROF_REQUEST_MAX_BYTES));
 }

@@ -23,8 +23,9 @@ struct prof_command {
         PROF_COMMAND_PAUSE = 'P',
         PROF_COMMAND_SITE_STATUS = 'S',
         PROF_COMMAND_GROUP_STATUS = 'G', /* for the group that the descriptor is in */
-        PROF_COMMAND_REQUEST =
-            'T', /* for a tracer; `descriptor` is the size of the text behind it */
+        PROF_COMMAND_CAUSES = 'C',       /* `descriptor` is the set that the viewer wants */
+        /* For a tracer. `descriptor` is the size of the text behind it. */
+        PROF_COMMAND_REQUEST = 'T',
     } verb;
     uint8_t status;
     uint32_t descriptor;

@@ -56,7 +56,7 @@ struct prof_head_piece {
     uint64_t ticks_per_second; /* or 0 if that is not stated */
     uint64_t output_device, output_inode;
     uint64_t output_bytes; /* that are known to be in it; UINT64_MAX after a failed write */
-    _Atomic uint64_t losses[PROF_LOSS_CAUSES]; /* that are not in the journal yet */
+    _Atomic uint64_t losses[PROF_LOSS_CAUSE_RECORDS]; /* see prof_head_get_losses() */
 
     /* A flight recorder's window, or what prof_start() keeps, begins no earlier than
      * `kept_from_ns`.
@@ -80,7 +80,16 @@ struct prof_head_piece {
     struct prof_place kept; /* where what prof_start() keeps begins */
 
     char output_path[PROF_MAPPING_PATH_SIZE], cache_directory[PROF_MAPPING_PATH_SIZE];
+    _Atomic uint64_t later_losses[PROF_LOSS_CAUSE_LIMIT - PROF_LOSS_CAUSE_RECORDS];
 };
+
+/* The count of those that are not in the journal yet. The head only ever grows at its end. */
+static inline _Atomic uint64_t *prof_head_get_losses(struct prof_head_piece *head,
+                                                     enum prof_loss_cause cause)
+{
+    return cause < PROF_LOSS_CAUSE_RECORDS ? &head->losses[cause]
+                                           : &head->later_losses[cause - PROF_LOSS_CAUSE_RECORDS];
+}
 
 struct prof_track_piece {
     struct prof_piece piece;

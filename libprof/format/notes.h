@@ -108,7 +108,9 @@ enum prof_loss_cause {
     PROF_LOSS_DROPPED_POINT, /* an event, a value or another mark: no block is missing */
     PROF_LOSS_DAMAGE,        /* in a capture that this one was cut or merged from */
     PROF_LOSS_QUEUE,         /* plus an enum prof_queue_loss */
-    PROF_LOSS_CAUSES = PROF_LOSS_QUEUE + PROF_QUEUE_UNFINISHED + 1,
+    /* Samples, page faults or context switches: no block is missing. */
+    PROF_LOSS_CAUSE_RECORDS = PROF_LOSS_QUEUE + PROF_QUEUE_UNFINISHED + 1,
+    PROF_LOSS_CAUSES,
     /* A reader keeps this many apart, of which a later release may use the rest. */
     PROF_LOSS_CAUSE_LIMIT = 64,
 };

@@ -28,6 +28,7 @@ enum prof_packet_kind {
     PROF_PACKET_BOOKMARKS,
     PROF_PACKET_ANSWER, /* to a request; never part of a capture */
     PROF_PACKET_PLACE,
+    PROF_PACKET_SYMBOLS,
     PROF_PACKET_KINDS,
 };
 

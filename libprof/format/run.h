@@ -5,6 +5,8 @@
 #include "format/notes.h"
 #include "format/text.h"
 
+#include <errno.h>
+
 enum {
     PROF_DEPTH_LIMIT = 1024,
     /* A stall can open inside the deepest block. */
@@ -55,11 +57,19 @@ enum prof_code {
 enum prof_track_kind {
     PROF_TRACK_THREAD,
     PROF_TRACK_FIBER,
-    PROF_TRACK_QUEUE,  /* a GPU's, or another device's; its ticks are nanoseconds */
+    PROF_TRACK_QUEUE,  /* a GPU's, or another device's */
     PROF_TRACK_SHARED, /* what belongs to no thread: spans, and counters' totals */
+    PROF_TRACK_CAUSES, /* the samples, waits and states of the thread that has its system id */
+    PROF_TRACK_KINDS,
 };
 
-/* Why a thread's context switches are missing. */
+/* Whether its records are written after the fact, so that its ticks are nanoseconds. */
+static inline bool prof_track_kind_is_late(enum prof_track_kind kind)
+{
+    return kind == PROF_TRACK_QUEUE || kind == PROF_TRACK_CAUSES;
+}
+
+/* Why a thread's context switches are missing; on a track of causes, why perf events are. */
 enum prof_switches_lack {
     PROF_SWITCHES_NO_LACK,
     PROF_SWITCHES_UNWANTED,
@@ -69,6 +79,15 @@ enum prof_switches_lack {
     PROF_SWITCHES_NO_ROOM,
     PROF_SWITCHES_LACKS,
 };
+
+/* From the negative errno with which perf events were refused. */
+static inline enum prof_switches_lack prof_switches_lack_for(int error)
+{
+    return error == 0 || error == -ESRCH ? PROF_SWITCHES_NO_LACK
+           : error == -EACCES            ? PROF_SWITCHES_FORBIDDEN
+           : error == -ENOMEM            ? PROF_SWITCHES_NO_ROOM
+                                         : PROF_SWITCHES_UNSUPPORTED;
+}
 
 /* What a run's notes say, and which numbers follow in them. */
 enum {

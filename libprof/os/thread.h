@@ -28,6 +28,7 @@ void prof_semaphore_post(struct prof_semaphore *semaphore);
 void prof_semaphore_take(struct prof_semaphore *semaphore);
 bool prof_semaphore_try_take(struct prof_semaphore *semaphore);
 bool prof_semaphore_take_within(struct prof_semaphore *semaphore, int timeout_ms);
+bool prof_semaphore_take_until(struct prof_semaphore *semaphore, int64_t until_ns);
 
 /* A thread of the library's own. It blocks all signals, and has neither the priority nor the
  * pinning of the thread that starts it. */

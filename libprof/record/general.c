@@ -1,7 +1,7 @@
-/* General records: those whose fields a schema names. chunk.h has their layout. */
-#include "record/gate.h"
+/* General records: those whose fields a schema names. */
+#include "record/general.h"
 
-#define STREAM (&prof_local.stream)
+#include "record/gate.h"
 
 enum {
     MOST_DATA_BYTES = PROF_ARRAY_MAX_BYTES - PROF_FIELD_LIMIT * PROF_GENERAL_FIELD_BYTES,
@@ -19,13 +19,14 @@ static __attribute__((cold, noinline)) void give_schema(struct prof_entry *entry
 
 /* Writes as much of a field's data as fits in `room` bytes. Returns how much that is, or -1 if the
  * record is to be dropped. */
-static int64_t put_data(const struct prof_field *field, size_t room)
+PROF_INLINE int64_t put_data(struct prof_stream *stream, const struct prof_field *field,
+                             size_t room)
 {
     if (!field->data || room <= MARK_BYTES)
         return 0;
     if (field->type != PROF_FIELD_TEXT) {
         size_t size = field->size_bytes < room ? field->size_bytes : room & ~(sizeof(uint64_t) - 1);
-        return prof_stream_put_bytes(STREAM, field->data, size) ? (int64_t)size : -1;
+        return prof_stream_put_bytes(stream, field->data, size) ? (int64_t)size : -1;
     }
 
     room = room < PROF_TEXT_MAX_BYTES ? room : PROF_TEXT_MAX_BYTES;
@@ -34,15 +35,18 @@ static int64_t put_data(const struct prof_field *field, size_t room)
         field->size_bytes <= room - MARK_BYTES
             ? (struct prof_fitted){field->data, field->size_bytes, false}
             : prof_text_fit(field->data, field->size_bytes, room - MARK_BYTES);
-    return prof_stream_put_bytes(STREAM, text.text, text.length) &&
-                   (!text.is_cut || prof_stream_put_bytes(STREAM, PROF_TEXT_CUT_MARK, MARK_BYTES))
+    return prof_stream_put_bytes(stream, text.text, text.length) &&
+                   (!text.is_cut || prof_stream_put_bytes(stream, PROF_TEXT_CUT_MARK, MARK_BYTES))
                ? (int64_t)text.length + (text.is_cut ? MARK_BYTES : 0)
                : -1;
 }
 
-/* Writes the record's bytes, and fills in its words. False if it is to be dropped. */
-static bool put_fields(const struct prof_field *fields, size_t n_fields, uint64_t *words)
+bool prof_general_put_fields(struct prof_stream *stream, const struct prof_general *general,
+                             const struct prof_field *fields, uint64_t words[PROF_GENERAL_WORDS])
 {
+    size_t n_fields = general->n_fields;
+    words[0] = general->descriptor | (uint64_t)general->shape << 32 | (uint64_t)n_fields << 40;
+    words[1] = words[2] = 0;
     size_t n_in_bytes =
         n_fields > PROF_GENERAL_FIELDS_IN_WORDS ? n_fields - PROF_GENERAL_FIELDS_IN_WORDS : 0;
     uint8_t bytes[PROF_FIELD_LIMIT * PROF_GENERAL_FIELD_BYTES];
@@ -50,7 +54,7 @@ static bool put_fields(const struct prof_field *fields, size_t n_fields, uint64_
     for (size_t i = 0; i < n_fields; i++) {
         int64_t number = fields[i].number;
         if (prof_field_has_data(fields[i].type)) {
-            if ((number = put_data(&fields[i], room)) < 0)
+            if ((number = put_data(stream, &fields[i], room)) < 0)
                 return false;
             room -= (size_t)number;
         }
@@ -63,7 +67,7 @@ static bool put_fields(const struct prof_field *fields, size_t n_fields, uint64_
         }
     }
     return n_in_bytes == 0 ||
-           prof_stream_put_bytes(STREAM, bytes, n_in_bytes * PROF_GENERAL_FIELD_BYTES);
+           prof_stream_put_bytes(stream, bytes, n_in_bytes * PROF_GENERAL_FIELD_BYTES);
 }
 
 void prof_general(struct prof_site *site, const char *schema, enum prof_shape shape,
@@ -82,10 +86,13 @@ void prof_general(struct prof_site *site, const char *schema, enum prof_shape sh
         return;
 
     n_fields = !fields ? 0 : n_fields < PROF_FIELD_LIMIT ? n_fields : PROF_FIELD_LIMIT;
-    uint64_t words[PROF_GENERAL_WORDS] = {
-        prof_gate_descriptor(status) | (uint64_t)(uint8_t)shape << 32 | (uint64_t)n_fields << 40};
-    if (put_fields(fields, n_fields, words))
-        prof_stream_put_with(STREAM, PROF_CODE_GENERAL, prof_ticks(), words, PROF_GENERAL_WORDS);
+    const struct prof_general general = {.descriptor = prof_gate_descriptor(status),
+                                         .shape = (uint8_t)shape,
+                                         .n_fields = (uint8_t)n_fields};
+    struct prof_stream *stream = &prof_local.stream;
+    uint64_t words[PROF_GENERAL_WORDS];
+    if (prof_general_put_fields(stream, &general, fields, words))
+        prof_stream_put_with(stream, PROF_CODE_GENERAL, prof_ticks(), words, PROF_GENERAL_WORDS);
     else
         prof_lose_for_room(false);
     prof_gate_leave();

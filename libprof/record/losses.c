@@ -9,10 +9,11 @@ void prof_loss_count(enum prof_loss_cause cause, uint64_t count)
 {
     struct prof_head_piece *head = prof_mapping_head();
     if (head)
-        atomic_fetch_add_explicit(&head->losses[cause], count, memory_order_relaxed);
+        atomic_fetch_add_explicit(prof_head_get_losses(head, cause), count, memory_order_relaxed);
 }
 
 uint64_t prof_loss_take(enum prof_loss_cause cause)
 {
-    return atomic_exchange_explicit(&prof_mapping_head()->losses[cause], 0, memory_order_relaxed);
+    return atomic_exchange_explicit(prof_head_get_losses(prof_mapping_head(), cause), 0,
+                                    memory_order_relaxed);
 }

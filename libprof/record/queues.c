@@ -65,11 +65,6 @@ static bool is_plausible(struct prof_queue *queue, int64_t time_ns)
     return time_ns > 0 && time_ns <= queue->latest_ns;
 }
 
-static uint64_t ticks_for(const struct prof_stream *stream, int64_t time_ns)
-{
-    return time_ns > (int64_t)stream->ticks ? (uint64_t)time_ns : stream->ticks;
-}
-
 static enum prof_loss_cause put_begin(struct prof_queue *queue, uint32_t descriptor,
                                       struct prof_text name, int64_t time_ns)
 {
@@ -87,7 +82,7 @@ static enum prof_loss_cause put_begin(struct prof_queue *queue, uint32_t descrip
         prof_stream_take_back_bytes(stream);
         return PROF_LOSS_DROPPED;
     }
-    prof_stream_put(stream, PROF_CODE_BEGIN + descriptor, ticks_for(stream, time_ns));
+    prof_stream_put(stream, PROF_CODE_BEGIN + descriptor, prof_stream_clamp_ns(stream, time_ns));
     return NO_LOSS;
 }
 
@@ -129,7 +124,7 @@ void prof_queue_end(struct prof_queue *queue, int64_t time_ns)
         return;
     const struct prof_origin *origin = &queue->origins[--stream->depth];
     prof_stream_put_with(stream, PROF_CODE_ISSUED_END,
-                         ticks_for(stream, is_plausible(queue, time_ns) ? time_ns : 0),
+                         prof_stream_clamp_ns(stream, is_plausible(queue, time_ns) ? time_ns : 0),
                          (const uint64_t[]){origin->ticks, origin->track}, PROF_ISSUE_WORDS);
     prof_stream_make_room(stream);
     prof_gate_leave();

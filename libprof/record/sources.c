@@ -54,11 +54,11 @@ static struct prof_source *make_source(void)
     return source;
 }
 
-static void start_source(struct prof_source *source, enum prof_track_kind kind, const char *name,
-                         uint64_t ticks)
+static void start_source(struct prof_source *source, enum prof_track_kind kind, uint64_t os_id,
+                         const char *name, uint64_t ticks)
 {
     source->id = ++sources.last_id;
-    source->os_id = kind == PROF_TRACK_THREAD ? prof_thread_os_id() : 0;
+    source->os_id = kind == PROF_TRACK_THREAD ? os_id : 0;
     source->has_own_name = name != NULL;
     if (name)
         prof_text_copy(source->piece->name, sizeof source->piece->name, name);
@@ -71,7 +71,7 @@ static void start_source(struct prof_source *source, enum prof_track_kind kind, 
     source->is_chunk_given_up = false;
     source->piece->kind = kind;
     source->piece->drained = 0;
-    source->piece->os_id = source->os_id;
+    source->piece->os_id = os_id;
     /* Release: if we die here, the piece is either spare or whole. */
     atomic_store_explicit(&source->piece->id, source->id, memory_order_release);
     prof_chunk_start(prof_source_take_own(source), source->id, 0, ticks);
@@ -81,10 +81,11 @@ static void start_source(struct prof_source *source, enum prof_track_kind kind, 
     drain->oldest = drain->reader.chunk = source->own[0];
     drain->reader.ticks = ticks;
     drain->reader.writer.track = (struct prof_track){
-        .id = source->id, .kind = kind, .os_id = source->os_id, .name = drain->track_name};
+        .id = source->id, .kind = kind, .os_id = os_id, .name = drain->track_name};
 }
 
-struct prof_source *prof_sources_add(enum prof_track_kind kind, const char *name, uint64_t ticks)
+struct prof_source *prof_sources_add(enum prof_track_kind kind, uint64_t os_id, const char *name,
+                                     uint64_t ticks)
 {
     prof_mutex_lock(&sources.lock);
     struct prof_source *source = sources.spare;
@@ -93,7 +94,7 @@ struct prof_source *prof_sources_add(enum prof_track_kind kind, const char *name
     else
         source = make_source();
     if (source) {
-        start_source(source, kind, kind == PROF_TRACK_SHARED ? "" : name, ticks);
+        start_source(source, kind, os_id, kind == PROF_TRACK_SHARED ? "" : name, ticks);
         source->next = sources.listed;
         sources.listed = source;
     }

@@ -26,7 +26,7 @@ struct prof_drain_state {
 struct prof_source {
     /* Set before the thread is listed. */
     uint32_t id;
-    uint64_t os_id;
+    uint64_t os_id;            /* of the thread that writes it; else 0 */
     struct prof_chunk *own[2]; /* two, so that a quiet thread never has to borrow */
 
     /* Under the list's lock. */
@@ -52,8 +52,10 @@ struct prof_source {
     uint64_t levels[PROF_DEPTH_LIMIT]; /* the writer's */
 };
 
-/* Lists a source that starts in `own[0]`. `name` may be NULL. NULL if there is no memory. */
-struct prof_source *prof_sources_add(enum prof_track_kind kind, const char *name, uint64_t ticks);
+/* Lists a source that starts in `own[0]`. `os_id` is that of the thread which it is about, or 0,
+ * and `name` may be NULL. NULL if there is no memory. */
+struct prof_source *prof_sources_add(enum prof_track_kind kind, uint64_t os_id, const char *name,
+                                     uint64_t ticks);
 
 /* With `own`, the name is the program's choice, and the system's no longer replaces it. */
 void prof_source_rename(struct prof_source *source, const char *name, bool own);

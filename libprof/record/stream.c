@@ -43,7 +43,7 @@ bool prof_streams_are_dropping(void)
 
 static bool drops(const struct prof_stream *stream)
 {
-    return is_dropping && stream->kind != PROF_TRACK_SHARED;
+    return is_dropping && stream->kind != PROF_TRACK_SHARED && stream->kind != PROF_TRACK_CAUSES;
 }
 
 static uint32_t depth_limit_for(const struct prof_stream *stream)
@@ -68,22 +68,29 @@ static void write_to(struct prof_stream *stream, struct prof_chunk *chunk)
     stream->at = chunk->records;
 }
 
+void prof_stream_attach(struct prof_stream *stream, struct prof_source *source)
+{
+    for (uint32_t level = 0; level < stream->depth && level < PROF_DEPTH_LIMIT; level++)
+        source->levels[level] = stream->levels[level];
+    stream->levels = source->levels;
+    /* Threads that do the same work must not have the same tokens. */
+    stream->serial = source->id * 0x9e3779b1U;
+    stream->source = source;
+    write_to(stream, source->own[0]);
+}
+
 bool prof_stream_start(struct prof_stream *stream)
 {
     if (prof_process_is_torn())
         return false;
     struct prof_inside inside = prof_inside_enter();
-    if (stream->kind != PROF_TRACK_QUEUE)
+    if (!prof_track_kind_is_late(stream->kind))
         stream->ticks = prof_ticks();
-    struct prof_source *source = prof_sources_add(stream->kind, stream->name, stream->ticks);
+    struct prof_source *source =
+        prof_sources_add(stream->kind, stream->kind == PROF_TRACK_THREAD ? prof_thread_os_id() : 0,
+                         stream->name, stream->ticks);
     if (source) {
-        for (uint32_t level = 0; level < stream->depth && level < PROF_DEPTH_LIMIT; level++)
-            source->levels[level] = stream->levels[level];
-        stream->levels = source->levels;
-        /* Threads that do the same work must not have the same tokens. */
-        stream->serial = source->id * 0x9e3779b1U;
-        stream->source = source;
-        write_to(stream, source->own[0]);
+        prof_stream_attach(stream, source);
         prof_thread_exit_arm();
     }
     /* So that its context switches are followed from the start. */
@@ -111,7 +118,9 @@ static struct prof_chunk *wait_for_chunk(const struct prof_stream *stream)
     struct prof_inside inside = prof_inside_enter();
     struct prof_chunk *chunk;
     do {
-        if (!prof_pool_top_up())
+        if (stream->kind == PROF_TRACK_CAUSES)
+            request(PROF_REQUEST_ROOM, stream->source);
+        else if (!prof_pool_top_up())
             request(PROF_REQUEST_DRAIN, stream->source);
         chunk = take_chunk(stream);
     } while (!chunk);
@@ -144,8 +153,8 @@ static bool change_chunk(struct prof_stream *stream)
     } else if (!drops(stream)) {
         uint64_t stalled_at = prof_ticks();
         move_to(stream, wait_for_chunk(stream));
-        /* A queue's track is in the past, and it was not the device that waited. */
-        if (stream->kind != PROF_TRACK_QUEUE)
+        /* Such a track is in the past, and what it is about did not wait. */
+        if (!prof_track_kind_is_late(stream->kind))
             put_own_block(stream, PROF_DESCRIPTOR_STALL, stalled_at);
     }
     return chunk || !drops(stream);

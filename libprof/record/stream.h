@@ -18,6 +18,7 @@ enum {
 enum prof_request {
     PROF_REQUEST_WAKE,   /* there is work; never waits */
     PROF_REQUEST_DRAIN,  /* drain some of this source, here and now */
+    PROF_REQUEST_ROOM,   /* the sampler's thread, which cannot use our files, needs a chunk */
     PROF_REQUEST_SWEEP,  /* drain every source, here and now */
     PROF_REQUEST_RESUME, /* a forked child has reached its first site */
 };
@@ -35,6 +36,15 @@ bool prof_streams_are_dropping(void);
 
 /* Gives the stream a source, and so room for levels. False if there is no memory. */
 bool prof_stream_start(struct prof_stream *stream);
+
+/* The same with a source that has just been added. */
+void prof_stream_attach(struct prof_stream *stream, struct prof_source *source);
+
+/* For a stream that counts in nanoseconds: a time that runs backward is moved up to the last. */
+static inline uint64_t prof_stream_clamp_ns(const struct prof_stream *stream, int64_t time_ns)
+{
+    return time_ns > (int64_t)stream->ticks ? (uint64_t)time_ns : stream->ticks;
+}
 
 /* The depth of the scope that has that token, or 0 if it is not open here. */
 static inline uint32_t prof_stream_find_scope(const struct prof_stream *stream, uint32_t token)

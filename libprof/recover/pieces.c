@@ -43,7 +43,7 @@ static bool is_in_use(const union start *start, struct prof_found_piece *piece)
         return start->segment.begin_ns > 0 && start->segment.begin_ns < PROF_TIME_LIMIT_NS;
     case PROF_PIECE_TRACK:
         piece->track = start->track.id;
-        return piece->track && start->track.kind <= PROF_TRACK_SHARED;
+        return piece->track && start->track.kind < PROF_TRACK_KINDS;
     default:
         return piece->kind == PROF_PIECE_DESCRIPTORS;
     }

@@ -95,7 +95,7 @@ static void add_track(struct prof_recovery *recovery, const struct prof_found_pi
     if (reader->writer.track.ended)
         return;
     reader->writer.track.id = found->track;
-    reader->writer.track.kind = (enum prof_track_kind)(track.kind % (PROF_TRACK_SHARED + 1));
+    reader->writer.track.kind = (enum prof_track_kind)(track.kind % PROF_TRACK_KINDS);
     reader->writer.track.os_id = track.os_id;
     reader->writer.track.name = track.name;
 
@@ -139,8 +139,9 @@ void prof_recovery_add_tail(struct prof_recovery *recovery)
         add_track(recovery, piece);
 
     for (enum prof_loss_cause cause = 0; cause < PROF_LOSS_CAUSES; cause++) {
-        if (head->losses[cause] > 0) {
-            prof_loss_pack(recovery->packer, (struct prof_loss){cause, head->losses[cause]});
+        struct prof_loss loss = {cause, *prof_head_get_losses(head, cause)};
+        if (loss.count > 0) {
+            prof_loss_pack(recovery->packer, loss);
             prof_recovery_add(recovery, recovery->packer->packet);
         }
     }

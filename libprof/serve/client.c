@@ -67,6 +67,8 @@ static void obey(struct prof_client *client, struct prof_command command)
     struct prof_entry *entry = prof_descriptors_find(command.descriptor);
     if (command.verb == PROF_COMMAND_RECORD || command.verb == PROF_COMMAND_PAUSE)
         client->wants_recording = command.verb == PROF_COMMAND_RECORD;
+    else if (command.verb == PROF_COMMAND_CAUSES)
+        prof_collector_choose_causes(&client->consumer, command.descriptor);
     else if (entry && command.verb == PROF_COMMAND_SITE_STATUS)
         prof_entry_set_status(entry, command.status);
     else if (entry)

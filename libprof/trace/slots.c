@@ -14,6 +14,7 @@ enum {
 
 enum {
     BATCH = 8,
+    LEAVING_WORDS = 64, /* that the hook of a return has on the stack, at most */
     LONGEST_SEARCH = 1024,
     MOST_PASSED_KEPT = PROF_TRACE_SLOTS / 4,
 };
@@ -100,4 +101,24 @@ struct prof_trace_slot *prof_trace_slots_take(void)
         }
     }
     return taken;
+}
+
+/* For libprof-causes, whose unwind.h describes it. While a call returns, the stack has its slot's
+ * number in place of its stub. */
+__attribute__((visibility("default"))) bool prof_trace_mend_stack(uint64_t *words, size_t n_words,
+                                                                  uint64_t address);
+
+bool prof_trace_mend_stack(uint64_t *words, size_t n_words, uint64_t address)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < n_words; i++, address += sizeof *words) {
+        const struct prof_trace_slot *slot = i < LEAVING_WORDS && words[i] < PROF_TRACE_SLOTS
+                                                 ? &prof_trace_slots[words[i]]
+                                                 : prof_trace_slot_at(words[i]);
+        if (slot && (uintptr_t)slot->place == address && slot->caller) {
+            words[i] = slot->caller;
+            has_any = true;
+        }
+    }
+    return has_any;
 }

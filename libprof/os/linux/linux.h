@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 /* Moves a new descriptor above the standard three, where a program that has closed those would
@@ -20,6 +21,14 @@ void prof_file_take_permissions(const struct prof_file *file, const char *model)
  * off the list. */
 bool prof_ticks_are_listed(const char *sources);
 
+/* Loads a library from beside the caller's own, or else from wherever the loader finds it. Returns
+ * its handle, or NULL. */
+void *prof_library_load(const char *library);
+
+/* What to add to the times of perf events, which are not moved as a time namespace's clock is.
+ * False if it is not known. */
+bool prof_perf_find_clock_offset(int64_t *offset_ns);
+
 /* The rest is for the fields of a stat file under /proc. */
 
 enum {
@@ -29,6 +38,8 @@ enum {
 enum prof_stat_field {
     PROF_STAT_STATE = 3,
     PROF_STAT_FLAGS = 9,
+    PROF_STAT_MINOR_FAULTS = 10,
+    PROF_STAT_MAJOR_FAULTS = 12,
     PROF_STAT_THREADS = 20,
     PROF_STAT_START = 22,
     PROF_STAT_CORE = 39,

@@ -23,11 +23,9 @@ static size_t mapped_bytes(void)
     return (size_t)sysconf(_SC_PAGESIZE) + RING_BYTES;
 }
 
-/* The kernel's records are not moved as a time namespace's clock is. The file gives the offset for
- * our children, which is our own unless we have asked for a new namespace. False if it is not
- * known.
- */
-static bool find_clock_offset(int64_t *offset_ns)
+/* The file gives the offset for our children, which is our own unless we have asked for a new
+ * namespace. */
+bool prof_perf_find_clock_offset(int64_t *offset_ns)
 {
     char own[64] = "", children[64] = "", offsets[128];
     *offset_ns = 0;
@@ -71,7 +69,7 @@ int prof_switch_ring_open(struct prof_switch_ring *ring, uint64_t os_id, struct 
         .use_clockid = 1,
         .clockid = CLOCK_MONOTONIC,
     };
-    if (!find_clock_offset(&ring->clock_offset_ns))
+    if (!prof_perf_find_clock_offset(&ring->clock_offset_ns))
         return -ENOTSUP;
     int fd =
         (int)syscall(SYS_perf_event_open, &attributes, (pid_t)os_id, -1, -1, PERF_FLAG_FD_CLOEXEC);

@@ -51,7 +51,12 @@ bool prof_semaphore_try_take(struct prof_semaphore *semaphore)
 
 bool prof_semaphore_take_within(struct prof_semaphore *semaphore, int timeout_ms)
 {
-    int64_t until_ns = prof_monotonic_ns() + (int64_t)timeout_ms * 1000000;
+    return prof_semaphore_take_until(semaphore,
+                                     prof_monotonic_ns() + (int64_t)timeout_ms * 1000000);
+}
+
+bool prof_semaphore_take_until(struct prof_semaphore *semaphore, int64_t until_ns)
+{
     struct timespec until = {.tv_sec = until_ns / 1000000000, .tv_nsec = until_ns % 1000000000};
     return sem_clockwait(&semaphore->semaphore, CLOCK_MONOTONIC, &until) == 0;
 }

@@ -17,3 +17,9 @@ void prof_library_stay_loaded(void)
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
                        &inside, &(HMODULE){0});
 }
+
+const void *prof_library_find_data(const char *library __attribute__((unused)),
+                                   const char *name __attribute__((unused)))
+{
+    return NULL;
+}

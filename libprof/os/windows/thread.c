@@ -103,6 +103,12 @@ bool prof_semaphore_take_within(struct prof_semaphore *semaphore, int timeout_ms
     return try_take(&semaphore->semaphore);
 }
 
+bool prof_semaphore_take_until(struct prof_semaphore *semaphore, int64_t until_ns)
+{
+    int64_t left_ns = until_ns - prof_monotonic_ns();
+    return prof_semaphore_take_within(semaphore, left_ns > 0 ? (int)(left_ns / 1000000) + 1 : 0);
+}
+
 static DWORD WINAPI run_worker(void *data)
 {
     struct prof_thread *thread = data;

@@ -1,0 +1,33 @@
+/* Turns a copy of a thread's stack into addresses.
+ *
+ * It is our own, since libunwind and libdw each take a third of a microsecond for a frame. At 1 kHz
+ * that alone is all that samples may cost beside the kernel's timer. Both also use the heap. */
+#pragma once
+
+#include "causes/frame.h"
+#include "format/causes.h"
+
+/* As a capture has it. */
+struct prof_stack {
+    uint32_t n;
+    uint64_t entries[PROF_STACK_MOST_FRAMES + 1];
+};
+
+enum prof_unwound {
+    PROF_UNWOUND_WHOLE,
+    PROF_UNWOUND_CUT,
+    PROF_UNWOUND_TO_TRACER, /* it is cut at a traced call */
+};
+
+/* Before the first, on any thread. */
+void prof_unwind_init(void);
+
+/* With `is_after_call`, the program counter is behind the instruction that the thread is in. */
+enum prof_unwound prof_unwind(struct prof_frame *frame, bool is_after_call,
+                              struct prof_stack *stack);
+
+/* The tracer keeps a traced call's return address off the stack, and only until the call returns.
+ * This puts those back into a copy of the stack of a thread that has not moved on, and says whether
+ * there were any. NULL unless the program has the tracer. */
+__attribute__((weak, visibility("default"))) bool
+prof_trace_mend_stack(uint64_t *words, size_t n_words, uint64_t address);

@@ -1,0 +1,338 @@
+#include "collect/causes.h"
+
+#include "collect/switches.h"
+#include "collect/workers.h"
+#include "os/library.h"
+#include "os/sanitizers.h"
+#include "record/causes_tracks.h"
+#include "record/descriptors.h"
+#include "record/local.h"
+#include "record/losses.h"
+#include "record/pool.h"
+
+#include <errno.h>
+
+enum {
+    RESTING_PERIOD_MS = 500,
+    /* A wrapper that has come and gone by the first of these leaves nothing. */
+    FIRST_LOOK_MS = 3,
+    LONGEST_LOOK_MS = 100,
+    FLUSH_PATIENCE_MS = 200,
+};
+
+/* A forked child keeps these. Release and acquire: whoever sees causes allowed sees the sampler. */
+static const struct prof_sampler *sampler;
+static _Atomic unsigned allowed;
+static struct prof_unmarked_calls unmarked;
+
+/* The atomics are relaxed unless they say otherwise: a semaphore follows each change. */
+static struct {
+    struct prof_mutex lock;
+    bool has_worker; /* under the lock */
+    struct prof_semaphore worker_wake, sampler_wake, job_done, flush_done;
+    _Atomic unsigned asked;
+    _Atomic int64_t awaits_use_since_ns; /* or 0 */
+
+    /* The worker's. */
+    struct prof_thread thread;
+    _Atomic unsigned running; /* what that thread records, or 0 if there is none */
+    enum prof_switches_lack lack;
+
+    /* Between the two threads. */
+    void (*_Atomic job)(void *data);
+    void *job_data;
+    _Atomic bool is_stopping, has_stopped;
+    _Atomic uint64_t flushes_asked, flushes_done;
+} causes;
+
+static unsigned find_wanted(void)
+{
+    return atomic_load_explicit(&causes.asked, memory_order_relaxed) &
+           atomic_load_explicit(&allowed, memory_order_acquire);
+}
+
+/* The sampler's thread. */
+
+static void run_on_worker(void (*job)(void *data), void *data)
+{
+    causes.job_data = data;
+    /* Release: the job's data. Read by serve(). */
+    atomic_store_explicit(&causes.job, job, memory_order_release);
+    prof_semaphore_post(&causes.worker_wake);
+    prof_semaphore_take(&causes.job_done);
+}
+
+static void sample(void *unused __attribute__((unused)))
+{
+    prof_sanitizer_look_away();
+    prof_local_set_busy(PROF_BUSY_INSIDE);
+    sampler->start(atomic_load_explicit(&causes.running, memory_order_relaxed), causes.lack);
+    while (!atomic_load_explicit(&causes.is_stopping, memory_order_relaxed)) {
+        uint64_t n_asked = atomic_load_explicit(&causes.flushes_asked, memory_order_relaxed);
+        bool flushes = n_asked != atomic_load_explicit(&causes.flushes_done, memory_order_relaxed);
+        int64_t due_ns = sampler->step(flushes);
+        if (flushes) {
+            /* Release: the records are in their chunks. Read by prof_causes_flush(). */
+            atomic_store_explicit(&causes.flushes_done, n_asked, memory_order_release);
+            prof_semaphore_post(&causes.flush_done);
+        }
+        prof_semaphore_take_until(&causes.sampler_wake, due_ns);
+    }
+    if (find_wanted())
+        sampler->step(true);
+    sampler->stop();
+    atomic_store_explicit(&causes.has_stopped, true, memory_order_relaxed);
+    prof_semaphore_post(&causes.worker_wake);
+    prof_sanitizer_look_back();
+}
+
+struct new_site {
+    const struct prof_descriptor *descriptor;
+    uint32_t id;
+};
+
+static void intern_site(void *data)
+{
+    struct new_site *site = data;
+    const struct prof_descriptor *wanted = site->descriptor;
+    struct prof_entry *entry = prof_descriptors_intern(&(struct prof_declaration){
+        .name = {wanted->name, PROF_TERMINATED},
+        .function = {wanted->function, PROF_TERMINATED},
+        .file = {wanted->file, PROF_TERMINATED},
+        .line = wanted->line,
+        .color = wanted->color,
+        .kind = (enum prof_kind)wanted->kind,
+        .status = PROF_ON,
+    });
+    if (entry && wanted->schema)
+        prof_entry_set_schema(entry, wanted->schema);
+    site->id = entry ? entry->descriptor.id : 0;
+}
+
+static uint32_t add_site(const struct prof_descriptor *descriptor)
+{
+    struct new_site site = {descriptor, 0};
+    run_on_worker(intern_site, &site);
+    return site.id;
+}
+
+struct new_track {
+    uint64_t os_id;
+    const char *name;
+    int64_t time_ns;
+    struct prof_causes_track *track;
+};
+
+static void make_track(void *data)
+{
+    struct new_track *wanted = data;
+    wanted->track = prof_causes_track_new(wanted->os_id, wanted->name, wanted->time_ns);
+}
+
+static struct prof_causes_track *begin_track(uint64_t os_id, const char *name, int64_t time_ns)
+{
+    struct new_track wanted = {os_id, name, time_ns, NULL};
+    run_on_worker(make_track, &wanted);
+    return wanted.track;
+}
+
+static void free_track(void *track)
+{
+    prof_causes_track_free(track);
+}
+
+static void end_track(struct prof_causes_track *track)
+{
+    run_on_worker(free_track, track);
+}
+
+static void make_room(void *source)
+{
+    if (!prof_pool_top_up())
+        prof_streams_request(PROF_REQUEST_DRAIN, source);
+}
+
+void prof_causes_make_room(struct prof_source *source)
+{
+    run_on_worker(make_room, source);
+}
+
+static bool is_own_thread(uint64_t os_id)
+{
+    return os_id == prof_thread_os_id() || prof_workers_have_thread(os_id);
+}
+
+static void lose(uint64_t count)
+{
+    prof_loss_count(PROF_LOSS_CAUSE_RECORDS, count);
+}
+
+/* The worker. */
+
+static void serve(int timeout_ms)
+{
+    prof_semaphore_take_within(&causes.worker_wake, timeout_ms);
+    /* Acquire: the job's data. Written by run_on_worker(). */
+    void (*job)(void *data) = atomic_exchange_explicit(&causes.job, NULL, memory_order_acquire);
+    if (job) {
+        job(causes.job_data);
+        prof_semaphore_post(&causes.job_done);
+    }
+}
+
+static void begin_sampling(unsigned wanted)
+{
+    causes.lack = prof_switches_find_objection();
+    atomic_store_explicit(&causes.is_stopping, false, memory_order_relaxed);
+    atomic_store_explicit(&causes.has_stopped, false, memory_order_relaxed);
+    atomic_store_explicit(&causes.running, wanted, memory_order_relaxed);
+    if (prof_thread_start(&causes.thread, "prof-sampler", sample, NULL) != 0)
+        atomic_store_explicit(&causes.running, 0, memory_order_relaxed);
+}
+
+/* The sampler's thread is never the process's last, since exit() needs the program's files. */
+static void end_sampling(void)
+{
+    if (!atomic_load_explicit(&causes.running, memory_order_relaxed))
+        return;
+    atomic_store_explicit(&causes.is_stopping, true, memory_order_relaxed);
+    prof_semaphore_post(&causes.sampler_wake);
+    while (!atomic_load_explicit(&causes.has_stopped, memory_order_relaxed))
+        serve(RESTING_PERIOD_MS);
+    prof_thread_join(&causes.thread);
+    atomic_store_explicit(&causes.running, 0, memory_order_relaxed);
+}
+
+/* Returns how long to wait before the next look. */
+static int look_for_use(void)
+{
+    int64_t since_ns = atomic_load_explicit(&causes.awaits_use_since_ns, memory_order_relaxed);
+    if (!since_ns)
+        return RESTING_PERIOD_MS;
+    int64_t age_ms = (prof_monotonic_ns() - since_ns) / 1000000;
+    if (age_ms >= FIRST_LOOK_MS && sampler->is_worth_recording() && unmarked.begin())
+        atomic_store_explicit(&causes.awaits_use_since_ns, 0, memory_order_relaxed);
+    return age_ms / 8 < LONGEST_LOOK_MS ? FIRST_LOOK_MS + (int)(age_ms / 8) : LONGEST_LOOK_MS;
+}
+
+static bool step(void)
+{
+    int timeout_ms = look_for_use();
+    unsigned wanted = find_wanted();
+    if (wanted != atomic_load_explicit(&causes.running, memory_order_relaxed)) {
+        end_sampling();
+        if ((wanted = find_wanted()))
+            begin_sampling(wanted);
+    }
+    serve(timeout_ms);
+    return true;
+}
+
+static void wake(void)
+{
+    prof_semaphore_post(&causes.worker_wake);
+}
+
+static struct prof_worker worker = {
+    .name = "prof-causes", .step = step, .wake = wake, .finish = end_sampling};
+
+/* Any thread. */
+
+static void rouse_worker(bool is_needed)
+{
+    prof_mutex_lock(&causes.lock);
+    if (causes.has_worker) {
+        wake();
+    } else if (is_needed) {
+        prof_semaphore_init(&causes.worker_wake, 0);
+        prof_semaphore_init(&causes.sampler_wake, 0);
+        prof_semaphore_init(&causes.job_done, 0);
+        prof_semaphore_init(&causes.flush_done, 0);
+        causes.has_worker = prof_worker_start(&worker) == 0;
+    }
+    prof_mutex_unlock(&causes.lock);
+}
+
+/* Returns whether it has loaded us into a program with no marks. */
+static bool take_up(const struct prof_sampler *found)
+{
+    static struct prof_sampler_host host = {
+        .run = run_on_worker,
+        .is_own_thread = is_own_thread,
+        .add_site = add_site,
+        .begin_track = begin_track,
+        .rename_track = prof_causes_track_rename,
+        .end_track = end_track,
+        .put_record = prof_causes_track_put_record,
+        .put_state = prof_causes_track_put_state,
+        .set_lack = prof_switches_set_sampler_lack,
+        .lose = lose,
+    };
+    host.follow_fork = unmarked.follow_fork;
+    host.leave_alone = unmarked.leave_alone;
+    enum prof_connection connection = found ? found->connect(&host) : PROF_CONNECTION_REFUSED;
+    sampler = connection == PROF_CONNECTION_REFUSED ? NULL : found;
+    return connection == PROF_CONNECTION_UNMARKED;
+}
+
+bool prof_causes_init(const struct prof_unmarked_calls *calls)
+{
+    unmarked = *calls;
+    bool is_unmarked = take_up(prof_library_find_data(NULL, PROF_SAMPLER_SYMBOL_NAME));
+    atomic_store_explicit(&allowed, sampler ? PROF_CAUSES_ALL : 0, memory_order_release);
+    return is_unmarked;
+}
+
+int prof_causes_allow(enum prof_cause_set wanted)
+{
+    if (wanted && !sampler)
+        take_up(prof_library_find_data(PROF_SAMPLER_LIBRARY, PROF_SAMPLER_SYMBOL_NAME));
+    if (wanted && !sampler)
+        return -ENOTSUP;
+    atomic_store_explicit(&allowed, wanted, memory_order_release);
+    rouse_worker(find_wanted());
+    return 0;
+}
+
+void prof_causes_await_use(void)
+{
+    atomic_store_explicit(&causes.awaits_use_since_ns, prof_monotonic_ns(), memory_order_relaxed);
+    rouse_worker(atomic_load_explicit(&allowed, memory_order_acquire));
+}
+
+void prof_causes_ask(enum prof_cause_set asked)
+{
+    atomic_store_explicit(&causes.asked, asked, memory_order_relaxed);
+    rouse_worker(find_wanted());
+}
+
+bool prof_causes_are_on(void)
+{
+    return find_wanted();
+}
+
+void prof_causes_flush(void)
+{
+    if (!atomic_load_explicit(&causes.running, memory_order_relaxed))
+        return;
+    uint64_t number = 1 + atomic_fetch_add_explicit(&causes.flushes_asked, 1, memory_order_relaxed);
+    prof_semaphore_post(&causes.sampler_wake);
+    /* Acquire: the records are in their chunks. Written by sample(). */
+    for (int waited_ms = 0;
+         waited_ms < FLUSH_PATIENCE_MS &&
+         atomic_load_explicit(&causes.flushes_done, memory_order_acquire) < number &&
+         !atomic_load_explicit(&causes.has_stopped, memory_order_relaxed);)
+        waited_ms += !prof_semaphore_take_within(&causes.flush_done, 1);
+}
+
+void prof_causes_stop(void)
+{
+    prof_worker_stop(&worker);
+}
+
+void prof_causes_forget(void)
+{
+    memset(&causes, 0, sizeof causes);
+    if (sampler)
+        sampler->forget();
+}

@@ -1,0 +1,41 @@
+/* Runs the sampler of libprof-causes while anybody asks for what the program allows.
+ *
+ * The sampler's thread has a table of files of its own, so that the program can never meet its
+ * descriptors, nor it the program's. A worker starts and ends that thread, and does for it whatever
+ * takes the library's files. */
+#pragma once
+
+#include "record/sampler.h"
+#include "record/stream.h"
+
+/* What only a program with no marks needs of the library as a whole. */
+struct prof_unmarked_calls {
+    bool (*begin)(void); /* starts recording; false if it must be tried again */
+    void (*follow_fork)(void);
+    void (*leave_alone)(bool is_alone);
+};
+
+/* As the library is loaded: takes up a sampler that is preloaded or linked, which allows all
+ * causes. Returns whether that has loaded us into a program with no marks. */
+bool prof_causes_init(const struct prof_unmarked_calls *calls);
+
+/* Loads the sampler if need be. Returns 0, or -ENOTSUP if there is none. One caller at a time. */
+int prof_causes_allow(enum prof_cause_set causes);
+
+/* For a program with no marks: has recording begun once it is worth it. */
+void prof_causes_await_use(void);
+
+/* What the collector's consumers want. */
+void prof_causes_ask(enum prof_cause_set causes);
+
+/* Whether the sampler says when threads run, in place of collect/switches.h. */
+bool prof_causes_are_on(void);
+
+/* Has all that the sampler knows put into its tracks. It waits for a moment at most. */
+void prof_causes_flush(void);
+
+/* For PROF_REQUEST_ROOM. */
+void prof_causes_make_room(struct prof_source *source);
+
+void prof_causes_stop(void);
+void prof_causes_forget(void);

@@ -1,0 +1,9 @@
+/* Writes general records, whose layout is in chunk.h. */
+#pragma once
+
+#include "record/stream.h"
+
+/* Writes the record's bytes, and fills in the words that go behind it. False if it is to be
+ * dropped. */
+bool prof_general_put_fields(struct prof_stream *stream, const struct prof_general *general,
+                             const struct prof_field *fields, uint64_t words[PROF_GENERAL_WORDS]);

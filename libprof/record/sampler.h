@@ -1,0 +1,67 @@
+/* How libprof and libprof-causes call each other. Neither links the other, so the sampler serves
+ * whichever copy of libprof the program has, a static one too. */
+#pragma once
+
+#include "format/causes.h"
+#include "format/run.h"
+
+#define PROF_SAMPLER_LIBRARY "libprof-causes.so"
+/* It changes with the structs below, so that no other release's library is taken for ours. */
+#define PROF_SAMPLER_SYMBOL prof_sampler_1
+#define PROF_SAMPLER_SYMBOL_NAME "prof_sampler_1"
+
+/* Every copy of libprof has an ELF note of this name, by which a static one is found. */
+#define PROF_NOTE_NAME "libprof"
+
+/* What has been seen of one thread from outside. */
+struct prof_causes_track;
+
+/* What libprof does for the sampler. All but the last two are for the sampler's thread. Times are
+ * monotonic nanoseconds, and a track's records come in their order. */
+struct prof_sampler_host {
+    /* The sampler's thread has files of its own. This runs a job on one that has the program's. */
+    void (*run)(void (*job)(void *data), void *data);
+    bool (*is_own_thread)(uint64_t os_id);
+
+    /* Returns its id, or 0 if there is no memory. The same texts give the same id. */
+    uint32_t (*add_site)(const struct prof_descriptor *descriptor);
+
+    /* NULL if there is no memory. */
+    struct prof_causes_track *(*begin_track)(uint64_t os_id, const char *name, int64_t time_ns);
+    void (*rename_track)(struct prof_causes_track *track, const char *name);
+    void (*end_track)(struct prof_causes_track *track);
+    void (*put_record)(struct prof_causes_track *track, const struct prof_general *general,
+                       const struct prof_field *fields);
+    void (*put_state)(struct prof_causes_track *track, const struct prof_interval *state);
+
+    /* Why there are no perf events, and how many of their records, or ticks, had no room. */
+    void (*set_lack)(enum prof_switches_lack lack);
+    void (*lose)(uint64_t count);
+
+    /* For a program with no marks, on its own threads. Between `true` and `false`, the library has
+     * no thread. */
+    void (*follow_fork)(void);
+    void (*leave_alone)(bool is_alone);
+};
+
+enum prof_connection {
+    PROF_CONNECTION_REFUSED, /* it serves another copy */
+    PROF_CONNECTION_MARKED,
+    PROF_CONNECTION_UNMARKED, /* it is loading this copy, into a program that has none */
+};
+
+struct prof_sampler {
+    enum prof_connection (*connect)(const struct prof_sampler_host *host);
+
+    /* Whether such a program is more than a wrapper that waits. */
+    bool (*is_worth_recording)(void);
+
+    /* These three are for a thread that does nothing else. A `lack` forbids perf events. A step
+     * returns when the next is due, and with `flushes` also records what is still going on. */
+    void (*start)(enum prof_cause_set causes, enum prof_switches_lack lack);
+    int64_t (*step)(bool flushes);
+    void (*stop)(void);
+
+    /* In a forked child. */
+    void (*forget)(void);
+};
