@@ -131,6 +131,9 @@ if has_gui
   endforeach
 endif
 
+if has_causes
+  subdir('causes')
+endif
 if has_gpu
   subdir('gpu')
 endif

@@ -121,6 +121,7 @@ bool prof_budgets_take_overrun(struct prof_overrun *overrun)
     bool has_overrun = budgets.has_overrun;
     budgets.has_overrun = false;
     *overrun = budgets.overrun;
+    overrun->budget_ns = budgets.budget_ns;
     /* Whole numbers, since the program's locale would choose the decimal mark. */
     long long took_us = (overrun->end_ns - overrun->begin_ns) / 1000,
               budget_us = budgets.budget_ns / 1000;

@@ -29,6 +29,7 @@ struct prof_overrun {
     int64_t begin_ns, end_ns;
     bool is_open;      /* a hang, which has lasted until `end_ns` */
     bool ends_awaited; /* the hang that prof_budgets_await() was given */
+    int64_t budget_ns;
     char reason[PROF_REASON_SIZE];
 };
 

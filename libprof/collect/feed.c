@@ -26,7 +26,7 @@ struct prof_feed {
     bool is_live, has_preamble, has_info, is_closing;
     bool has_moved; /* in the journal, since it last said where it is */
     int error;
-    const char *reason;
+    const struct prof_overrun *reason; /* or NULL */
 
     int64_t begin_ns, pause_ns; /* of the present stretch */
     int64_t marked_ns;          /* the last mark sent in it, or 0 */
@@ -78,7 +78,8 @@ void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *f
     begin(feed, time_ns);
 }
 
-int64_t prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const char *reason)
+int64_t prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns,
+                                  const struct prof_overrun *reason)
 {
     /* Relaxed: a clear that races with us may as well have come afterwards. */
     int64_t kept_from_ns =

@@ -7,6 +7,7 @@
  * A feed belongs to one thread. */
 #pragma once
 
+#include "collect/budgets.h"
 #include "collect/journal.h"
 
 struct prof_feed;
@@ -22,7 +23,8 @@ void prof_feed_begin(struct prof_feed *feed, const struct prof_journal_cursor *f
 
 /* The same, from the flight recorder's window, or from `time_ns` if that is later. The `reason` is
  * lent until the feed is freed. Returns the capture's beginning. */
-int64_t prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns, const char *reason);
+int64_t prof_feed_begin_in_window(struct prof_feed *feed, int64_t time_ns,
+                                  const struct prof_overrun *reason);
 
 /* Goes no further than the journal's present end. */
 void prof_feed_pause(struct prof_feed *feed, int64_t time_ns);

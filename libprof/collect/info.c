@@ -37,7 +37,8 @@ int prof_own_info_store(void)
     return 0;
 }
 
-size_t prof_own_info_pack(struct prof_packer *packer, int64_t begin_ns, const char *reason)
+size_t prof_own_info_pack(struct prof_packer *packer, int64_t begin_ns,
+                          const struct prof_overrun *overrun)
 {
     /* A save may come before anything has been recorded. */
     struct prof_info info = {.process_id = prof_process_id(), .facts = {prof_process_name()}};
@@ -46,6 +47,10 @@ size_t prof_own_info_pack(struct prof_packer *packer, int64_t begin_ns, const ch
         prof_head_read_info(head, &info);
     info.begin_ns = begin_ns;
     info.wall_time_ns = prof_wall_time_ns() - (prof_monotonic_ns() - begin_ns);
-    info.facts[PROF_FACT_REASON] = reason;
+    info.facts[PROF_FACT_REASON] = overrun ? overrun->reason : "";
+    if (overrun)
+        info.overrun = (struct prof_overrun_note){
+            overrun->begin_ns, overrun->end_ns,
+            overrun->descriptor == PROF_DESCRIPTOR_FRAME ? overrun->budget_ns : 0};
     return prof_info_pack(packer, &info);
 }

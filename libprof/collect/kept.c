@@ -160,7 +160,7 @@ static int write_feed(struct prof_feed *feed, const struct prof_file *file)
         if (kept.begin_ns)
             prof_feed_begin(feed, &kept.cursor, kept.begin_ns, PROF_JOURNAL_KEPT_BYTES);
         else
-            prof_feed_begin_in_window(feed, 0, "");
+            prof_feed_begin_in_window(feed, 0, NULL);
         prof_feed_pause(feed, now_ns);
     }
     prof_feed_close(feed, 0);

@@ -131,7 +131,7 @@ int prof_output_start(const struct prof_file *file, const char *path, struct pro
     memcpy(head->output_path, path, strlen(path) + 1);
     head->output_device = file->device;
     head->output_inode = file->inode;
-    *size = sizeof preamble + prof_own_info_pack(packer, begin_ns, "");
+    *size = sizeof preamble + prof_own_info_pack(packer, begin_ns, NULL);
     int error = prof_file_write(file, 0, preamble, sizeof preamble);
     return error ? error
                  : prof_file_write(file, sizeof preamble, packer->packet, *size - sizeof preamble);

@@ -44,7 +44,7 @@ static struct {
         uint64_t size;
         int64_t until_ns;
         int error;
-        char reason[PROF_REASON_SIZE];
+        struct prof_overrun reason;
     } now;
 
     /* The last that was of a hang. */
@@ -116,16 +116,16 @@ static void finish(void)
 }
 
 /* Returns the capture's beginning, or 0 if there is no memory. It has no file yet. */
-static int64_t begin(int64_t from_ns, int64_t until_ns, const char *reason)
+static int64_t begin(int64_t from_ns, int64_t until_ns, const struct prof_overrun *reason)
 {
     finish();
     snapshots.now.replaces = false;
     snapshots.now.size = 0;
     snapshots.now.until_ns = until_ns;
-    prof_text_copy(snapshots.now.reason, sizeof snapshots.now.reason, reason);
+    snapshots.now.reason = *reason;
     snapshots.now.feed = prof_feed_new(false);
     return snapshots.now.feed
-               ? prof_feed_begin_in_window(snapshots.now.feed, from_ns, snapshots.now.reason)
+               ? prof_feed_begin_in_window(snapshots.now.feed, from_ns, &snapshots.now.reason)
                : 0;
 }
 
@@ -137,7 +137,7 @@ static void begin_for(const struct prof_overrun *overrun)
     if (!overrun->ends_awaited && (overrun->end_ns < snapshots.rest_until_ns || !may_add))
         return;
     int64_t until_ns = overrun->end_ns + options.after_ns;
-    int64_t begin_ns = begin(overrun->begin_ns - options.before_ns, until_ns, overrun->reason);
+    int64_t begin_ns = begin(overrun->begin_ns - options.before_ns, until_ns, overrun);
     snapshots.now.replaces = begin_ns && overrun->ends_awaited &&
                              begin_ns <= snapshots.hang_begin_ns &&
                              prof_replace_begin(&snapshots.now.target, snapshots.hang_path) == 0;
@@ -161,8 +161,9 @@ static void begin_for(const struct prof_overrun *overrun)
 
 static void save_for_signal(void)
 {
+    static const struct prof_overrun reason = {.reason = "a signal asked for it"};
     if (!atomic_exchange_explicit(&snapshots.is_signalled, false, memory_order_relaxed) ||
-        !begin(0, 0, "a signal asked for it"))
+        !begin(0, 0, &reason))
         return;
     snapshots.now.error = create_file(&snapshots.now.target);
     finish();

@@ -18,13 +18,18 @@ uint8_t *prof_info_put(uint8_t *at, const struct prof_info *info)
         at = put_fact(at, info->facts[fact]);
     at = prof_put_varint(at, info->main_thread_id);
     const struct prof_cut_origin *origin = &info->origin;
-    if (!origin->lead_ns && !origin->budget_ns)
+    if (!origin->lead_ns && !origin->budget_ns && !info->overrun.end_ns)
         return info->mapping_id ? put_fact(at, info->mapping_directory) : at;
     at = put_fact(at, info->mapping_id ? info->mapping_directory : "");
     at = prof_put_varint(at, (uint64_t)origin->lead_ns);
     at = prof_put_varint(at, (uint64_t)origin->budget_ns);
     at = prof_put_varint(at, origin->frame_thread_id);
-    return prof_put_varint(at, origin->frames_before);
+    at = prof_put_varint(at, origin->frames_before);
+    if (!info->overrun.end_ns)
+        return at;
+    at = prof_put_varint(at, (uint64_t)info->overrun.begin_ns);
+    at = prof_put_varint(at, (uint64_t)info->overrun.end_ns);
+    return prof_put_varint(at, (uint64_t)info->overrun.frame_budget_ns);
 }
 
 size_t prof_info_pack(struct prof_packer *packer, const struct prof_info *info)
@@ -56,6 +61,12 @@ bool prof_info_read(struct prof_bytes *from, struct prof_info *info)
         info->origin.budget_ns = prof_get_time(from);
         info->origin.frame_thread_id = prof_get_varint(from);
         info->origin.frames_before = prof_get_at_most(from, PROF_TIME_LIMIT_NS);
+    }
+    info->overrun = (struct prof_overrun_note){0};
+    if (prof_bytes_left(from) > 0) {
+        info->overrun.begin_ns = prof_get_time(from);
+        info->overrun.end_ns = prof_get_time(from);
+        info->overrun.frame_budget_ns = prof_get_time(from);
     }
     return !from->failed;
 }

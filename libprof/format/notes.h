@@ -29,6 +29,12 @@ struct prof_cut_origin {
     uint64_t frames_before;   /* the number of the first whole frame, less 1 */
 };
 
+/* What a snapshot was saved for. All zeros for any other capture. */
+struct prof_overrun_note {
+    int64_t begin_ns, end_ns; /* of what went over its budget, as far as it had got */
+    int64_t frame_budget_ns;  /* if that was a frame */
+};
+
 /* The first packet of a capture. */
 struct prof_info {
     int64_t begin_ns;     /* what began before this is outside the capture */
@@ -39,6 +45,7 @@ struct prof_info {
     uint64_t main_thread_id;       /* or 0 if it is the process id */
     const char *mapping_directory; /* where that mapping then was; may be empty, or NULL to write */
     struct prof_cut_origin origin;
+    struct prof_overrun_note overrun;
 };
 
 /* The first writes just the payload. */

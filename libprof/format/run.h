@@ -137,6 +137,8 @@ enum prof_lane {
     PROF_LANE_SERIES,    /* what one track has of one value or counter */
     PROF_LANE_MARKS,     /* general records that take no time */
     PROF_LANE_INTERVALS, /* those that do */
+    PROF_LANE_WAITS,     /* the intervals of a track of causes */
+    PROF_LANE_SAMPLES,   /* its other records whose first field is a duration */
     PROF_LANES,
 };
 

@@ -205,8 +205,14 @@ void prof_run_get_fields(const struct prof_run_contents *contents,
         fields[i] = get_field(&reader, placed->types[i]);
 }
 
-static void take_first_field(struct prof_placed_general *placed, struct prof_field field)
+static void take_first_field(struct prof_placed_general *placed, struct prof_field field,
+                             bool is_of_causes)
 {
+    if (is_of_causes && placed->lane == PROF_LANE_MARKS && field.type == PROF_FIELD_DURATION &&
+        field.number > 0 && field.number <= PROF_MOST_SAMPLE_NS) {
+        placed->lane = PROF_LANE_SAMPLES;
+        placed->sampled_ns = field.number;
+    }
     if (field.type == PROF_FIELD_INTEGER && field.number >= 0 && field.number <= UINT8_MAX)
         placed->rank = (uint8_t)field.number;
     if (placed->general.shape == PROF_SHAPE_INTERVAL && field.number > 0)
@@ -227,6 +233,10 @@ static enum prof_code decode_general(struct prof_bytes *data, struct field_reade
     placed.general.shape = prof_get_enum(&head);
     placed.general.row = (uint16_t)prof_get_at_most(&head, UINT16_MAX);
     placed.types = head.at;
+    bool is_of_causes = contents->track.kind == PROF_TRACK_CAUSES;
+    placed.lane = placed.general.shape != PROF_SHAPE_INTERVAL ? PROF_LANE_MARKS
+                  : is_of_causes                              ? PROF_LANE_WAITS
+                                                              : PROF_LANE_INTERVALS;
     data->failed |= head.failed || prof_bytes_left(&head) > PROF_FIELD_LIMIT ||
                     placed.general.descriptor < PROF_DESCRIPTOR_FIRST_SITE;
     placed.general.n_fields = data->failed ? 0 : (uint8_t)prof_bytes_left(&head);
@@ -235,7 +245,9 @@ static enum prof_code decode_general(struct prof_bytes *data, struct field_reade
     for (uint8_t i = 0; i < placed.general.n_fields; i++) {
         struct prof_field field = get_field(reader, placed.types[i]);
         if (i == 0)
-            take_first_field(&placed, field);
+            take_first_field(&placed, field, is_of_causes);
+        if (field.type == PROF_FIELD_STACK)
+            placed.n_frames = (uint32_t)(field.size_bytes / sizeof(uint64_t));
         if (field.type != PROF_FIELD_TEXT)
             continue;
         data->failed |= field.size_bytes > PROF_TEXT_MAX_BYTES;

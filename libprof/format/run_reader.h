@@ -26,6 +26,9 @@ struct prof_block {
     bool is_issued; /* see prof_run_issue_of() */
 };
 
+/* Over an hour, so that no sum of samples overflows. */
+#define PROF_MOST_SAMPLE_NS ((int64_t)1 << 42)
+
 /* Where in its run a point or a general record is. */
 struct prof_around {
     uint32_t n_blocks; /* that the run had finished by then, in all lanes */
@@ -48,6 +51,9 @@ struct prof_placed_general {
     /* Its first field, if that is an integer from 0 to 255. Of marks that are drawn as one, the
      * highest shows. */
     uint8_t rank;
+    uint8_t lane;       /* an enum prof_lane */
+    uint32_t n_frames;  /* in its stack */
+    int64_t sampled_ns; /* that a sample stands for */
     /* For prof_run_get_fields(). */
     uint32_t interned_offset;
     const uint8_t *types, *numbers;
@@ -72,6 +78,17 @@ struct prof_run_contents {
 void prof_run_get_fields(const struct prof_run_contents *contents,
                          const struct prof_placed_general *placed,
                          struct prof_field fields[PROF_FIELD_LIMIT]);
+
+/* The last of its fields that is a stack, or an empty one. */
+static inline const struct prof_field *prof_general_find_stack(const struct prof_general *general,
+                                                               const struct prof_field *fields)
+{
+    static const struct prof_field none = {PROF_FIELD_STACK, {0}, "", 0};
+    for (const struct prof_field *field = fields + general->n_fields; field > fields; field--)
+        if (field[-1].type == PROF_FIELD_STACK)
+            return field - 1;
+    return &none;
+}
 
 static inline uint32_t prof_run_count_records(const struct prof_run *run)
 {

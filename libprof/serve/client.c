@@ -51,7 +51,7 @@ static int start_following(struct prof_client *client)
      * flight recorder has kept it for just that. */
     prof_drain_all(false);
     if (prof_kept_has_ring() && !client->has_followed)
-        prof_feed_begin_in_window(client->feed, 0, "");
+        prof_feed_begin_in_window(client->feed, 0, NULL);
     else
         prof_feed_begin(client->feed, NULL, prof_timebase_now_ns(), PROF_JOURNAL_LAG_BYTES);
     client->has_followed = true;

@@ -9,10 +9,10 @@
 #include "reader/query/search.h"
 #include "reader/write/splice.h"
 #include "tables/compare/diff.h"
-#include "tables/explain.h"
 #include "tables/list.h"
 #include "tables/listing.h"
 #include "tables/site_details.h"
+#include "tables/why/explain.h"
 
 enum {
     /* Of tracks, series and rows: more would be slower, and reach nothing new. */

@@ -5,10 +5,10 @@
 #include "reader/write/writer.h"
 #include "support/child.h"
 #include "support/testing.h"
-#include "tables/explain.h"
 #include "tables/frames.h"
 #include "tables/tallies.h"
 #include "tables/threads.h"
+#include "tables/why/explain.h"
 
 #include <signal.h>
 
@@ -205,7 +205,7 @@ TEST(a_slow_frame_is_put_down_to_the_gpu_s_block_and_tables_have_its_delay)
     g_autoptr(ProfCapture) capture = make_frames(TRUE, TRUE);
     g_autoptr(ProfReport) why = ask(
         capture, (ProfQuestion){&prof_table_explanation, .scope = {.range = {61 * MS, 91 * MS}}});
-    const ProfCause *first = why->rows->pdata[0];
+    const ProfExcess *first = why->rows->pdata[0];
     assert_string_equal(first->row.name, "pass");
     assert_int_equal(first->part, PROF_PART_GPU);
     assert_int_equal(first->excess_ns, 24 * MS);

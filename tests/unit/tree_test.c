@@ -3,8 +3,8 @@
 
 #include "support/play.h"
 #include "support/story.h"
-#include "tables/explain.h"
 #include "tables/tree.h"
+#include "tables/why/explain.h"
 
 #include <math.h>
 
@@ -290,7 +290,8 @@ static void check_explanation(const Story *story, const Spent *typical, ProfRang
                       typical->ns[cell / PROF_PARTS][cell % PROF_PARTS];
     assert_int_equal(report->rows->len, n_excesses);
     for (guint i = 0; i < report->rows->len; i++) {
-        const ProfCause *cause = report->rows->pdata[i], *before = report->rows->pdata[i - (i > 0)];
+        const ProfExcess *cause = report->rows->pdata[i],
+                         *before = report->rows->pdata[i - (i > 0)];
         guint32 site = cause->row.site ? cause->row.site->id : PROF_DESCRIPTOR_FRAME;
         ProfPart part = cause->part == PROF_PART_BYSTANDING ? PROF_PART_RUNNING : cause->part;
         assert_int_equal(cause->self_ns, own.ns[site][part]);
@@ -331,7 +332,7 @@ static void assert_named_first(Hitch hitch, const char *name, ProfPart part)
     assert_int_equal(frame.number, 7321);
     g_autoptr(ProfReport) report =
         ask(capture, (ProfQuestion){&prof_table_explanation, .scope.range = frame.range});
-    const ProfCause *first = report->rows->pdata[0];
+    const ProfExcess *first = report->rows->pdata[0];
     assert_string_equal(first->row.name, name);
     assert_int_equal(first->part, part);
     assert_in_range(first->excess_ns, PLAY_HITCH_NS * 0.9, PLAY_HITCH_NS * 1.1);

@@ -1,3 +1,4 @@
+#include "cli/causes.h"
 #include "cli/scope.h"
 #include "cli/trace.h"
 
@@ -139,6 +140,12 @@ static gboolean parse_seconds(void)
     return seconds > 0;
 }
 
+static gboolean prepare(ProfConnection *connection)
+{
+    prof_causes_choose_live(connection);
+    return prof_trace_live(connection);
+}
+
 static int run(const ProfCommand *command, char **operands)
 {
     if (!output)
@@ -147,6 +154,8 @@ static int run(const ProfCommand *command, char **operands)
         return prof_say_usage(
             command,
             "--seconds takes a number above 0, which may have one of ns, us, ms or s behind it");
+    if (!prof_check_causes_option(command))
+        return PROF_EXIT_USAGE;
     if (frames < 1)
         return prof_say_usage(command, "--frames takes a number above 0");
     g_autofree char *remains = operands[1] ? NULL : prof_dup_remains_path(operands[0]);
@@ -171,7 +180,7 @@ static int run(const ProfCommand *command, char **operands)
             command,
             "easy_profiler sends nothing until it is stopped, so give --seconds and not --frames");
 
-    if (!prof_live_prepare_each(live, prof_trace_live))
+    if (!prof_live_prepare_each(live, prepare))
         return PROF_EXIT_FAILED;
 
     struct sigaction action = {.sa_handler = on_interruption};
@@ -200,7 +209,7 @@ const ProfCommand prof_capture_command = {
         "that was kept.\n"
         "If that was on another machine, name a copy of its .chunks file in place of the PID.\n"
         "For a program on another machine, set PROF_TOKEN to the same value at both ends.",
-    .options = {options, prof_trace_options, prof_preset_options},
+    .options = {options, prof_causes_options, prof_trace_options, prof_preset_options},
     .fewest_operands = 1,
     .most_operands = G_MAXINT,
     .run = run,

@@ -30,7 +30,7 @@ struct ProfCommand {
 extern const ProfCommand prof_record_command, prof_list_command, prof_capture_command,
     prof_info_command, prof_stats_command, prof_dump_command, prof_query_command,
     prof_render_command, prof_cut_command, prof_merge_command, prof_diff_command,
-    prof_export_command, prof_serve_command;
+    prof_export_command, prof_serve_command, prof_why_command, prof_symbolize_command;
 
 /* A line on standard error, behind "prof: ". */
 void prof_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -61,6 +61,7 @@ char *prof_dup_alternatives(GStrv words);
 /* Opens and indexes a file, with progress and warnings. NULL once the error has been said. */
 ProfCapture *prof_load_aloud(const char *path);
 
-/* Reads a capture that has just been made, and says what it has and lacks. Returns the exit status.
- */
+/* Says what a capture that has just been made has. The second reads it first, and returns the exit
+ * status. */
+void prof_say_contents(ProfCapture *capture);
 int prof_say_written(const char *path);

@@ -219,7 +219,7 @@ static void print_threads(ProfCapture *capture)
                                ? prof_words_duration((double)track->cpu_ns[state])
                                : (ProfWords){"-"};
         lack = lack ? lack : prof_track_explain_switches(track);
-        ProfWords id = track->kind == PROF_TRACK_THREAD
+        ProfWords id = prof_track_is_thread(track)
                            ? prof_words_exact(track->os_id, PROF_STYLE_INTEGER)
                        : track->kind == PROF_TRACK_QUEUE ? (ProfWords){"GPU"}
                                                          : (ProfWords){"fiber"};

@@ -2,9 +2,11 @@
 
 #include "base/words.h"
 #include "cli/broker.h"
+#include "cli/causes.h"
 #include "cli/command.h"
 #include "cli/trace.h"
 #include "reader/open/programs.h"
+#include "reader/write/symbols.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -159,6 +161,19 @@ static void say_beside(const char *output, const GPtrArray *beside, gboolean is_
                  output);
 }
 
+/* The program's files may be gone or rebuilt by the time that anybody looks. */
+static gboolean finish_output(const char *output)
+{
+    g_autoptr(ProfCapture) capture = prof_load_aloud(output);
+    g_autoptr(GError) error = NULL;
+    ProfProgress progress = prof_progress_on_terminal("Adding symbols");
+    if (capture && !prof_capture_append_symbols(capture, &progress, &error))
+        prof_say_error(error);
+    if (capture)
+        prof_say_contents(capture);
+    return capture != NULL;
+}
+
 static gboolean place(Keeper *keeper, gboolean has_survivors)
 {
     g_autoptr(GError) error = NULL;
@@ -172,11 +187,12 @@ static gboolean place(Keeper *keeper, gboolean has_survivors)
     if (!is_placed)
         prof_say_error(error);
     else if (is_written)
-        is_placed = prof_say_written(keeper->output) == PROF_EXIT_OK;
+        is_placed = finish_output(keeper->output);
     else if (!has_survivors)
-        prof_say("nothing was recorded, so %s was not written. Does the program link libprof? If "
-                 "not, --trace can time its functions",
-                 keeper->output);
+        prof_say("nothing was recorded, so %s was not written. The program does not link libprof, "
+                 "and has no samples, since %s",
+                 keeper->output,
+                 prof_causes_get_obstacle() ? prof_causes_get_obstacle() : "it ended at once");
     else
         prof_say("nothing has been recorded so far, so %s was not written", keeper->output);
     say_beside(keeper->output, beside, error != NULL);
@@ -220,6 +236,8 @@ static GStrv lead_to_parts(GStrv environment, const char *folder, const ProfBrok
     g_string_replace(pattern, "%", "%%", 0);
     g_string_append(pattern, "/%p.prof");
     environment = g_environ_setenv(environment, "PROF_OUTPUT", pattern->str, TRUE);
+    environment = g_environ_setenv(environment, "PROF_RECORDER",
+                                   prof_words_exact(getpid(), PROF_STYLE_INTEGER).text, TRUE);
     g_autofree char *setting = broker ? prof_broker_dup_setting(broker) : NULL;
     return setting ? g_environ_setenv(environment, "PROF_BROKER", setting, TRUE)
                    : g_environ_unsetenv(environment, "PROF_BROKER");

@@ -8,19 +8,19 @@
 #include <stdio.h>
 
 static const ProfCommand *const commands[] = {
-    &prof_record_command, &prof_list_command, &prof_capture_command, &prof_info_command,
-    &prof_stats_command,  &prof_dump_command, &prof_query_command,   &prof_render_command,
-    &prof_diff_command,   &prof_cut_command,  &prof_merge_command,   &prof_export_command,
-    &prof_serve_command,
+    &prof_record_command,    &prof_list_command,   &prof_capture_command, &prof_info_command,
+    &prof_why_command,       &prof_stats_command,  &prof_dump_command,    &prof_query_command,
+    &prof_render_command,    &prof_diff_command,   &prof_cut_command,     &prof_merge_command,
+    &prof_symbolize_command, &prof_export_command, &prof_serve_command,
 };
 
 static void print_help(FILE *to)
 {
     (void)fputs("Usage: prof COMMAND [OPTION...]\n\n"
-                "Records programs that link libprof, and reads their captures.\n\nCommands:\n",
+                "Records programs, and reads their captures.\n\nCommands:\n",
                 to);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        (void)fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        (void)fprintf(to, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     (void)fputs("\nRun “prof COMMAND --help” for a command's options, and prof-viewer to see a "
                 "timeline.\n“prof --version” gives the version.\n",
                 to);

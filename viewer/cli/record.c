@@ -1,3 +1,4 @@
+#include "cli/causes.h"
 #include "cli/keeper.h"
 #include "cli/scope.h"
 #include "cli/trace.h"
@@ -31,6 +32,8 @@ static int run(const ProfCommand *command, char **operands)
 {
     if (!output)
         return prof_say_usage(command, "name the file to write with -o");
+    if (!prof_check_causes_option(command))
+        return PROF_EXIT_USAGE;
     g_autoptr(GError) error = NULL;
     if (!prof_check_writable(output, &error))
         return prof_say_error(error);
@@ -42,6 +45,7 @@ static int run(const ProfCommand *command, char **operands)
         return status;
     g_auto(GStrv) environment =
         enable_groups(g_get_environ(), prof_get_preset(NULL)->lists[PROF_PRESET_GROUPS]);
+    environment = prof_causes_set_environment(environment, operands[0], TRUE);
     if (waits)
         environment = g_environ_setenv(environment, "PROF_WAIT", "1", TRUE);
     return prof_keeper_record(output, operands, environment);
@@ -49,14 +53,14 @@ static int run(const ProfCommand *command, char **operands)
 
 const ProfCommand prof_record_command = {
     .name = "record",
-    .operands = "-o FILE [--wait] [--trace PATTERN] -- COMMAND...",
+    .operands = "-o FILE [--wait] [--causes LIST] [--trace PATTERN] -- COMMAND...",
     .summary = "Run a command and record it from start to exit",
-    .details = "The program must link libprof, unless its functions are traced. If it starts "
-               "others, they\n"
-               "are all in the capture. Those that outlive the command, as daemons do, keep files "
-               "beside it.\n"
-               "prof exits with the command's status.",
-    .options = {options, prof_trace_options, prof_trace_start_options, prof_preset_options},
+    .details =
+        "A program with no marks is recorded too, by its samples and waits. If it starts\n"
+        "others, they are all in the capture. Those that outlive the command, as daemons do,\n"
+        "keep files beside it. prof exits with the command's status.",
+    .options = {options, prof_causes_options, prof_trace_options, prof_trace_start_options,
+                prof_preset_options},
     .takes_command = TRUE,
     .fewest_operands = 1,
     .most_operands = G_MAXINT,

@@ -19,6 +19,12 @@ static ProfPreset *named_preset;
 
 const GOptionEntry prof_frames_options[] = {{FRAMES_OF}, {0}};
 
+const GOptionEntry prof_one_frame_options[] = {
+    {"frame", 0, 0, G_OPTION_ARG_STRING, &frame_word, "This frame, or the slowest", "N|worst"},
+    {FRAMES_OF},
+    {0},
+};
+
 const GOptionEntry prof_range_options[] = {
     {"from", 0, 0, G_OPTION_ARG_STRING, &from, "Begin here, such as 1.5s or 250ms", "TIME"},
     {"to", 0, 0, G_OPTION_ARG_STRING, &to, "End here", "TIME"},
@@ -98,6 +104,11 @@ gboolean prof_has_range_option(void)
 gboolean prof_has_frame_option(void)
 {
     return frame_word && frame_numbers[0] == frame_numbers[1];
+}
+
+guint64 prof_get_frame_number_option(void)
+{
+    return frame_numbers[0];
 }
 
 const char *prof_get_frames_option(void)

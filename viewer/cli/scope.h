@@ -5,10 +5,10 @@
 #include "tables/report.h"
 #include "view/presets.h"
 
-/* --from, --to, --frame and --frames-of; the last alone; --thread, --section, --match and its like;
- * --level; --preset; --budget. */
-extern const GOptionEntry prof_range_options[], prof_frames_options[], prof_filter_options[],
-    prof_level_options[], prof_preset_options[], prof_budget_options[];
+/* --from, --to, --frame and --frames-of; the last two; the last alone; --thread, --section, --match
+ * and its like; --level; --preset; --budget. */
+extern const GOptionEntry prof_range_options[], prof_one_frame_options[], prof_frames_options[],
+    prof_filter_options[], prof_level_options[], prof_preset_options[], prof_budget_options[];
 
 /* Before any file is read. FALSE once it has said what is wrong. */
 gboolean prof_check_scope_options(const ProfCommand *command);
@@ -19,6 +19,9 @@ gboolean prof_resolve_scope(ProfCapture *capture, ProfScope *scope);
 
 gboolean prof_has_range_option(void);
 gboolean prof_has_frame_option(void);
+
+/* 0 for the worst, or if none was given. */
+guint64 prof_get_frame_number_option(void);
 
 /* NULL if none was given. */
 const char *prof_get_frames_option(void);

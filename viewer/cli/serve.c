@@ -1,4 +1,5 @@
 #include "cli/browser.h"
+#include "cli/causes.h"
 #include "cli/family.h"
 #include "cli/scope.h"
 #include "cli/trace.h"
@@ -62,7 +63,8 @@ static GStrv dup_environment(void)
     GStrv environment = g_environ_setenv(g_get_environ(), "PROF_WAIT", "1", TRUE);
     if (!g_getenv("PROF_OUTPUT"))
         environment = g_environ_setenv(environment, "PROF_RING", "2s", FALSE);
-    return prof_trace_set_environment(environment, NULL);
+    return prof_trace_set_environment(
+        prof_causes_set_environment(environment, *command_line, FALSE), NULL);
 }
 
 static gboolean start_command(Serving *serving, char **operands, GError **error)
@@ -119,7 +121,7 @@ static int check_usage(const ProfCommand *command, char **operands)
 {
     if (port < 0 || port > G_MAXUINT16)
         return prof_say_usage(command, "--port takes a number up to 65535");
-    if (!prof_check_scope_options(command))
+    if (!prof_check_scope_options(command) || !prof_check_causes_option(command))
         return PROF_EXIT_USAGE;
     if (!prof_get_preset(*operands))
         return PROF_EXIT_FAILED;
@@ -180,7 +182,7 @@ const ProfCommand prof_serve_command = {
                "A COMMAND is shown from its start, with all that it starts, and ends with the "
                "server.",
     .options = {options, prof_frames_options, prof_budget_options, prof_preset_options,
-                prof_trace_options, prof_trace_start_options},
+                prof_causes_options, prof_trace_options, prof_trace_start_options},
     .most_operands = G_MAXINT,
     .after_dashes = &command_line,
     .run = run,

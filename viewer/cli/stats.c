@@ -5,24 +5,26 @@
 #define VALUE_PREFIX "value:"
 
 static gboolean with_cpu, per_frame, is_tree, is_bottom_up, explains;
-static const char *kind_word = "blocks", *by_word = "site";
+static const char *kind_word = "blocks", *by_word = "site", *stacks_word;
 
 static const GOptionEntry options[] = {
     {"of", 0, 0, G_OPTION_ARG_STRING, &kind_word,
      PROF_LIST ", of which the first is the default; or another kind that prof info lists", "KIND"},
     {"by", 0, 0, G_OPTION_ARG_STRING, &by_word,
-     "A row for each site (the default), name, section or time; or for each value:NAME in a site's "
-     "blocks",
+     "A row for each site (the default), name, section or time; for each value:NAME in a site's "
+     "blocks; or for each cause of slow frames",
      "WHAT"},
     {"tree", 0, 0, G_OPTION_ARG_NONE, &is_tree, "The call tree, from the threads down", NULL},
     {"bottom-up", 0, 0, G_OPTION_ARG_NONE, &is_bottom_up,
      "The call tree, from each site up to its callers", NULL},
+    {"stacks", 0, 0, G_OPTION_ARG_STRING, &stacks_word,
+     "What a tree has below its blocks: all (the default), on-cpu, off-cpu or none", "WHICH"},
     {"explain", 0, 0, G_OPTION_ARG_NONE, &explains,
      "What took longer in one --frame than in a typical one", NULL},
     {"per-frame", 0, 0, G_OPTION_ARG_NONE, &per_frame,
      "Add the mean and the most time and calls for a frame", NULL},
-    {"cpu", 0, 0, G_OPTION_ARG_NONE, &with_cpu, "Add the share of the time that was spent on a CPU",
-     NULL},
+    {"cpu", 0, 0, G_OPTION_ARG_NONE, &with_cpu,
+     "Add the share of the time that was spent on a CPU, kernel time and page faults", NULL},
     {0},
 };
 
@@ -34,6 +36,7 @@ static int read_grouping(const ProfCommand *command)
                                         [PROF_BY_SECTION] = "section",
                                         [PROF_BY_RECORD] = "time",
                                         [PROF_BY_VALUE] = (VALUE_PREFIX "NAME"),
+                                        [PROF_BY_CAUSE] = "cause",
                                         NULL};
     return g_str_has_prefix(by_word, VALUE_PREFIX) && by_word[strlen(VALUE_PREFIX)]
                ? PROF_BY_VALUE
@@ -71,6 +74,8 @@ static int check_table(const ProfCommand *command, const ProfQuestion *question)
         return prof_say_usage(command, "--cpu is for the sums of blocks and sections");
     if (per_frame && !(takes & PROF_TAKES_PER_FRAME))
         return prof_say_usage(command, "--per-frame is for the sums of blocks and for --tree");
+    if (stacks_word && !(takes & PROF_TAKES_STACKS))
+        return prof_say_usage(command, "--stacks is for --tree and --bottom-up");
     if (prof_find_idle_option(takes))
         return prof_say_usage(command, "%s is not for %s", prof_find_idle_option(takes), what);
     if (question->budget_ns && !(takes & PROF_TAKES_BUDGET))
@@ -115,7 +120,9 @@ static int answer(const ProfCommand *command, ProfCapture *capture, ProfQuestion
 static int run(const ProfCommand *command, char **operands)
 {
     int by = read_grouping(command);
-    if (by < 0 || !prof_check_scope_options(command) || !prof_check_listing_options(command))
+    int stacks = stacks_word ? prof_choose(command, "--stacks", stacks_word, prof_stacks_names) : 0;
+    if (by < 0 || stacks < 0 || !prof_check_scope_options(command) ||
+        !prof_check_listing_options(command))
         return PROF_EXIT_USAGE;
     ProfQuestion question = {find_table(NULL),
                              PROF_WHOLE_SCOPE,
@@ -123,6 +130,7 @@ static int run(const ProfCommand *command, char **operands)
                              with_cpu,
                              per_frame,
                              .all_rows = TRUE,
+                             .stacks = stacks,
                              .budget_ns = prof_get_budget_option_ns(),
                              .value = by == PROF_BY_VALUE ? by_word + strlen(VALUE_PREFIX) : NULL};
     if (question.table && check_table(command, &question) != PROF_EXIT_OK)
@@ -147,12 +155,13 @@ static char *dup_tables(void)
 const ProfCommand prof_stats_command = {
     .name = "stats",
     .operands = "FILE [OPTION...]",
-    .summary = "Print statistics, a call tree, or why a frame was slow",
+    .summary = "Print statistics or a call tree",
     .details =
         "Self time is a block's own, without its children's. Percentiles are within 1%, and the\n"
         "other figures are exact. Blocks count if they lie wholly in the range. For example:\n\n"
         "  prof stats run.prof --sort self --top 10\n"
         "  prof stats run.prof --of frames --top 5\n"
+        "  prof stats run.prof --of frames --by cause\n"
         "  prof stats run.prof --frame worst --explain\n"
         "  prof stats run.prof --by value:size --match upload\n"
         "  prof stats run.prof --of messages --level warning\n"

@@ -3,6 +3,7 @@
 
 #include "base/words.h"
 
+#include <glib/gstdio.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -142,22 +143,35 @@ ProfCapture *prof_load_aloud(const char *path)
     return g_steal_pointer(&capture);
 }
 
-int prof_say_written(const char *path)
+void prof_say_contents(ProfCapture *capture)
 {
-    g_autoptr(ProfCapture) capture = prof_load_aloud(path);
-    if (!capture)
-        return PROF_EXIT_FAILED;
+    const char *path = prof_capture_get_path(capture);
     prof_say_preset_warnings(capture);
-    g_autofree char *size = g_format_size(prof_capture_get_size_bytes(capture));
+    GStatBuf status;
+    g_autofree char *size = g_format_size(g_stat(path, &status) == 0 ? (guint64)status.st_size : 0);
     g_autofree char *processes =
         prof_capture_count_processes(capture) > 1
             ? g_strdup_printf(" of %u processes", prof_capture_count_processes(capture))
             : g_strdup("");
+    g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
+    prof_capture_lock(capture);
+    guint64 n_blocks = prof_capture_get_figures(capture).n_blocks,
+            n_samples = prof_kinds_count(kinds, prof_kinds_find(kinds, "samples"), capture);
+    prof_capture_unlock(capture);
     prof_say("wrote %s (%s): %s%s in %s", path, size,
-             prof_words_counted(prof_capture_get_figures(capture).n_blocks, "block").text,
+             (n_samples && !n_blocks ? prof_words_counted(n_samples, "sample")
+                                     : prof_words_counted(n_blocks, "block"))
+                 .text,
              processes,
              prof_words_duration(
                  (double)(prof_capture_get_end_ns(capture) - prof_capture_get_begin_ns(capture)))
                  .text);
-    return PROF_EXIT_OK;
+}
+
+int prof_say_written(const char *path)
+{
+    g_autoptr(ProfCapture) capture = prof_load_aloud(path);
+    if (capture)
+        prof_say_contents(capture);
+    return capture ? PROF_EXIT_OK : PROF_EXIT_FAILED;
 }

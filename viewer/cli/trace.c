@@ -1,8 +1,8 @@
 #include "cli/trace.h"
 
+#include "cli/preload.h"
 #include "cli/scope.h"
 
-#include <elf.h>
 #include <glib/gstdio.h>
 
 static GStrv patterns;
@@ -37,48 +37,6 @@ static char *dup_patterns(void)
     return *first || patterns ? g_strconcat(first, ";", last, NULL) : NULL;
 }
 
-/* Where it is installed, or else where it is built. */
-static char *dup_library_path(void)
-{
-    static const char *const folders[] = {PROF_LIBDIR_FROM_BINDIR, "../libprof/trace"};
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL),
-                    *home = self ? g_path_get_dirname(self) : NULL;
-    for (size_t i = 0; home && i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *path = g_build_filename(home, folders[i], "libprof-trace.so", NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            return g_canonicalize_filename(path, NULL);
-    }
-    return NULL;
-}
-
-/* Why nothing can be preloaded into it, or NULL. A script is left to its interpreter. */
-static const char *check_program(const char *name)
-{
-    g_autofree char *path = g_find_program_in_path(name);
-    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    gsize size = file ? g_mapped_file_get_length(file) : 0;
-    const Elf64_Ehdr *header =
-        size >= sizeof *header ? (const Elf64_Ehdr *)g_mapped_file_get_contents(file) : NULL;
-    GStatBuf status;
-    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
-        return NULL;
-    if (header->e_machine != EM_X86_64 || header->e_ident[EI_CLASS] != ELFCLASS64)
-        return "it is not an x86-64 program";
-    if (g_stat(path, &status) == 0 && ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-                                       (status.st_mode & S_ISGID && status.st_gid != getgid())))
-        return "it runs with raised privileges, so nothing can be preloaded into it";
-    Elf64_Phdr segment;
-    for (gsize i = 0; i < header->e_phnum && header->e_phoff < size &&
-                      (i + 1) * sizeof segment <= size - header->e_phoff;
-         i++) {
-        memcpy(&segment, (const char *)header + header->e_phoff + i * sizeof segment,
-               sizeof segment);
-        if (segment.p_type == PT_INTERP)
-            return NULL;
-    }
-    return "it is linked statically, so nothing can be preloaded into it";
-}
-
 gboolean prof_trace_is_asked_for(void)
 {
     return patterns || shortest || kept_report || is_live;
@@ -95,12 +53,10 @@ int prof_trace_prepare(const ProfCommand *command, const char *program)
         return prof_say_usage(command, "--trace-min takes a time, such as 10us");
     if (shortest)
         shortest = g_strdup_printf("%" G_GINT64_FORMAT "ns", (gint64)ns);
-    library = dup_library_path();
+    library = prof_preload_find_library("libprof-trace.so", "../libprof/trace");
     const char *refusal =
-        !library ? "this prof was built without libprof-trace.so, which needs x86-64 Linux"
-        : strpbrk(library, " :")
-            ? "prof is installed under a path with a space or a colon, which LD_PRELOAD cannot hold"
-            : check_program(program);
+        library ? prof_preload_find_obstacle(library, program)
+                : "this prof was built without libprof-trace.so, which needs x86-64 Linux";
     if (refusal)
         prof_say("cannot trace %s: %s", program, refusal);
     return refusal ? PROF_EXIT_FAILED : PROF_EXIT_OK;
@@ -111,15 +67,8 @@ GStrv prof_trace_set_environment(GStrv environment, const char *report_path)
     if (!library)
         return environment;
     g_autofree char *all = dup_patterns();
-    const char *others = g_environ_getenv(environment, "LD_PRELOAD");
-    g_autofree char *preload =
-        others && *others ? g_strconcat(others, ":", library, NULL) : g_strdup(library);
-    /* GCC's AddressSanitizer otherwise refuses to start behind another library. */
-    g_autofree char *asan = g_strjoin(":", "verify_asan_link_order=0",
-                                      g_environ_getenv(environment, "ASAN_OPTIONS"), NULL);
+    environment = prof_preload_add(environment, library);
     const char *const settings[][2] = {
-        {"LD_PRELOAD", preload},
-        {"ASAN_OPTIONS", asan},
         {"PROF_TRACE", all},
         {"PROF_TRACE_MIN", shortest},
         {"PROF_TRACE_REPORT", report_path ? report_path : kept_report},

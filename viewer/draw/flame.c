@@ -19,7 +19,7 @@ ProfFlame *prof_flame_new(ProfReport *tree)
     ProfFlame *flame = g_new(ProfFlame, 1);
     *flame = (ProfFlame){prof_listing_new(tree, &(ProfOrder){0}), g_new(double, tree->rows->len),
                          .is_bottom_up = strcmp(tree->sheet.sorted_by, "self_ns") == 0};
-    double next_ns[PROF_RUN_MAX_DEPTH + 3] = {0};
+    double next_ns[PROF_TREE_MOST_DEPTH + 2] = {0};
     for (guint i = 0; i < flame->listing->rows->len; i++) {
         const ProfRow *row = flame->listing->rows->pdata[i];
         flame->from_ns[row->index] = next_ns[row->depth + 1] = next_ns[row->depth];

@@ -57,9 +57,9 @@ static Look make_look(const Rows *rows, guint32 descriptor, gboolean is_lit)
     return (Look){0,
                   prof_mix(prof_capture_find_site(scene->capture, descriptor)->color,
                            theme->background,
-                           is_quiet                                 ? DIMMED
-                           : rows->band->lane == PROF_LANE_SECTIONS ? 0.4
-                                                                    : theme->block_strength),
+                           is_quiet                              ? DIMMED
+                           : prof_lane_is_pale(rows->band->lane) ? 0.4
+                                                                 : theme->block_strength),
                   is_dimmed};
 }
 
@@ -106,16 +106,20 @@ static void set_source(const ProfScene *scene, const ProfSlice *slice, guint32 c
 }
 
 /* The label keeps to the part of the block that is in view. */
-static void draw_label(const ProfScene *scene, const ProfSlice *slice, guint32 color, double from_x,
+static void draw_label(const Rows *rows, const ProfSlice *slice, guint32 color, double from_x,
                        double to_x, double y)
 {
+    const ProfScene *scene = rows->scene;
+    gboolean is_estimate = rows->band->lane == PROF_LANE_SAMPLES;
     double x = MAX(from_x, 0) + PADDING;
     double room = MIN(to_x, scene->view->width) - PADDING + 2 - x;
     if (room < PADDING)
         return;
     g_autofree char *title = prof_slice_dup_title(scene->capture, slice, slice->name);
     g_autofree char *duration =
-        g_strconcat(slice->cut ? "cut, over " : "",
+        g_strconcat(slice->cut    ? "cut, over "
+                    : is_estimate ? "~"
+                                  : "",
                     prof_words_duration((double)(slice->end_ns - slice->begin_ns)).text, NULL);
     prof_painter_write_pair(scene->painter, scene->cr, title, duration, color, x, y, room);
 }
@@ -135,7 +139,7 @@ static G_GNUC_NO_INLINE void draw_shape(const Rows *rows, const ProfSlice *slice
     } else {
         prof_boxes_fill(&rows->boxes, look.color, from_x, y, to_x - from_x, height);
     }
-    draw_label(scene, slice,
+    draw_label(rows, slice,
                look.is_dimmed ? theme->faint_text : prof_text_color_on(theme, look.color), from_x,
                to_x, y + height / 2);
 }

@@ -53,7 +53,8 @@ PROF_FIELD_FUNC(get_duration)
 
 PROF_FIELD_FUNC(get_depth)
 {
-    prof_datum_set_number(datum, record->depth, PROF_STYLE_INTEGER);
+    if (!record->is_observed)
+        prof_datum_set_number(datum, record->depth, PROF_STYLE_INTEGER);
 }
 
 PROF_FIELD_FUNC(get_section)
@@ -64,8 +65,14 @@ PROF_FIELD_FUNC(get_section)
 
 PROF_FIELD_FUNC(get_block)
 {
-    if (record->parent.site)
-        datum->text = record->parent.site->name;
+    datum->text = record->parent.site ? record->parent.site->name : NULL;
+    if (!record->is_observed)
+        return;
+    PROF_CAPTURE_LOCKED(capture);
+    guint32 id =
+        prof_capture_find_block_at(capture, (ProfTrack *)record->track,
+                                   record->begin_ns + (record->end_ns - record->begin_ns) / 2);
+    datum->text = id == PROF_NO_DESCRIPTOR ? NULL : prof_capture_find_site(capture, id)->name;
 }
 
 PROF_FIELD_FUNC(get_block_id)

@@ -1,5 +1,7 @@
 #include "kinds/general.h"
 
+#include "reader/model/symbols.h"
+
 enum {
     MOST_FIELDS = 48
 };
@@ -11,11 +13,32 @@ static gboolean has_general(const ProfKind *kind, const ProfRecord *record)
                   ((const ProfGeneralKind *)kind)->source) == 0;
 }
 
+/* Outermost first and with semicolons between, as folded stacks have them. One that is too long
+ * keeps its inner end. */
+static void set_names(ProfDatum *datum, ProfCapture *capture, const struct prof_field *field)
+{
+    ProfStack stack;
+    prof_capture_read_stack(capture, field, &stack);
+    guint n = 0;
+    for (gsize size = sizeof PROF_CUT_STACK_NAME + 8; n < stack.n; n++)
+        if ((size += strlen(stack.calls[n]->function->site.name) + 1) > sizeof datum->buffer)
+            break;
+    char *at = g_stpcpy(datum->buffer, stack.is_cut || n < stack.n ? PROF_CUT_STACK_NAME : "");
+    while (n-- > 0)
+        at = g_stpcpy(g_stpcpy(at, at > datum->buffer ? ";" : ""),
+                      stack.calls[n]->function->site.name);
+    datum->text = datum->buffer;
+}
+
 PROF_FIELD_FUNC(get_field)
 {
     const ProfSchema *schema = record->site->schema;
     int place = schema ? prof_schema_find_field(schema, field->source) : -1;
-    if (place >= 0 && place < record->general->n_fields)
+    if (place < 0 || place >= record->general->n_fields)
+        return;
+    if (record->fields[place].type == PROF_FIELD_STACK && record->is_observed)
+        set_names(datum, capture, &record->fields[place]);
+    else
         prof_datum_set_field(datum, &schema->fields[place], &record->fields[place]);
 }
 
@@ -44,18 +67,21 @@ static const ProfField *const last_fields[] = {&prof_field_section, &prof_field_
 ProfGeneralKind *prof_general_kind_new(const ProfKind *model, const char *name, const char *plural)
 {
     ProfGeneralKind *general = g_new(ProfGeneralKind, 1);
-    *general = (ProfGeneralKind){*model, .source = g_strdup(name), .fields = g_ptr_array_new(),
+    *general = (ProfGeneralKind){*model, .source = g_strdup(name),
+                                 .has_function = model->fields != NULL, .fields = g_ptr_array_new(),
                                  .owned = g_ptr_array_new_with_free_func(g_free)};
     ProfKind *kind = &general->kind;
     kind->name = general->source;
     kind->plural = own(general, g_strdup(plural));
     kind->title = kind->title ? kind->title : own(general, dup_title(plural));
-    kind->lanes = PROF_LANE_BIT(MARKS) | PROF_LANE_BIT(INTERVALS);
+    kind->lanes = PROF_GENERAL_LANES;
     kind->has = has_general;
     kind->site_kind = PROF_KIND_GENERAL;
     add_field(general, 0, &prof_field_block_id);
+    for (const ProfField *const *field = model->fields; field && *field; field++)
+        add_field(general, general->fields->len, *field);
     for (guint i = 0; i < G_N_ELEMENTS(last_fields); i++)
-        add_field(general, i + 1, last_fields[i]);
+        add_field(general, general->fields->len, last_fields[i]);
     return general;
 }
 
@@ -101,7 +127,8 @@ void prof_general_kind_add_schema(ProfGeneralKind *general, const ProfSchema *sc
             continue;
         field = g_memdup2(&(ProfField){own(general, dup_key(general, spec->name)),
                                        own(general, dup_title(spec->name)), get_field,
-                                       spec->is_number ? PROF_HOLDS_NUMBER : PROF_HOLDS_TEXT, TRUE,
+                                       spec->is_number ? PROF_HOLDS_NUMBER : PROF_HOLDS_TEXT,
+                                       !(general->has_function && strcmp(spec->name, "stack") == 0),
                                        own(general, g_strdup(spec->name))},
                           sizeof *field);
         g_ptr_array_add(general->owned, field);

@@ -9,10 +9,11 @@
 
 typedef struct {
     ProfKind kind;
-    GStrv levels;      /* see prof_schema_get_levels() */
-    char *source;      /* its name in schemas */
-    GPtrArray *fields; /* which `kind` has */
-    GPtrArray *owned;  /* all else that it points to */
+    GStrv levels;          /* see prof_schema_get_levels() */
+    gboolean has_function; /* a field which says more in a line than its stack would */
+    char *source;          /* its name in schemas */
+    GPtrArray *fields;     /* which `kind` has */
+    GPtrArray *owned;      /* all else that it points to */
 } ProfGeneralKind;
 
 /* `model` has what prof knows of it, if anything. Its own fields are still to come. */

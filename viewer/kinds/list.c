@@ -2,12 +2,14 @@
 
 #include "kinds/general.h"
 
-extern const ProfKind prof_kind_switches, prof_kind_fibers, prof_kind_stalls, prof_kind_messages;
+extern const ProfKind prof_kind_switches, prof_kind_fibers, prof_kind_stalls, prof_kind_messages,
+    prof_kind_faults;
 
 static const ProfKind *const known[] = {
     &prof_kind_blocks, &prof_kind_events,   &prof_kind_values,   &prof_kind_counters,
     &prof_kind_spans,  &prof_kind_sections, &prof_kind_frames,   &prof_kind_switches,
-    &prof_kind_fibers, &prof_kind_stalls,   &prof_kind_messages,
+    &prof_kind_fibers, &prof_kind_stalls,   &prof_kind_messages, &prof_kind_samples,
+    &prof_kind_waits,  &prof_kind_faults,
 };
 
 /* Users name a kind where they could also name these. */
@@ -44,7 +46,8 @@ static gboolean has_unnamed_kind(ProfCapture *capture)
                                                  prof_capture_has_inherited_damage(capture);
     for (guint i = 0; i < tracks->len; i++) {
         const guint *n_rows = ((const ProfTrack *)tracks->pdata[i])->n_rows;
-        has_generals |= n_rows[PROF_LANE_MARKS] > 0 || n_rows[PROF_LANE_INTERVALS] > 0;
+        for (ProfLane lane = 0; lane < PROF_LANES; lane++)
+            has_generals |= PROF_GENERAL_LANES >> lane & 1 && n_rows[lane] > 0;
     }
     for (guint id = 0; has_generals && id < sites->len; id++) {
         const ProfDescriptor *site = sites->pdata[id];

@@ -3,6 +3,7 @@ kinds_dep = declare_dependency(
   link_with: static_library(
     'kinds',
     'blocks.c',
+    'causes.c',
     'events.c',
     'fields.c',
     'frames.c',

@@ -23,11 +23,13 @@ static void enter(ProfReport *report, GHashTable *branches, const ProfBranch *br
          caller = caller->parent) {
         row = chain->rows[chain->n++] = prof_branches_find(branches, report, row, caller->site->id);
         row->count += branch->count;
+        row->is_sampled = branch->is_sampled;
         row->self_ns += branch->self_ns;
         row->total_ns += branch->total_ns;
         /* An outer call of the same chain has this time in its total already. */
         if (row->n_active++ == 0) {
             row->once_ns += branch->total_ns;
+            row->n_samples += branch->n_samples;
             row->framed_ns += branch->framed_ns;
         }
         if (row->last_thread != thread)
@@ -40,7 +42,7 @@ void prof_tree_turn_over(ProfReport *report, ProfReport *top_down)
 {
     g_autoptr(GHashTable) branches = prof_branches_new();
     g_autoptr(ProfListing) depth_first = prof_listing_new(top_down, &(ProfOrder){0});
-    g_autofree Chain *chains = g_new(Chain, PROF_RUN_MAX_DEPTH + 1);
+    g_autofree Chain *chains = g_new(Chain, PROF_TREE_MOST_DEPTH);
     guint n_chains = 0;
     const ProfRow *thread = NULL;
     for (guint i = 0; i < depth_first->rows->len; i++) {

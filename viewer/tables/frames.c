@@ -1,5 +1,11 @@
 #include "tables/frames.h"
 
+#include "tables/why/why.h"
+
+enum {
+    MOST_EXPLAINED = 200
+};
+
 typedef struct {
     GArray *frames;
     ProfMatcher *matcher; /* or NULL */
@@ -84,6 +90,101 @@ static void rank_frames(const ProfReport *report, guint64 count)
     }
 }
 
+static int earliest_row_first(gconstpointer left, gconstpointer right)
+{
+    const ProfRow *a = *(ProfRow *const *)left, *b = *(ProfRow *const *)right;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* The rows are those of the list. */
+static gboolean add_causes(ProfReport *report, const GArray *list, const ProfProgress *progress,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) slow = g_ptr_array_new();
+    for (guint i = 0; i < report->rows->len; i++)
+        if (((ProfFrameRow *)report->rows->pdata[i])->over_ns > 0)
+            g_ptr_array_add(slow, report->rows->pdata[i]);
+    if (slow->len == 0 || prof_capture_count_frames(report->capture) < 2)
+        return TRUE;
+    if (slow->len > MOST_EXPLAINED) {
+        g_autofree char *before = g_steal_pointer(&report->note);
+        report->note =
+            g_strdup_printf("%s Only the slowest %d of the %s over the budget have a cause.",
+                            before, MOST_EXPLAINED, prof_words_count(slow->len).text);
+        g_ptr_array_sort(slow, slowest_row_first);
+        g_ptr_array_set_size(slow, MOST_EXPLAINED);
+        g_ptr_array_sort(slow, earliest_row_first);
+    }
+    g_autofree ProfFrame *frames = g_new(ProfFrame, slow->len);
+    for (guint i = 0; i < slow->len; i++)
+        frames[i] = g_array_index(list, ProfFrame, ((ProfRow *)slow->pdata[i])->index);
+    g_autofree char *note = NULL;
+    g_autoptr(GArray) whys = prof_capture_dup_whys(report->capture, &PROF_WHOLE_SCOPE, frames,
+                                                   slow->len, &note, progress, error);
+    for (guint i = 0; whys && i < slow->len; i++) {
+        const ProfWhy *why = &g_array_index(whys, ProfWhy, i);
+        const ProfCause *cause = why->causes->len ? (ProfCause *)why->causes->data : NULL;
+        ProfFrameRow *row = slow->pdata[i];
+        g_autofree char *title = cause ? prof_cause_dup_title(cause) : NULL;
+        row->cause = cause ? prof_report_keep(report, title) : "about as long as usual";
+        row->cause_kind = cause ? prof_cause_kind_names[cause->kind] : NULL;
+        row->excess_ns = MAX(row->duration_ns - why->typical_ns, 0);
+    }
+    return whys != NULL;
+}
+
+static void group_by_cause(ProfReport *report)
+{
+    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    g_ptr_array_sort(report->rows, slowest_row_first);
+    guint n = 0;
+    for (guint i = 0; i < report->rows->len; i++) {
+        g_autofree ProfFrameRow *row = g_steal_pointer(&report->rows->pdata[i]);
+        ProfFrameRow *group = row->cause ? g_hash_table_lookup(groups, row->cause) : NULL;
+        if (group) {
+            group->n_frames++;
+            group->excess_ns += row->excess_ns;
+        } else if (row->cause) {
+            row->n_frames = 1;
+            row->row.index = n;
+            g_hash_table_insert(groups, (gpointer)row->cause, row);
+            report->rows->pdata[n++] = g_steal_pointer(&row);
+        }
+    }
+    g_ptr_array_set_size(report->rows, (gint)n);
+    report->sheet = (ProfSheet){.sorted_by = "excess_ns"};
+    PROF_SHEET_ADD(
+        &report->sheet, {PROF_WORDS("Cause", "cause", ProfFrameRow, cause)},
+        {PROF_WORDS("Kind", "cause_kind", ProfFrameRow, cause_kind)},
+        {PROF_INTEGER("Frames", "count", ProfFrameRow, n_frames, COUNT)},
+        {PROF_INTEGER("Excess", "excess_ns", ProfFrameRow, excess_ns, DURATION)},
+        {PROF_INTEGER("Slowest", "frame", ProfFrameRow, number, COUNT), .is_rising = TRUE},
+        {PROF_INTEGER("Duration", "duration_ns", ProfFrameRow, duration_ns, DURATION)});
+}
+
+static void add_columns(ProfSheet *sheet, gboolean has_loads, gboolean has_causes)
+{
+    *sheet = (ProfSheet){.sorted_by = "duration_ns"};
+    PROF_SHEET_ADD(sheet,
+                   {PROF_INTEGER("Frame", "frame", ProfFrameRow, number, COUNT), .is_rising = TRUE},
+                   {PROF_INTEGER("Duration", "duration_ns", ProfFrameRow, duration_ns, DURATION)});
+    if (has_loads)
+        PROF_SHEET_ADD(sheet, {PROF_INTEGER("GPU", "gpu_ns", ProfFrameRow, load.gpu_ns, DURATION)},
+                       {PROF_WORDS("Bound By", "bound_by", ProfFrameRow, load.bound)});
+    PROF_SHEET_ADD(
+        sheet,
+        {PROF_INTEGER("Over Budget", "over_budget_ns", ProfFrameRow, over_ns, DURATION),
+         .is_optional = TRUE},
+        {PROF_REAL("Against Median", NULL, ProfFrameRow, change, CHANGE)},
+        {PROF_INTEGER("Begins", "time_ns", ProfFrameRow, time_ns, MOMENT), .is_rising = TRUE},
+        {PROF_REAL("Percentile", "percentile", ProfFrameRow, percentile, ROUGH)});
+    if (has_causes)
+        PROF_SHEET_ADD(
+            sheet,
+            {PROF_WORDS("Cause", "cause", ProfFrameRow, cause), .is_optional = TRUE, .width = 40},
+            {PROF_WORDS(NULL, "cause_kind", ProfFrameRow, cause_kind)});
+}
+
 gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
                             const ProfProgress *progress, GError **error)
 {
@@ -127,20 +228,14 @@ gboolean prof_answer_frames(ProfReport *report, const ProfQuestion *question,
         row->place.descriptor = frame->descriptor;
     }
     rank_frames(report, frames.stats.count);
-    report->sheet = (ProfSheet){.sorted_by = "duration_ns"};
-    PROF_SHEET_ADD(&report->sheet,
-                   {PROF_INTEGER("Frame", "frame", ProfFrameRow, number, COUNT), .is_rising = TRUE},
-                   {PROF_INTEGER("Duration", "duration_ns", ProfFrameRow, duration_ns, DURATION)});
-    if (queues)
-        PROF_SHEET_ADD(&report->sheet,
-                       {PROF_INTEGER("GPU", "gpu_ns", ProfFrameRow, load.gpu_ns, DURATION)},
-                       {PROF_WORDS("Bound By", "bound_by", ProfFrameRow, load.bound)});
-    PROF_SHEET_ADD(
-        &report->sheet,
-        {PROF_INTEGER("Over Budget", "over_budget_ns", ProfFrameRow, over_ns, DURATION),
-         .is_optional = TRUE},
-        {PROF_REAL("Against Median", NULL, ProfFrameRow, change, CHANGE)},
-        {PROF_INTEGER("Begins", "time_ns", ProfFrameRow, time_ns, MOMENT), .is_rising = TRUE},
-        {PROF_REAL("Percentile", "percentile", ProfFrameRow, percentile, ROUGH)});
+    gboolean has_causes = question->by == PROF_BY_CAUSE ||
+                          prof_capture_has_lane(capture, PROF_LANE_SAMPLES) ||
+                          prof_capture_has_lane(capture, PROF_LANE_WAITS);
+    if (has_causes && !add_causes(report, list, progress, error))
+        return FALSE;
+    if (question->by == PROF_BY_CAUSE)
+        group_by_cause(report);
+    else
+        add_columns(&report->sheet, queues != NULL, has_causes);
     return TRUE;
 }

@@ -10,4 +10,8 @@ typedef struct {
     double change, percentile;
     ProfLoad load;
     ProfPlace place;
+    const char *cause, *cause_kind; /* the largest, of a slow frame; else NULL */
+    /* By cause, the row is that of the slowest frame, and these are of all. */
+    gint64 n_frames;
+    ProfSum excess_ns;
 } ProfFrameRow;

@@ -73,7 +73,27 @@ const ProfTable prof_table_frames = {
     .answer = prof_answer_frames,
     .rows_are = PROF_ROWS_FRAMES,
     .takes = PROF_TAKES_DURATIONS | PROF_TAKES_BUDGET,
+    .groupings = BY(CAUSE),
     .is_timed = TRUE,
+};
+
+static const ProfTable samples = {
+    "samples",
+    "Samples",
+    .answer = prof_answer_samples,
+    .kind = &prof_kind_samples,
+    .takes = PROF_TAKES_THREADS | PROF_TAKES_NAMES,
+    .groupings = BY(RECORD),
+};
+
+static const ProfTable waits = {
+    "waits",
+    "Waits",
+    .answer = prof_answer_waits,
+    .kind = &prof_kind_waits,
+    .rows_are = PROF_ROWS_RECORDS,
+    .takes = PROF_TAKES_THREADS | TAKES_MATCHES,
+    .groupings = BY(RECORD),
 };
 
 static const ProfTable threads = {
@@ -99,7 +119,7 @@ const ProfTable prof_table_top_down = {
     "a tree",
     .answer = prof_answer_top_down,
     .kind = &prof_kind_blocks,
-    .takes = TAKES_PLACES | PROF_TAKES_NAMES | PROF_TAKES_PER_FRAME,
+    .takes = TAKES_PLACES | PROF_TAKES_NAMES | PROF_TAKES_STACKS | PROF_TAKES_PER_FRAME,
     .open_depth = 3,
     .turned = &prof_table_bottom_up,
 };
@@ -109,7 +129,7 @@ const ProfTable prof_table_bottom_up = {
     .noun = "a bottom-up tree",
     .answer = prof_answer_bottom_up,
     .kind = &prof_kind_blocks,
-    .takes = TAKES_PLACES | PROF_TAKES_NAMES,
+    .takes = TAKES_PLACES | PROF_TAKES_NAMES | PROF_TAKES_STACKS,
     .open_depth = 1,
     .page_title = "Bottom-Up",
 };
@@ -120,7 +140,7 @@ static const ProfTable flame = {
     "a flame graph",
     .answer = prof_answer_top_down,
     .kind = &prof_kind_blocks,
-    .takes = TAKES_PLACES | PROF_TAKES_NAMES,
+    .takes = TAKES_PLACES | PROF_TAKES_NAMES | PROF_TAKES_STACKS,
     .is_flame = TRUE,
     .turned = &prof_table_bottom_up,
 };
@@ -132,6 +152,16 @@ const ProfTable prof_table_explanation = {
     .answer = prof_answer_explanation,
     .takes = TAKES_PLACES,
     .page_title = "Explanation",
+};
+
+const ProfTable prof_table_why = {
+    "why",
+    .noun = "the causes of a frame",
+    .hint = "The frame was not slow",
+    .answer = prof_answer_why,
+    .rows_are = PROF_ROWS_CAUSES,
+    .takes = PROF_TAKES_SECTION,
+    .page_title = "Why",
 };
 
 /* It is of two captures, so compare/diff.h has its answer. */
@@ -150,7 +180,10 @@ static const ProfTable *const known[] = {
     &prof_table_top_down,
     &prof_table_bottom_up,
     &flame,
+    &prof_table_why,
     &prof_table_explanation,
+    &samples,
+    &waits,
     &spans,
     &sections,
     &events,
@@ -185,15 +218,25 @@ static const ProfTable *intern_table(const ProfKind *kind)
     return table;
 }
 
+static gboolean is_known(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (strcmp(known[i]->name, name) == 0)
+            return TRUE;
+    return FALSE;
+}
+
 GPtrArray *prof_tables_dup(ProfCapture *capture)
 {
     GPtrArray *tables = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
         g_ptr_array_add(tables, (gpointer)known[i]);
     g_autoptr(ProfKinds) kinds = prof_kinds_new(capture);
-    for (guint i = 0; i < kinds->all->len; i++)
-        if (((const ProfKind *)kinds->all->pdata[i])->site_kind == PROF_KIND_GENERAL)
-            g_ptr_array_add(tables, (gpointer)intern_table(kinds->all->pdata[i]));
+    for (guint i = 0; i < kinds->all->len; i++) {
+        const ProfKind *kind = kinds->all->pdata[i];
+        if (kind->site_kind == PROF_KIND_GENERAL && !is_known(kind->plural))
+            g_ptr_array_add(tables, (gpointer)intern_table(kind));
+    }
     return tables;
 }
 

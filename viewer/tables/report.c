@@ -2,6 +2,8 @@
 
 #include "base/self_profile.h"
 
+const char *const prof_stacks_names[] = {"all", "on-cpu", "off-cpu", "none", NULL};
+
 ProfReport *prof_report_new(ProfCapture *capture)
 {
     ProfReport *report = g_atomic_rc_box_new0(ProfReport);
@@ -23,6 +25,7 @@ static void clear(gpointer data)
     g_ptr_array_unref(report->rows);
     g_ptr_array_unref(report->owned);
     g_string_chunk_free(report->texts);
+    g_free(report->summary);
     g_free(report->note);
     prof_capture_unref(report->capture);
 }

@@ -15,6 +15,7 @@ typedef enum {
     PROF_ROWS_THREADS,   /* ProfThreadRow */
     PROF_ROWS_BOOKMARKS, /* by their keys */
     PROF_ROWS_RECORDS,   /* ProfRecordRow */
+    PROF_ROWS_CAUSES,    /* ProfCauseRow */
     PROF_ROWS_CHANGES,   /* ProfChange */
 } ProfRows;
 
@@ -25,6 +26,7 @@ typedef struct {
     GPtrArray *rows; /* ProfRow; in a tree, each comes after its parent */
     GStringChunk *texts;
     GPtrArray *owned;    /* whatever else the rows point to, for g_free() */
+    char *summary;       /* a sentence that its rows bear out, or NULL */
     char *note;          /* a sentence on what was left out, or NULL */
     gboolean is_partial; /* it has other rows for another `filter` */
 } ProfReport;
@@ -35,7 +37,19 @@ typedef enum {
     PROF_BY_SECTION, /* each section that a site's blocks began in apart */
     PROF_BY_RECORD,  /* each record apart, in order of time */
     PROF_BY_VALUE,   /* a site's blocks apart by one of their arguments */
+    PROF_BY_CAUSE,   /* slow frames together, by their largest cause */
 } ProfGroupBy;
+
+/* What a tree has below its blocks. */
+typedef enum {
+    PROF_STACKS_ALL,
+    PROF_STACKS_ON_CPU,
+    PROF_STACKS_OFF_CPU,
+    PROF_STACKS_NONE,
+} ProfStacks;
+
+/* As the command line and the page have them. The last is NULL. */
+extern const char *const prof_stacks_names[];
 
 /* Past this many rows, a site's further names share one, and so do a tree's further branches. */
 enum {
@@ -55,6 +69,7 @@ typedef struct {
     gint64 budget_ns;     /* of a frame, or 0 */
     const char *value;    /* its name, for PROF_BY_VALUE */
     const char *filter;   /* as a listing has it, for records that are too many to keep; or NULL */
+    ProfStacks stacks;
 } ProfQuestion;
 
 /* Fills an empty report. */
@@ -71,6 +86,7 @@ typedef enum {
     PROF_TAKES_BUDGET = 1 << 5,
     PROF_TAKES_CPU = 1 << 6,
     PROF_TAKES_PER_FRAME = 1 << 7,
+    PROF_TAKES_STACKS = 1 << 8,
 } ProfTakes;
 
 struct ProfTable {
@@ -128,4 +144,4 @@ const char *prof_report_keep(ProfReport *report, const char *text);
 
 ProfAnswerFunc prof_answer_tallies, prof_answer_series, prof_answer_frames, prof_answer_threads,
     prof_answer_bookmarks, prof_answer_top_down, prof_answer_bottom_up, prof_answer_explanation,
-    prof_answer_records;
+    prof_answer_records, prof_answer_samples, prof_answer_waits, prof_answer_why;

@@ -16,6 +16,12 @@ void prof_cell_sum(const ProfRow *row, gsize field, ProfDatum *datum)
         prof_datum_set_number(datum, sum, datum->style);
 }
 
+void prof_cell_estimate(const ProfRow *row, gsize field, ProfDatum *datum)
+{
+    prof_cell_sum(row, field, datum);
+    datum->is_estimate = datum->has_number && datum->number > 0;
+}
+
 void prof_cell_real(const ProfRow *row, gsize field, ProfDatum *datum)
 {
     double number = G_STRUCT_MEMBER(double, row, field);

@@ -41,7 +41,7 @@ typedef struct {
 /* Most cells are a member of the row: a gint64, a ProfSum or this, a double or NaN, or a text or
  * NULL. */
 #define PROF_NO_NUMBER G_MININT64
-ProfCellFunc prof_cell_integer, prof_cell_sum, prof_cell_real, prof_cell_text;
+ProfCellFunc prof_cell_integer, prof_cell_sum, prof_cell_estimate, prof_cell_real, prof_cell_text;
 
 #define PROF_INTEGER(title, key, Row, member, how) \
     title, key,                                    \
@@ -49,6 +49,9 @@ ProfCellFunc prof_cell_integer, prof_cell_sum, prof_cell_real, prof_cell_text;
                  : prof_cell_integer, ProfSum      \
                  : prof_cell_sum),                 \
         offsetof(Row, member), PROF_STYLE_##how, .is_figure = TRUE
+/* A ProfSum that is from samples. */
+#define PROF_ESTIMATE(title, key, Row, member, how) \
+    title, key, prof_cell_estimate, offsetof(Row, member), PROF_STYLE_##how, .is_figure = TRUE
 #define PROF_REAL(title, key, Row, member, how) \
     title, key, prof_cell_real, offsetof(Row, member), PROF_STYLE_##how, .is_figure = TRUE
 #define PROF_WORDS(title, key, Row, member) \

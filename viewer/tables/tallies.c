@@ -2,6 +2,7 @@
 
 #include "reader/query/arguments.h"
 #include "reader/query/gpu.h"
+#include "reader/query/observations.h"
 #include "tables/report.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ typedef struct {
     ProfTally **by_site; /* for every possible id, in pages that cost nothing until they are used */
     GHashTable *others;  /* the rows that have a name or a section, by Identity */
     GHashTable *switches;
+    ProfObservations *kernel, *faults; /* NULL unless the CPU's use is wanted, and was sampled */
     ProfFrameTotals *totals;
     enum prof_kind kind;
     ProfParents *parents; /* these two are NULL unless the rows are by a value */
@@ -224,7 +226,8 @@ static void take_blocks(const ProfRun *run, gpointer data)
     /* Most questions only add each block to its site's row. */
     const gboolean is_direct = work->kind == PROF_KIND_BLOCK &&
                                work->question->by == PROF_BY_SITE && !work->filter.sites &&
-                               !work->question->scope.matcher && !work->totals && !stretches;
+                               !work->question->scope.matcher && !work->totals &&
+                               !work->question->with_cpu;
     ProfTally *const *by_site = work->by_site;
     PROF_FOR_EACH_BLOCK(block, run) {
         if (G_UNLIKELY(!prof_block_is_within(block, limits))) {
@@ -250,6 +253,11 @@ static void take_blocks(const ProfRun *run, gpointer data)
             tally->followed_ns +=
                 times.ns[PROF_RUNNING] + times.ns[PROF_PREEMPTED] + times.ns[PROF_WAITING];
             tally->running_ns += times.ns[PROF_RUNNING];
+        }
+        if (work->kernel && block->lane != PROF_LANE_GIVEN) {
+            ProfRange range = {block->begin_ns, block->end_ns};
+            tally->kernel_ns += prof_observations_sum(work->kernel, run->thread, range);
+            tally->n_faults += prof_observations_sum(work->faults, run->thread, range);
         }
     }
     take_open(work, run);
@@ -313,6 +321,15 @@ static GByteArray *take_partitions(Work *work)
     return is_known;
 }
 
+static gboolean read_sums(const Work *work, guint what, ProfObservations **sums, GError **error)
+{
+    ProfObservationQuery query = prof_observation_query(&work->question->scope, what);
+    query.matcher = NULL;
+    if ((*sums = prof_observations_new(work->report->capture, query, NULL, error)))
+        prof_observations_accumulate(*sums);
+    return *sums != NULL;
+}
+
 static gboolean read_runs(Work *work, const ProfProgress *progress, GError **error)
 {
     const ProfQuestion *question = work->question;
@@ -323,6 +340,11 @@ static gboolean read_runs(Work *work, const ProfProgress *progress, GError **err
     if (question->with_cpu &&
         !(work->switches = prof_switches_read(
               capture, (ProfScan){&scope->range, 1, .tracks = scope->tracks}, &part, error)))
+        return FALSE;
+    if (question->with_cpu && prof_capture_has_lane(capture, PROF_LANE_SAMPLES) &&
+        !(read_sums(work, 1 << PROF_OBSERVED_KERNEL | 1 << PROF_OBSERVED_FAULT, &work->kernel,
+                    error) &&
+          read_sums(work, 1 << PROF_OBSERVED_FAULTS, &work->faults, error)))
         return FALSE;
     part = prof_progress_part(progress, (guint)question->with_cpu, n_parts);
     if (question->per_frame &&
@@ -439,6 +461,10 @@ static void add_columns(Work *work, gboolean has_delays)
         PROF_SHEET_ADD(sheet, {PROF_REAL("On CPU", NULL, ProfTally, running_share, PERCENT)},
                        {PROF_INTEGER(NULL, "followed_ns", ProfTally, followed_ns, DURATION)},
                        {PROF_INTEGER(NULL, "running_ns", ProfTally, running_ns, DURATION)});
+    if (work->kernel)
+        PROF_SHEET_ADD(sheet,
+                       {PROF_ESTIMATE("Kernel", "kernel_ns", ProfTally, kernel_ns, DURATION)},
+                       {PROF_ESTIMATE("Faults", "faults", ProfTally, n_faults, COUNT)});
     prof_sheet_add_site(sheet);
 }
 
@@ -471,6 +497,8 @@ gboolean prof_answer_tallies(ProfReport *report, const ProfQuestion *question,
 
     prof_arguments_free(work.arguments);
     g_free(work.parents);
+    prof_observations_free(work.kernel);
+    prof_observations_free(work.faults);
     prof_frame_totals_free(work.totals);
     g_clear_pointer(&work.switches, g_hash_table_unref);
     g_hash_table_unref(work.others);

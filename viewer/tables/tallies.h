@@ -18,6 +18,7 @@ typedef struct {
     gint64 n_crossing;               /* that are partly in the range */
     ProfSum crossing_ns;             /* those parts */
     ProfSum followed_ns, running_ns; /* of the total: where switches are known, and on a CPU */
+    ProfSum kernel_ns, n_faults;     /* from samples, with its children */
     double running_share;
     ProfSum delay_ns; /* of a GPU's blocks, as are the next */
     gint64 n_issued, mean_delay_ns, max_delay_ns;

@@ -8,8 +8,7 @@ typedef struct {
 static void take_thread_run(const ProfRun *run, gpointer data)
 {
     const Threads *threads = data;
-    ProfThreadRow *row =
-        g_hash_table_lookup(threads->rows, GUINT_TO_POINTER(run->contents->track.id));
+    ProfThreadRow *row = g_hash_table_lookup(threads->rows, GUINT_TO_POINTER(run->thread));
     ProfRange limits = prof_run_limits(run, threads->range),
               part = prof_run_part(run, threads->range);
     if (!row)

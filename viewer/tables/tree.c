@@ -1,6 +1,7 @@
 #include "tables/tree.h"
 
 #include "reader/query/frames.h"
+#include "tables/tree_stacks.h"
 
 #include <math.h>
 
@@ -8,16 +9,25 @@ enum {
     RECENT_SLOTS = 1 << 14
 };
 
+/* A thread has a root for each of these. */
+typedef enum {
+    BLOCKS,
+    GIVEN_TIMES,
+    OUTSIDE_BLOCKS,
+    ROOTS,
+} Root;
+
 typedef struct {
     ProfReport *report;
     const ProfQuestion *question;
     ProfFilter filter;
     GHashTable *branches;
     GHashTable *threads;  /* by name */
-    GHashTable *by_track; /* by twice the id, and 1 more for given times */
+    GHashTable *by_track; /* by the id times ROOTS, and the Root */
     GArray *pauses;
     ProfFrameTotals *totals;
     ProfRange framed;
+    ProfObservations *observations; /* or NULL */
     /* The hash table is too slow to ask for every block. */
     struct {
         const ProfBranch *parent;
@@ -89,7 +99,7 @@ static char *dup_family(const char *name)
     return g_string_free(family, FALSE);
 }
 
-static ProfBranch *add_thread(Work *work, guint32 id, gboolean has_given_times)
+static ProfBranch *add_thread(Work *work, guint32 id, Root root)
 {
     ProfCapture *capture = work->report->capture;
     PROF_CAPTURE_LOCKED(capture);
@@ -97,7 +107,12 @@ static ProfBranch *add_thread(Work *work, guint32 id, gboolean has_given_times)
     if (!track || track->kind == PROF_TRACK_SHARED)
         return NULL;
     g_autofree char *title = prof_track_dup_title(track, capture);
-    g_autofree char *name = g_strconcat(title, has_given_times ? ", given times" : "", NULL);
+    g_autofree char *name = g_strconcat(
+        title,
+        root == GIVEN_TIMES                                             ? ", given times"
+        : root == OUTSIDE_BLOCKS && track->n_rows[PROF_LANE_BLOCKS] > 0 ? ", outside blocks"
+                                                                        : "",
+        NULL);
     g_autofree char *family = dup_family(name);
     ProfBranch *thread = g_hash_table_lookup(work->threads, family);
     if (thread) {
@@ -114,13 +129,13 @@ static ProfBranch *add_thread(Work *work, guint32 id, gboolean has_given_times)
 }
 
 /* NULL for what is no thread or fiber. */
-static ProfBranch *find_thread(Work *work, guint32 id, gboolean has_given_times)
+static ProfBranch *find_thread(Work *work, guint32 id, Root root)
 {
-    guint64 key = 2 * (guint64)id + (guint64)has_given_times;
+    guint64 key = ROOTS * (guint64)id + root;
     gpointer thread;
     if (!g_hash_table_lookup_extended(work->by_track, &key, NULL, &thread))
         g_hash_table_insert(work->by_track, g_memdup2(&key, sizeof key),
-                            thread = add_thread(work, id, has_given_times));
+                            thread = add_thread(work, id, root));
     return thread;
 }
 
@@ -181,7 +196,9 @@ static void take_run(const ProfRun *run, gpointer data)
     const ProfScope *scope = &work->question->scope;
     ProfRange limits = prof_run_limits(run, scope->range), part = prof_run_part(run, scope->range);
     Level levels[PROF_RUN_MAX_DEPTH + 1];
-    levels[0] = (Level){find_thread(work, run->contents->track.id, FALSE), FALSE, !scope->matcher};
+    if (run->contents->track.kind == PROF_TRACK_CAUSES)
+        return;
+    levels[0] = (Level){find_thread(work, run->contents->track.id, BLOCKS), FALSE, !scope->matcher};
     if (!levels[0].branch)
         return;
     work->track = run->contents->track.id;
@@ -190,9 +207,19 @@ static void take_run(const ProfRun *run, gpointer data)
         prof_frame_totals_settle(work->totals, run->settled_ns);
 
     ProfNesting nesting = {.run = run};
-    for (const struct prof_block *block; (block = prof_nesting_next(&nesting));)
-        if (prof_range_touches(part, block->begin_ns, block->end_ns) && part.from_ns <= part.to_ns)
-            levels[block->depth + 1] = enter(work, &levels[block->depth], block, part, limits);
+    ProfPlacing placing = prof_placing_begin(work->observations, run, part, NULL);
+    for (const struct prof_block *block; (block = prof_nesting_next(&nesting));) {
+        if (!prof_range_touches(part, block->begin_ns, block->end_ns) || part.from_ns > part.to_ns)
+            continue;
+        Level *level = &levels[block->depth + 1];
+        *level = enter(work, &levels[block->depth], block, part, limits);
+        if (placing.at > placing.first)
+            prof_placing_enter(
+                &placing, block,
+                prof_filter_has_site(&work->filter, block->descriptor, block->section)
+                    ? prof_branch_as_owner(level->branch, level->is_matched)
+                    : PROF_NO_BRANCH);
+    }
 
     if (nesting.n_nested == run->contents->n_blocks)
         return;
@@ -200,7 +227,8 @@ static void take_run(const ProfRun *run, gpointer data)
         if (block->lane != PROF_LANE_GIVEN || block->is_open ||
             !prof_range_touches(limits, block->begin_ns, block->end_ns))
             continue;
-        Level thread = {find_thread(work, run->contents->track.id, TRUE), FALSE, !scope->matcher};
+        Level thread = {find_thread(work, run->contents->track.id, GIVEN_TIMES), FALSE,
+                        !scope->matcher};
         if (thread.branch)
             enter(work, &thread, block, limits, limits);
     }
@@ -219,8 +247,9 @@ static void add_up(ProfReport *report)
         if (branch->total_ns == 0 && branch->count == 0 && !branch->row.has_children) {
             g_clear_pointer(&rows->pdata[i - 1], g_free);
         } else if (parent) {
-            parent->total_ns += branch->total_ns;
-            parent->framed_ns += branch->framed_ns;
+            gboolean is_in_self = branch->is_sampled && !parent->is_sampled && parent->row.parent;
+            parent->total_ns += is_in_self ? 0 : branch->total_ns;
+            parent->framed_ns += is_in_self ? 0 : branch->framed_ns;
             parent->row.has_children = TRUE;
         }
     }
@@ -235,6 +264,30 @@ static void add_up(ProfReport *report)
         rows->pdata[n++] = branch;
     }
     g_ptr_array_set_size(rows, (gint)n);
+}
+
+static ProfBranch *find_outside(guint32 thread, gpointer work)
+{
+    return find_thread(work, thread, OUTSIDE_BLOCKS);
+}
+
+static gboolean read_runs(Work *work, const ProfProgress *progress, GError **error)
+{
+    static const guint observed[] = {[PROF_STACKS_ALL] = PROF_OBSERVED_STACKS,
+                                     [PROF_STACKS_ON_CPU] = PROF_OBSERVED_SAMPLES,
+                                     [PROF_STACKS_OFF_CPU] = PROF_OBSERVED_WAITS,
+                                     [PROF_STACKS_NONE] = 0};
+    const ProfScope *scope = &work->question->scope;
+    ProfObservationQuery query = prof_observation_query(scope, observed[work->question->stacks]);
+    query.matcher = NULL;
+    ProfProgress first = prof_progress_part(progress, 0, 100);
+    g_autoptr(ProfObservations) observations = work->observations =
+        prof_observations_new(work->report->capture, query, &first, error);
+    ProfScan scan = {.with_tails = TRUE, .order = work->totals ? PROF_BY_TIME : PROF_IN_ANY_ORDER};
+    if (!observations || !prof_filter_scan(&work->filter, scan, take_run, work, progress, error))
+        return FALSE;
+    prof_tree_add_stacks(work->report, work->branches, scope, observations, find_outside, work);
+    return TRUE;
 }
 
 static gboolean read_top_down(ProfReport *report, const ProfQuestion *question,
@@ -254,8 +307,7 @@ static gboolean read_top_down(ProfReport *report, const ProfQuestion *question,
     *work = (Work){report,   question,         prof_filter_new(capture, &question->scope),
                    branches, threads,          by_track,
                    pauses,   .totals = totals, .framed = framed};
-    ProfScan scan = {.with_tails = TRUE, .order = totals ? PROF_BY_TIME : PROF_IN_ANY_ORDER};
-    gboolean is_read = prof_filter_scan(&work->filter, scan, take_run, work, progress, error);
+    gboolean is_read = read_runs(work, progress, error);
     prof_filter_clear(&work->filter);
     if (totals)
         prof_frame_totals_settle(totals, G_MAXINT64);
@@ -288,8 +340,19 @@ static void work_out_shares(ProfReport *report, const ProfQuestion *question, gb
         branch->thread_share = share_of(branch->once_ns, branch->thread_ns);
         if (is_top_down && !parent)
             branch->self_ns = branch->count = PROF_NO_NUMBER;
+        branch->count = branch->is_sampled ? PROF_NO_NUMBER : branch->count;
+        branch->n_samples = branch->n_samples ? branch->n_samples : PROF_NO_NUMBER;
     }
 }
+
+static void get_time(const ProfRow *row, gsize field, ProfDatum *datum)
+{
+    (((const ProfBranch *)row)->n_samples > 0 ? prof_cell_estimate : prof_cell_sum)(row, field,
+                                                                                    datum);
+}
+
+#define TIME(title, key, member) \
+    title, key, get_time, offsetof(ProfBranch, member), PROF_STYLE_DURATION, .is_figure = TRUE
 
 static gboolean answer(ProfReport *report, const ProfQuestion *question, gboolean is_top_down,
                        const ProfProgress *progress, GError **error)
@@ -316,8 +379,10 @@ static gboolean answer(ProfReport *report, const ProfQuestion *question, gboolea
     prof_sheet_add_name(sheet);
     PROF_SHEET_ADD(sheet, {PROF_INTEGER(NULL, "depth", ProfBranch, depth, INTEGER)},
                    {PROF_INTEGER("Count", "count", ProfBranch, count, COUNT)},
-                   {PROF_INTEGER("Total", "total_ns", ProfBranch, total_ns, DURATION)},
-                   {PROF_INTEGER("Self", "self_ns", ProfBranch, self_ns, DURATION)});
+                   {TIME("Total", "total_ns", total_ns)}, {TIME("Self", "self_ns", self_ns)});
+    if (prof_capture_has_lane(report->capture, PROF_LANE_SAMPLES))
+        PROF_SHEET_ADD(sheet, {PROF_INTEGER("Samples", "samples", ProfBranch, n_samples, COUNT),
+                               .is_optional = TRUE});
     if (totals)
         prof_frame_totals_finish(totals, sheet, report->rows, offsetof(ProfBranch, per_frame));
     PROF_SHEET_ADD(sheet,

@@ -3,11 +3,18 @@
  * A tree divides time, so a block that crosses an edge of the range or of the capture adds the part
  * that is inside, though not to the count. Top-down, the roots are threads, and those whose names
  * differ only in their numbers are one. Bottom-up, the roots are sites and their children callers.
+ * Below a block come the functions that were sampled in it.
  */
 #pragma once
 
+#include "reader/model/stack.h"
 #include "tables/frame_totals.h"
 #include "tables/report.h"
+
+/* A thread, its blocks, and a stack with a mark at each end. */
+enum {
+    PROF_TREE_MOST_DEPTH = 1 + PROF_RUN_MAX_DEPTH + PROF_MOST_CALLS + 2
+};
 
 typedef struct {
     ProfRow row; /* a thread has no site */
@@ -18,8 +25,11 @@ typedef struct {
     ProfSum thread_ns; /* for which the threads that it ran on lived */
     double parent_share, frame_share, thread_share;
     ProfPerFrame per_frame;
+    gboolean is_sampled; /* it is a function, whose time is part of its block's self time */
+    gint64 n_samples;
 
     /* Only while the report is being made. */
+    ProfSum observed_ns; /* of a block: what its own samples and waits stand for */
     gboolean is_overflow;
     guint n_active;
     const ProfRow *last_thread;

@@ -7,6 +7,7 @@ enum {
     GAP = 4,
     CPU_HEIGHT = 7,
     MARKER_HEIGHT = 16,
+    SAMPLED_HEIGHT = 16,
     PLOT_HEIGHT = 52,
     /* Hundreds of spans can be open at once. Their rows get thinner, down to a line. */
     MOST_SPANS_HEIGHT = 12 * PROF_ROW_HEIGHT,
@@ -67,6 +68,8 @@ static void add_track_bands(Stack *stack)
     add_band(stack, PROF_LANE_GIVEN, n_rows[PROF_LANE_GIVEN], PROF_ROW_HEIGHT);
     add_crowded_band(stack, PROF_LANE_INTERVALS, n_rows[PROF_LANE_INTERVALS]);
     add_crowded_band(stack, PROF_LANE_SPANS, n_rows[PROF_LANE_SPANS]);
+    add_band(stack, PROF_LANE_WAITS, n_rows[PROF_LANE_WAITS] > 0, SAMPLED_HEIGHT);
+    add_band(stack, PROF_LANE_SAMPLES, n_rows[PROF_LANE_SAMPLES], SAMPLED_HEIGHT);
 }
 
 guint prof_panel_get_bands(const ProfPanel *panel, double y, ProfBand bands[PROF_LANES])

@@ -22,7 +22,8 @@ static char *dup_track_facts(const ProfTrack *track)
     GString *text = g_string_new(prof_track_name_kind(track));
     if (track->os_id)
         g_string_append_printf(text, " %" G_GUINT64_FORMAT, track->os_id);
-    g_string_append_printf(text, " · %s", prof_words_counted(track->n_blocks, "block").text);
+    if (track->kind != PROF_TRACK_CAUSES)
+        g_string_append_printf(text, " · %s", prof_words_counted(track->n_blocks, "block").text);
     if (track->n_events > 0)
         g_string_append_printf(text, " · %s", prof_words_counted(track->n_events, "event").text);
     if (track->has_ended && track->kind != PROF_TRACK_QUEUE)
@@ -90,7 +91,8 @@ char *prof_frames_dup_caption(ProfFrames frames)
 
 char *prof_budget_dup_caption(ProfCapture *capture, gint64 wanted_ns)
 {
-    gboolean is_given = wanted_ns || (prof_capture_get_figures(capture).origin.budget_ns &&
+    gboolean is_given = wanted_ns || ((prof_capture_get_figures(capture).origin.budget_ns ||
+                                       prof_capture_get_figures(capture).overrun.frame_budget_ns) &&
                                       !prof_capture_get_frames(capture).choice);
     return g_strconcat(
         is_given ? "budget " : "budget (1.5 × median) ",

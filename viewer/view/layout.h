@@ -62,6 +62,12 @@ static inline guint prof_lane_get_row(ProfLane lane, guint depth)
     return lane == PROF_LANE_CPU ? 0 : depth;
 }
 
+/* Whether its boxes are paler than blocks. */
+static inline gboolean prof_lane_is_pale(ProfLane lane)
+{
+    return lane == PROF_LANE_SECTIONS || lane == PROF_LANE_SAMPLES;
+}
+
 /* Fills in those that it has, for a header at `y`, and returns how many. */
 guint prof_panel_get_bands(const ProfPanel *panel, double y, ProfBand bands[PROF_LANES]);
 

@@ -49,9 +49,11 @@ static ProfPageRow *get_row(const Work *work, guint depth)
 static guint add_label(const Work *work, const ProfSlice *slice, gboolean is_match)
 {
     ProfPageLabel label = prof_page_label_of(work->scene->capture, work->band.lane, slice);
-    g_autofree char *title = work->band.lane == PROF_LANE_CPU && slice->count == 1
-                                 ? prof_slice_dup_title(work->scene->capture, slice, NULL)
-                                 : NULL;
+    g_autofree char *title =
+        (work->band.lane == PROF_LANE_CPU || work->band.lane == PROF_LANE_WAITS) &&
+                slice->count == 1
+            ? prof_slice_dup_title(work->scene->capture, slice, slice->name)
+            : NULL;
     label.name = title ? title : label.name;
     label.flags |= is_match ? PROF_LABEL_MATCH : 0;
     return prof_page_rows_add_label(work->rows, label);

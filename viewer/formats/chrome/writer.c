@@ -19,7 +19,7 @@ typedef struct {
     Place *place;       /* of the record */
     const ProfKinds *kinds;
     GHashTable *keys; /* of the present block's arguments */
-    guint64 n_slices, n_switches, n_abandoned;
+    guint64 n_slices, n_switches, n_observed, n_abandoned;
 } Work;
 
 static void add_text(yajl_gen json, const char *key, const char *text)
@@ -306,6 +306,10 @@ static void add_record(Work *work, const ProfRecord *record)
     gboolean is_outside = record->cut == PROF_CUT_BEGIN && record->end_ns == record->begin_ns;
     if (!work->place || (is_outside && record->lane != PROF_LANE_FRAMES))
         return;
+    if (record->is_observed && record->lane != PROF_LANE_CPU) {
+        work->n_observed++;
+        return;
+    }
     switch (record->lane) {
     case PROF_LANE_BLOCKS:
         add_block(work, record);
@@ -334,6 +338,8 @@ static void add_record(Work *work, const ProfRecord *record)
     case PROF_LANE_CPU:
         work->n_switches++;
         break;
+    case PROF_LANE_SAMPLES:
+    case PROF_LANE_WAITS:
     case PROF_LANES:
         break;
     }
@@ -420,6 +426,8 @@ static gboolean export(const ProfOutput *output, const ProfProgress *progress, G
     (void)fputc('\n', output->to);
     if (work.n_switches > 0)
         prof_list_add(output->omissions, "context switches");
+    if (work.n_observed > 0)
+        prof_list_add(output->omissions, "samples and waits");
     /* The index keeps only so many. */
     prof_list_omission(output->omissions,
                        prof_capture_get_figures(capture).n_abandoned - work.n_abandoned,

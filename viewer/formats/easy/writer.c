@@ -16,6 +16,7 @@ typedef enum {
     FRAMES,
     TOO_DEEP,
     FIELDS,
+    CAUSES,
     OMISSIONS,
 } Omission;
 
@@ -146,6 +147,10 @@ static void add_record(Work *work, const ProfRecord *record)
         work->omitted[TOO_DEEP]++;
         return;
     }
+    if (record->is_observed) {
+        work->omitted[CAUSES]++;
+        return;
+    }
     /* Of a general record, only a text and a duration have a place. */
     if (record->general)
         work->omitted[FIELDS] += record->general->n_fields - (record->name != NULL) -
@@ -180,6 +185,8 @@ static void add_record(Work *work, const ProfRecord *record)
     case PROF_LANE_SPANS:
         work->omitted[SPANS]++;
         break;
+    case PROF_LANE_SAMPLES:
+    case PROF_LANE_WAITS:
     case PROF_LANES:
         break;
     }
@@ -284,8 +291,8 @@ static gboolean export(const ProfOutput *output, const ProfProgress *progress, G
     print_threads(&work, to);
     print_bookmarks(bookmarks, to);
 
-    static const char *const nouns[OMISSIONS] = {"span", "section", "marked frame",
-                                                 "too deeply nested record", "field"};
+    static const char *const nouns[OMISSIONS] = {
+        "span", "section", "marked frame", "too deeply nested record", "field", "sampled record"};
     for (Omission omission = 0; omission < OMISSIONS; omission++)
         prof_list_omission(omissions, work.omitted[omission], nouns[omission]);
     prof_list_omission(omissions, prof_capture_get_figures(capture).n_unfinished,

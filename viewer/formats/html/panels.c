@@ -28,7 +28,8 @@ GHashTable *prof_page_dup_first_tracks(ProfCapture *capture)
     ProfTrack **tracks = (ProfTrack **)all->pdata;
     for (guint first = 0; first < all->len; first += tracks[first]->n_folded)
         for (guint i = first; i < first + tracks[first]->n_folded; i++)
-            g_hash_table_insert(first_tracks, GUINT_TO_POINTER(tracks[i]->id), tracks[first]);
+            for (const ProfTrack *track = tracks[i]; track; track = track->causes)
+                g_hash_table_insert(first_tracks, GUINT_TO_POINTER(track->id), tracks[first]);
     return first_tracks;
 }
 

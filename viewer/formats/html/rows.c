@@ -17,7 +17,7 @@ struct ProfPageRows {
 ProfPageLabel prof_page_label_of(ProfCapture *capture, ProfLane lane, const ProfSlice *slice)
 {
     const ProfDescriptor *site = prof_capture_find_site(capture, slice->descriptor);
-    gboolean is_faint = lane == PROF_LANE_SECTIONS || site->id == PROF_DESCRIPTOR_WAITING;
+    gboolean is_faint = prof_lane_is_pale(lane) || site->id == PROF_DESCRIPTOR_WAITING;
     return (ProfPageLabel){
         site, slice->count == 1 ? slice->name : NULL,
         lane == PROF_LANE_MARKS ? prof_site_get_mark_color(site, (guint)slice->longest_ns)

@@ -5,11 +5,12 @@
 #include "reader/model/bookmarks.h"
 #include "reader/model/counters.h"
 #include "tables/by_frame.h"
-#include "tables/explain.h"
 #include "tables/frames.h"
 #include "tables/records.h"
 #include "tables/series.h"
 #include "tables/threads.h"
+#include "tables/why/explain.h"
+#include "tables/why/why.h"
 #include "view/captions.h"
 
 #include <math.h>
@@ -101,7 +102,7 @@ static void add_target(const Work *work, const ProfRow *row)
     case PROF_ROWS_SITES:
     case PROF_ROWS_SECTIONS:
         if (work->wanted->table == &prof_table_explanation)
-            add_record_place(work, &((const ProfCause *)row)->place);
+            add_record_place(work, &((const ProfExcess *)row)->place);
         if (!row->site)
             break;
         prof_json_count(work->json, "site", row->site->id);
@@ -122,6 +123,11 @@ static void add_target(const Work *work, const ProfRow *row)
         break;
     case PROF_ROWS_RECORDS:
         add_record_place(work, &((const ProfRecordRow *)row)->place);
+        break;
+    case PROF_ROWS_CAUSES:
+        add_record_place(work, &((const ProfCauseRow *)row)->cause.place);
+        if (row->site)
+            prof_json_count(work->json, "site", row->site->id);
         break;
     case PROF_ROWS_CHANGES:
         break;

@@ -45,7 +45,7 @@ static guint count_threads(ProfCapture *capture)
 {
     guint n = 0;
     for (guint i = 0; i < prof_capture_get_tracks(capture)->len; i++)
-        n += ((ProfTrack *)prof_capture_get_tracks(capture)->pdata[i])->kind == PROF_TRACK_THREAD;
+        n += prof_track_is_thread(prof_capture_get_tracks(capture)->pdata[i]);
     return n;
 }
 

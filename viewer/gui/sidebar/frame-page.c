@@ -3,8 +3,8 @@
 #include "gui/sidebar/row-list.h"
 #include "gui/widgets/busy.h"
 #include "reader/query/facts.h"
-#include "tables/explain.h"
 #include "tables/list.h"
+#include "tables/why/explain.h"
 #include "view/captions.h"
 
 enum {
@@ -28,7 +28,7 @@ struct _ProfFramePage {
 
 G_DEFINE_FINAL_TYPE(ProfFramePage, prof_frame_page, GTK_TYPE_BOX)
 
-static void add_cause(ProfRowList *list, const ProfCause *cause, ProfSum largest_ns)
+static void add_cause(ProfRowList *list, const ProfExcess *cause, ProfSum largest_ns)
 {
     g_autoptr(GString) detail = g_string_new(NULL);
     g_string_append_printf(
@@ -52,7 +52,8 @@ static void show_causes(gpointer data, gpointer result, const GError *error)
 {
     ProfFramePage *self = data;
     g_autoptr(ProfReport) report = result;
-    const ProfCause *const *causes = report ? (const ProfCause *const *)report->rows->pdata : NULL;
+    const ProfExcess *const *causes =
+        report ? (const ProfExcess *const *)report->rows->pdata : NULL;
     guint n = report ? report->rows->len : 0;
     ProfSum largest_ns = 1;
     for (guint j = 0; j < n; j++)

@@ -158,6 +158,7 @@ static Effects get_effects(ProfPane *self)
     switch (get_rows(self)) {
     case PROF_ROWS_SITES:
     case PROF_ROWS_SERIES:
+    case PROF_ROWS_CAUSES:
         break;
     case PROF_ROWS_SECTIONS:
         return (Effects){choose_site, follow_site, enter_section};

@@ -79,7 +79,7 @@ void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place)
     gconstpointer owner = place->lane == PROF_LANE_SERIES
                               ? (gpointer)prof_capture_find_plot(
                                     self->capture, (ProfSeriesKey){place->key, place->descriptor})
-                              : (gpointer)prof_capture_find_track(self->capture, place->track);
+                              : (gpointer)prof_capture_find_track(self->capture, pick.track);
     prof_layout_set_flag(self->view.layout, owner, PROF_COLLAPSED, FALSE);
     prof_viewport_reveal(self, owner);
     prof_viewport_set_scroll(self, prof_view_scroll_to_selection(&self->view, owner));

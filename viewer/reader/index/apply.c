@@ -3,7 +3,9 @@
 #include "reader/index/partitions.h"
 
 enum {
-    MOST_ABANDONED = 1 << 18
+    MOST_ABANDONED = 1 << 18,
+    /* A track's last record may come this long before its thread's end. */
+    REUSE_NS = 1000000000,
 };
 
 void prof_digester_apply(ProfDigester *digester, ProfCapture *capture)
@@ -127,6 +129,37 @@ static gboolean has_better_frames(const ProfCapture *capture, const ProfTrack *t
     return order ? order > 0 : track->n_frames > other->n_frames;
 }
 
+static void add_rows_and_times(ProfTrack *track, const guint *n_rows, const guint64 *cpu_ns)
+{
+    for (int state = 0; state < PROF_CPU_STATES; state++)
+        track->cpu_ns[state] += cpu_ns[state];
+    for (int lane = 0; lane < PROF_LANES; lane++)
+        track->n_rows[lane] = MAX(track->n_rows[lane], n_rows[lane]);
+}
+
+static gboolean is_over_before(const ProfTrack *track, const ProfTrack *other)
+{
+    return track->has_ended && track->last_ns < other->first_ns - REUSE_NS;
+}
+
+/* For a new track. The system uses its ids again, so the two must also be close in time. */
+static void find_partner(ProfCapture *capture, ProfTrack *track)
+{
+    gboolean is_causes = track->kind == PROF_TRACK_CAUSES;
+    gsize key = ((gsize)track->process << 32 | (guint32)track->os_id) << 1;
+    ProfTrack *other =
+        g_hash_table_lookup(capture->latest_tracks, GSIZE_TO_POINTER(key | !is_causes));
+    g_hash_table_insert(capture->latest_tracks, GSIZE_TO_POINTER(key | is_causes), track);
+    ProfTrack *thread = is_causes ? other : track, *causes = is_causes ? track : other;
+    if (!other || thread->causes || causes->thread || is_over_before(thread, causes) ||
+        is_over_before(causes, thread))
+        return;
+    thread->causes = causes;
+    causes->thread = thread;
+    add_rows_and_times(thread, causes->n_rows, causes->cpu_ns);
+    capture->are_tracks_sorted = FALSE;
+}
+
 static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDigest *run)
 {
     if (strcmp(track->name, run->track.name) != 0) {
@@ -135,7 +168,7 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
         capture->are_tracks_sorted = FALSE;
     }
     capture->figures.n_unknown +=
-        run->n_unknown + (run->track.kind != track->kind && run->track.kind > PROF_TRACK_SHARED);
+        run->n_unknown + (run->track.kind != track->kind && run->track.kind >= PROF_TRACK_KINDS);
     track->kind = run->track.kind;
     track->os_id = run->track.os_id;
     capture->are_tracks_sorted &= track->process == run->track.process;
@@ -144,6 +177,7 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
     track->has_ended = run->track.ended;
     track->has_stray_end |= run->track.has_stray_end;
     track->switches_lack = run->track.switches_lack;
+    track->first_ns = track->first_ns ? track->first_ns : run->begin_ns;
     track->last_ns = run->track.now_ns;
     track->n_blocks += run->n_blocks;
     if (track->n_frames == 0)
@@ -152,16 +186,15 @@ static void update_track(ProfCapture *capture, ProfTrack *track, const ProfRunDi
     track->n_frames += run->n_frames;
     prof_stats_merge(&track->frames, &run->frames);
     track->n_events += run->n_events;
-    for (int state = 0; state < PROF_CPU_STATES; state++)
-        track->cpu_ns[state] += run->cpu_ns[state];
-    for (int lane = 0; lane < PROF_LANES; lane++)
-        track->n_rows[lane] = MAX(track->n_rows[lane], run->n_rows[lane]);
+    add_rows_and_times(track, run->n_rows, run->cpu_ns);
+    if (track->thread)
+        add_rows_and_times(track->thread, run->n_rows, run->cpu_ns);
 
     capture->figures.n_blocks += run->n_blocks;
     capture->figures.n_records += run->n_records;
     if (track->n_frames > 0 && has_better_frames(capture, track, capture->frame_track))
         capture->frame_track = track;
-    if (prof_capture_is_main_thread(capture, &run->track))
+    if (prof_capture_is_main_thread(capture, &run->track) && track->kind != PROF_TRACK_CAUSES)
         capture->main_track = track;
 }
 
@@ -196,12 +229,16 @@ static void apply_run(ProfCapture *capture, ProfDownsampler *downsampler, ProfRu
     /* A thread that has done nothing but sleep is not worth a track. */
     gboolean has_content = run->n_records > 0 || run->n_unknown > 0 || run->open_after ||
                            run->track.has_stray_end || run->n_rows[PROF_LANE_SPANS] > 0 ||
-                           run->n_rows[PROF_LANE_SECTIONS] > 0;
+                           run->n_rows[PROF_LANE_SECTIONS] > 0 ||
+                           (run->track.kind == PROF_TRACK_CAUSES && run->n_rows[PROF_LANE_CPU] > 0);
+    guint n_tracks = capture->tracks->len;
     ProfTrack *track = has_content ? prof_capture_add_track(capture, run->track.id)
                                    : prof_capture_find_track(capture, run->track.id);
     if (!track)
         return;
     update_track(capture, track, run);
+    if (capture->tracks->len > n_tracks && prof_track_is_thread(track) && track->os_id)
+        find_partner(capture, track);
     note_frames(capture, track, run);
     prof_capture_reach(capture, run->track.now_ns);
 
@@ -250,6 +287,7 @@ static void add_to_packet(ProfPacket *packet, const ProfRunDigest *run)
     ProfRange *range = &packet->range;
     *range = (ProfRange){MIN(range->from_ns, run->begin_ns), MAX(range->to_ns, run->track.now_ns)};
     packet->sites |= run->sites;
+    packet->has_causes |= run->track.kind == PROF_TRACK_CAUSES;
     packet->lanes |= (run->series && run->series->len > 0) << PROF_LANE_SERIES |
                      (run->open_after != NULL) << PROF_LANE_BLOCKS;
     for (ProfLane lane = 0; lane < PROF_LANES; lane++) {

@@ -113,7 +113,7 @@ static void meet_run(Census *census, const struct prof_run_contents *contents)
         meet(census, SERIES_LANE, point->key, (guint64)track << 32 | point->descriptor, 0);
     }
     for (guint32 i = 0; i < contents->n_generals; i++)
-        lanes |= 1U << prof_lane_of_general(&contents->generals[i].general);
+        lanes |= 1U << contents->generals[i].lane;
     for (guint32 depth = LEVELS_PER_THING; depth <= contents->n_open; depth += LEVELS_PER_THING) {
         gsize name_bytes = 0;
         for (guint32 i = depth - LEVELS_PER_THING; i < depth; i++)

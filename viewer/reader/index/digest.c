@@ -237,6 +237,16 @@ static guint64 count_unknown(const struct prof_run_contents *contents)
     return count;
 }
 
+/* Only the symbols will tell how many calls were inlined, and how many start the thread. */
+static guint count_stack_rows(const struct prof_run_contents *contents)
+{
+    guint n_rows = 0;
+    for (guint32 i = 0; i < contents->n_generals; i++)
+        if (contents->generals[i].lane == PROF_LANE_SAMPLES)
+            n_rows = MAX(n_rows, contents->generals[i].n_frames + 1);
+    return MIN(n_rows, PROF_STACK_ROWS);
+}
+
 static gboolean digest_run(const Job *job, const struct prof_run *source)
 {
     ProfDecoder *decoder = job->digester->decoder;
@@ -260,6 +270,7 @@ static gboolean digest_run(const Job *job, const struct prof_run *source)
     run->open_after = summarise_open_blocks(job, run->track.now_ns);
     for (ProfLane lane = 0; lane < PROF_LANES; lane++)
         digest_lane(job, lane);
+    run->n_rows[PROF_LANE_SAMPLES] = count_stack_rows(&decoder->contents);
     digest_slots(job, source);
     digest_series(job);
     return TRUE;

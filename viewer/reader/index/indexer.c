@@ -6,6 +6,7 @@
 #include "reader/index/partitions.h"
 #include "reader/model/bookmarks.h"
 #include "reader/model/counters.h"
+#include "reader/symbols/place.h"
 
 enum {
     WINDOW_BYTES = 2 << 20,
@@ -153,6 +154,7 @@ static gboolean apply_info(ProfCapture *capture, struct prof_bytes *payload)
     capture->figures.main_thread_id = prof_capture_get_process(capture, 0).main_thread_id;
     capture->figures.wall_time_ns = info.wall_time_ns;
     capture->figures.origin = info.origin;
+    capture->figures.overrun = info.overrun;
     capture->figures.cutoff_ns = capture->figures.begin_ns = capture->figures.end_ns =
         info.begin_ns;
     return TRUE;
@@ -225,6 +227,18 @@ static gboolean apply_process(ProfCapture *capture, struct prof_bytes *payload)
     return TRUE;
 }
 
+/* They are read again when a stack is first shown. */
+static void note_symbols(ProfCapture *capture, struct prof_bytes payload, guint64 offset)
+{
+    ProfCodePlace place = {0};
+    while (prof_bytes_left(&payload) > 0 && prof_code_place_read(&payload, &place)) {
+    }
+    if (payload.failed)
+        note_damage(capture, offset, 0);
+    else
+        g_array_append_val(capture->symbol_packets, offset);
+}
+
 static void apply(ProfIndexer *indexer, Packet *packet)
 {
     static gboolean (*const appliers[])(ProfCapture *, struct prof_bytes *) = {
@@ -252,10 +266,16 @@ static void apply(ProfIndexer *indexer, Packet *packet)
             note_uncounted_damage(capture, packet->offset);
         else if (is_damaged)
             note_damage(capture, packet->offset, 0);
+    } else if (header->kind == PROF_PACKET_SYMBOLS) {
+        note_symbols(capture,
+                     prof_decoder_unpack(indexer->workers[0].decoder, header, packet->stored),
+                     packet->offset);
     } else if (header->kind >= PROF_PACKET_KINDS) {
         g_array_append_val(capture->unknown_packets, packet->offset);
         capture->figures.n_unknown++;
     }
+    if (header->kind == PROF_PACKET_END)
+        capture->figures.end_offset = packet->offset;
     if (header->kind == PROF_PACKET_BOOKMARKS) {
         capture->bookmarks_offset = packet->offset;
         capture->bookmarks_end = packet->offset + PROF_HEADER_BYTES + header->stored_bytes;

@@ -203,6 +203,7 @@ static void pass_track(Pass *pass, ProfTrack *track)
         pass_table(pass, track->open_intervals, pass_summary);
     }
     pass_array(pass, &track->stack_changes, sizeof(ProfStackChange));
+    NUMBER(track->first_ns);
     NUMBER(track->last_ns);
     NUMBER(track->n_pauses);
 }
@@ -336,6 +337,11 @@ static void pass_capture(Pass *pass)
             pass_site(pass, (guint32)id);
     for (guint64 i = 0, n = pass_number(pass, capture->tracks->len); i < n; i++)
         pass_track(pass, item_of(pass, capture->tracks, i));
+    for (guint i = 0; i < capture->tracks->len; i++) {
+        ProfTrack *track = capture->tracks->pdata[i];
+        if ((track->causes = pass_track_id(pass, track->causes)))
+            track->causes->thread = track;
+    }
     capture->frame_track = pass_track_id(pass, capture->frame_track);
     capture->main_track = pass_track_id(pass, capture->main_track);
     for (guint64 i = 0, n = pass_number(pass, capture->series->len); i < n; i++)
@@ -345,6 +351,8 @@ static void pass_capture(Pass *pass)
     pass_array(pass, &capture->packets, sizeof(ProfPacket));
     NUMBER(capture->next_id);
     pass_array(pass, &capture->unknown_packets, sizeof(guint64));
+    pass_array(pass, &capture->symbol_packets, sizeof(guint64));
+    pass_array(pass, &capture->modules, sizeof(guint32));
     pass_table(pass, capture->last_packets, pass_packed_number);
     pass_partitions(pass, capture->partitions);
     NUMBER(capture->bookmarks_offset);

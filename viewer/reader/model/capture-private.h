@@ -16,7 +16,8 @@ typedef struct {
     guint64 sites;       /* PROF_SITE_BIT() of all that ends in it, or is open */
     gint64 first_id;     /* see block_ids.h */
     guint32 track;       /* or PROF_SEVERAL_TRACKS */
-    guint32 lanes;       /* a bit for each ProfLane that it has */
+    guint16 lanes;       /* a bit for each ProfLane that it has */
+    guint16 has_causes;  /* a run of such a track */
     guint32 n_runs;      /* that come before any damage which the index has counted */
 } ProfPacket;
 
@@ -31,6 +32,8 @@ typedef struct {
     ProfDecoder *decoder;
     ProfDownsampler *downsampler;
 } ProfTools;
+
+typedef struct ProfSymbols ProfSymbols;
 
 /* A field that the indexer fills in must also be kept by index/store.c. */
 struct ProfCapture {
@@ -64,14 +67,16 @@ struct ProfCapture {
     GHashTable *schemas_by_text;
     GPtrArray *tracks; /* in the order in which they were met */
     GHashTable *tracks_by_id;
+    GHashTable *latest_tracks; /* of each thread, while it is being indexed; see apply.c */
     ProfTrack *frame_track, *main_track; /* the first has the most frame marks; each may be NULL */
     GPtrArray *series;
     GHashTable *series_by_id;
     guint n_series_pyramids;
     gboolean has_new_counters;
-    GArray *packets;          /* ProfPacket */
-    gint64 next_id;           /* of a block */
-    GArray *unknown_packets;  /* their offsets */
+    GArray *packets;                          /* ProfPacket */
+    gint64 next_id;                           /* of a block */
+    GArray *unknown_packets, *symbol_packets; /* their offsets */
+    GArray *modules;                          /* their descriptors' ids */
     GHashTable *last_packets; /* by track id: the number of the packet that has its last run */
     GArray *partitions;
     guint64 bookmarks_offset, bookmarks_end; /* of their packet, which a save replaces */
@@ -99,6 +104,8 @@ struct ProfCapture {
     GHashTable *branches; /* by path: the ProfSeries of those that are no counters */
     gboolean are_tracks_sorted, are_plots_listed;
     GSList *spare_tools;
+    ProfSymbols *symbols; /* NULL until they are asked for */
+    GDestroyNotify free_symbols;
     /* The first packet that was indexed and could not be read again, or 0, and why. */
     guint64 unreadable_offset;
     int unreadable_code;

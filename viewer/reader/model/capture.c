@@ -28,6 +28,9 @@ ProfCapture *prof_capture_new(const char *path, struct prof_file file, gboolean 
     capture->schemas_by_text = g_hash_table_new(g_str_hash, g_str_equal);
     capture->stand_ins = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     capture->unknown_packets = g_array_new(FALSE, FALSE, sizeof(guint64));
+    capture->symbol_packets = g_array_new(FALSE, FALSE, sizeof(guint64));
+    capture->modules = g_array_new(FALSE, FALSE, sizeof(guint32));
+    capture->latest_tracks = g_hash_table_new(NULL, NULL);
     capture->next_id = 1;
 
     capture->series = g_ptr_array_new();
@@ -131,6 +134,11 @@ static void clear(gpointer data)
     g_hash_table_unref(capture->last_packets);
     g_array_unref(capture->pauses);
     g_array_unref(capture->unknown_packets);
+    g_array_unref(capture->symbol_packets);
+    g_array_unref(capture->modules);
+    g_hash_table_unref(capture->latest_tracks);
+    if (capture->symbols)
+        capture->free_symbols(capture->symbols);
     g_ptr_array_unref(capture->sorted_tracks);
     g_hash_table_unref(capture->schemas_by_text);
     g_ptr_array_unref(capture->schemas);
@@ -375,7 +383,8 @@ guint64 prof_capture_count_lost(const ProfCapture *capture)
 {
     guint64 lost = capture->figures.damaged_blocks;
     for (int cause = 0; cause < PROF_LOSS_CAUSE_LIMIT; cause++)
-        lost += cause == PROF_LOSS_STRAY_END || cause == PROF_LOSS_DROPPED_POINT
+        lost += cause == PROF_LOSS_STRAY_END || cause == PROF_LOSS_DROPPED_POINT ||
+                        cause == PROF_LOSS_CAUSE_RECORDS
                     ? 0
                     : capture->figures.losses[cause];
     return lost;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
+#include "format/causes.h"
 #include "reader/model/partition.h"
 #include "reader/model/pyramid.h"
 #include "reader/model/schema.h"
@@ -16,6 +17,7 @@ typedef struct ProfCapture ProfCapture;
 enum {
     /* The viewer's own: the main thread's top-level blocks. */
     PROF_DESCRIPTOR_TOP_LEVEL = PROF_DESCRIPTOR_FIRST_SITE - 1,
+    PROF_KIND_FUNCTION = 0xff, /* see symbols.h; no site that is defined has it */
     PROF_CPU_STATES = PROF_DESCRIPTOR_WAITING - PROF_DESCRIPTOR_RUNNING + 1,
 };
 
@@ -63,8 +65,12 @@ typedef struct {
     guint64 main_thread_id;
 } ProfProcess;
 
-typedef struct {
+/* A thread that has marks and causes has a track for each. Those outside the reader see only the
+ * first, which counts the other's rows and CPU times among its own. Asking it for a lane gives what
+ * both have there. */
+typedef struct ProfTrack {
     guint32 id;
+    struct ProfTrack *causes, *thread; /* each leads to the other of such a pair, or is NULL */
     enum prof_track_kind kind;
     guint64 os_id;
     guint32 process; /* see prof_capture_get_process() */
@@ -86,10 +92,21 @@ typedef struct {
     ProfSummary *open;
     GPtrArray *abandoned;
     GHashTable *open_intervals;
-    GArray *stack_changes; /* see block_ids.h; may be NULL */
-    gint64 last_ns;        /* of its last record */
+    GArray *stack_changes;    /* see block_ids.h; may be NULL */
+    gint64 first_ns, last_ns; /* of its records */
     guint n_pauses; /* that were over when that came; after another, nothing is known of it */
 } ProfTrack;
+
+/* The one that stands for its thread. */
+static inline ProfTrack *prof_track_get_shown(const ProfTrack *track)
+{
+    return (ProfTrack *)(track && track->thread ? track->thread : track);
+}
+
+static inline gboolean prof_track_is_thread(const ProfTrack *track)
+{
+    return track->kind == PROF_TRACK_THREAD || track->kind == PROF_TRACK_CAUSES;
+}
 
 /* The figures of a value or a counter. All zeros is empty. */
 typedef struct {
@@ -133,12 +150,13 @@ enum {
 
 /* What the pass has found so far, in plain numbers. */
 typedef struct {
-    guint64 indexed_bytes;
+    guint64 indexed_bytes, end_offset; /* the second is the end packet's */
     guint64 process_id, main_thread_id;
     gint64 wall_time_ns;
     gint64 cutoff_ns; /* what began before this is cut */
     gint64 begin_ns, end_ns;
     struct prof_cut_origin origin;
+    struct prof_overrun_note overrun;
     gboolean is_paused, has_died;
     ProfEnding ending;
     guint64 n_blocks, n_unfinished, n_records, n_abandoned;
@@ -290,6 +308,11 @@ gboolean prof_capture_has_inherited_damage(const ProfCapture *capture);
 
 /* A sentence for each thing that is missing from the capture. */
 GStrv prof_capture_dup_warnings(const ProfCapture *capture);
+
+/* Of a site of samples. */
+enum prof_mode prof_site_get_mode(const ProfDescriptor *site);
+
+gboolean prof_site_has_waits(const ProfDescriptor *site);
 
 /* "name.c:12", or with `is_full` the whole path. "" for stalls and frames. */
 char *prof_descriptor_dup_location(const ProfDescriptor *descriptor, gboolean is_full);

@@ -40,8 +40,10 @@ void prof_datum_set_point(ProfDatum *datum, const struct prof_point *point, enum
 
 char *prof_datum_dup_words(const ProfDatum *datum)
 {
-    return datum->has_number ? g_strdup(prof_words_number(datum->number, datum->style).text)
-                             : prof_printable(datum->text ? datum->text : "");
+    return datum->has_number
+               ? g_strconcat(datum->is_estimate ? "~" : "",
+                             prof_words_number(datum->number, datum->style).text, NULL)
+               : prof_printable(datum->text ? datum->text : "");
 }
 
 /* JSON has no word for NaN or an infinity, so those become strings. */

@@ -18,6 +18,7 @@ typedef struct {
     long double number;
     ProfStyle style;
     ProfTone tone;
+    gboolean is_estimate; /* from samples */
     /* If `text` only shows how these begin: an array of numbers, or else the data of a field. */
     const struct prof_point *array;
     const struct prof_field *field;
@@ -30,6 +31,7 @@ static inline void prof_datum_empty(ProfDatum *datum, ProfStyle style)
     datum->has_number = FALSE;
     datum->style = style;
     datum->tone = PROF_TONE_PLAIN;
+    datum->is_estimate = FALSE;
     datum->array = NULL;
     datum->field = NULL;
 }

@@ -84,11 +84,12 @@ ProfSlice prof_slice_of_general(const struct prof_placed_general *placed, gint64
     const struct prof_general *general = &placed->general;
     gboolean is_interval = general->shape == PROF_SHAPE_INTERVAL;
     ProfSlice slice = prof_slice_of_block(
-        &(struct prof_block){placed->begin_ns, general->time_ns, .name = placed->label,
-                             .descriptor = general->descriptor,
+        &(struct prof_block){placed->begin_ns - placed->sampled_ns, general->time_ns,
+                             .name = placed->label, .descriptor = general->descriptor,
                              .depth = is_interval ? general->row : 0},
         cutoff_ns);
-    slice.longest_ns = is_interval ? slice.longest_ns : (float)placed->rank;
+    slice.longest_ns = placed->lane == PROF_LANE_MARKS ? (float)placed->rank : slice.longest_ns;
+    slice.cut = is_interval ? slice.cut : 0;
     return slice;
 }
 
@@ -154,8 +155,7 @@ gboolean prof_decoder_decode(ProfDecoder *decoder, const struct prof_run *run, g
     for (const struct prof_placed_general *placed = contents->generals;
          placed < contents->generals + contents->n_generals; placed++)
         if (placed->general.time_ns >= begin_ns)
-            *ends[prof_lane_of_general(&placed->general)]++ =
-                prof_slice_of_general(placed, begin_ns);
+            *ends[placed->lane]++ = prof_slice_of_general(placed, begin_ns);
     for (int lane = 0; lane < PROF_LANES; lane++)
         decoder->n_slices[lane] = (guint)(ends[lane] - decoder->slices[lane]);
     return TRUE;

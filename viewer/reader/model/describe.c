@@ -2,6 +2,7 @@
 #include "base/words.h"
 #include "format/mapping.h"
 #include "reader/model/capture-private.h"
+#include "reader/model/symbols.h"
 
 static char *describe_damage(const ProfCapture *capture)
 {
@@ -47,6 +48,10 @@ static char *describe_loss(enum prof_loss_cause cause, guint64 count, gboolean i
     };
     if (cause == PROF_LOSS_DROPPED_POINT)
         return g_strdup_printf("%s events, values or other marks were dropped.",
+                               prof_words_count(count).text);
+    if (cause == PROF_LOSS_CAUSE_RECORDS)
+        return g_strdup_printf("%s samples, page faults or context switches were lost, because the "
+                               "profiler's own thread was kept from running.",
                                prof_words_count(count).text);
     if (cause >= PROF_LOSS_CAUSES)
         return g_strdup_printf("%s lost, for a reason that this prof does not know.",
@@ -118,6 +123,69 @@ static void add_stray_ends(GPtrArray *warnings, const ProfCapture *capture)
                           sites));
 }
 
+static void add_lack_of_events(GPtrArray *warnings, const ProfCapture *capture)
+{
+    static const char *const reasons[PROF_SWITCHES_LACKS] = {
+        [PROF_SWITCHES_FORBIDDEN] =
+            "the kernel refused perf events. To allow them, run: sudo sysctl "
+            "kernel.perf_event_paranoid=2",
+        [PROF_SWITCHES_UNSUPPORTED] = "that system has no perf events, or is older than Linux 5.13",
+        [PROF_SWITCHES_SANDBOXED] =
+            "system calls were filtered, as in a container. If the filter allows perf events, run "
+            "the program with PROF_SWITCHES=1. For Docker, also give: --cap-add PERFMON",
+        [PROF_SWITCHES_NO_ROOM] = "there was no room for perf events. To make some, run: ulimit -l "
+                                  "65536 -n 8192",
+    };
+    const char *reason = NULL;
+    for (guint i = 0; i < capture->tracks->len && !reason; i++) {
+        const ProfTrack *track = capture->tracks->pdata[i];
+        if (track->kind == PROF_TRACK_CAUSES && track->switches_lack < PROF_SWITCHES_LACKS)
+            reason = reasons[track->switches_lack];
+    }
+    if (reason)
+        g_ptr_array_add(warnings,
+                        g_strconcat("Samples came only at the kernel's tick, and times off "
+                                    "the CPU are estimates, because ",
+                                    reason, NULL));
+}
+
+static void add_hidden_waits(GPtrArray *warnings, const ProfCapture *capture)
+{
+    guint64 count = 0;
+    for (guint id = 0; id < capture->descriptors->len; id++) {
+        const ProfDescriptor *site = capture->descriptors->pdata[id];
+        if (site && prof_site_has_waits(site) && strcmp(site->name, PROF_CALL_HIDDEN) == 0)
+            count += site->stats.count;
+    }
+    if (count > 0)
+        g_ptr_array_add(
+            warnings, g_strdup_printf("The calls and stacks of %s are hidden, because the program "
+                                      "changed its user. To allow them, run: sudo sysctl "
+                                      "fs.suid_dumpable=1",
+                                      prof_words_counted(count, "wait").text));
+}
+
+static void add_missing_symbols(GPtrArray *warnings, ProfCapture *capture, ProfModuleState state)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < capture->modules->len; i++) {
+        const ProfDescriptor *module =
+            prof_capture_find_site(capture, g_array_index(capture->modules, guint32, i));
+        if (*module->file != '[' && prof_capture_check_module(capture, module) == state)
+            g_ptr_array_add(names, (gpointer)module->name);
+    }
+    g_autofree char *list = join_names(names);
+    if (list)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("Functions in %s have only addresses, because %s. Run prof "
+                                        "symbolize where the recorded build is, or give it that "
+                                        "with --debug-dir.",
+                                        list,
+                                        state == PROF_MODULE_MISSING
+                                            ? "this machine has no such file"
+                                            : "this machine has another build"));
+}
+
 static char *describe_cut(const ProfCapture *capture)
 {
     if (capture->failure)
@@ -181,6 +249,10 @@ GStrv prof_capture_dup_warnings(const ProfCapture *capture)
                             describe_loss(cause, capture->figures.losses[cause], is_at_least));
     }
     add_stray_ends(warnings, capture);
+    add_lack_of_events(warnings, capture);
+    add_hidden_waits(warnings, capture);
+    add_missing_symbols(warnings, (ProfCapture *)capture, PROF_MODULE_OTHER_BUILD);
+    add_missing_symbols(warnings, (ProfCapture *)capture, PROF_MODULE_MISSING);
     g_ptr_array_add(warnings, NULL);
     return (GStrv)g_ptr_array_free(warnings, FALSE);
 }
@@ -195,8 +267,11 @@ const char *prof_track_explain_switches(const ProfTrack *track)
         [PROF_SWITCHES_SANDBOXED] = "system calls are filtered; PROF_SWITCHES=1 asks all the same",
         [PROF_SWITCHES_NO_ROOM] = "64 threads are followed already, or ulimit -l was reached",
     };
-    return track->switches_lack < PROF_SWITCHES_LACKS ? reasons[track->switches_lack]
-                                                      : "this prof does not know why";
+    enum prof_switches_lack lack =
+        track->causes ? track->causes->switches_lack : track->switches_lack;
+    if (lack != PROF_SWITCHES_UNWANTED && (track->causes || track->kind == PROF_TRACK_CAUSES))
+        return NULL;
+    return lack < PROF_SWITCHES_LACKS ? reasons[lack] : "this prof does not know why";
 }
 
 const char *const prof_fact_titles[PROF_FACTS] = {"Program", "Command",  "Host",   "CPU",

@@ -24,7 +24,7 @@ ProfFrameList *prof_frame_list_new(GArray *frames, GHashTable *marks, guint n_pa
             g_hash_table_add(list->tracks, GUINT_TO_POINTER(all[i].track));
     list->marks = marks;
     list->n_packets = n_packets;
-    list->track = (ProfTrack){PROF_FRAME_LIST_TRACK, PROF_TRACK_SHARED, .name = ""};
+    list->track = (ProfTrack){PROF_FRAME_LIST_TRACK, .kind = PROF_TRACK_SHARED, .name = ""};
     ProfPyramid *pyramid = &list->track.pyramids[PROF_LANE_FRAMES];
     *pyramid = (ProfPyramid){PROF_FRAME_LIST_TRACK, .lane = PROF_LANE_FRAMES};
 

@@ -10,6 +10,15 @@ typedef enum prof_lane ProfLane;
 /* A set of lanes has this for each. */
 #define PROF_LANE_BIT(lane) (1U << PROF_LANE_##lane)
 
+#define PROF_GENERAL_LANES                                                    \
+    (PROF_LANE_BIT(MARKS) | PROF_LANE_BIT(INTERVALS) | PROF_LANE_BIT(WAITS) | \
+     PROF_LANE_BIT(SAMPLES))
+
+/* The most that a thread's sampled stacks are drawn in. */
+enum {
+    PROF_STACK_ROWS = 12
+};
+
 typedef struct {
     gboolean is_instant;    /* what it has takes no time */
     gboolean has_blocks;    /* which count as such */
@@ -30,6 +39,8 @@ static inline ProfLaneTraits prof_lane_get_traits(ProfLane lane)
     case PROF_LANE_CPU:
         return (ProfLaneTraits){.has_own_times = TRUE, .has_slots = TRUE};
     case PROF_LANE_INTERVALS:
+    case PROF_LANE_WAITS:
+    case PROF_LANE_SAMPLES:
         return (ProfLaneTraits){.has_own_times = TRUE};
     case PROF_LANE_POINTS:
     case PROF_LANE_SERIES:
@@ -40,11 +51,6 @@ static inline ProfLaneTraits prof_lane_get_traits(ProfLane lane)
         break;
     }
     return (ProfLaneTraits){0};
-}
-
-static inline ProfLane prof_lane_of_general(const struct prof_general *general)
-{
-    return general->shape == PROF_SHAPE_INTERVAL ? PROF_LANE_INTERVALS : PROF_LANE_MARKS;
 }
 
 /* A value that is in a block also has a notch among the events. */

@@ -43,7 +43,7 @@ static void fill(ProfCapture *capture, ProfDescriptor *site,
     site->group = prof_capture_keep_text(capture, definition->group);
     site->color =
         definition->color ? definition->color & 0xffffff : prof_color_for_name(site->name);
-    site->kind = definition->kind;
+    site->kind = MIN(definition->kind, PROF_KIND_FUNCTION - 1);
     site->status = definition->status;
     site->own_unit = definition->unit;
     site->unit = definition->unit <= PROF_UNIT_NANOSECONDS ? definition->unit : PROF_UNIT_COUNT;
@@ -95,8 +95,10 @@ void prof_capture_define(ProfCapture *capture, const struct prof_descriptor *def
 {
     ProfDescriptor *site = peek(capture, definition->id);
     capture->figures.n_unknown +=
-        !site && (definition->kind > PROF_KIND_GENERAL || !prof_status_name(definition->status) ||
+        !site && (definition->kind > PROF_KIND_MODULE || !prof_status_name(definition->status) ||
                   definition->unit > PROF_UNIT_NANOSECONDS);
+    if (definition->kind == PROF_KIND_MODULE && (!site || site->kind != PROF_KIND_MODULE))
+        g_array_append_val(capture->modules, definition->id);
     site = prof_capture_add_blank_site(capture, definition->id);
     note_status(capture, site, definition);
     fill(capture, site, definition);
@@ -159,4 +161,18 @@ char *prof_descriptor_dup_location(const ProfDescriptor *descriptor, gboolean is
     g_autofree char *file = prof_printable(slash && !is_full ? slash + 1 : descriptor->file);
     return descriptor->line ? g_strdup_printf("%s:%u", file, descriptor->line)
                             : g_steal_pointer(&file);
+}
+
+enum prof_mode prof_site_get_mode(const ProfDescriptor *site)
+{
+    for (enum prof_mode mode = 0; mode < PROF_MODES; mode++)
+        if (strcmp(site->name, prof_mode_names[mode]) == 0)
+            return mode;
+    return PROF_MODE_USER;
+}
+
+gboolean prof_site_has_waits(const ProfDescriptor *site)
+{
+    const ProfSchema *schema = site->schema;
+    return schema && strcmp(schema->text, PROF_WAIT_SCHEMA) == 0;
 }

@@ -24,6 +24,7 @@ typedef struct {
                 gint64 self_ns;      /* of a block */
                 gint64 frame_number; /* of a frame */
                 gint64 core;         /* of a time on a CPU: from 1, or 0 */
+                gint64 n_samples;    /* of a sampled function */
                 gint64 covered_ns;   /* of a fold: the sum of its durations */
             };
             union {

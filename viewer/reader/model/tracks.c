@@ -3,8 +3,8 @@
 
 static int rank_of(const ProfTrack *track, guint64 main_id)
 {
-    if (track->kind == PROF_TRACK_THREAD && track->os_id == main_id)
-        return -2;
+    if (prof_track_is_thread(track))
+        return track->os_id == main_id ? -2 : PROF_TRACK_THREAD;
     return track->kind == PROF_TRACK_QUEUE ? -1 : (int)track->kind;
 }
 
@@ -36,8 +36,10 @@ static void sort_tracks(ProfCapture *capture)
         MOST_UNFOLDED = 8
     };
     GPtrArray *sorted = capture->sorted_tracks;
-    while (sorted->len < capture->tracks->len)
-        g_ptr_array_add(sorted, capture->tracks->pdata[sorted->len]);
+    g_ptr_array_set_size(sorted, 0);
+    for (guint i = 0; i < capture->tracks->len; i++)
+        if (!((ProfTrack *)capture->tracks->pdata[i])->thread)
+            g_ptr_array_add(sorted, capture->tracks->pdata[i]);
     g_ptr_array_sort_with_data(sorted, compare_tracks, capture);
     capture->are_tracks_sorted = TRUE;
 

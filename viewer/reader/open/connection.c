@@ -26,6 +26,7 @@ struct ProfConnection {
     ProfCapture *capture;
     ProfIndexer *indexer;
     ProfTracer *tracer; /* NULL across a bridge */
+    guint32 version;    /* of the program's format; 0 across a bridge */
     guint64 spooled_bytes;
     char *buffer;
     gboolean has_sought_remains;
@@ -122,6 +123,7 @@ static gboolean greet(ProfConnection *connection, const char *address, const cha
     if (prof_preamble_read(answer, size, &preamble) != PROF_PREAMBLE_WHOLE)
         return prof_fail(error, PROF_ERROR_CONNECTION,
                          "%s answered, but not as a program that uses prof does", address);
+    connection->version = preamble.version;
     g_autofree char *source = g_strdup_printf("the program at %s", address);
     return prof_check_version(preamble.version, source, error);
 }
@@ -273,6 +275,13 @@ void prof_connection_set_recording(ProfConnection *connection, gboolean recordin
 {
     send_command(connection, (struct prof_command){.verb = recording ? PROF_COMMAND_RECORD
                                                                      : PROF_COMMAND_PAUSE});
+}
+
+/* Release 0.1.0 has no causes, and hangs up on a command that it does not know. */
+void prof_connection_choose_causes(ProfConnection *connection, guint causes)
+{
+    if (connection->version > 1)
+        send_command(connection, (struct prof_command){PROF_COMMAND_CAUSES, PROF_ON, causes});
 }
 
 void prof_connection_set_status(ProfConnection *connection, guint32 descriptor,

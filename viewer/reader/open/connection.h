@@ -28,6 +28,9 @@ ProfTracer *prof_connection_dup_tracer(const ProfConnection *connection);
 /* Any thread; does not wait. Once a stop has taken effect, the capture `is_paused`. */
 void prof_connection_set_recording(ProfConnection *connection, gboolean recording);
 
+/* Any thread; does not wait. Asks for no more than that set of enum prof_cause_set. */
+void prof_connection_choose_causes(ProfConnection *connection, guint causes);
+
 /* Any thread; does not wait. The program answers with the descriptors that it has changed. */
 void prof_connection_set_status(ProfConnection *connection, guint32 descriptor,
                                 gboolean is_for_group, enum prof_status status);

@@ -7,6 +7,7 @@
 #include "reader/model/capture-private.h"
 #include "reader/open/file.h"
 #include "reader/open/recovery.h"
+#include "reader/open/wrappers.h"
 #include "reader/write/splice.h"
 
 #include <errno.h>
@@ -313,6 +314,16 @@ static gboolean fill_and_note(const struct prof_file *draft, const char *path, g
     return g_file_set_contents(note_path, note->str, -1, error);
 }
 
+static void remove_part(const char *path)
+{
+    g_autoptr(ProfCapture) capture = prof_capture_open_file(path, NULL);
+    /* It is still there if there was no room to complete the part in place. */
+    g_autoptr(ProfRemains) remains = capture ? prof_capture_find_remains(capture) : NULL;
+    if (remains)
+        prof_remains_remove(remains);
+    g_remove(path);
+}
+
 static void remove_merged(const ProfParts *parts)
 {
     g_autofree char *note_path = g_build_filename(parts->folder, MERGED_NAME, NULL), *note = NULL;
@@ -322,12 +333,7 @@ static void remove_merged(const ProfParts *parts)
     g_auto(GStrv) words = g_strsplit(note, "/", -1);
     for (guint i = 1; words[0] && words[i]; i++) {
         g_autofree char *path = g_build_filename(parts->folder, words[i], NULL);
-        g_autoptr(ProfCapture) capture = prof_capture_open_file(path, NULL);
-        /* It is still there if there was no room to complete the part in place. */
-        g_autoptr(ProfRemains) remains = capture ? prof_capture_find_remains(capture) : NULL;
-        if (remains)
-            prof_remains_remove(remains);
-        g_remove(path);
+        remove_part(path);
     }
     g_remove(note_path);
 }
@@ -355,6 +361,16 @@ static void move_all_beside(ProfParts *parts, const GPtrArray *paths, GPtrArray 
     }
 }
 
+static void remove_wrappers(GPtrArray *ended, const GPtrArray *survivors)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_copy(ended, NULL, NULL);
+    g_ptr_array_extend(all, (GPtrArray *)survivors, NULL, NULL);
+    g_autoptr(GPtrArray) wrappers = prof_find_wrappers(all);
+    for (guint i = 0; i < wrappers->len; i++)
+        if (g_ptr_array_remove(ended, wrappers->pdata[i]))
+            remove_part(wrappers->pdata[i]);
+}
+
 static gboolean place(ProfParts *parts, GPtrArray *beside, gboolean *is_written,
                       const ProfProgress *progress, GError **error)
 {
@@ -365,6 +381,7 @@ static gboolean place(ProfParts *parts, GPtrArray *beside, gboolean *is_written,
         if (!is_link(all->pdata[i]) && !is_blank(all->pdata[i]))
             g_ptr_array_add(is_survivor(all->pdata[i], until_us) ? survivors : ended,
                             all->pdata[i]);
+    remove_wrappers(ended, survivors);
     /* Nobody waits for this recording any more, and a later one has the output. */
     if (!is_running(parts->marker.recorder) && !is_owed(parts)) {
         g_ptr_array_extend(survivors, ended, NULL, NULL);

@@ -169,13 +169,14 @@ static const ProfRecord *give_general(ProfCursor *cursor, guint32 index)
     const struct prof_placed_general *placed = &cursor->run->contents->generals[index];
     const struct prof_general *general = &placed->general;
     ProfRecord *record =
-        begin_record(cursor, prof_lane_of_general(general), general->descriptor,
+        begin_record(cursor, placed->lane, general->descriptor,
                      cursor->packet->parents->of_generals[index], placed->around.depth);
     set_times(record, cursor->run, placed->begin_ns, general->time_ns);
     record->serial = cursor->run->first_id + index;
     record->name = placed->label;
     record->section = placed->around.section;
     record->row = record->lane == PROF_LANE_INTERVALS ? general->row : 0;
+    record->is_observed = cursor->run->contents->track.kind == PROF_TRACK_CAUSES;
     record->general = general;
     record->fields = cursor->fields;
     prof_run_get_fields(cursor->run->contents, placed, cursor->fields);
@@ -220,7 +221,7 @@ static const ProfRecord *next_before(ProfCursor *cursor, guint32 block)
                 return give_point(cursor, cursor->point - 1);
         } else if (has_general) {
             cursor->general++;
-            if (cursor->lanes >> prof_lane_of_general(&general->general) & 1 &&
+            if (cursor->lanes >> general->lane & 1 &&
                 wants_times(cursor, general->begin_ns, general->general.time_ns) &&
                 prof_filter_has_general(&cursor->filter, run, general))
                 return give_general(cursor, cursor->general - 1);
@@ -300,7 +301,7 @@ static gboolean enter_run(ProfCursor *cursor, const ProfRun *run, guint32 lanes)
 {
     const struct prof_run_contents *contents = run->contents;
     prof_capture_lock(cursor->capture);
-    cursor->track = prof_capture_find_track(cursor->capture, contents->track.id);
+    cursor->track = prof_capture_find_track(cursor->capture, run->thread);
     prof_capture_unlock(cursor->capture);
     if (!cursor->track)
         return FALSE;
@@ -316,7 +317,7 @@ static gboolean enter_run(ProfCursor *cursor, const ProfRun *run, guint32 lanes)
         prof_arguments_enter_run(cursor->arguments, run, packet->parents);
 
     guint32 of_points = PROF_LANE_BIT(POINTS) | PROF_LANE_BIT(SERIES),
-            of_generals = PROF_LANE_BIT(MARKS) | PROF_LANE_BIT(INTERVALS);
+            of_generals = PROF_GENERAL_LANES;
     cursor->run = run;
     cursor->lanes = lanes;
     cursor->limits = prof_run_limits(run, cursor->selection.scope->range);
@@ -328,7 +329,8 @@ static gboolean enter_run(ProfCursor *cursor, const ProfRun *run, guint32 lanes)
     cursor->end_block = contents->n_blocks;
     cursor->end_general = contents->n_generals;
     cursor->open = cursor->n_backward = 0;
-    if (cursor->selection.scope == &cursor->found.scope)
+    if (cursor->selection.scope == &cursor->found.scope &&
+        contents->track.kind != PROF_TRACK_CAUSES)
         keep_inside_found(cursor);
     return TRUE;
 }
@@ -383,7 +385,7 @@ static gboolean take_run(ProfCursor *cursor, const ProfRun *run)
     gboolean is_later = run->source->track.now_ns > to_ns;
     if (!enter_run(cursor, run, is_later ? lanes & ~PROF_LANE_BIT(BLOCKS) : lanes))
         return FALSE;
-    if (!is_later && run->covers.to_ns > to_ns)
+    if (!is_later && run->covers.to_ns > to_ns && run->contents->n_open > 0)
         add_closings(cursor);
     return TRUE;
 }

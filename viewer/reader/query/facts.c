@@ -2,12 +2,14 @@
 
 #include "reader/model/capture-private.h"
 #include "reader/model/counters.h"
+#include "reader/model/symbols.h"
 #include "reader/query/gpu.h"
 
 enum {
     MOST_VALUES = 8,
     MOST_ELEMENTS = 6,
     MOST_PACKETS = 300,
+    MOST_CALLS = 8,
 };
 
 char *prof_slice_dup_title(ProfCapture *capture, const ProfSlice *slice, const char *name)
@@ -19,8 +21,10 @@ char *prof_slice_dup_title(ProfCapture *capture, const ProfSlice *slice, const c
     }
     if (slice->descriptor == PROF_DESCRIPTOR_RUNNING && slice->core > 0)
         return g_strdup_printf("running on core %" G_GINT64_FORMAT, slice->core - 1);
-    return g_strdup(name && *name ? name
-                                  : prof_capture_find_site(capture, slice->descriptor)->name);
+    const ProfDescriptor *site = prof_capture_find_site(capture, slice->descriptor);
+    if (name && *name && prof_site_has_waits(site))
+        return g_strconcat(site->name, " ", name, NULL);
+    return g_strdup(name && *name ? name : site->name);
 }
 
 char *prof_series_dup_title(const ProfSeries *series)
@@ -123,7 +127,23 @@ static void add_block_facts(ProfFacts *facts, ProfCapture *capture, const ProfPi
     }
 }
 
+static void add_stack(ProfFacts *facts, ProfCapture *capture, const struct prof_field *field)
+{
+    ProfStack stack;
+    prof_capture_read_stack(capture, field, &stack);
+    guint n = prof_stack_count_inside_start(&stack);
+    for (guint i = 0; i < MIN(n, MOST_CALLS); i++) {
+        g_autofree char *words = prof_call_dup_words(stack.calls[i]);
+        add(facts, i ? "Under" : "In", words);
+    }
+    if (n > MOST_CALLS || stack.is_cut)
+        add(facts, "…",
+            n > MOST_CALLS ? prof_words_counted(n - MOST_CALLS, "more call").text
+                           : "the stack is cut");
+}
+
 typedef struct {
+    ProfCapture *capture;
     const ProfPick *pick;
     const ProfSchema *schema;
     ProfFacts *facts;
@@ -146,6 +166,13 @@ static void add_fields(const struct prof_run_contents *contents, gpointer data)
             prof_run_get_fields(contents, placed, fields);
         for (guint i = general->shape == PROF_SHAPE_INTERVAL;
              wanted->is_found && i < MIN(general->n_fields, wanted->schema->n_fields); i++) {
+            gboolean is_wait = placed->lane == PROF_LANE_WAITS;
+            if (is_wait && fields[i].type == PROF_FIELD_STACK)
+                add_stack(wanted->facts, wanted->capture, &fields[i]);
+            if (is_wait && i == PROF_WAIT_EARLIER && fields[i].number > 0)
+                add_duration(wanted->facts, "Had waited", fields[i].number);
+            if (is_wait)
+                continue;
             ProfDatum datum;
             prof_datum_empty(&datum, PROF_STYLE_INTEGER);
             prof_datum_set_field(&datum, &wanted->schema->fields[i], &fields[i]);
@@ -210,15 +237,24 @@ ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
         g_autofree char *words = prof_point_dup_words(&point, site->unit, MOST_ELEMENTS);
         add(facts, series && series->parts ? "Sum" : "Value", words);
     } else if (!is_instant) {
-        add_duration(facts, slice->cut ? "At least" : "Duration", duration_ns);
+        add_duration(facts,
+                     pick->lane == PROF_LANE_SAMPLES ? "About"
+                     : slice->cut                    ? "At least"
+                                                     : "Duration",
+                     duration_ns);
     }
     if (pick->lane == PROF_LANE_BLOCKS && site->id >= PROF_DESCRIPTOR_FIRST_SITE)
         add_block_facts(facts, capture, pick);
-    if (site->schema)
-        prof_capture_read_runs(capture,
-                               &prof_capture_find_track(capture, pick->track)->pyramids[pick->lane],
+    if (pick->lane == PROF_LANE_SAMPLES)
+        add(facts, "Samples", prof_words_count((guint64)MAX(slice->n_samples, 0)).text);
+    if (prof_site_as_function(site) && *prof_site_as_function(site)->module)
+        add(facts, "Module", prof_site_as_function(site)->module);
+    General general = {capture, pick, site->schema, facts, FALSE};
+    for (const ProfTrack *track = prof_capture_find_track(capture, pick->track);
+         track && site->schema && pick->lane != PROF_LANE_SAMPLES; track = track->causes)
+        prof_capture_read_runs(capture, &track->pyramids[pick->lane],
                                (ProfRange){slice->end_ns, slice->end_ns}, MOST_PACKETS, add_fields,
-                               &(General){pick, site->schema, facts, FALSE});
+                               &general);
     ProfLoad load;
     if (pick->lane == PROF_LANE_FRAMES &&
         prof_capture_find_load(capture, (ProfRange){slice->begin_ns, slice->end_ns}, &load)) {

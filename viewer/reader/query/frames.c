@@ -305,7 +305,10 @@ void prof_capture_bound_frames(ProfCapture *capture, ProfRange range, guint64 *f
 
 static gint64 budget_of(const ProfCapture *capture, ProfFrames frames, gint64 wanted_ns)
 {
-    wanted_ns = wanted_ns > 0 || frames.choice ? wanted_ns : capture->figures.origin.budget_ns;
+    const ProfFigures *figures = &capture->figures;
+    if (wanted_ns <= 0 && !frames.choice)
+        wanted_ns = figures->origin.budget_ns ? figures->origin.budget_ns
+                                              : figures->overrun.frame_budget_ns;
     return wanted_ns > 0 ? wanted_ns : (gint64)(prof_stats_median_ns(frames.stats) * 3 / 2);
 }
 

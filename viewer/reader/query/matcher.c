@@ -1,5 +1,6 @@
 #include "reader/query/matcher.h"
 
+#include "reader/model/symbols.h"
 #include <math.h>
 
 /* The drawing thread matches too, and must not be held by an expression that backtracks. */
@@ -178,12 +179,25 @@ gboolean prof_matcher_takes_number(ProfMatcher *matcher, const struct prof_point
     return FALSE;
 }
 
+/* By the name of any function in it. */
+static gboolean takes_stack(ProfMatcher *matcher, const struct prof_field *field)
+{
+    ProfStack stack;
+    prof_capture_read_stack(matcher->capture, field, &stack);
+    for (guint i = 0; i < stack.n; i++)
+        if (prof_matcher_takes_name(matcher, stack.calls[i]->function->site.id, NULL))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean takes_field(ProfMatcher *matcher, const struct prof_general *general, guint index,
                             const struct prof_field *field)
 {
     const Comparison *comparison = &matcher->comparison;
     if (field->type == PROF_FIELD_TEXT)
         return takes_text(matcher, field->data);
+    if (field->type == PROF_FIELD_STACK)
+        return takes_stack(matcher, field);
     if (!comparison->name || prof_field_has_data(field->type) ||
         !is_met(comparison,
                 field->type == PROF_FIELD_FLOAT ? field->real : (long double)field->number, FALSE))
@@ -256,7 +270,7 @@ void prof_matcher_search_run(ProfMatcher *matcher, const struct prof_run_content
             !prof_matcher_takes_general(matcher, contents, placed))
             continue;
         ProfSlice slice = prof_slice_of_general(placed, cutoff_ns);
-        func(&slice, (ProfFind){prof_lane_of_general(&placed->general), 0, index}, data);
+        func(&slice, (ProfFind){placed->lane, 0, index}, data);
     }
 }
 

@@ -186,15 +186,59 @@ void prof_capture_pick_peak(ProfCapture *capture, const ProfSeries *series, Prof
     }
 }
 
+typedef struct {
+    const ProfPlace *place;
+    ProfPick *pick;
+} Innermost;
+
+static void keep_innermost(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    const Innermost *innermost = data;
+    ProfPick *pick = innermost->pick;
+    guint32 wanted = innermost->place->descriptor;
+    gboolean is_wanted = slice->descriptor == wanted,
+             was_wanted = pick->is_set && pick->slice.descriptor == wanted;
+    if (pick->is_set && (is_wanted != was_wanted ? was_wanted : slice->depth <= pick->slice.depth))
+        return;
+    pick->is_set = TRUE;
+    pick->slice = *slice;
+    pick->slice.name = NULL;
+    pick->data[0] = '\0';
+}
+
+/* Of the boxes that are there at the place's time: that of its site, or else the innermost.
+ */
+static void pick_innermost(ProfCapture *capture, ProfTrack *track, const ProfPlace *place,
+                           ProfPick *pick)
+{
+    ProfQuery query = prof_query_exact((ProfRange){place->begin_ns, place->begin_ns});
+    pick->track = track->id;
+    pick->lane = place->lane;
+    prof_capture_query(capture, track, place->lane, &query, keep_innermost,
+                       &(Innermost){place, pick});
+}
+
+guint32 prof_capture_find_block_at(ProfCapture *capture, ProfTrack *track, gint64 time_ns)
+{
+    g_autofree ProfPick *pick = g_new(ProfPick, 1);
+    pick->is_set = FALSE;
+    pick_innermost(
+        capture, track,
+        &(ProfPlace){time_ns, .descriptor = PROF_NO_DESCRIPTOR, .lane = PROF_LANE_BLOCKS}, pick);
+    return pick->is_set ? pick->slice.descriptor : PROF_NO_DESCRIPTOR;
+}
+
 void prof_capture_pick_place(ProfCapture *capture, const ProfPlace *place, ProfPick *pick)
 {
-    ProfTrack *track = prof_capture_find_track(capture, place->track);
+    ProfTrack *track = prof_track_get_shown(prof_capture_find_track(capture, place->track));
     pick->is_set = FALSE;
     if (place->lane == PROF_LANE_SERIES) {
         const ProfSeries *series =
             prof_capture_find_plot(capture, (ProfSeriesKey){place->key, place->descriptor});
         if (series)
             prof_capture_pick_plotted(capture, series, place->begin_ns, pick);
+    } else if (track && place->lane == PROF_LANE_SAMPLES) {
+        pick_innermost(capture, track, place, pick);
     } else if (track) {
         pick->track = track->id;
         pick->lane = place->lane;

@@ -15,17 +15,43 @@ static gboolean touches_ranges(const ProfScan *scan, gint64 begin_ns, gint64 end
     return scan->n_ranges == 0 || (low < scan->n_ranges && scan->ranges[low].from_ns <= end_ns);
 }
 
-static gboolean wants_track(const ProfScan *scan, guint32 id)
+static guint32 find_thread(const ProfCapture *capture, guint32 id)
 {
-    return !scan->tracks || g_hash_table_contains(scan->tracks, GUINT_TO_POINTER(id));
+    const ProfTrack *track = prof_capture_find_track(capture, id);
+    return track ? prof_track_get_shown(track)->id : id;
 }
 
-static gboolean wants_packet(const ProfScan *scan, const ProfPacket *packet)
+static gboolean wants_track(const ProfCapture *capture, GHashTable *wanted, guint32 id)
+{
+    return !wanted || g_hash_table_contains(wanted, GUINT_TO_POINTER(id)) ||
+           g_hash_table_contains(wanted, GUINT_TO_POINTER(find_thread(capture, id)));
+}
+
+guint32 prof_plan_find_thread(const ProfPlan *plan, const struct prof_track *track)
+{
+    if (track->kind != PROF_TRACK_CAUSES)
+        return track->id;
+    PROF_CAPTURE_LOCKED(plan->capture);
+    return find_thread(plan->capture, track->id);
+}
+
+gboolean prof_plan_wants_run(const ProfPlan *plan, const struct prof_track *track)
+{
+    return (!plan->only_causes || track->kind == PROF_TRACK_CAUSES) &&
+           (!plan->tracks || g_hash_table_contains(plan->tracks, GUINT_TO_POINTER(track->id)) ||
+            g_hash_table_contains(plan->tracks,
+                                  GUINT_TO_POINTER(prof_plan_find_thread(plan, track))));
+}
+
+static gboolean wants_packet(const ProfCapture *capture, const ProfScan *scan,
+                             const ProfPacket *packet)
 {
     return (!scan->lanes || scan->lanes & packet->lanes) &&
            (!scan->sites || scan->sites & packet->sites) &&
+           (!scan->only_causes || packet->has_causes) &&
            touches_ranges(scan, packet->range.from_ns, packet->range.to_ns) &&
-           (packet->track == PROF_SEVERAL_TRACKS || wants_track(scan, packet->track));
+           (packet->track == PROF_SEVERAL_TRACKS ||
+            wants_track(capture, scan->tracks, packet->track));
 }
 
 static gboolean is_known(const ProfScan *scan, guint packet)
@@ -70,7 +96,7 @@ static void plan_tails(ProfPlan *plan, const ProfScan *scan, GHashTable *packets
         gboolean has_intervals =
             track->open_intervals && g_hash_table_size(track->open_intervals) > 0;
         gint64 until_ns = prof_track_known_until(track, capture);
-        if (!(track->open || has_intervals) || !wants_track(scan, track->id) ||
+        if (!(track->open || has_intervals) || !wants_track(capture, scan->tracks, track->id) ||
             !touches_ranges(scan, has_intervals ? 0 : track->last_ns, until_ns))
             continue;
         ProfTail *tail = g_new(ProfTail, 1);
@@ -115,7 +141,7 @@ gboolean prof_step_for_id(ProfCapture *capture, gint64 id, ProfStep *step)
 ProfPlan prof_plan_new(ProfCapture *capture, const ProfScan *scan)
 {
     ProfPlan plan = {capture, scan->tracks, g_array_new(FALSE, FALSE, sizeof(ProfStep)),
-                     g_hash_table_new_full(NULL, NULL, NULL, free_tail)};
+                     g_hash_table_new_full(NULL, NULL, NULL, free_tail), scan->only_causes};
     g_autoptr(GHashTable) with_tails = scan->with_tails ? g_hash_table_new(NULL, NULL) : NULL;
     PROF_CAPTURE_LOCKED(capture);
     if (with_tails)
@@ -125,7 +151,7 @@ ProfPlan prof_plan_new(ProfCapture *capture, const ProfScan *scan)
     guint end = scan->packets ? scan->packets->len : scan->end_packet ? scan->end_packet : all->len;
     for (guint i = scan->first_packet; i < end; i++) {
         guint number = scan->packets ? g_array_index(scan->packets, guint, i) : i;
-        if ((!wants_packet(scan, &g_array_index(all, ProfPacket, number)) ||
+        if ((!wants_packet(capture, scan, &g_array_index(all, ProfPacket, number)) ||
              is_known(scan, number)) &&
             !(with_tails && g_hash_table_contains(with_tails, GUINT_TO_POINTER(number))))
             continue;

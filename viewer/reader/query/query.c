@@ -2,9 +2,12 @@
 
 #include "base/self_profile.h"
 #include "reader/model/capture-private.h"
+#include "reader/query/stack_slices.h"
 
 enum {
-
+    /* The index does not know the functions in a stack, so they show only below this much a pixel.
+     */
+    STACKS_PIXEL_NS = 50000000,
     /* What is on the screen is never dropped, or drawing it would not end. */
     DETAIL_IN_USE_US = 250000,
     REMADE_SLICES = 256,
@@ -21,6 +24,7 @@ typedef struct {
     ProfSliceFunc *func;
     gpointer data;
     gint64 now_us;
+    gboolean is_for_index;
 } Walk;
 
 static void emit(const Walk *walk, const ProfSummary *summary)
@@ -134,6 +138,8 @@ static void fold_packet(const Walk *walk, const ProfTools *tools, guint64 offset
                                 &(Matches){walk, tools->downsampler});
     else if (walk->pyramid->lane == PROF_LANE_SERIES)
         fold_series(walk, tools, cutoff_ns);
+    else if (walk->pyramid->lane == PROF_LANE_SAMPLES && !walk->is_for_index)
+        prof_stack_slices_add(capture, decoder, tools->downsampler);
     else
         fold_lane(walk, tools);
 }
@@ -197,7 +203,9 @@ static ProfSummary *remake_summary(const Walk *walk, ProfNode *node)
     gint64 grain_ns = (node->end_ns - node->first_end_ns) / REMADE_SLICES;
     ProfQuery plain = prof_query_exact(PROF_ALL_TIME);
     if (node->n_children == 0)
-        return decode_leaf(&(Walk){walk->capture, walk->pyramid, .query = &plain}, node, grain_ns);
+        return decode_leaf(
+            &(Walk){walk->capture, walk->pyramid, .query = &plain, .is_for_index = TRUE}, node,
+            grain_ns);
 
     ProfDownsampler *downsampler = prof_downsampler_new();
     prof_downsampler_begin(downsampler, grain_ns, PROF_NO_DESCRIPTOR);
@@ -285,6 +293,9 @@ static gboolean has_fold_in_range(const ProfSummary *summary, ProfRange range)
 
 static gboolean suffices(const Walk *walk, const ProfSummary *summary)
 {
+    if (walk->pyramid->lane == PROF_LANE_SAMPLES && !walk->query->matcher)
+        return walk->query->pixel_ns >= STACKS_PIXEL_NS &&
+               (double)summary->blur_ns <= 2 * walk->query->pixel_ns;
     return is_fine_enough(summary, PROF_ALL_ELEMENTS, walk->query) ||
            (walk->query->element == PROF_ALL_ELEMENTS &&
             !has_fold_in_range(summary, walk->query->range));
@@ -360,13 +371,13 @@ static void visit_unfinished(const Walk *walk, const ProfTrack *track)
 void prof_capture_query_pyramid(ProfCapture *capture, const ProfPyramid *pyramid, ProfQuery *query,
                                 ProfSliceFunc *func, gpointer data)
 {
-    visit_lane(&(Walk){capture, pyramid, query, func, data, g_get_monotonic_time()});
+    visit_lane(&(Walk){capture, pyramid, query, func, data, .now_us = g_get_monotonic_time()});
 }
 
 void prof_capture_query_unfinished(ProfCapture *capture, const ProfTrack *track, ProfLane lane,
                                    ProfQuery *query, ProfSliceFunc *func, gpointer data)
 {
-    visit_unfinished(&(Walk){capture, &track->pyramids[lane], query, func, data, 0}, track);
+    visit_unfinished(&(Walk){capture, &track->pyramids[lane], query, func, .data = data}, track);
 }
 
 void prof_capture_query(ProfCapture *capture, ProfTrack *track, ProfLane lane, ProfQuery *query,
@@ -374,6 +385,8 @@ void prof_capture_query(ProfCapture *capture, ProfTrack *track, ProfLane lane, P
 {
     prof_capture_query_pyramid(capture, &track->pyramids[lane], query, func, data);
     prof_capture_query_unfinished(capture, track, lane, query, func, data);
+    if (track->causes)
+        prof_capture_query(capture, track->causes, lane, query, func, data);
 }
 
 static gboolean has_slice(const Walk *walk, ProfNode *const *nodes, guint n)
@@ -406,14 +419,14 @@ gboolean prof_capture_has_activity(ProfCapture *capture, const ProfTrack *track,
     ProfQuery query = prof_query_exact(range);
     for (ProfLane lane = 0; lane < PROF_LANES && !has_any; lane++) {
         const GPtrArray *roots = track->pyramids[lane].roots;
-        if (lane == PROF_LANE_CPU)
+        if (lane == PROF_LANE_CPU || lane == PROF_LANE_WAITS)
             continue;
         has_any = roots && has_slice(&(Walk){capture, &track->pyramids[lane], &query,
                                              .now_us = g_get_monotonic_time()},
                                      (ProfNode **)roots->pdata, roots->len);
         prof_capture_query_unfinished(capture, track, lane, &query, set_flag, &has_any);
     }
-    return has_any;
+    return has_any || (track->causes && prof_capture_has_activity(capture, track->causes, range));
 }
 
 /* The last of the nodes that begins before a time, or NULL. */
@@ -452,7 +465,7 @@ void prof_capture_query_series(ProfCapture *capture, const ProfSeries *series, P
     GHashTableIter pyramids;
     g_hash_table_iter_init(&pyramids, series->pyramids);
     for (gpointer pyramid; g_hash_table_iter_next(&pyramids, NULL, &pyramid);) {
-        Walk walk = {capture, pyramid, query, func, data, g_get_monotonic_time()};
+        Walk walk = {capture, pyramid, query, func, data, .now_us = g_get_monotonic_time()};
         emit_last_before(&walk);
         visit_lane(&walk);
     }
@@ -497,11 +510,13 @@ void prof_capture_sum_rows(ProfCapture *capture, ProfTrack *track, ProfLane lane
 {
     ProfQuery query = prof_query_exact(range);
     Sums sums = {range, memset(sums_ns, 0, n_rows * sizeof *sums_ns), n_rows};
-    Walk walk = {capture, &track->pyramids[lane], &query, add_to_sums,
-                 &sums,   g_get_monotonic_time()};
-    for (guint i = 0; walk.pyramid->roots && i < walk.pyramid->roots->len; i++)
-        sum_node(&walk, walk.pyramid->roots->pdata[i]);
-    visit_unfinished(&walk, track);
+    for (; track; track = track->causes) {
+        Walk walk = {capture, &track->pyramids[lane],          &query, add_to_sums,
+                     &sums,   .now_us = g_get_monotonic_time()};
+        for (guint i = 0; walk.pyramid->roots && i < walk.pyramid->roots->len; i++)
+            sum_node(&walk, walk.pyramid->roots->pdata[i]);
+        visit_unfinished(&walk, track);
+    }
 }
 
 static void list_packets(ProfNode *const *nodes, guint n, ProfRange range, guint most,

@@ -40,7 +40,8 @@ void prof_capture_query_pyramid(ProfCapture *capture, const ProfPyramid *pyramid
 void prof_capture_query_unfinished(ProfCapture *capture, const ProfTrack *track, ProfLane lane,
                                    ProfQuery *query, ProfSliceFunc *func, gpointer data);
 
-/* Whether a track may have anything but context switches in the range. It decodes nothing. */
+/* Whether a track may have anything but context switches and waits in the range. It decodes
+ * nothing. */
 gboolean prof_capture_has_activity(ProfCapture *capture, const ProfTrack *track, ProfRange range);
 
 /* The same for a value or a counter, in no order. It also gives, from each thread, the last slice

@@ -30,7 +30,8 @@ typedef struct {
     const struct prof_issue *issue;
     const GPtrArray *arguments; /* of a nested block, if they were asked for; see arguments.h */
     const struct prof_point *point;
-    gboolean is_update; /* see prof_track_has_updates() */
+    gboolean is_update;   /* see prof_track_has_updates() */
+    gboolean is_observed; /* by the sampler, so that it is not among its thread's blocks */
     const struct prof_general *general;
     const struct prof_field *fields;
 } ProfRecord;

@@ -73,6 +73,7 @@ static gboolean decode(ProfRunCursor *cursor, gint64 first_id)
                             contents,
                             {MAX(source->track.now_ns, cutoff_ns), contents->track.now_ns},
                             cutoff_ns,
+                            .thread = prof_plan_find_thread(cursor->plan, &source->track),
                             .packet = cursor->step.packet,
                             .first_id = first_id};
     return TRUE;
@@ -80,15 +81,13 @@ static gboolean decode(ProfRunCursor *cursor, gint64 first_id)
 
 const ProfRun *prof_run_cursor_find(ProfRunCursor *cursor, gint64 id)
 {
-    GHashTable *tracks = cursor->plan->tracks;
     while (!cursor->is_tail_next && cursor->n_read < cursor->step.n_runs) {
         if (cursor->unread.failed || !prof_run_read(&cursor->unread, &cursor->source))
             return fail(cursor);
         gint64 first_id = cursor->next_id;
         cursor->next_id += prof_run_count_ids(&cursor->source);
         cursor->n_read++;
-        if (cursor->next_id <= id ||
-            (tracks && !g_hash_table_contains(tracks, GUINT_TO_POINTER(cursor->source.track.id))))
+        if (cursor->next_id <= id || !prof_plan_wants_run(cursor->plan, &cursor->source.track))
             continue;
         if (!decode(cursor, first_id))
             return fail(cursor);

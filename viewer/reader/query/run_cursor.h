@@ -13,6 +13,7 @@ typedef struct {
     ProfRange covers;
     gint64 cutoff_ns;  /* what began before this is cut; what ended before it is still there */
     gint64 settled_ns; /* with PROF_BY_TIME: no block that ends before this is still to come */
+    guint32 thread;    /* the id of its track or, for a thread's causes, of the one that is shown */
     guint packet;
     gint64 first_id; /* see block_ids.h; 0 for a tail */
 } ProfRun;

@@ -336,4 +336,7 @@ void prof_search_query(ProfSearch *search, const ProfPyramid *pyramid, ProfQuery
     prof_capture_query_unfinished(capture, prof_capture_find_track(capture, pyramid->track),
                                   pyramid->lane, query, func, data);
     query->matcher = NULL;
+    const ProfTrack *causes = prof_capture_find_track(capture, pyramid->track)->causes;
+    if (causes && pyramid->lane != PROF_LANE_SERIES)
+        prof_search_query(search, &causes->pyramids[pyramid->lane], query, func, data);
 }

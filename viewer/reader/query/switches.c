@@ -8,7 +8,7 @@ typedef struct {
 
 static void take_run(const ProfRun *run, gpointer table)
 {
-    gpointer id = GUINT_TO_POINTER(run->contents->track.id);
+    gpointer id = GUINT_TO_POINTER(run->thread);
     GArray *stretches = g_hash_table_lookup(table, id);
     PROF_FOR_EACH_BLOCK(block, run) {
         if (block->lane != PROF_LANE_CPU || (block->is_open && run->source))

@@ -3,7 +3,7 @@
 #include "os/replace.h"
 #include "reader/model/bookmarks.h"
 #include "reader/model/capture-private.h"
-#include "reader/write/writer.h"
+#include "reader/write/symbols.h"
 
 #include <errno.h>
 
@@ -72,7 +72,7 @@ static gboolean copy_bytes(const Copy *copy, guint64 from, guint64 to, GError **
     return TRUE;
 }
 
-/* The bookmarks come right after the info, where a cut end cannot hide them. */
+/* The bookmarks and any new symbols come right after the info, where a cut end cannot hide them. */
 gboolean prof_fill_with_copy(const struct prof_file *file, const char *path, gpointer data,
                              const ProfProgress *progress, GError **error)
 {
@@ -96,6 +96,10 @@ gboolean prof_fill_with_copy(const struct prof_file *file, const char *path, gpo
     prof_capture_unlock(capture);
 
     prof_writer_add_bookmarks(writer, bookmarks);
+    g_autoptr(GHashTable) addresses = prof_capture_dup_addresses(capture, progress, error);
+    if (!addresses)
+        return FALSE;
+    prof_writer_add_symbols(writer, capture, addresses, TRUE);
     if (!prof_capture_check_file(capture, error) || !copy_bytes(&copy, first, skip_from, error) ||
         !copy_bytes(&copy, skip_to, copy.size_bytes, error))
         return FALSE;

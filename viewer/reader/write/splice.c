@@ -290,6 +290,7 @@ static gboolean place_inputs(const ProfMerge *merge, const ProfOpener *opener, g
         shifts_ns[i] -= least_shift_ns;
     prof_info_move_begin(first, begin_ns);
     first->origin = (struct prof_cut_origin){0};
+    first->overrun = (struct prof_overrun_note){0};
     first->begin_ns = MIN(begin_ns - least_shift_ns, PROF_TIME_LIMIT_NS);
     return TRUE;
 }

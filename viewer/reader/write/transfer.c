@@ -4,6 +4,7 @@
 #include "reader/model/capture-private.h"
 #include "reader/query/pick.h"
 #include "reader/query/scope.h"
+#include "reader/write/symbols.h"
 
 struct ProfTransfer {
     ProfTransferSpec spec;
@@ -12,6 +13,7 @@ struct ProfTransfer {
     gboolean is_out_of_sites, is_growing;
     GByteArray *is_written; /* by packet, for as many as are */
     guint64 n_definitions;  /* that the input had when its sites were last written */
+    GHashTable *addresses;  /* in the stacks that have been written */
     ProfRunCursor cursor;
 
     /* Of the run that is being replayed. */
@@ -47,6 +49,14 @@ static guint32 map_site(guint32 id, gpointer data)
     if (G_UNLIKELY(!transfer->sites[id]))
         add_site(transfer, prof_capture_find_site(transfer->spec.input.capture, id), FALSE);
     return transfer->sites[id];
+}
+
+static void map_module(guint64 address, gpointer data)
+{
+    ProfTransfer *transfer = data;
+    const ProfDescriptor *module = prof_capture_find_module(transfer->spec.input.capture, address);
+    if (module)
+        map_site(module->id, transfer);
 }
 
 /* Begins a run at a moment, with the blocks of `contents` that had begun by then. */
@@ -149,6 +159,9 @@ static void write_record(enum prof_code code, const struct prof_run_contents *co
         return;
     if (transfer->phase == BEFORE && prof_writer_is_run_full(transfer->spec.writer))
         prof_writer_restart_run(transfer->spec.writer, 0);
+    if (code == PROF_CODE_GENERAL)
+        prof_addresses_add(transfer->addresses, contents,
+                           &contents->generals[contents->n_generals - 1], map_module, transfer);
     prof_run_copy(prof_writer_get_run(transfer->spec.writer), code, contents,
                   transfer->spec.input.shift_ns,
                   &(struct prof_renumbering){map_site, map_track, transfer});
@@ -274,9 +287,12 @@ static void number_tracks(ProfTransfer *transfer)
         return;
     const GPtrArray *all = prof_capture_get_tracks(capture);
     for (guint i = 0; i < all->len; i++) {
-        gpointer id = GUINT_TO_POINTER(((ProfTrack *)all->pdata[i])->id);
-        if (!g_hash_table_contains(transfer->tracks, id))
-            g_hash_table_insert(transfer->tracks, id, GUINT_TO_POINTER(++*transfer->spec.n_tracks));
+        for (const ProfTrack *track = all->pdata[i]; track; track = track->causes) {
+            gpointer id = GUINT_TO_POINTER(track->id);
+            if (!g_hash_table_contains(transfer->tracks, id))
+                g_hash_table_insert(transfer->tracks, id,
+                                    GUINT_TO_POINTER(++*transfer->spec.n_tracks));
+        }
     }
 }
 
@@ -288,6 +304,7 @@ ProfTransfer *prof_transfer_new(const ProfTransferSpec *spec)
     transfer->tracks = g_hash_table_new(NULL, NULL);
     transfer->is_written = g_byte_array_new();
     transfer->early = g_array_new(FALSE, FALSE, sizeof(struct prof_block));
+    transfer->addresses = prof_addresses_new();
     number_tracks(transfer);
     carry_counters(transfer);
     return transfer;
@@ -299,6 +316,7 @@ void prof_transfer_free(ProfTransfer *transfer)
         return;
     prof_run_cursor_clear(&transfer->cursor);
     g_array_unref(transfer->early);
+    g_hash_table_unref(transfer->addresses);
     g_byte_array_unref(transfer->is_written);
     g_hash_table_unref(transfer->tracks);
     g_free(transfer->sites);
@@ -354,8 +372,11 @@ gboolean prof_transfer_catch_up(ProfTransfer *transfer, GError **error)
 
 gboolean prof_transfer_finish(ProfTransfer *transfer, const ProfProgress *progress, GError **error)
 {
-    return write_runs(
-        transfer,
-        &(ProfScan){&transfer->spec.range, 1, .is_known = transfer->is_written, .with_tails = TRUE},
-        progress, error);
+    ProfScan scan = {&transfer->spec.range, 1, .is_known = transfer->is_written,
+                     .with_tails = TRUE};
+    if (!write_runs(transfer, &scan, progress, error))
+        return FALSE;
+    prof_writer_add_symbols(transfer->spec.writer, transfer->spec.input.capture,
+                            transfer->addresses, FALSE);
+    return TRUE;
 }

@@ -1,0 +1,16 @@
+/* Finds what is behind one site's excess, by comparing what was observed in it with the same in
+ * typical frames. */
+#pragma once
+
+#include "tables/why/cause.h"
+#include "tables/why/ledger.h"
+
+/* Each adds copies of a model, which has the block, with their kinds, stacks and places, and their
+ * excess as the observations have it. */
+
+/* Functions whose samples have grown by more than chance would explain. */
+void prof_suspect_functions(GArray *causes, const ProfSpending *own, const ProfLedger *typical,
+                            ProfCause model);
+
+void prof_suspect_waits(GArray *causes, const ProfSpending *own, const ProfLedger *typical,
+                        ProfCause model);
