@@ -1,5 +1,6 @@
 /* A game loop: a flock of birds is steered and drawn by a pool of workers, frame after frame.
- * Now and then the terrain has to be made again, and that frame is slow.
+ * Now and then a frame is slow, for a reason that has no mark: the terrain is eroded, or the game
+ * is saved.
  *
  *     flock [SECONDS]
  */
@@ -15,6 +16,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#ifdef _WIN32
+#define fsync _commit
+#endif
 
 enum {
     BIRDS = 20000,
@@ -26,6 +32,9 @@ enum {
     BATCHES = 12,
     BANDS = 6,
     FRAMES_PER_TERRAIN = 149,
+    FRAMES_PER_SAVE = 211,
+    RAINDROPS = 250000,
+    SAVED_COPIES = 48,
 };
 
 struct bird {
@@ -112,7 +121,32 @@ static void add_octave(int octave)
                                        (float)(48 >> octave));
 }
 
-/* The hitch: this runs on the main thread, all at once. */
+static int find_lowest_neighbour(int place)
+{
+    const uint8_t *heights = (const uint8_t *)terrain;
+    int lowest = place;
+    for (int around = 0; around < 25; around++) {
+        int other =
+            (place + (around / 5 - 2) * WIDTH + around % 5 - 2 + WIDTH * HEIGHT) % (WIDTH * HEIGHT);
+        lowest = heights[other] < heights[lowest] ? other : lowest;
+    }
+    return lowest;
+}
+
+/* Each drop runs downhill, and takes a little with it. */
+static void erode(void)
+{
+    for (uint32_t drop = 0; drop < RAINDROPS; drop++) {
+        int place = (int)(noise(terrain_seed, drop, 1) * (WIDTH * HEIGHT));
+        for (int step = 0, next; step < 8 && (next = find_lowest_neighbour(place)) != place;
+             step++) {
+            ((uint8_t *)terrain)[place]--;
+            place = next;
+        }
+    }
+}
+
+/* One hitch: this runs on the main thread, all at once. */
 static void make_terrain(void)
 {
     static uint64_t lifetime;
@@ -130,7 +164,21 @@ static void make_terrain(void)
     memset(terrain, 0, sizeof terrain);
     for (int octave = 0; octave < octaves; octave++)
         add_octave(octave);
+    erode();
     PROF_COUNTER_SET("memory/terrain", sizeof terrain);
+}
+
+/* The other: this waits for the disk. */
+static void autosave(void)
+{
+    FILE *file = tmpfile();
+    if (!file)
+        return;
+    for (int i = 0; i < SAVED_COPIES; i++)
+        if (fwrite(birds, sizeof birds, 1, file) != 1 || fflush(file) != 0 ||
+            fsync(fileno(file)) != 0)
+            break;
+    (void)fclose(file);
 }
 
 static void draw_terrain(int top, int bottom)
@@ -205,6 +253,8 @@ int main(int argc, char **argv)
         update(jobs);
         if (frame % FRAMES_PER_TERRAIN == FRAMES_PER_TERRAIN / 2)
             make_terrain();
+        if (frame % FRAMES_PER_SAVE == FRAMES_PER_SAVE * 2 / 3)
+            autosave();
         PROF_SECTION_BEGIN("draw");
         render(jobs);
     }

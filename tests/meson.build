@@ -34,6 +34,8 @@ test_options = {
       meson.current_source_dir() / 'support/leaks.supp',
     ),
     'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
+    # A library that is built for a sanitizer cannot be preloaded into a shell.
+    'PROF_CAUSES': get_option('b_sanitize') == 'none' ? '' : 'off',
     'SOURCE': meson.project_source_root(),
     'BUILD': meson.project_build_root(),
     'PROF': prof_cli.full_path(),

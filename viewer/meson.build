@@ -46,6 +46,7 @@ prof_cli = executable(
   'cli/why.c',
   c_args: '-DPROF_LIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir),
   dependencies: [sql_dep, web_dep],
+  link_depends: has_causes ? libprof_causes : [],
   install: true,
 )
 

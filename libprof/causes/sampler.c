@@ -11,8 +11,6 @@
 #include <sys/prctl.h>
 
 enum {
-    /* So that a step falls within every wait of a millisecond. */
-    WAITS_PERIOD_NS = 950000,
     SAMPLES_PERIOD_NS = 10000000,
     /* The kernel takes milliseconds over the first event, which a short program would wait for. */
     EVENTS_DELAY_NS = 5000000,
@@ -215,7 +213,7 @@ static bool tend(struct prof_watched_thread *thread, int64_t now_ns, bool flushe
 static int64_t find_period_ns(void)
 {
     if (sampler.causes & PROF_CAUSES_WAITS)
-        return WAITS_PERIOD_NS;
+        return PROF_WAIT_LOOK_NS;
     int64_t safe_ns = prof_events_are_open() ? prof_events_capacity_ns() / 3 : EVENTS_DELAY_NS;
     return safe_ns < SAMPLES_PERIOD_NS ? safe_ns : SAMPLES_PERIOD_NS;
 }

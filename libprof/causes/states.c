@@ -11,7 +11,6 @@ enum {
 };
 
 enum {
-    LEAST_WAIT_NS = 1000000,
     /* Less than this is an ordinary wake-up, or an interrupt. */
     LEAST_DELAY_NS = 100000,
     /* A state that lasts this long is recorded while it goes on, and again with each piece. */
@@ -62,7 +61,8 @@ static void begin_state(struct prof_watched_thread *thread, uint32_t state, int6
 static void change_state(struct prof_watched_thread *thread, uint32_t state, int64_t time_ns)
 {
     if (thread->state == WAITING && states.has_waits &&
-        (time_ns - thread->since_ns >= LEAST_WAIT_NS || thread->wait.written_ns))
+        (time_ns - thread->since_ns >= PROF_WAIT_SURE_NS || thread->wait.written_ns ||
+         thread->wait.site))
         prof_output_wait(thread, time_ns);
     if (time_ns > thread->since_ns || thread->announced_ns)
         prof_output_state(thread, time_ns);
@@ -119,7 +119,7 @@ void prof_states_look_ahead(struct prof_watched_thread *thread, const struct pro
         return;
     if (event->kind == PROF_EVENT_IN && thread->ahead.state)
         *(thread->ahead.state == WAITING ? &thread->waited_ns : &thread->preempted_ns) += length_ns;
-    if (thread->ahead.state == WAITING && length_ns >= LEAST_WAIT_NS &&
+    if (thread->ahead.state == WAITING && length_ns >= PROF_WAIT_SURE_NS &&
         !thread->ahead.has_long_wait && states.n_ended < MOST_ENDED_WAITS) {
         thread->ahead.has_long_wait = true;
         ended[states.n_ended++] = thread;
@@ -154,7 +154,8 @@ void prof_states_switch(struct prof_watched_thread *thread, const struct prof_ev
     thread->core = event->core + 1;
     if (is_in)
         resume(thread, time_ns,
-               length_ns >= LEAST_WAIT_NS ? (int64_t)(thread->delay_share * (double)length_ns) : 0);
+               length_ns >= PROF_WAIT_SURE_NS ? (int64_t)(thread->delay_share * (double)length_ns)
+                                              : 0);
     else
         change_state(thread, state_after(event), time_ns);
 }
@@ -241,7 +242,7 @@ static void look_at_new_wait(struct prof_watched_thread *thread)
 static void write_piece(struct prof_watched_thread *thread, int64_t now_ns)
 {
     if (thread->state != WAITING || !states.has_waits ||
-        now_ns - thread->since_ns < LEAST_WAIT_NS || !prof_wait_look(thread, false))
+        now_ns - thread->since_ns < PROF_WAIT_SURE_NS || !prof_wait_look(thread, false))
         return;
     if (!thread->is_looked_at)
         look_at_new_wait(thread);

@@ -124,7 +124,11 @@ enum prof_unwound prof_unwind(struct prof_frame *frame, bool is_after_call,
         is_in_tracer =
             module && (uint64_t)prof_trace_mend_stack - module->from < module->to - module->from;
         uint64_t before = frame->registers.values[PROF_REGISTER_SP];
+        bool has_entry = module && !is_innermost && last == PROF_STEP_CALLER;
         last = step(frame, module, address, is_innermost);
+        /* A handler returns to the first instruction of its trampoline, and not behind a call. */
+        if (has_entry && last == PROF_STEP_INTERRUPTED)
+            stack->entries[stack->n - 1]++;
         if (!module && !is_innermost && frame->registers.values[PROF_REGISTER_SP] <= before)
             last = PROF_STEP_FAILED;
     }

@@ -37,6 +37,13 @@ extern const char *const prof_mode_names[PROF_MODES];
     "wait duration:duration object:text reason:integer:unknown|io|sleep|thread|lock|page " \
     "earlier:duration stack:stack"
 
+enum {
+    /* Every wait of this length is recorded. Threads are looked at a little more often than that,
+     * and a shorter wait is recorded if it is seen. */
+    PROF_WAIT_SURE_NS = 1000000,
+    PROF_WAIT_LOOK_NS = 950000,
+};
+
 enum prof_wait_field {
     PROF_WAIT_DURATION,
     PROF_WAIT_OBJECT,

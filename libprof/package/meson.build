@@ -18,6 +18,16 @@ import('pkgconfig').generate(
   libraries_private: pkgconfig_private_needs,
 )
 
+# A program calls nothing in this one, so the linker would leave it out.
+if has_causes
+  import('pkgconfig').generate(
+    name: 'prof-causes',
+    description: 'Samples and waits for prof',
+    libraries: ['-L${libdir}', '-Wl,--push-state,--no-as-needed,-lprof-causes,--pop-state'],
+    requires: 'prof',
+  )
+endif
+
 # The end of the name that a linker takes, and the way from its folder to what is loaded.
 shared_suffix = is_windows ? 'dll.a' : 'so'
 shared_file = is_windows ? '../bin/libprof-0.dll' : 'libprof.so.' + meson.project_version()

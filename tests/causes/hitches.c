@@ -110,6 +110,21 @@ APART void draw_lots(void)
         MUST(getrandom(piece, sizeof piece, 0) == sizeof piece);
 }
 
+static void *compete(void *unused)
+{
+    compute_for(2 * HITCH_MS);
+    return unused;
+}
+
+APART void draw_a_crowd(void)
+{
+    for (int i = 0; i < 8; i++) {
+        pthread_t other;
+        MUST(pthread_create(&other, NULL, compete, NULL) == 0 && pthread_detach(other) == 0);
+    }
+    compute_for(2 * USUAL_MS);
+}
+
 static void do_nothing(void)
 {
 }
@@ -120,7 +135,7 @@ static const struct {
 } hitches[] = {
     {"none", do_nothing},    {"code", rebuild_navmesh}, {"plug-in", run_plug_in},
     {"sleep", take_a_nap},   {"read", read_reply},      {"fsync", autosave},
-    {"faults", touch_pages}, {"kernel", draw_lots},
+    {"faults", touch_pages}, {"kernel", draw_lots},     {"crowd", draw_a_crowd},
 };
 
 APART void update(void (*hitch)(void))

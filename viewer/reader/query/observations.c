@@ -102,7 +102,7 @@ static void take_run(const ProfRun *run, gpointer reading)
 {
     if (run->contents->track.kind == PROF_TRACK_CAUSES)
         PROF_FOR_EACH_GENERAL(placed, run)
-    take_general(reading, run, placed);
+            take_general(reading, run, placed);
 }
 
 gboolean prof_capture_read_observations(ProfCapture *capture, ProfObservationQuery query,

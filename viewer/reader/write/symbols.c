@@ -35,7 +35,7 @@ void prof_addresses_add(GHashTable *addresses, const struct prof_run_contents *c
 static void take_run(const ProfRun *run, gpointer addresses)
 {
     PROF_FOR_EACH_GENERAL(placed, run)
-    prof_addresses_add(addresses, run->contents, placed, NULL, NULL);
+        prof_addresses_add(addresses, run->contents, placed, NULL, NULL);
 }
 
 GHashTable *prof_capture_dup_addresses(ProfCapture *capture, const ProfProgress *progress,

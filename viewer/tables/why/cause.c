@@ -46,7 +46,8 @@ static char *dup_activity(const ProfCause *cause)
         return g_strdup(strcmp(cause->call, "futex") == 0 ? "waiting for another thread"
                                                           : "waiting for another process");
     case PROF_CAUSE_IO:
-        return g_strconcat("waiting for ", cause->call, *object ? " of " : "", object, NULL);
+        return g_strconcat(cause->known == PROF_KNOWN_RUNNING ? "in " : "waiting for ", cause->call,
+                           *object ? " of " : "", object, NULL);
     case PROF_CAUSE_SLEEP:
         return g_strdup("sleeping");
     case PROF_CAUSE_PREEMPTED:

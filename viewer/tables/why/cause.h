@@ -19,7 +19,7 @@ typedef enum {
 
 extern const char *const prof_cause_kind_names[PROF_CAUSE_KINDS];
 
-/* All that is known of a cause whose kind is not. */
+/* All that is known of a cause whose kind is not. Input and output may be known to be running. */
 typedef enum {
     PROF_KNOWN_NOTHING,
     PROF_KNOWN_RUNNING,

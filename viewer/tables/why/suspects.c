@@ -6,6 +6,7 @@ enum {
     TICK_NS = 4000000,
     /* No machine faults in a page much faster. */
     LEAST_FAULT_NS = 500,
+    MOST_BRIEF_WAIT_NS = 8 * PROF_WAIT_LOOK_NS,
 };
 
 /* A function is blamed if it has this much of what is still unexplained, and in place of those
@@ -27,14 +28,36 @@ typedef struct {
     const Evidence *last;
 } Tally;
 
+static gboolean is_brief_wait(const ProfObservation *observation)
+{
+    return observation->what == PROF_OBSERVED_WAIT && observation->whole_ns < PROF_WAIT_SURE_NS;
+}
+
+/* Only some brief waits are seen, and each stands for its share of all their time. */
+static double find_brief_wait_ns(const ProfSpending *spending)
+{
+    double left_ns = (double)spending->own_ns[PROF_WAITING];
+    guint n = 0;
+    for (guint i = 0; i < spending->observations->len; i++) {
+        const ProfObservation *observation = spending->observations->pdata[i];
+        if (is_brief_wait(observation))
+            n++;
+        else if (observation->what == PROF_OBSERVED_WAIT)
+            left_ns -= (double)observation->amount;
+    }
+    return CLAMP(left_ns / MAX(n, 1), 0, MOST_BRIEF_WAIT_NS);
+}
+
 static void add_evidence(GArray *all, const ProfSpending *spending, guint what, double weight)
 {
-    const GPtrArray *observations = spending ? spending->observations : NULL;
-    for (guint i = 0; observations && i < observations->len; i++) {
-        const ProfObservation *observation = observations->pdata[i];
+    if (!spending || !spending->observations)
+        return;
+    double brief_ns = what & PROF_OBSERVED_WAITS ? find_brief_wait_ns(spending) : 0;
+    for (guint i = 0; i < spending->observations->len; i++) {
+        const ProfObservation *observation = spending->observations->pdata[i];
+        double amount = MAX((double)observation->amount, is_brief_wait(observation) ? brief_ns : 0);
         if (what >> observation->what & 1)
-            g_array_append_vals(all, &(Evidence){observation, weight * (double)observation->amount},
-                                1);
+            g_array_append_vals(all, &(Evidence){observation, weight * amount}, 1);
     }
 }
 
@@ -63,7 +86,7 @@ static double add_up(const GArray *all)
 {
     double sum = 0;
     FOR_EACH_EVIDENCE(evidence, all)
-    sum += evidence->amount;
+        sum += evidence->amount;
     return sum;
 }
 
@@ -71,8 +94,7 @@ static double add_up(const GArray *all)
 static GHashTable *dup_tallies(const GArray *all)
 {
     GHashTable *tallies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    FOR_EACH_EVIDENCE(evidence, all)
-    {
+    FOR_EACH_EVIDENCE(evidence, all) {
         const ProfStack *stack = evidence->observation->stack;
         for (guint i = 0; i < stack->n; i++) {
             const ProfFunction *function = stack->calls[i]->function;
@@ -146,8 +168,7 @@ static const ProfObservation *take_samples(GArray *all, const ProfFunction *func
     const ProfObservation *best = NULL;
     double best_ns = 0;
     guint n_left = 0;
-    FOR_EACH_EVIDENCE(evidence, all)
-    {
+    FOR_EACH_EVIDENCE(evidence, all) {
         const ProfStack *stack = evidence->observation->stack;
         guint place = find_call(stack, function);
         if (place == stack->n) {
@@ -171,7 +192,7 @@ static double find_period_ns(const GArray *all)
 {
     double period_ns = TICK_NS;
     FOR_EACH_EVIDENCE(evidence, all)
-    period_ns = evidence->amount > 0 ? MIN(period_ns, evidence->amount) : period_ns;
+        period_ns = evidence->amount > 0 ? MIN(period_ns, evidence->amount) : period_ns;
     return period_ns;
 }
 
@@ -298,8 +319,7 @@ void prof_suspect_waits(GArray *causes, const ProfSpending *own, const ProfLedge
     g_autoptr(GArray) all = dup_evidence(own, typical, PROF_OBSERVED_WAITS);
     g_autoptr(GHashTable) by_hash = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH_EVIDENCE(evidence, all)
-    {
+    FOR_EACH_EVIDENCE(evidence, all) {
         gpointer key = GUINT_TO_POINTER(hash_wait(evidence->observation));
         Group *group = g_hash_table_lookup(by_hash, key);
         if (!group) {
@@ -309,7 +329,7 @@ void prof_suspect_waits(GArray *causes, const ProfSpending *own, const ProfLedge
         }
         group->excess_ns += evidence->amount;
         group->spent_ns += MAX(evidence->amount, 0);
-        if (evidence->amount > (double)group->longest->amount)
+        if (evidence->amount > 0 && evidence->observation->amount > group->longest->amount)
             group->longest = evidence->observation;
     }
 
@@ -329,5 +349,31 @@ void prof_suspect_waits(GArray *causes, const ProfSpending *own, const ProfLedge
         cause.place = prof_observation_get_place(wait);
         set_calls(&cause, wait->stack, 0, tallies);
         g_array_append_val(causes, cause);
+    }
+}
+
+static gboolean are_one_call(const ProfCause *a, const ProfCause *b)
+{
+    const ProfCall *call = prof_cause_get_own_call(a), *other = prof_cause_get_own_call(b);
+    return call && other && call->function == other->function && call->line == other->line &&
+           a->calls[0]->function == b->calls[0]->function;
+}
+
+void prof_join_system_calls(GArray *causes, guint first)
+{
+    for (guint i = causes->len; i-- > first;) {
+        const ProfCause *kernel = &g_array_index(causes, ProfCause, i);
+        for (guint j = i + 1; j < causes->len && kernel->kind == PROF_CAUSE_KERNEL; j++) {
+            ProfCause *wait = &g_array_index(causes, ProfCause, j);
+            if (wait->kind != PROF_CAUSE_IO || !are_one_call(kernel, wait))
+                continue;
+            wait->known =
+                4 * kernel->excess_ns > wait->excess_ns ? PROF_KNOWN_RUNNING : wait->known;
+            wait->excess_ns += kernel->excess_ns;
+            wait->spent_ns += kernel->spent_ns;
+            wait->n_samples += kernel->n_samples;
+            g_array_remove_index(causes, i);
+            break;
+        }
     }
 }

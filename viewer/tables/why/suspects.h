@@ -14,3 +14,6 @@ void prof_suspect_functions(GArray *causes, const ProfSpending *own, const ProfL
 
 void prof_suspect_waits(GArray *causes, const ProfSpending *own, const ProfLedger *typical,
                         ProfCause model);
+
+/* Input and output have the kernel's time in the same call too. The waits come last. */
+void prof_join_system_calls(GArray *causes, guint first);

@@ -96,10 +96,11 @@ static void explain_site(Work *work, const ProfSpending *spending)
         fit(work, first, running_ns, rest);
     }
     if (waiting_ns >= work->least_ns) {
-        first = work->causes->len;
+        guint first_wait = work->causes->len;
         rest.known = PROF_KNOWN_WAITING;
         prof_suspect_waits(work->causes, spending, work->typical, model);
-        fit(work, first, waiting_ns, rest);
+        fit(work, first_wait, waiting_ns, rest);
+        prof_join_system_calls(work->causes, first);
     }
 }
 

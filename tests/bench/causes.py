@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""What samples and waits cost, and whether they agree with perf, on sqlite3 and zstd.
+
+It runs in a scratch folder, with prof on the PATH:  causes.py BUILD
+"""
+
+import bisect
+import collections
+import glob
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+
+BUILD = sys.argv[1]
+ROUNDS = int(os.environ.get("ROUNDS", 15))
+SQL = """
+create table t(a integer primary key, b text, c real);
+with recursive n(i) as (select 1 union all select i + 1 from n where i < 600000)
+insert into t select i, printf('%x', i * 2654435761 % 1000003), i * 0.37 from n;
+create index by_b on t(b);
+select count(*), sum(x.c) from t x join t y on x.b = y.b where y.c > 100;
+select count(*) from (select b, avg(c) from t group by a % 5000, b order by 2);
+"""
+WORKLOADS = {
+    "sqlite3": ["sqlite3", ":memory:", SQL],
+    "zstd": ["zstd", "-7", "--single-thread", "--no-asyncio", "-qc", "input"],
+}
+# Another profiler gets a network of its own.
+PERF = ["unshare", *(["--map-current-user"] if os.getuid() else []), "--net", "perf", "record", "-q"]
+PERF += ["-N", "-e", "cpu-clock:u", "-F", "1000", "--call-graph", "dwarf", "-o", "perf.data", "--"]
+has_missed = False
+
+
+def report(what, value, unit, most=None, least=None):
+    global has_missed
+    misses = (most is not None and value > most) or (least is not None and value < least)
+    target = f"at most {most}" if most is not None else f"at least {least}" if least else ""
+    print(f"{what:58} {value:9.2f} {unit:7} {target}{'  MISSED' if misses else ''}", flush=True)
+    has_missed |= misses
+
+
+def run(command, causes=None):
+    """Gives the usage of the whole process, with the library's threads."""
+    settings = {"LD_PRELOAD": BUILD + "/libprof/libprof-causes.so", "PROF_OUTPUT": "out.prof"}
+    settings = {**settings, "PROF_CAUSES": causes} if causes else {}
+    child = subprocess.Popen(command, env={**os.environ, **settings}, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, command
+    return usage
+
+
+def cpu_seconds(command, causes=None):
+    usage = run(command, causes)
+    return usage.ru_utime + usage.ru_stime
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def query(sql):
+    return [list(row.values()) for row in json.loads(output_of("prof", "query", "out.prof", sql, "--json"))]
+
+
+def measure_cost(name, command):
+    trials = {"samples": (command, "samples", 3), "samples,waits": (command, "samples,waits", 6)}
+    if shutil.which("perf"):
+        trials["perf record --call-graph dwarf"] = (PERF + command, None, None)
+    ratios = collections.defaultdict(list)
+    for _ in range(ROUNDS):
+        before = cpu_seconds(command)
+        for trial, (words, causes, _) in trials.items():
+            during, after = cpu_seconds(words, causes), cpu_seconds(command)
+            ratios[trial].append(2 * during / (before + after))
+            before = after
+    for trial, (_, _, most) in trials.items():
+        report(f"{name}: more CPU with {trial}", 100 * statistics.median(ratios[trial]) - 100, "%", most)
+
+
+def find_starts(path):
+    """Of a file's functions, from its unwind tables."""
+    frames = output_of("readelf", "--debug-dump=frames", "--debug-dump=no-follow-links", path)
+    return sorted(int(start, 16) for start in re.findall(r"FDE .* pc=(\w+)\.\.", frames))
+
+
+def count_with_perf(command):
+    """By the names that prof gives, which for a function with no symbol is its file and start."""
+    subprocess.run(PERF + command, check=True, stdout=subprocess.DEVNULL)
+    counts, starts = collections.Counter(), {}
+    script = output_of("perf", "script", "-f", "-i", "perf.data", "--no-inline", "-F", "ip,sym,dso")
+    for address, name, path in re.findall(r"^\n\s+(\w+) (.*) \((.*)\)$", script, re.MULTILINE):
+        if name == "[unknown]" and os.path.exists(path):
+            if path not in starts:
+                starts[path] = find_starts(path)
+            start = starts[path][bisect.bisect(starts[path], int(address, 16)) - 1]
+            name = f"{os.path.basename(path)}+{start:#x}"
+        counts[name] += 1
+    report("  perf's file", os.path.getsize("perf.data") / counts.total(), "B each")
+    return counts
+
+
+def measure_samples(name, command):
+    ours, theirs = collections.Counter(), collections.Counter()
+    record = ["prof", "record", "--causes", "samples", "-o", "out.prof", "--"]
+    for _ in range(3):
+        subprocess.run(record + command, check=True, capture_output=True)
+        ours.update(dict(query("select function, count(*) from samples where name = 'user' group by 1")))
+    [[n, n_cut]] = query("select count(*), sum(stack glob '(cut)*') from samples")
+    report(f"{name}: stacks that reach their thread's start", 100 - 100 * n_cut / n, "%", least=99)
+    report("  the file, with its symbols", os.path.getsize("out.prof") / n, "B each")
+    run(command, "samples")
+    [[n]] = query("select count(*) from samples")
+    report("  the file, before symbols are added", os.path.getsize("out.prof") / n, "B each", 16)
+    if not shutil.which("perf"):
+        return
+    for _ in range(3):
+        theirs.update(count_with_perf(command))
+    top = {function for counts in (ours, theirs) for function, _ in counts.most_common(10)}
+    gap = max(abs(ours[f] / ours.total() - theirs[f] / theirs.total()) for f in top)
+    report("  the top ten's largest difference from perf", 100 * gap, "points", 3)
+
+
+def measure_crowd():
+    crowd = [BUILD + "/tests/bench/crowd"]
+    plain = run(crowd + ["2"]).ru_maxrss
+    short, long = (run(crowd + [seconds], "samples,waits").ru_maxrss for seconds in ("4", "16"))
+    report("1,000 threads: more memory after 4 s", (short - plain) / 1024, "MB")
+    report("  after 16 s, against that", (long - plain) / (short - plain), "x", 1.25)
+
+
+with open("input", "wb") as file:
+    for path in sorted(glob.glob("/usr/bin/*")):
+        if file.tell() < 150e6 and os.path.isfile(path) and os.access(path, os.R_OK):
+            with open(path, "rb") as part:
+                shutil.copyfileobj(part, file)
+for workload in WORKLOADS.items():
+    measure_samples(*workload)
+    if ROUNDS:
+        measure_cost(*workload)
+measure_crowd()
+sys.exit(has_missed)
