@@ -10,6 +10,7 @@
 
 #ifdef __x86_64__
 enum {
+    PROF_REGISTER_ARGUMENT = 5,
     PROF_REGISTER_FP = 6,
     PROF_REGISTER_SP = 7,
     PROF_REGISTERS = 17,
@@ -17,6 +18,7 @@ enum {
 };
 #else
 enum {
+    PROF_REGISTER_ARGUMENT = 0,
     PROF_REGISTER_FP = 29,
     PROF_REGISTER_LINK = 30,
     PROF_REGISTER_SP = 31,

@@ -285,7 +285,10 @@ bool prof_states_tend(struct prof_watched_thread *thread, int64_t now_ns, bool f
     return true;
 }
 
+/* A brief wait here is for the sampler to end. */
 void prof_states_close(struct prof_watched_thread *thread, int64_t time_ns)
 {
+    if (time_ns - thread->since_ns < PROF_WAIT_SURE_NS)
+        thread->wait.site = 0;
     change_state(thread, 0, time_ns);
 }

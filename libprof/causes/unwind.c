@@ -1,7 +1,16 @@
 #include "causes/unwind.h"
 
+#include <elf.h>
+#include <sys/auxv.h>
+
+enum {
+    LOADER_START_BYTES = 128
+};
+
 /* A fiber's first function returns to this, and nothing has called it. */
 static uint64_t fiber_start;
+/* Where the program begins, and calls its libraries' constructors. It has no rules. */
+static uint64_t loader_start;
 
 void prof_unwind_init(void)
 {
@@ -10,6 +19,8 @@ void prof_unwind_init(void)
     context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
     makecontext(&context, prof_unwind_init, 0);
     fiber_start = prof_context_get_return(&context);
+    uint64_t loader = getauxval(AT_BASE);
+    loader_start = loader ? loader + ((const Elf64_Ehdr *)loader)->e_entry : 0;
 }
 
 static bool evaluate(const struct prof_frame *frame, const struct prof_image *image,
@@ -89,6 +100,8 @@ static enum prof_step step(struct prof_frame *frame, const struct prof_module *m
 {
     const struct prof_cfi_row *row =
         module && module->has_image ? prof_cfi_find(module, address) : NULL;
+    if (!row && loader_start && address - loader_start < LOADER_START_BYTES)
+        return PROF_STEP_START;
     if (!row)
         return prof_frame_step_without_rules(frame, is_innermost);
     if (row->cfa.how != PROF_CFI_IN_REGISTER || row->cfa.number != PROF_REGISTER_FP ||

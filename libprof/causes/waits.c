@@ -17,18 +17,23 @@ enum {
 static uint64_t *copy;
 static uint32_t hidden_site;
 
-static void unwind(struct prof_wait *wait, uint64_t stack_pointer, uint64_t pc, bool is_in_call)
+/* `argument` is the first of its call, or NULL if it is in none. vfork() keeps its return address
+ * there. */
+static void unwind(struct prof_wait *wait, uint64_t stack_pointer, uint64_t pc,
+                   const uint64_t *argument)
 {
     int64_t now_ns = prof_system_read_clock(CLOCK_MONOTONIC);
     copy = copy ? copy : prof_system_map(MOST_COPY_BYTES);
     for (size_t size = FIRST_COPY_BYTES; size <= MOST_COPY_BYTES; size *= COPY_GROWTH) {
         struct prof_frame frame = {{.pc = pc}, {(uint8_t *)copy, stack_pointer, 0}, now_ns};
         prof_frame_set(&frame, PROF_REGISTER_SP, stack_pointer);
+        if (argument)
+            prof_frame_set(&frame, PROF_REGISTER_ARGUMENT, *argument);
         frame.stack.size = copy ? prof_system_copy(copy, stack_pointer, size) : 0;
         if (prof_trace_mend_stack)
             prof_trace_mend_stack(copy, frame.stack.size / sizeof *copy, stack_pointer);
         uint32_t n_before = size > FIRST_COPY_BYTES ? wait->stack.n : 0;
-        if (prof_unwind(&frame, is_in_call, &wait->stack) == PROF_UNWOUND_WHOLE ||
+        if (prof_unwind(&frame, argument != NULL, &wait->stack) == PROF_UNWOUND_WHOLE ||
             frame.stack.size < size || wait->stack.n == n_before)
             return;
     }
@@ -43,7 +48,7 @@ static void describe(struct prof_watched_thread *thread, char *text)
     for (int i = 0; number >= 0 && i < PROF_CALL_ARGUMENTS; i++)
         arguments[i] = strtoull(text, &text, 16);
     uint64_t stack_pointer = strtoull(text, &text, 16), pc = strtoull(text, NULL, 16);
-    unwind(&thread->wait, stack_pointer, pc, number >= 0);
+    unwind(&thread->wait, stack_pointer, pc, number >= 0 ? arguments : NULL);
     prof_call_describe(&thread->wait, thread->id, number, arguments);
 }
 

@@ -9,6 +9,7 @@
 static struct {
     struct prof_mutex lock; /* never held while a thread is awaited, since one may start another */
     struct prof_worker *started;
+    uint64_t stopped_os_id; /* of the latest to have left that list, which may still be running */
     bool are_paused, are_forbidden;
 } workers;
 
@@ -22,7 +23,6 @@ static void run(void *data)
 {
     struct prof_worker *worker = data;
     prof_sanitizer_look_away();
-    atomic_store_explicit(&worker->os_id, prof_thread_os_id(), memory_order_relaxed);
     prof_local_set_busy(PROF_BUSY_INSIDE);
     int64_t looked_ns = 0;
     while (!prof_worker_is_stopping(worker) && !prof_threads_are_alone(&looked_ns) &&
@@ -42,6 +42,7 @@ static int begin_thread(struct prof_worker *worker)
     atomic_store_explicit(&worker->is_stopping, false, memory_order_relaxed);
     int error = prof_thread_start(&worker->thread, worker->name, run, worker);
     worker->has_thread = !error;
+    worker->os_id = error ? 0 : prof_thread_find_os_id(&worker->thread);
     return error;
 }
 
@@ -81,10 +82,11 @@ bool prof_workers_have_thread(uint64_t os_id)
 {
     prof_mutex_lock(&workers.lock);
     const struct prof_worker *worker = workers.started;
-    while (worker && atomic_load_explicit(&worker->os_id, memory_order_relaxed) != os_id)
+    while (worker && worker->os_id != os_id)
         worker = worker->next;
+    bool has_it = worker || workers.stopped_os_id == os_id;
     prof_mutex_unlock(&workers.lock);
-    return worker != NULL;
+    return has_it;
 }
 
 void prof_worker_stop(struct prof_worker *worker)
@@ -95,6 +97,7 @@ void prof_worker_stop(struct prof_worker *worker)
         link = &(*link)->next;
     if (*link)
         *link = worker->next;
+    workers.stopped_os_id = worker->has_thread ? worker->os_id : workers.stopped_os_id;
     prof_mutex_unlock(&workers.lock);
     end_thread(worker);
 }

@@ -19,7 +19,7 @@ struct prof_worker {
     struct prof_thread thread;
     bool has_thread;
     _Atomic bool is_stopping;
-    _Atomic uint64_t os_id; /* of its latest thread; relaxed, since it stands alone */
+    uint64_t os_id; /* of its latest thread */
 };
 
 /* Any thread. Returns 0, -ENOTSUP where the process may have no threads, or another negative errno.

@@ -43,6 +43,9 @@ int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(
                       void *data);
 void prof_thread_join(struct prof_thread *thread);
 
+/* Even if it has not run yet. 0 if it has ended, or the system does not say. */
+uint64_t prof_thread_find_os_id(const struct prof_thread *thread);
+
 /* Whether the program's own threads have all left, the main one by pthread_exit(). The process
  * then ends only if the library's do. It really looks once a second, by `*looked_ns`. */
 bool prof_threads_are_alone(int64_t *looked_ns);

@@ -43,18 +43,16 @@ def report(what, value, unit, most=None, least=None):
     has_missed |= misses
 
 
-def run(command, causes=None):
-    """Gives the usage of the whole process, with the library's threads."""
+def environment(causes):
     settings = {"LD_PRELOAD": BUILD + "/libprof/libprof-causes.so", "PROF_OUTPUT": "out.prof"}
-    settings = {**settings, "PROF_CAUSES": causes} if causes else {}
-    child = subprocess.Popen(command, env={**os.environ, **settings}, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, command
-    return usage
+    return {**os.environ, **settings, "PROF_CAUSES": causes} if causes else os.environ
 
 
 def cpu_seconds(command, causes=None):
-    usage = run(command, causes)
+    """Of the whole process, with the library's threads."""
+    child = subprocess.Popen(command, env=environment(causes), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, command
     return usage.ru_utime + usage.ru_stime
 
 
@@ -112,7 +110,7 @@ def measure_samples(name, command):
     [[n, n_cut]] = query("select count(*), sum(stack glob '(cut)*') from samples")
     report(f"{name}: stacks that reach their thread's start", 100 - 100 * n_cut / n, "%", least=99)
     report("  the file, with its symbols", os.path.getsize("out.prof") / n, "B each")
-    run(command, "samples")
+    cpu_seconds(command, "samples")
     [[n]] = query("select count(*) from samples")
     report("  the file, before symbols are added", os.path.getsize("out.prof") / n, "B each", 16)
     if not shutil.which("perf"):
@@ -125,11 +123,31 @@ def measure_samples(name, command):
 
 
 def measure_crowd():
-    crowd = [BUILD + "/tests/bench/crowd"]
-    plain = run(crowd + ["2"]).ru_maxrss
-    short, long = (run(crowd + [seconds], "samples,waits").ru_maxrss for seconds in ("4", "16"))
-    report("1,000 threads: more memory after 4 s", (short - plain) / 1024, "MB")
-    report("  after 16 s, against that", (long - plain) / (short - plain), "x", 1.25)
+    def peak(seconds, causes=None):
+        command = [BUILD + "/tests/bench/crowd", seconds]
+        return float(subprocess.check_output(command, env=environment(causes)))
+
+    plain = peak("2")
+    short, long = (peak(seconds, "samples,waits") - plain for seconds in ("4", "16"))
+    report("1,000 threads: more memory after 4 s", short, "MB")
+    report("  after 16 s, against that", long / short, "x", 1.25)
+
+
+def measure_why():
+    programs = BUILD + "/tests/causes/"
+    hitches = [("code", "code", "edge_cost"), ("plug-in", "code", "plug_in_work"),
+               ("sleep", "sleep", "take_a_nap"), ("read", "io", "read_reply"),
+               ("fsync", "io", "autosave"), ("faults", "faults", "touch_pages"),
+               ("kernel", "kernel", "draw_lots")]
+    for way, wrapper in ("with perf events", []), ("without", [programs + "without-perf"]):
+        counts = collections.Counter()
+        for hitch, kind, function in 20 * hitches:
+            command = [*wrapper, programs + "hitches", hitch, programs + "libplug-in.so"]
+            output_of("prof", "record", "-o", "out.prof", "--", *command)
+            first = json.loads(output_of("prof", "why", "out.prof", "--json"))["causes"][0]
+            counts[hitch] += first["kind"] == kind and function in first["stack"][:4]
+        for hitch, count in counts.items():
+            report(f"prof why, {way}: {hitch} is named first", count, "of 20", least=19)
 
 
 with open("input", "wb") as file:
@@ -142,4 +160,5 @@ for workload in WORKLOADS.items():
     if ROUNDS:
         measure_cost(*workload)
 measure_crowd()
+measure_why()
 sys.exit(has_missed)

@@ -1,7 +1,9 @@
-/* A thousand threads with no marks, which work and sleep by turns:  crowd SECONDS */
+/* A thousand threads with no marks work and sleep by turns for some seconds. It prints its peak
+ * memory, in megabytes. */
 #include "bench.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,5 +32,5 @@ int main(int argc, char **argv)
             return 1;
     for (int i = 0; i < N_THREADS; i++)
         pthread_join(threads[i], NULL);
-    return 0;
+    return printf("%f\n", peak_megabytes()) < 0;
 }

@@ -48,5 +48,6 @@ if has_gpu
     dependencies: [bench_dep, prof_dep, libprof_common_dep],
   )
 endif
+benchmarks += has_causes ? causes_programs : []
 benchmarks += has_trace ? libprof_trace : []
 alias_target('benchmarks', benchmarks)

@@ -30,4 +30,12 @@ reads_them_in_every_way() {
     info merged.prof '.complete and .damaged_packets == 0'
 }
 
-run_cases samples_the_workers reads_them_in_every_way
+explains_each_kind_of_hitch() {
+    for hitch in code plug-in read faults; do
+        PROF_CAUSES=samples,waits PROF_OUTPUT=out.prof "$programs/hitches" $hitch "$plug_in"
+        output_of "$PROF" why out.prof --frame 16 --json | holds 'any(.causes[]; .stack != [])'
+        output_of "$PROF" stats out.prof --of frames --by cause | grep 16
+    done
+}
+
+run_cases samples_the_workers explains_each_kind_of_hitch reads_them_in_every_way

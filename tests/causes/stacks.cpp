@@ -138,6 +138,16 @@ APART void forking()
     MUST(waitpid(child, &status, 0) == child && status == 0);
 }
 
+APART void spawning()
+{
+    leaf();
+    const timespec moment = {0, 50000000};
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    if (vfork() == 0)
+        _exit(nanosleep(&moment, nullptr));
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+}
+
 APART void crashing()
 {
     compute_for(1000);
@@ -212,12 +222,19 @@ APART void allocate_and_load()
 int main(int argc, char **argv)
 {
     const std::map<std::string, void (*)()> scenarios = {
-        {"libc", through_libc},     {"cpp", through_cpp},
-        {"signal", through_signal}, {"fiber", on_fiber},
-        {"traced", through_traced}, {"deep", too_deep},
-        {"fork", forking},          {"crash", crashing},
-        {"socket", on_socket},      {"eintr", never_interrupted},
-        {"handlers", own_handlers}, {"loader", allocate_and_load},
+        {"libc", through_libc},
+        {"cpp", through_cpp},
+        {"signal", through_signal},
+        {"fiber", on_fiber},
+        {"traced", through_traced},
+        {"deep", too_deep},
+        {"fork", forking},
+        {"vfork", spawning},
+        {"crash", crashing},
+        {"socket", on_socket},
+        {"eintr", never_interrupted},
+        {"handlers", own_handlers},
+        {"loader", allocate_and_load},
     };
     MUST(argc > 1 && scenarios.count(argv[1]));
     argument = argv[2];

@@ -52,6 +52,16 @@ END
     mostly '[_cl]*;app::churn*'
 }
 
+unwinds_a_wait_in_vfork() {
+    scenario vfork
+    sql 'select stack from waits order by duration desc' '.[0].stack | test("^_start;.*;spawning;")'
+}
+
+unwinds_to_the_loader_from_a_constructor() {
+    record -- env SLOW_START=1 LD_PRELOAD="$plug_in:$BUILD/libprof/libprof-causes.so" true
+    mostly 'ld-*;plug_in_work'
+}
+
 marks_a_stack_that_is_cut() {
     each_way reaches deep '(cut);descend;*;leaf'
 }
@@ -211,6 +221,7 @@ END
 
 run_cases unwinds_through_libc unwinds_through_cpp_and_inlined_calls unwinds_through_a_signal_frame \
     unwinds_to_the_start_of_a_fiber unwinds_through_a_traced_function unwinds_rust \
+    unwinds_a_wait_in_vfork unwinds_to_the_loader_from_a_constructor \
     marks_a_stack_that_is_cut follows_a_fork keeps_samples_of_a_killed_program \
     names_the_peer_of_a_socket has_running_and_waiting_lanes never_interrupts_a_call \
     leaves_the_handlers_to_the_program never_holds_up_malloc_or_the_loader \

@@ -23,7 +23,7 @@ start_listening() {
 every_command_has_help_and_refuses_wrong_usage() {
     exits 0 "$PROF" --help
     cp out help
-    for command in record list capture info stats dump render diff cut merge export; do
+    for command in record list capture info why stats dump render diff cut merge symbolize export; do
         grep "^  $command " help
         exits 0 "$PROF" "$command" --help
         grep "prof $command" out

@@ -363,6 +363,30 @@ END
     done
 }
 
+linking_prof_causes_allows_samples() {
+    [ -e "$prefix/lib/libprof-causes.so" ] || skip "there is no sampler for this processor"
+    cat >app.c <<'END'
+#include <prof/prof.h>
+#include <time.h>
+int main(void) {
+    PROF_BLOCK("busy");
+    while (clock() < CLOCKS_PER_SEC / 5) {}
+    return 0;
+}
+END
+    # shellcheck disable=SC2046 # several flags
+    cc app.c -Wl,--as-needed $(output_of pkg-config --cflags --libs prof-causes)
+    build_with_cmake "$prefix" causes prof
+    for program in ./a.out cmake/causes; do
+        PROF_OUTPUT=out.prof $program
+        output_of prof info out.prof --json | holds '.samples > 0'
+    done
+    PROF_OUTPUT=out.prof cmake/prof
+    output_of prof info out.prof --json | holds '.samples == 0'
+    prof record -o out.prof -- cmake/prof
+    output_of prof info out.prof --json | holds '.samples > 0'
+}
+
 run_cases \
     the_archive_installs_and_builds_records_and_views_five_lines \
     a_wholly_static_program_records \
@@ -370,6 +394,7 @@ run_cases \
     the_static_library_takes_no_name_from_the_program \
     cmake_finds_both_libraries_in_a_moved_prefix \
     cmake_checks_the_version \
+    linking_prof_causes_allows_samples \
     the_man_pages_are_clean_and_have_every_option_and_variable \
     bash_completes_with_and_without_bash_completion \
     zsh_completes \

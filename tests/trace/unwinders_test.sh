@@ -47,7 +47,7 @@ record() {
     exits 0 timeout 120 "$PROF" record -o out.prof --trace "${3:-$functions}" -- "./$1" "$2"
     mv out said
     output_of "$PROF" info out.prof --json | holds '.blocks > 0 and .lost == 0 and .unfinished == 0'
-    output_of "$PROF" stats out.prof --tree --json >tree
+    output_of "$PROF" stats out.prof --tree --stacks none --json >tree
 }
 
 # calls PATH=COUNT...: the call tree has just these, where a path is names with slashes between.

@@ -144,6 +144,13 @@ void prof_thread_join(struct prof_thread *thread)
         pthread_join(thread->thread, NULL);
 }
 
+/* The number of a thread's clock is made from its id. */
+uint64_t prof_thread_find_os_id(const struct prof_thread *thread)
+{
+    clockid_t clock;
+    return pthread_getcpuclockid(thread->thread, &clock) == 0 ? (uint32_t)~clock >> 3 : 0;
+}
+
 bool prof_threads_are_alone(int64_t *looked_ns)
 {
     int64_t now_ns = prof_monotonic_ns();

@@ -153,6 +153,12 @@ void prof_thread_join(struct prof_thread *thread)
         take(&thread->thread.done);
 }
 
+/* Only the sampler needs it, and there is none here. */
+uint64_t prof_thread_find_os_id(const struct prof_thread *thread __attribute__((unused)))
+{
+    return 0;
+}
+
 static long count_threads(void)
 {
     long n = 0;
