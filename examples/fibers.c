@@ -53,15 +53,19 @@ static struct job *take(void)
     return job;
 }
 
+static bool is_prime(int n)
+{
+    for (int divisor = 2; divisor * divisor <= n; divisor++)
+        if (n % divisor == 0)
+            return false;
+    return n > 1;
+}
+
 static void sift(struct job *job, int from)
 {
     PROF_FUNCTION();
-    for (int n = from; n < from + STEP; n++) {
-        bool is_prime = n > 1;
-        for (int divisor = 2; is_prime && divisor * divisor <= n; divisor++)
-            is_prime = n % divisor != 0;
-        job->primes += is_prime;
-    }
+    for (int n = from; n < from + STEP; n++)
+        job->primes += is_prime(n);
 }
 
 static void run_job(int number)

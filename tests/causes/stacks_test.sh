@@ -28,6 +28,12 @@ unwinds_to_the_start_of_a_fiber() {
     each_way reaches fiber 'fiber_start;leaf'
 }
 
+puts_samples_under_the_blocks_of_a_fiber() {
+    record -- "$BUILD/examples/fibers" 1
+    output_of "$PROF" stats out.prof --tree --stacks on-cpu --json |
+        holds '(map(.name) | index("sift")) as $at | .[$at + 1] | .depth == 3 and .name == "is_prime"'
+}
+
 unwinds_through_a_traced_function() {
     [ -e "$BUILD/libprof/trace/libprof-trace.so" ] || skip "there is no tracer"
     each_way reaches traced '_start;*;main;through_traced;traced_one;leaf' --trace traced_one
@@ -220,7 +226,8 @@ END
 }
 
 run_cases unwinds_through_libc unwinds_through_cpp_and_inlined_calls unwinds_through_a_signal_frame \
-    unwinds_to_the_start_of_a_fiber unwinds_through_a_traced_function unwinds_rust \
+    unwinds_to_the_start_of_a_fiber puts_samples_under_the_blocks_of_a_fiber \
+    unwinds_through_a_traced_function unwinds_rust \
     unwinds_a_wait_in_vfork unwinds_to_the_loader_from_a_constructor \
     marks_a_stack_that_is_cut follows_a_fork keeps_samples_of_a_killed_program \
     names_the_peer_of_a_socket has_running_and_waiting_lanes never_interrupts_a_call \

@@ -284,7 +284,9 @@ static gboolean read_runs(Work *work, const ProfProgress *progress, GError **err
     g_autoptr(ProfObservations) observations = work->observations =
         prof_observations_new(work->report->capture, query, &first, error);
     ProfScan scan = {.with_tails = TRUE, .order = work->totals ? PROF_BY_TIME : PROF_IN_ANY_ORDER};
-    if (!observations || !prof_filter_scan(&work->filter, scan, take_run, work, progress, error))
+    if (!observations ||
+        !prof_observations_hand_to_fibers(observations, work->report->capture, query.scan, error) ||
+        !prof_filter_scan(&work->filter, scan, take_run, work, progress, error))
         return FALSE;
     prof_tree_add_stacks(work->report, work->branches, scope, observations, find_outside, work);
     return TRUE;

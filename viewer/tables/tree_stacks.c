@@ -33,7 +33,8 @@ static guint list_path(Work *work, const ProfObservation *observation, const Pro
 {
     const ProfStack *stack = observation->stack;
     guint n = 0, n_inside = prof_stack_count_inside(stack, block);
-    if (stack->is_cut && n_inside == stack->n)
+    if (stack->is_cut && n_inside == stack->n &&
+        (stack->n > 0 || observation->what == PROF_OBSERVED_USER))
         path[n++] = prof_capture_make_up_function(work->report->capture, PROF_CUT_STACK_NAME);
     while (n_inside > 0)
         path[n++] = stack->calls[--n_inside]->function;

@@ -196,6 +196,21 @@ static void thin_out(ProfObservations *observations)
     }
 }
 
+static GHashTable *new_threads(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+}
+
+static void add_to_thread(ProfObservations *observations, const ProfObservation *observation)
+{
+    gpointer id = GUINT_TO_POINTER(observation->thread);
+    GArray *list = g_hash_table_lookup(observations->threads, id);
+    if (!list)
+        g_hash_table_insert(observations->threads, id,
+                            list = g_array_new(FALSE, FALSE, sizeof *observation));
+    g_array_append_vals(list, observation, 1);
+}
+
 static void keep(const ProfObservation *observation, gpointer data)
 {
     ProfObservations *observations = data;
@@ -205,12 +220,7 @@ static void keep(const ProfObservation *observation, gpointer data)
     if (!(kept.stack = g_hash_table_lookup(observations->stacks, observation->stack)))
         g_hash_table_add(observations->stacks,
                          (gpointer)(kept.stack = prof_stack_dup(observation->stack)));
-    gpointer id = GUINT_TO_POINTER(kept.thread);
-    GArray *list = g_hash_table_lookup(observations->threads, id);
-    if (!list)
-        g_hash_table_insert(observations->threads, id,
-                            list = g_array_new(FALSE, FALSE, sizeof kept));
-    g_array_append_val(list, kept);
+    add_to_thread(observations, &kept);
     for (observations->n++;
          observations->n > MOST_KEPT && observations->least_ns < PROF_TIME_LIMIT_NS / 2;)
         thin_out(observations);
@@ -231,7 +241,7 @@ ProfObservations *prof_observations_new(ProfCapture *capture, ProfObservationQue
                                         const ProfProgress *progress, GError **error)
 {
     g_autoptr(ProfObservations) observations = g_new0(ProfObservations, 1);
-    observations->threads = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    observations->threads = new_threads();
     observations->stacks = g_hash_table_new_full(hash_stack, is_same_stack, g_free, NULL);
     if (!prof_capture_read_observations(capture, query, keep, observations, progress, error))
         return NULL;
@@ -306,7 +316,7 @@ ProfPlacing prof_placing_begin(const ProfObservations *observations, const ProfR
                                ProfRange part, gconstpointer owner)
 {
     const GArray *list =
-        observations && run->contents->track.kind == PROF_TRACK_THREAD && part.from_ns < part.to_ns
+        observations && run->contents->track.kind != PROF_TRACK_CAUSES && part.from_ns < part.to_ns
             ? g_hash_table_lookup(observations->threads, GUINT_TO_POINTER(run->thread))
             : NULL;
     if (!list || list->len == 0)
@@ -315,4 +325,77 @@ ProfPlacing prof_placing_begin(const ProfObservations *observations, const ProfR
     for (placing.at = placing.first; placing.at < placing.end; placing.at++)
         placing.at->owner = owner;
     return placing;
+}
+
+/* Fibers. A thread's turn at one has only its name. */
+
+typedef struct {
+    ProfObservations *observations;
+    GHashTable *fibers; /* by process and name, a track's id; 0 if there are several */
+    GString *key;
+} Handing;
+
+static const char *key_of(Handing *handing, guint32 process, const char *name)
+{
+    g_string_printf(handing->key, "%u %s", process, name);
+    return handing->key->str;
+}
+
+static void take_turns(const ProfRun *run, gpointer data)
+{
+    Handing *handing = data;
+    const GArray *list =
+        g_hash_table_lookup(handing->observations->threads, GUINT_TO_POINTER(run->thread));
+    if (!list || list->len == 0)
+        return;
+    PROF_FOR_EACH_BLOCK(block, run) {
+        if (block->descriptor != PROF_DESCRIPTOR_FIBER || !block->name || block->is_open)
+            continue;
+        ProfObservation *at = find_after(list, block->begin_ns),
+                        *end = find_after(list, block->end_ns);
+        gpointer fiber =
+            at < end
+                ? g_hash_table_lookup(handing->fibers,
+                                      key_of(handing, run->contents->track.process, block->name))
+                : NULL;
+        for (; fiber && at < end; at++)
+            at->thread = GPOINTER_TO_UINT(fiber);
+    }
+}
+
+static void regroup(ProfObservations *observations)
+{
+    g_autoptr(GPtrArray) all = prof_observations_dup_all(observations);
+    g_autoptr(GHashTable) before = observations->threads;
+    observations->threads = new_threads();
+    for (guint i = 0; i < all->len; i++)
+        add_to_thread(observations, all->pdata[i]);
+    g_hash_table_foreach(observations->threads, sort_thread, NULL);
+}
+
+gboolean prof_observations_hand_to_fibers(ProfObservations *observations, ProfCapture *capture,
+                                          ProfScan scan, GError **error)
+{
+    g_autoptr(GHashTable) fibers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
+    Handing handing = {observations, fibers, key};
+    prof_capture_lock(capture);
+    for (guint i = 0; i < capture->tracks->len && observations->n > 0; i++) {
+        const ProfTrack *track = capture->tracks->pdata[i];
+        if (track->kind != PROF_TRACK_FIBER)
+            continue;
+        gboolean stands_alone =
+            !g_hash_table_contains(fibers, key_of(&handing, track->process, track->name)) &&
+            (!scan.tracks || g_hash_table_contains(scan.tracks, GUINT_TO_POINTER(track->id)));
+        g_hash_table_insert(fibers, g_strdup(key->str),
+                            GUINT_TO_POINTER(stands_alone ? track->id : 0));
+    }
+    prof_capture_unlock(capture);
+    if (g_hash_table_size(fibers) == 0)
+        return TRUE;
+    scan.sites = PROF_SITE_BIT(PROF_DESCRIPTOR_FIBER);
+    if (!prof_capture_scan(capture, &scan, take_turns, &handing, NULL, error))
+        return FALSE;
+    regroup(observations);
+    return TRUE;
 }

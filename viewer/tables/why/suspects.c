@@ -140,7 +140,9 @@ static guint find_call(const ProfStack *stack, const ProfFunction *function)
 
 static void set_calls(ProfCause *cause, const ProfStack *stack, guint first, GHashTable *tallies)
 {
+    /* With no block, the outermost is the thread's own function, which tells nothing. */
     guint end = prof_stack_count_inside(stack, cause->block);
+    end -= end > 0 && !cause->block;
     cause->n_calls = MIN(stack->n - first, PROF_CAUSE_MOST_CALLS);
     memcpy(cause->calls, stack->calls + first, cause->n_calls * sizeof(const ProfCall *));
     for (guint i = first + 1; i < end; i++) {
