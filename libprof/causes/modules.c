@@ -100,11 +100,12 @@ static void parse_line(char *at, mapping_func *func, void *data)
     func(&mapping, can_run, data);
 }
 
-static void scan(mapping_func *func, void *data)
+/* False if the list is empty. */
+static bool scan_file(const char *path, mapping_func *func, void *data)
 {
     static char text[SCAN_BYTES];
-    int fd = prof_system_open("/proc/thread-self/maps");
-    fd = fd < 0 ? prof_system_open("/proc/self/maps") : fd;
+    int fd = prof_system_open(path);
+    bool has_any = false;
     size_t n_kept = 0;
     for (long n; (n = PROF_SYSTEM(read, fd, text + n_kept, sizeof text - n_kept)) > 0;) {
         char *line = text, *end = text + n_kept + n;
@@ -113,8 +114,17 @@ static void scan(mapping_func *func, void *data)
             parse_line(line, func, data);
         }
         memmove(text, line, n_kept = (size_t)(end - line));
+        has_any = true;
     }
     prof_system_close(&fd);
+    return has_any;
+}
+
+/* Emulators have only the first, which is empty once the main thread has left. */
+static void scan(mapping_func *func, void *data)
+{
+    if (!scan_file("/proc/self/maps", func, data))
+        scan_file("/proc/thread-self/maps", func, data);
 }
 
 static void add_found(const struct prof_code_mapping *mapping, bool can_run,

@@ -120,7 +120,7 @@ enum prof_unwound prof_unwind(struct prof_frame *frame, bool is_after_call,
                               struct prof_stack *stack)
 {
     enum prof_step last = PROF_STEP_INTERRUPTED;
-    bool is_in_tracer = false;
+    bool is_in_tracer = false, was_own = false;
     for (stack->n = 0; last > PROF_STEP_START && stack->n < PROF_STACK_MOST_FRAMES;) {
         uint64_t address = frame->registers.pc - (last == PROF_STEP_CALLER);
         if (last == PROF_STEP_CALLER && frame->registers.pc == fiber_start)
@@ -142,6 +142,9 @@ enum prof_unwound prof_unwind(struct prof_frame *frame, bool is_after_call,
         /* A handler returns to the first instruction of its trampoline, and not behind a call. */
         if (has_entry && last == PROF_STEP_INTERRUPTED)
             stack->entries[stack->n - 1]++;
+        /* A sample of the ticks' own handler is one of what that has interrupted. */
+        stack->n = last == PROF_STEP_INTERRUPTED && was_own ? 0 : stack->n;
+        was_own = module && (uint64_t)prof_unwind - module->from < module->to - module->from;
         if (!module && !is_innermost && frame->registers.values[PROF_REGISTER_SP] <= before)
             last = PROF_STEP_FAILED;
     }
