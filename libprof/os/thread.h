@@ -34,6 +34,7 @@ bool prof_semaphore_take_until(struct prof_semaphore *semaphore, int64_t until_n
  * pinning of the thread that starts it. */
 struct prof_thread {
     prof_os_thread thread;
+    const char *name;
     void (*run)(void *data);
     void *data;
 };

@@ -100,6 +100,8 @@ static void reset_scheduling(pthread_t thread)
 static void *run_thread(void *data)
 {
     const struct prof_thread *thread = data;
+    /* A thread that it starts begins with its name. */
+    prctl(PR_SET_NAME, thread->name);
     atomic_fetch_add_explicit(&n_threads, 1, memory_order_relaxed);
     if (getpriority(PRIO_PROCESS, 0) != at_load.niceness)
         setpriority(PRIO_PROCESS, 0, at_load.niceness);
@@ -120,6 +122,7 @@ int prof_thread_start(struct prof_thread *thread, const char *name, void (*run)(
     pthread_attr_setstacksize(&attributes,
                               stack_bytes > least_stack_bytes ? stack_bytes : least_stack_bytes);
     note_scheduling();
+    thread->name = name;
     thread->run = run;
     thread->data = data;
 
