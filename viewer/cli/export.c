@@ -2,15 +2,18 @@
 
 #include "cli/scope.h"
 
-static char *output, *format_word, *table_word;
+static char *output, *format_word, *table_word, *stacks_word;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-     "The file to write: .prof, .json, .html or .csv", "FILE"},
+     "The file to write: .prof, .json, .html, .csv, .pprof or .folded", "FILE"},
     {"format", 0, 0, G_OPTION_ARG_STRING, &format_word,
-     "prof, easy, chrome, html or csv, whatever the file's name", "FORMAT"},
+     "prof, easy, chrome, html, csv, pprof or folded, whatever the file's name", "FORMAT"},
     {"of", 0, 0, G_OPTION_ARG_STRING, &table_word,
      "For CSV: " PROF_LIST ", of which the first is the default", "TABLE"},
+    {"stacks", 0, 0, G_OPTION_ARG_STRING, &stacks_word,
+     "For pprof and folded stacks: all (the default), on-cpu, off-cpu, or none for only the blocks",
+     "WHICH"},
     {0},
 };
 
@@ -31,6 +34,8 @@ static const ProfFormat *choose_format(const ProfCommand *command)
         prof_say_usage(command, "end the file's name in %s, or give --format", endings);
     else if (table_word && !format->dup_tables)
         prof_say_usage(command, "--of is for CSV");
+    else if (stacks_word && !format->takes_stacks)
+        prof_say_usage(command, "--stacks is for pprof and folded stacks");
     else
         return format;
     return NULL;
@@ -41,7 +46,10 @@ static int run(const ProfCommand *command, char **operands)
     if (!output)
         return prof_say_usage(command, "name the file to write with -o");
     const ProfFormat *format = choose_format(command);
-    if (!format || !prof_check_scope_options(command))
+    if (!format)
+        return PROF_EXIT_USAGE;
+    int stacks = stacks_word ? prof_choose(command, "--stacks", stacks_word, prof_stacks_names) : 0;
+    if (stacks < 0 || !prof_check_scope_options(command))
         return PROF_EXIT_USAGE;
     g_autoptr(GError) error = NULL;
     if (!prof_check_writable(output, &error))
@@ -57,7 +65,7 @@ static int run(const ProfCommand *command, char **operands)
     g_autoptr(GString) omissions = g_string_new(NULL);
     ProfProgress progress = prof_progress_of_saving("Writing");
     ProfExport export = {
-        format, {scope.range, .budget_ns = prof_get_budget_option_ns()}, table_word};
+        format, {scope.range, .budget_ns = prof_get_budget_option_ns()}, table_word, stacks};
     if (!prof_export(capture, export, output, omissions, &progress, &error))
         return prof_say_error(error);
     prof_say("wrote %s%s%s", output,
@@ -72,9 +80,10 @@ static char *dup_tables(void)
 
 const ProfCommand prof_export_command = {
     .name = "export",
-    .operands = "FILE -o FILE.prof|json|html|csv [--format easy] [OPTION...]",
-    .summary = "Write a capture as a web page, a Chrome trace, CSV, or for easy_profiler",
-    .details = "Like every command, it also reads easy_profiler's files and Chrome traces.",
+    .operands = "FILE -o FILE.prof|json|html|csv|pprof|folded [OPTION...]",
+    .summary = "Write a capture as a web page, a Chrome trace, CSV, pprof and more",
+    .details = "Like every command, it also reads easy_profiler's files, Chrome traces and "
+               ".cpuprofile files.",
     .dup_list = dup_tables,
     .options = {options, prof_range_options, prof_budget_options},
     .fewest_operands = 1,

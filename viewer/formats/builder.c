@@ -87,9 +87,14 @@ gboolean prof_builder_check(const ProfBuilder *builder, const char *file_name, G
     return !excess || prof_fail_on_limit(error, file_name, excess);
 }
 
-static struct prof_track *get_track(ProfBuilder *builder, guint32 id)
+struct prof_track *prof_builder_get_track(ProfBuilder *builder, guint32 id)
 {
     return &g_array_index(builder->tracks, struct prof_track, id - 1);
+}
+
+guint32 prof_builder_count_tracks(const ProfBuilder *builder)
+{
+    return builder->tracks->len;
 }
 
 guint32 prof_builder_add_track(ProfBuilder *builder, const struct prof_track *track)
@@ -99,7 +104,7 @@ guint32 prof_builder_add_track(ProfBuilder *builder, const struct prof_track *tr
         return 0;
     }
     g_array_append_vals(builder->tracks, track, 1);
-    guint32 id = get_track(builder, builder->tracks->len)->id = builder->tracks->len;
+    guint32 id = prof_builder_get_track(builder, builder->tracks->len)->id = builder->tracks->len;
     prof_builder_name_track(builder, id, track->name);
     return id;
 }
@@ -108,7 +113,7 @@ void prof_builder_name_track(ProfBuilder *builder, guint32 track, const char *na
 {
     char fitted[PROF_SHORT_TEXT_SIZE];
     prof_text_copy(fitted, sizeof fitted, prof_texts_escape(builder->texts, name));
-    get_track(builder, track)->name = prof_texts_keep(builder->texts, fitted);
+    prof_builder_get_track(builder, track)->name = prof_texts_keep(builder->texts, fitted);
 }
 
 static gboolean is_cut(const ProfItem *item)
@@ -242,13 +247,13 @@ static void change_track(ProfBuilder *builder, guint32 id, gint64 now_ns)
         end_blocks(builder, PROF_NEVER - 1);
         const struct prof_track_writer *state = prof_writer_get_run(builder->writer)->state;
         prof_writer_end_run(builder->writer, FALSE);
-        *get_track(builder, builder->track) = state->track;
+        *prof_builder_get_track(builder, builder->track) = state->track;
     }
     builder->track = id;
     builder->depth = builder->n_open_spans = 0;
     memset(builder->rows, 0, sizeof builder->rows);
     if (id) {
-        struct prof_track *track = get_track(builder, id);
+        struct prof_track *track = prof_builder_get_track(builder, id);
         track->now_ns = MAX(now_ns, track->frame_begin_ns);
         prof_writer_begin_run(builder->writer, track, &(struct prof_open_block){0}, 0);
     }

@@ -32,6 +32,10 @@ gboolean prof_builder_check(const ProfBuilder *builder, const char *file_name, G
 guint32 prof_builder_add_track(ProfBuilder *builder, const struct prof_track *track);
 void prof_builder_name_track(ProfBuilder *builder, guint32 track, const char *name);
 
+/* Ids count from 1. A track is lent until the next is added. */
+guint32 prof_builder_count_tracks(const ProfBuilder *builder);
+struct prof_track *prof_builder_get_track(ProfBuilder *builder, guint32 id);
+
 /* Something that lasts. Blocks that do not nest get rows of their own. */
 typedef struct {
     guint32 track, site;

@@ -7,7 +7,8 @@
 typedef struct {
     const ProfFormat *format;
     ProfExcerpt excerpt;
-    const char *table; /* as ProfOutput has it */
+    const char *table; /* these two as ProfOutput has them */
+    ProfStacks stacks;
 } ProfExport;
 
 /* A file is replaced only if all of it could be written. Lists what the format could not hold in

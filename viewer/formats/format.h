@@ -12,6 +12,7 @@ typedef struct {
     FILE *to;             /* a failure of this is noticed afterwards */
     const char *table;    /* which one, for a format that has one; NULL for the usual */
     gint64 budget_ns;     /* of a frame, or 0 */
+    ProfStacks stacks;    /* which, for a format that takes that */
     GString *omissions;   /* a list of what the format could not hold */
 } ProfOutput;
 
@@ -26,10 +27,12 @@ typedef struct {
     ProfExportFunc *export; /* NULL for our own, which is saved */
     /* If it holds one table: the names by which that can be chosen. */
     GStrv (*dup_tables)(ProfCapture *capture);
+    const char *other_ending; /* or NULL */
+    gboolean takes_stacks;
 } ProfFormat;
 
 extern const ProfFormat prof_format_own, prof_format_easy, prof_format_chrome, prof_format_html,
-    prof_format_csv;
+    prof_format_csv, prof_format_pprof, prof_format_folded;
 
 /* The last is NULL. */
 extern const ProfFormat *const prof_formats[];

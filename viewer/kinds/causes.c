@@ -43,6 +43,7 @@ const ProfKind prof_kind_samples = {
     .title = "Samples",
     .hint = HINT,
     .schema = PROF_SAMPLE_SCHEMA,
+    .is_observed = TRUE,
     .fields = PROF_FIELDS(&function, &location, &module),
 };
 
@@ -50,6 +51,7 @@ const ProfKind prof_kind_waits = {
     .title = "Waits",
     .hint = HINT,
     .schema = PROF_WAIT_SCHEMA,
+    .is_observed = TRUE,
     .fields = PROF_FIELDS(&function, &location, &module),
 };
 
@@ -57,4 +59,5 @@ const ProfKind prof_kind_faults = {
     .title = "Page Faults",
     .hint = HINT,
     .schema = PROF_FAULT_SCHEMA,
+    .is_observed = TRUE,
 };

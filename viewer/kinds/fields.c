@@ -111,7 +111,7 @@ char *prof_record_dup_summary(const ProfKind *kind, ProfCapture *capture, const 
         if (!(*field)->is_summary)
             continue;
         prof_field_get(*field, capture, record, &datum);
-        if (!datum.has_number && !datum.text)
+        if (!datum.has_number && (!datum.text || (record->is_observed && !*datum.text)))
             continue;
         g_autofree char *words =
             datum.array ? prof_point_dup_words(datum.array, record->site->unit, G_MAXUINT)

@@ -49,6 +49,7 @@ struct ProfKind {
      * rest is made from the schema. */
     const char *schema;
     gboolean hides_name;         /* its sites' names say less than its fields do */
+    gboolean is_observed;        /* by the sampler, so that its records have no block's id */
     const guint32 *level_colors; /* of its marks, for each level of that schema */
 };
 

@@ -84,7 +84,8 @@ static gboolean next_site(ProfSqlReading *head, GError **error G_GNUC_UNUSED)
     const GPtrArray *sites = prof_capture_get_sites(head->table->schema->capture);
     gint64 id = MAX(MAX((gint64)reading->next, reading->ids.least), PROF_DESCRIPTOR_FIRST_SITE);
     for (; id < sites->len && id <= reading->ids.most; id++) {
-        if ((reading->row = sites->pdata[id])) {
+        const ProfDescriptor *site = reading->row = sites->pdata[id];
+        if (site && site->kind != PROF_KIND_MODULE) {
             reading->next = (guint64)(head->row_id = id) + 1;
             return TRUE;
         }

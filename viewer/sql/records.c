@@ -185,10 +185,10 @@ ProfSqlTable prof_sql_records_new(const ProfKind *kind)
     add_column(&table, &prof_field_time, PROF_SQL_BEGIN);
     if (!prof_kind_is_instant(kind))
         add_column(&table, &end, PROF_SQL_END);
-    /* A join gives the rest of what is known of the block around it. */
+    /* A join gives the rest of what is known of the block around it, if it has that one's id. */
     for (const ProfField *const *field = kind->fields; *field; field++)
-        if ((*field)->holds != PROF_HOLDS_ID && *field != &prof_field_block &&
-            *field != &prof_field_block_time)
+        if ((*field)->holds != PROF_HOLDS_ID &&
+            (*field != &prof_field_block || kind->is_observed) && *field != &prof_field_block_time)
             add_column(&table, *field, PROF_SQL_PLAIN);
     return table;
 }

@@ -271,14 +271,20 @@ static ProfBranch *find_outside(guint32 thread, gpointer work)
     return find_thread(work, thread, OUTSIDE_BLOCKS);
 }
 
-static gboolean read_runs(Work *work, const ProfProgress *progress, GError **error)
+guint prof_stacks_get_observed(ProfStacks stacks)
 {
     static const guint observed[] = {[PROF_STACKS_ALL] = PROF_OBSERVED_STACKS,
                                      [PROF_STACKS_ON_CPU] = PROF_OBSERVED_SAMPLES,
                                      [PROF_STACKS_OFF_CPU] = PROF_OBSERVED_WAITS,
                                      [PROF_STACKS_NONE] = 0};
+    return observed[stacks];
+}
+
+static gboolean read_runs(Work *work, const ProfProgress *progress, GError **error)
+{
     const ProfScope *scope = &work->question->scope;
-    ProfObservationQuery query = prof_observation_query(scope, observed[work->question->stacks]);
+    ProfObservationQuery query =
+        prof_observation_query(scope, prof_stacks_get_observed(work->question->stacks));
     query.matcher = NULL;
     ProfProgress first = prof_progress_part(progress, 0, 100);
     g_autoptr(ProfObservations) observations = work->observations =

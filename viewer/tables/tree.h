@@ -41,5 +41,8 @@ GHashTable *prof_branches_new(void);
 ProfBranch *prof_branches_find(GHashTable *branches, ProfReport *report, ProfBranch *parent,
                                guint32 site);
 
+/* As a ProfObservationQuery has it. */
+guint prof_stacks_get_observed(ProfStacks stacks);
+
 /* Fills an empty report from a finished top-down one. */
 void prof_tree_turn_over(ProfReport *report, ProfReport *top_down);

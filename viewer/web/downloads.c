@@ -28,7 +28,7 @@ static gboolean give_range(ProfRequest *request, const ProfFormat *format, ProfR
     if (!preset || !prof_open_scratch(&file, error))
         return FALSE;
     g_autoptr(GString) omissions = g_string_new(NULL);
-    ProfExport export = {format, {range, .budget_ns = preset->budget_ns}, NULL};
+    ProfExport export = {format, .excerpt = {range, .budget_ns = preset->budget_ns}};
     g_autoptr(GMappedFile) mapped =
         prof_export_into(request->capture, export, &file, PROF_SCRATCH_NAME, omissions,
                          &request->progress, error)

@@ -14,10 +14,11 @@ enum {
 
 typedef struct {
     ProfInput *input;
+    ProfSamples *samples;
     ProfObject *object;
     gboolean has_envelope, has_list, has_event, has_object;
     gboolean is_after_list; /* so a key is the envelope's */
-    guint64 n_samples, n_system_events;
+    guint64 n_system_events;
 
     gboolean is_lost, is_cut;
     gboolean has_lost_event; /* and not just something between events */
@@ -123,8 +124,10 @@ static const ProfEvent *take_object(Finder *finder, gboolean is_rest)
     gboolean has_phase = *object->event.fields[PROF_MEMBER_PHASE] != '\0',
              is_at_list = object->status == PROF_OBJECT_AT_LIST,
              is_whole = object->status == PROF_OBJECT_WHOLE && !(is_rest && has_phase);
-    if (is_rest || is_at_list || !(finder->has_list || has_phase)) {
-        finder->n_samples += object->n_samples;
+    const ProfGathered *gathered = object->event.gathered;
+    gboolean is_envelope = is_rest || is_at_list || !(finder->has_list || has_phase);
+    if (is_envelope) {
+        prof_samples_take_envelope(finder->samples, gathered);
         finder->n_system_events += object->n_system_events;
     }
     if (!is_whole && !is_at_list) {
@@ -135,13 +138,15 @@ static const ProfEvent *take_object(Finder *finder, gboolean is_rest)
         return NULL;
     }
     prof_input_skip(finder->input, object->size);
-    finder->has_envelope |= is_at_list;
+    gboolean has_stacks = is_envelope && gathered->nodes->len > 0 &&
+                          gathered->sampled_nodes->len + gathered->listed->len > 0;
+    finder->has_envelope |= is_at_list || has_stacks;
     finder->has_list |= is_at_list;
     finder->has_event |= has_phase;
     if (is_at_list || has_phase)
         count_lost(finder);
     /* Some writers end their list with {}. */
-    if (is_at_list || is_rest || finder->is_lost || object->is_empty)
+    if (is_at_list || is_rest || has_stacks || finder->is_lost || object->is_empty)
         return NULL;
     finder->has_object = TRUE;
     return &object->event;
@@ -176,17 +181,16 @@ static void list_omissions(Finder *finder, GString *list)
                       n_others ? prof_words_counted(n_others, "other part").text : "",
                       n_events + n_others > 1 ? "the first on " : "", finder->first_flaw);
     prof_list_omission(list, is_half_written != FALSE, "half-written last event");
-    prof_list_omission(list, finder->n_samples, "sample");
     prof_list_omission(list, finder->n_system_events, "system trace event");
 }
 
-gboolean prof_parse_events(ProfInput *input, ProfEventFunc *func, gpointer data, GString *omissions,
-                           GError **error)
+gboolean prof_parse_events(ProfInput *input, ProfGatherer *gatherer, ProfSamples *samples,
+                           ProfEventFunc *func, gpointer data, GString *omissions, GError **error)
 {
-    g_auto(Finder) finder = {input, .object = prof_object_new()};
+    g_auto(Finder) finder = {input, samples, .object = prof_object_new()};
     while (find_object(&finder)) {
         gboolean is_rest = *prof_input_peek(input, 1, &(gsize){0}) != '{';
-        prof_object_parse(finder.object, input);
+        prof_object_parse(finder.object, input, gatherer);
         if (finder.object->status == PROF_OBJECT_TOO_LONG)
             return prof_fail_on_limit(
                 error, prof_input_get_name(input),

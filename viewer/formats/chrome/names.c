@@ -4,7 +4,7 @@ enum {
     MOST_PROCESSES = 100000,
     MOST_SITES = 100000, /* of each kind */
     MOST_NAME_BYTES = 16 << 20,
-    KINDS = PROF_KIND_GENERAL, /* a trace has no general records */
+    KINDS = PROF_KIND_GENERAL, /* no event becomes a general record */
 };
 
 /* The key of a thread or a site. */
@@ -29,6 +29,8 @@ struct ProfNames {
     GHashTable *process_numbers;           /* by id, from 1 */
     GHashTable *threads, *site_ids[KINDS]; /* by Pair */
     GHashTable *counter_names;
+    GHashTable *first_threads; /* by the thread's id alone */
+    const char *first_process; /* its id, or NULL */
     gsize name_bytes[KINDS];
     Recent recent_thread, recent_sites[KINDS];
     gboolean has_overflowed;
@@ -54,7 +56,8 @@ ProfNames *prof_names_new(ProfBuilder *builder)
                          g_array_new(FALSE, FALSE, sizeof(struct prof_descriptor)),
                          g_hash_table_new(g_str_hash, g_str_equal),
                          g_hash_table_new_full(hash_pair, is_same_pair, g_free, NULL),
-                         .counter_names = g_hash_table_new(NULL, NULL)};
+                         .counter_names = g_hash_table_new(NULL, NULL),
+                         .first_threads = g_hash_table_new(g_str_hash, g_str_equal)};
     for (int kind = 0; kind < KINDS; kind++)
         names->site_ids[kind] = g_hash_table_new_full(hash_pair, is_same_pair, g_free, NULL);
     return names;
@@ -69,6 +72,7 @@ void prof_names_free(ProfNames *names)
     g_hash_table_unref(names->process_numbers);
     g_hash_table_unref(names->threads);
     g_hash_table_unref(names->counter_names);
+    g_hash_table_unref(names->first_threads);
     g_array_unref(names->processes);
     g_array_unref(names->sites);
     g_free(names);
@@ -83,11 +87,15 @@ static guint32 look_up(GHashTable *table, Recent *recent, Pair key)
     return GPOINTER_TO_UINT(recent->id);
 }
 
+static const char *keep_raw(ProfNames *names, const char *text)
+{
+    return prof_texts_keep_raw(prof_builder_get_texts(names->builder), text);
+}
+
 /* Keys are as the file has them, which for a name that is not UTF-8 is not how it is shown. */
 static void insert(ProfNames *names, GHashTable *table, Pair key, guint32 id)
 {
-    ProfTexts *texts = prof_builder_get_texts(names->builder);
-    key = (Pair){prof_texts_keep_raw(texts, key.first), prof_texts_keep_raw(texts, key.second)};
+    key = (Pair){keep_raw(names, key.first), keep_raw(names, key.second)};
     g_hash_table_insert(table, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(id));
 }
 
@@ -120,9 +128,9 @@ static Process *find_process(ProfNames *names, const char *id)
         Process process = {.process = {names->processes->len, number_of(id),
                                        is_number ? "process" : keep(names, id), "", 0}};
         number = g_array_append_val(names->processes, process)->len;
-        g_hash_table_insert(names->process_numbers,
-                            (char *)prof_texts_keep_raw(prof_builder_get_texts(names->builder), id),
-                            GUINT_TO_POINTER(number));
+        id = keep_raw(names, id);
+        g_hash_table_insert(names->process_numbers, (char *)id, GUINT_TO_POINTER(number));
+        names->first_process = number == 1 ? id : names->first_process;
     }
     return &g_array_index(names->processes, Process, number - 1);
 }
@@ -138,8 +146,19 @@ guint32 prof_names_find_thread(ProfNames *names, const char *process, const char
                                  .name = key.second,
                                  .process = find_process(names, process)->process.number});
         insert(names, names->threads, key, id);
+        if (!g_hash_table_contains(names->first_threads, key.second))
+            g_hash_table_insert(names->first_threads, (char *)keep_raw(names, key.second),
+                                GUINT_TO_POINTER(id));
     }
     return id;
+}
+
+guint32 prof_names_find_thread_anywhere(ProfNames *names, const char *thread)
+{
+    guint32 id = GPOINTER_TO_UINT(g_hash_table_lookup(names->first_threads, or_zero(thread)));
+    return id ? id
+              : prof_names_find_thread(names, names->first_process ? names->first_process : "",
+                                       thread);
 }
 
 guint32 prof_names_find_shared_track(ProfNames *names, const char *process, gboolean has_updates)
@@ -164,19 +183,24 @@ gboolean prof_names_is_first_process(ProfNames *names, const char *process)
     return find_process(names, process)->process.number == 0;
 }
 
+guint32 prof_names_define(ProfNames *names, struct prof_descriptor descriptor)
+{
+    descriptor.id = PROF_DESCRIPTOR_FIRST_SITE + names->sites->len;
+    descriptor.status = PROF_ON;
+    g_array_append_val(names->sites, descriptor);
+    return descriptor.id;
+}
+
 static guint32 add_site(ProfNames *names, enum prof_kind kind, Pair key)
 {
-    guint32 id = PROF_DESCRIPTOR_FIRST_SITE + names->sites->len;
     const char *name = keep(names, key.first), *category = keep(names, key.second);
     /* The tree of counters knows them by their names alone. */
     if (kind == PROF_KIND_COUNTER && !g_hash_table_add(names->counter_names, (char *)name)) {
         g_autofree char *longer = g_strdup_printf("%s (%s)", name, category);
         name = keep(names, longer);
     }
-    g_array_append_vals(names->sites,
-                        &(struct prof_descriptor){id, 0, name, "", "", category,
-                                                  .kind = (guint8)kind, .status = PROF_ON},
-                        1);
+    guint32 id = prof_names_define(
+        names, (struct prof_descriptor){0, 0, name, "", "", category, .kind = (guint8)kind});
     insert(names, names->site_ids[kind], key, id);
     names->name_bytes[kind] += strlen(name) + strlen(category);
     return id;

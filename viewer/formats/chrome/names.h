@@ -13,6 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfNames, prof_names_free)
 /* Ids are compared as text, and "" is 0. Those that give a track give 0 if there are too many. */
 guint32 prof_names_find_thread(ProfNames *names, const char *process, const char *thread);
 
+/* The first with that id in any process, or else a new one in the first process. */
+guint32 prof_names_find_thread_anywhere(ProfNames *names, const char *thread);
+
 /* A process has one for its spans and the samples of its counters, and one for their updates. */
 guint32 prof_names_find_shared_track(ProfNames *names, const char *process, gboolean has_updates);
 
@@ -23,6 +26,9 @@ gboolean prof_names_is_first_process(ProfNames *names, const char *process);
  * set to them, or else to NULL. */
 guint32 prof_names_find_site(ProfNames *names, enum prof_kind kind, const char *name,
                              const char *category, const char **own_name);
+
+/* Gives an id to one that no name is to find, and returns that. Its texts are lent. */
+guint32 prof_names_define(ProfNames *names, struct prof_descriptor descriptor);
 
 gboolean prof_names_have_overflowed(const ProfNames *names);
 

@@ -19,7 +19,6 @@ enum {
 enum {
     ARGUMENTS = PROF_MEMBERS,
     SECOND_ID,
-    SAMPLES,
     EVENTS,
     SYSTEM_EVENTS,
     OTHER,
@@ -31,7 +30,8 @@ typedef struct {
 
 typedef struct {
     ProfObject *object;
-    Slot *slots; /* for yajl */
+    ProfGatherer *gatherer; /* which is given all but the members */
+    Slot *slots;            /* for yajl */
     int n_slots;
     yajl_handle yajl;
     yajl_callbacks callbacks;
@@ -81,7 +81,6 @@ static int find_key(const unsigned char *text, size_t length)
         [PROF_MEMBER_DEPTH] = PROF_CHROME_DEPTH_KEY,
         [ARGUMENTS] = "args",
         [SECOND_ID] = "id2",
-        [SAMPLES] = "samples",
         [EVENTS] = "traceEvents",
         [SYSTEM_EVENTS] = "systemTraceEvents",
     };
@@ -168,6 +167,8 @@ static int on_key(void *data, const unsigned char *text, size_t length)
         event->n_arguments += parser->depth == 2;
         set_path(parser, parser->depth > 2 ? "." : "", (const char *)text, length);
     }
+    if (parser->key >= PROF_MEMBERS)
+        prof_gatherer_take_key(parser->gatherer, parser->depth, (const char *)text, length);
     return TRUE;
 }
 
@@ -182,6 +183,9 @@ static int take_value(Parser *parser, int type, const void *text, size_t length)
         parser->object->n_system_events += count_system_events(text, length);
     else if (is_in_arguments(parser))
         add_argument(parser, type, text, length);
+    if (parser->key >= PROF_MEMBERS)
+        prof_gatherer_take_value(parser->gatherer, parser->depth, parser->is_list[parser->depth],
+                                 type == PROF_JSON_NESTING ? NULL : text, length);
     return TRUE;
 }
 
@@ -226,11 +230,9 @@ static int begin_nested(Parser *parser, gboolean is_list)
 static int on_map_begin(void *data)
 {
     Parser *parser = data;
-    if (parser->is_list[parser->depth]) {
-        parser->object->n_samples += parser->key == SAMPLES && parser->depth == 2;
-        /* Windows gives them as objects, in a list that is the "content" of another. */
-        parser->object->n_system_events += parser->key == SYSTEM_EVENTS && parser->depth <= 3;
-    }
+    /* Windows gives them as objects, in a list that is the "content" of another. */
+    parser->object->n_system_events +=
+        parser->is_list[parser->depth] && parser->key == SYSTEM_EVENTS && parser->depth <= 3;
     return begin_nested(parser, FALSE);
 }
 
@@ -376,7 +378,7 @@ static void parse_input(Parser *parser, ProfInput *input)
     }
 }
 
-void prof_object_parse(ProfObject *object, ProfInput *input)
+void prof_object_parse(ProfObject *object, ProfInput *input, ProfGatherer *gatherer)
 {
     g_free(object->complaint);
     memset(object, 0, offsetof(ProfObject, event));
@@ -384,6 +386,7 @@ void prof_object_parse(ProfObject *object, ProfInput *input)
     object->is_empty = TRUE;
     ProfEvent *event = &object->event;
     event->line = prof_input_find_line(input, 0);
+    event->gathered = prof_gatherer_begin(gatherer);
     event->n_arguments = event->n_left_out = event->argument_bytes = 0;
     for (int field = 0; field < PROF_MEMBERS; field++)
         *event->fields[field] = '\0';
@@ -392,8 +395,8 @@ void prof_object_parse(ProfObject *object, ProfInput *input)
     is_list[0] = false;
     Slot slots[MOST_SLOTS];
     char path[PROF_MEMBER_SIZE];
-    Parser parser = {object,      slots, .is_list = is_list, .key = OTHER, .inner_key = OTHER,
-                     .path = path};
+    Parser parser = {object,       gatherer,           slots,       .is_list = is_list,
+                     .key = OTHER, .inner_key = OTHER, .path = path};
     start_yajl(&parser);
     if (*prof_input_peek(input, 1, &(gsize){0}) != '{')
         feed(&parser, "{");

@@ -1,6 +1,7 @@
 /* Parses one JSON object of a trace: an event, or the envelope that is around the list of them. */
 #pragma once
 
+#include "formats/chrome/gatherer.h"
 #include "formats/input.h"
 
 typedef enum {
@@ -41,6 +42,7 @@ enum {
  * object is "". Longer texts are cut. */
 typedef struct {
     guint64 line;
+    const ProfGathered *gathered;
     char fields[PROF_MEMBERS][PROF_MEMBER_SIZE];
     guint64 n_arguments; /* that are not nested */
     guint64 n_left_out;  /* for want of room, with those that are */
@@ -72,8 +74,8 @@ typedef struct {
     gsize size;      /* how many of the input's next bytes have been parsed */
     char *complaint; /* if it is flawed: yajl's, about the last of them */
     gboolean is_empty;
-    guint64 n_phases;                   /* the "ph" keys, at any depth, in what has been skipped */
-    guint64 n_samples, n_system_events; /* of an envelope */
+    guint64 n_phases;        /* the "ph" keys, at any depth, in what has been skipped */
+    guint64 n_system_events; /* of an envelope */
     ProfEvent event;
 } ProfObject;
 
@@ -83,7 +85,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfObject, prof_object_free)
 
 /* The input is at a brace or, for the rest of an envelope, at a key. It stays there, so that the
  * caller can look into an object that is flawed. Only of a long one is the start skipped. */
-void prof_object_parse(ProfObject *object, ProfInput *input);
+void prof_object_parse(ProfObject *object, ProfInput *input, ProfGatherer *gatherer);
 
 /* How many "ph" keys some text has, which is how many events it was meant to have. */
 guint64 prof_count_phases(const guint8 *bytes, gsize size);

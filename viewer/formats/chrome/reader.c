@@ -12,7 +12,6 @@
 
 typedef enum {
     FLOWS,
-    SAMPLES,
     OBJECTS,
     STEPS,
     UNKNOWN_KINDS,
@@ -33,6 +32,7 @@ typedef struct {
     ProfBuilder *builder;
     ProfNames *names;
     ProfPairs *pairs;
+    ProfSamples *samples;
     GString *scratch;
     GArray *habits; /* by track */
     gboolean has_origin;
@@ -314,7 +314,6 @@ static void take_metadata(Reader *reader, const ProfEvent *event)
 static Omission omission_of(char phase)
 {
     return strchr("stf", phase)   ? FLOWS
-           : phase == 'P'         ? SAMPLES
            : strchr("NOD", phase) ? OBJECTS
            : strchr("Tp", phase)  ? STEPS
                                   : UNKNOWN_KINDS;
@@ -353,6 +352,8 @@ static gboolean take_event(const ProfEvent *event, gpointer data, GError **error
     char phase = (char)(*phases && !phases[1] ? *phases : '?');
     gint64 time_ns;
     reader->n_events++;
+    if (prof_samples_take_event(reader->samples, event))
+        return prof_builder_check(reader->builder, reader->file_name, error);
     if (phase == 'M')
         take_metadata(reader, event);
     else if (!strchr("XBEbeSFiIRnC", phase))
@@ -367,7 +368,6 @@ static gboolean take_event(const ProfEvent *event, gpointer data, GError **error
 static void list_omissions(const Reader *reader, GString *list)
 {
     static const char *const nouns[OMISSIONS] = {"flow event",
-                                                 "sample",
                                                  "object event",
                                                  "async step",
                                                  "unknown event",
@@ -389,7 +389,9 @@ static void list_omissions(const Reader *reader, GString *list)
 static gboolean write_capture(Reader *reader, GString *omissions, const struct prof_file *file,
                               const ProfProgress *progress, GError **error)
 {
-    ProfRange range = prof_builder_get_range(reader->builder);
+    ProfRange range = prof_builder_get_range(reader->builder),
+              sampled = prof_samples_get_range(reader->samples);
+    range = (ProfRange){MIN(range.from_ns, sampled.from_ns), MAX(range.to_ns, sampled.to_ns)};
     range = range.from_ns <= range.to_ns ? range : (ProfRange){1, 1};
     gint64 shift_ns = MAX(1 - range.from_ns, 0);
     if (range.to_ns >= PROF_TIME_LIMIT_NS - shift_ns)
@@ -404,7 +406,11 @@ static gboolean write_capture(Reader *reader, GString *omissions, const struct p
                                             [PROF_FACT_OMISSIONS] = omissions->str}});
     prof_names_write(reader->names, writer);
     prof_builder_set_amend(reader->builder, amend_count, reader);
-    return prof_builder_write(reader->builder, writer, shift_ns, progress, error) &&
+    guint n_parts = sampled.from_ns <= sampled.to_ns ? 2 : 1;
+    ProfProgress events = prof_progress_part(progress, 0, n_parts),
+                 samples = prof_progress_part(progress, n_parts - 1, n_parts);
+    return prof_builder_write(reader->builder, writer, shift_ns, &events, error) &&
+           prof_samples_write(reader->samples, writer, shift_ns, &samples, error) &&
            prof_import_finish(writer, TRUE, error);
 }
 
@@ -423,6 +429,8 @@ gboolean prof_import_chrome(ProfInput *input, const struct prof_file *file,
     g_autoptr(ProfBuilder) builder = prof_builder_new();
     g_autoptr(ProfNames) names = prof_names_new(builder);
     g_autoptr(ProfPairs) pairs = prof_pairs_new(builder);
+    g_autoptr(ProfGatherer) gatherer = prof_gatherer_new();
+    g_autoptr(ProfSamples) samples = prof_samples_new(builder, names);
     g_autoptr(GString) scratch = g_string_new(NULL), first_untimed = g_string_new(NULL),
                        omissions = g_string_new(NULL);
     g_autoptr(GArray) habits = g_array_new(FALSE, TRUE, sizeof(Habit));
@@ -430,14 +438,17 @@ gboolean prof_import_chrome(ProfInput *input, const struct prof_file *file,
                      builder,
                      names,
                      pairs,
+                     samples,
                      scratch,
                      habits,
                      .first_untimed = first_untimed,
                      .arguments = prof_chrome_arguments_new(builder, names)};
-    gboolean is_written = prof_parse_events(input, take_event, &reader, omissions, error) &&
-                          prof_pairs_finish(pairs, omissions, error) &&
-                          prof_builder_check(builder, reader.file_name, error) &&
-                          write_capture(&reader, omissions, file, writing, error);
+    gboolean is_written =
+        prof_parse_events(input, gatherer, samples, take_event, &reader, omissions, error) &&
+        prof_pairs_finish(pairs, omissions, error) &&
+        prof_samples_finish(samples, omissions, error) &&
+        prof_builder_check(builder, reader.file_name, error) &&
+        write_capture(&reader, omissions, file, writing, error);
     prof_chrome_arguments_clear(&reader.arguments);
     return is_written;
 }

@@ -33,4 +33,4 @@ void prof_show_properties(GtkWindow *window, ProfCapture *capture);
 void prof_show_about(GtkWindow *window);
 
 /* As a question's pattern: all that can be opened. */
-#define PROF_OPENED_FILES "*.prof *.json *.gz *.zst"
+#define PROF_OPENED_FILES "*.prof *.json *.cpuprofile *.gz *.zst"

@@ -26,6 +26,7 @@ typedef struct {
     const char *file; /* or "" */
     guint32 line;
     gboolean is_inlined; /* in the next */
+    guint64 address;     /* as a stack has it */
 } ProfCall;
 
 typedef struct {

@@ -257,7 +257,7 @@ static const Entry *find_calls(ProfCapture *capture, guint64 address)
         entry->calls[i] = (ProfCall){
             intern_function(capture, module ? module->site : NULL,
                             frame && *frame->function ? frame->function : unnamed, frame),
-            frame ? frame->file : "", frame ? frame->line : 0, i + 1 < n};
+            frame ? frame->file : "", frame ? frame->line : 0, i + 1 < n, address};
     }
     entry->calls = g_renew(ProfCall, entry->calls, n);
     return entry;

@@ -1,0 +1,30 @@
+#include "formats/stacks.h"
+
+#include "base/words.h"
+#include "tables/list.h"
+
+ProfReport *prof_output_dup_tree(const ProfOutput *output, ProfStacks stacks,
+                                 const ProfProgress *progress, GError **error)
+{
+    ProfReport *tree = prof_report_ask(
+        output->capture, &(ProfQuestion){&prof_table_top_down, PROF_WHOLE_SCOPE, .stacks = stacks},
+        progress, error);
+    for (guint i = 0; tree && i < tree->rows->len; i++) {
+        if (((const ProfBranch *)tree->rows->pdata[i])->is_overflow) {
+            prof_list_add(output->omissions, "the names past %s, whose time is under “(others)”",
+                          prof_words_counted(PROF_MOST_ROWS, "path").text);
+            break;
+        }
+    }
+    return tree;
+}
+
+gboolean prof_output_fail_on_no_stacks(const ProfOutput *output, GError **error)
+{
+    static const char *const wanted[] = {[PROF_STACKS_ALL] = "blocks, samples or waits",
+                                         [PROF_STACKS_ON_CPU] = "samples",
+                                         [PROF_STACKS_OFF_CPU] = "waits",
+                                         [PROF_STACKS_NONE] = "blocks"};
+    return prof_fail(error, PROF_ERROR_QUESTION, "there are no %s to export",
+                     wanted[output->stacks]);
+}
