@@ -11,3 +11,9 @@ causes_programs = [
 if get_option('b_sanitize') == 'none'
   causes_programs += executable('hitches', 'hitches.c', dependencies: [prof_dep, threads], kwargs: as_shipped)
 endif
+test(
+  'causes-formats',
+  find_program('formats_test.sh'),
+  suite: 'tools',
+  kwargs: test_options + {'depends': [prof_cli, causes_programs]},
+)

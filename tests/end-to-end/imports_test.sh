@@ -130,14 +130,14 @@ END
 
 what_cannot_be_shown_is_counted() {
     cat >trace.json <<'END'
-{"samples": [{"ts": 1, "sf": 1}, {"ts": 2, "sf": 1}], "traceEvents": [
+{"samples": [{"ts": 1}, {"sf": 1}], "traceEvents": [
 {"ph":"C","name":"c","ts":0,"args":{"on":true,"off":false,"state":"idle","none":null,"list":[1]}},
 {"ts":5}
 ], "systemTraceEvents": "# tracer: nop\n a-1 [0] 1.0: x\n a-1 [0] 2.0: y\n a-1 [0] 3.0: z\n"}
 END
     exits 0 "$PROF" stats trace.json --of counters --json
     holds 'map(select(.own) | [.name, .own]) == [["c/off", 0], ["c/on", 1]]' <out
-    grep '2 samples, 3 system trace events, 1 unknown event, 3 non-numeric counter arguments' err
+    grep '3 system trace events, 2 incomplete samples, 1 unknown event, 3 non-numeric counter arguments' err
 }
 
 names_that_are_not_utf_8_stay_apart() {
@@ -179,7 +179,7 @@ flawed() {
         >trace.json
     reads_as 'a:1:5:5 b:1:5:5'
     grep -F "left out 1 event that cannot be parsed (line 3: $2" err
-    grep '1 sample' err
+    grep '1 incomplete sample' err
 }
 
 a_flawed_event_is_counted_with_its_line_and_cause() {
@@ -243,7 +243,81 @@ an_import_past_a_limit_is_refused_in_little_memory() {
         refused_for 'a text of more than 128 MiB'
 }
 
+sampled=$SOURCE/tests/data/sampled
+
+# folds_as FILE LINE...: its samples, in microseconds. Warnings are left in err.
+folds_as() {
+    exits 0 "$PROF" export "$1" -o out.folded --stacks on-cpu
+    shift
+    printf '%s000\n' "$@" | sort >expected
+    sort out.folded | diff - expected
+}
+
+chunks_of_a_profile_are_samples_of_the_thread_that_began_it() {
+    exits 0 "$PROF" export "$sampled/chunks.json" -o again.json
+    exits 0 "$PROF" export "$sampled/chunks.json" -o again.prof
+    for file in "$sampled/chunks.json" again.json again.prof; do
+        folds_as "$file" 'page;task;draw 100' 'page;task;draw;(anonymous app.js:8:5) 300' \
+            'page, outside blocks;(program) 50'
+        lacks 'left out' <err
+        output_of "$PROF" dump "$file" --of samples --json | holds -s 'map(.location) ==
+            ["/my site/app.js:4", "/my site/app.js:9", "/my site/app.js:10", null]'
+    done
+}
+
+a_cpuprofile_is_a_capture() {
+    folds_as "$sampled/bare.cpuprofile" 'main;parse 10' 'main;parse;scan 50'
+    lacks 'left out' <err
+    output_of "$PROF" stats "$sampled/bare.cpuprofile" --of samples --json |
+        holds 'map([.name, .file, .line]) == [["scan", "node:scan", 21], ["parse", "node:scan", 1]]'
+}
+
+samples_that_name_a_frame_do_not_last_through_a_gap() {
+    folds_as "$sampled/frames.json" 'busy;main;step 30' 'busy;main 10' 'other;a;b 5' 'other;a 5' \
+        'last;main 1000'
+    lacks 'left out' <err
+}
+
+samples_find_their_threads_by_any_id_and_their_names_after_a_merge() {
+    for name in one two; do
+        printf '{"ph":"X","name":"in %s","ts":0,"dur":9000,"tid":"%s"}' $name $name
+        printf '{"ph":"P","ts":5000,"stack":["%s"],"tid":"%s"}' $name $name
+    done >trace.json
+    folds_as trace.json 'one;in one;one 1000' 'two;in two;two 1000'
+    exits 0 "$PROF" merge trace.json "$sampled/bare.cpuprofile" -o merged.prof
+    output_of "$PROF" stats merged.prof --of samples --json |
+        holds 'map(.name) | sort == ["one", "parse", "scan", "two"]'
+}
+
+a_stack_with_a_cycle_a_hole_or_no_end_is_cut() {
+    jq -n '{stackFrames: ({loop: {name: "loop", parent: "loop"}, lost: {name: "lost", parent: "x"}}
+            + ([range(5000) | {key: "\(. + 1)", value: {name: "deep", parent: .}}] | from_entries)),
+        samples: [["loop", "lost", "absent", 5000] | to_entries[] | {ts: .key, sf: .value}]}' \
+        >trace.json
+    output_of "$PROF" dump trace.json --of samples --json |
+        holds -s 'map(.stack | split(";") | [.[0], .[-1], length]) == [["(cut)", "loop", 512],
+            ["(cut)", "lost", 2], ["(cut)", "(cut)", 1], ["(cut)", "deep", 512]]'
+}
+
+samples_that_cannot_be_placed_in_time_are_counted() {
+    cat >trace.json <<'END'
+{"ph":"P","name":"ProfileChunk","id":1,"ts":1,"args":{"data":{"samples":[1],"timeDeltas":[1]}}}
+{"ph":"P","name":"Profile","id":2,"ts":1,"args":{"data":{"startTime":0}}}
+{"ph":"P","name":"ProfileChunk","id":2,"ts":2,"args":{"data":{"samples":[1,1,1,1,1],
+    "timeDeltas":[1,"x",2e15,2e15]}}}
+END
+    exits 0 "$PROF" info trace.json --json
+    holds '.samples == 2' <out
+    grep 'left out 4 incomplete samples\.' err
+}
+
 run_cases \
+    chunks_of_a_profile_are_samples_of_the_thread_that_began_it \
+    a_cpuprofile_is_a_capture \
+    samples_that_name_a_frame_do_not_last_through_a_gap \
+    samples_find_their_threads_by_any_id_and_their_names_after_a_merge \
+    a_stack_with_a_cycle_a_hole_or_no_end_is_cut \
+    samples_that_cannot_be_placed_in_time_are_counted \
     an_end_that_matches_nothing_is_left_out_unless_the_thread_balances \
     a_named_end_leaves_the_slices_inside_it_unfinished \
     halves_with_one_time_pair_in_any_order \

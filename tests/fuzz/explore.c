@@ -159,11 +159,14 @@ static void explore_records(ProfCapture *capture, const ProfScope *scope)
     }
 }
 
-static void explore_chrome(ProfCapture *capture)
+static void explore_exports(ProfCapture *capture)
 {
     g_autoptr(GString) omissions = g_string_new(NULL);
     FILE *nowhere = fopen("/dev/null", "w");
-    prof_format_chrome.export(&(ProfOutput){capture, nowhere, .omissions = omissions}, NULL, NULL);
+    ProfOutput output = {capture, nowhere, .omissions = omissions};
+    prof_format_chrome.export(&output, NULL, NULL);
+    prof_format_pprof.export(&output, NULL, NULL);
+    prof_format_folded.export(&output, NULL, NULL);
     (void)fclose(nowhere);
 }
 
@@ -209,7 +212,7 @@ static void explore_a_question(ProfCapture *capture, guint64 choice)
         explore_records(capture, &scope);
         break;
     case 4:
-        explore_chrome(capture);
+        explore_exports(capture);
         break;
     default:
         explore_table(capture, tables->pdata[choice / 2 % tables->len], &scope, choice / 2);

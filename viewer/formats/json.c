@@ -56,6 +56,16 @@ void prof_json_real(yajl_gen json, const char *key, long double number)
     prof_json_number(json, number, PROF_STYLE_INTEGER);
 }
 
+void prof_json_microseconds(yajl_gen json, const char *key, gint64 ns)
+{
+    char text[32];
+    if (key)
+        prof_json_key(json, key);
+    yajl_gen_number(json, text,
+                    (size_t)g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT ".%03d", ns / 1000,
+                                       (int)(ns % 1000)));
+}
+
 void prof_json_list(yajl_gen json, const char *key)
 {
     prof_json_key(json, key);

@@ -22,6 +22,9 @@ void prof_json_real(yajl_gen json, const char *key, long double number);
 void prof_json_list(yajl_gen json, const char *key);
 void prof_json_object(yajl_gen json, const char *key);
 
+/* Exactly, of nanoseconds that are not negative. The key may be NULL. */
+void prof_json_microseconds(yajl_gen json, const char *key, gint64 ns);
+
 /* A key, and a list of texts in any bytes, which may be NULL. */
 void prof_json_texts(yajl_gen json, const char *key, char *const *texts);
 

@@ -13,6 +13,7 @@ formats_dep = declare_dependency(
     'chrome/nodes.c',
     'chrome/object.c',
     'chrome/pairs.c',
+    'chrome/profiles.c',
     'chrome/reader.c',
     'chrome/samples.c',
     'chrome/times.c',

@@ -173,10 +173,12 @@ static guint8 *put_place(guint8 *at, Place place, guint64 address, guint64 befor
     const ProfStackNode *function = place.function;
     g_autofree char *path = g_filename_from_uri(function->url, NULL, NULL);
     const char *file = path && g_utf8_validate(path, -1, NULL) ? path : function->url;
-    g_autofree char *name =
-        *function->name  ? g_strdup(function->name)
-        : function->line ? g_strdup_printf("(anonymous %u:%u)", function->line, function->column)
-                         : g_strdup("(anonymous)");
+    const char *slash = strrchr(file, '/');
+    g_autofree char *name = *function->name ? g_strdup(function->name)
+                            : function->line
+                                ? g_strdup_printf("(anonymous %s:%u:%u)", slash ? slash + 1 : file,
+                                                  function->line, function->column)
+                                : g_strdup("(anonymous)");
     return prof_code_place_put(
         at, &(ProfCodePlace){address, 0, 1, {{name, file, function->line, file, place.line}}},
         before);

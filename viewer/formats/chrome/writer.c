@@ -1,14 +1,16 @@
 /* Times count from the capture's origin, since readers hold them in doubles. */
 #include "formats/chrome/chrome.h"
+#include "formats/chrome/profiles.h"
 #include "formats/format.h"
 #include "formats/json.h"
 #include "reader/model/bookmarks.h"
 #include "reader/query/cursor.h"
+#include "reader/query/observations.h"
 
 #include <math.h>
 
 typedef struct {
-    guint64 process, thread;
+    ProfChromeIds ids;
     gint64 marked_ns; /* its latest frame mark */
 } Place;
 
@@ -28,15 +30,6 @@ static void add_text(yajl_gen json, const char *key, const char *text)
     prof_json_text(json, key, valid ? valid : text);
 }
 
-static void add_microseconds(yajl_gen json, const char *key, gint64 ns)
-{
-    char text[32];
-    prof_json_key(json, key);
-    yajl_gen_number(json, text,
-                    (size_t)g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT ".%03d", ns / 1000,
-                                       (int)(ns % 1000)));
-}
-
 static void begin_event(Work *work, const char *phase, const char *name, const char *category,
                         gint64 time_ns)
 {
@@ -44,11 +37,11 @@ static void begin_event(Work *work, const char *phase, const char *name, const c
     prof_json_text(work->json, "ph", phase);
     add_text(work->json, "name", name);
     prof_json_text(work->json, "cat", category);
-    prof_json_count(work->json, "pid", work->place->process);
-    prof_json_count(work->json, "tid", work->place->thread);
-    add_microseconds(work->json, "ts",
-                     MAX(time_ns, prof_capture_get_begin_ns(work->capture)) -
-                         prof_capture_get_origin_ns(work->capture));
+    prof_json_count(work->json, "pid", work->place->ids.process);
+    prof_json_count(work->json, "tid", work->place->ids.thread);
+    prof_json_microseconds(work->json, "ts",
+                           MAX(time_ns, prof_capture_get_begin_ns(work->capture)) -
+                               prof_capture_get_origin_ns(work->capture));
 }
 
 /* With one argument, unless the key is NULL. */
@@ -254,7 +247,7 @@ static void add_block(Work *work, const ProfRecord *block)
     begin_event(work, is_open ? "B" : "X", prof_record_get_name(block), site->group,
                 block->begin_ns);
     if (!is_open)
-        add_microseconds(work->json, "dur", block->end_ns - block->begin_ns);
+        prof_json_microseconds(work->json, "dur", block->end_ns - block->begin_ns);
     add_role(work, site->id == PROF_DESCRIPTOR_STALL ? PROF_CHROME_STALL
                    : site->id == PROF_DESCRIPTOR_GAP ? PROF_CHROME_GAP
                                                      : NULL);
@@ -307,7 +300,7 @@ static void add_record(Work *work, const ProfRecord *record)
     if (!work->place || (is_outside && record->lane != PROF_LANE_FRAMES))
         return;
     if (record->is_observed && record->lane != PROF_LANE_CPU) {
-        work->n_observed++;
+        work->n_observed += record->lane != PROF_LANE_SAMPLES;
         return;
     }
     switch (record->lane) {
@@ -368,7 +361,7 @@ static void add_tracks(Work *work)
             i == 0 || track->process != ((ProfTrack *)tracks->pdata[i - 1])->process;
         process_id = is_first ? claim_id(process_ids, process.id, &next_made_up) : process_id;
         work->place =
-            g_memdup2(&(Place){process_id, claim_id(thread_ids, track->os_id, &next_made_up), 0},
+            g_memdup2(&(Place){{process_id, claim_id(thread_ids, track->os_id, &next_made_up)}, 0},
                       sizeof(Place));
         g_hash_table_insert(work->places, GUINT_TO_POINTER(track->id), work->place);
         if (is_first)
@@ -414,12 +407,18 @@ static gboolean export(const ProfOutput *output, const ProfProgress *progress, G
     yajl_gen_array_open(work.json);
     add_tracks(&work);
     add_origin(&work);
+    guint n_parts = 1 + prof_capture_has_lane(capture, PROF_LANE_SAMPLES);
+    ProfProgress first = prof_progress_part(progress, 0, n_parts),
+                 second = prof_progress_part(progress, n_parts - 1, n_parts);
     /* Other readers take the first of two slices with the same times for the outer. */
     g_autoptr(ProfCursor) cursor = prof_cursor_new(
         capture, &(ProfSelection){.with_cut = TRUE, .with_arguments = TRUE, .is_outer_first = TRUE},
-        progress);
+        &first);
     for (const ProfRecord *record; (record = prof_cursor_next(cursor));)
         add_record(&work, record);
+    gboolean is_written =
+        prof_cursor_check(cursor, error) &&
+        (n_parts == 1 || prof_chrome_write_profiles(capture, work.json, places, &second, error));
     yajl_gen_array_close(work.json);
     yajl_gen_map_close(work.json);
     prof_json_finish(work.json);
@@ -427,12 +426,12 @@ static gboolean export(const ProfOutput *output, const ProfProgress *progress, G
     if (work.n_switches > 0)
         prof_list_add(output->omissions, "context switches");
     if (work.n_observed > 0)
-        prof_list_add(output->omissions, "samples and waits");
+        prof_list_add(output->omissions, "waits and page faults");
     /* The index keeps only so many. */
     prof_list_omission(output->omissions,
                        prof_capture_get_figures(capture).n_abandoned - work.n_abandoned,
                        "unfinished block");
-    return prof_cursor_check(cursor, error);
+    return is_written;
 }
 
 const ProfFormat prof_format_chrome = {"chrome", ".json", prof_is_chrome, prof_import_chrome,

@@ -130,6 +130,18 @@ static void add_mapping(ProfPprof *profile, const ProfDescriptor *module)
                 10);
 }
 
+static void add_mappings(ProfPprof *profile, gboolean of_libraries)
+{
+    PROF_CAPTURE_LOCKED(profile->capture);
+    const GPtrArray *sites = prof_capture_get_sites(profile->capture);
+    for (guint id = 0; id < sites->len; id++) {
+        const ProfDescriptor *site = sites->pdata[id];
+        if (site && site->kind == PROF_KIND_MODULE &&
+            (*site->name == '[' || strstr(site->name, ".so")) == of_libraries)
+            add_mapping(profile, site);
+    }
+}
+
 ProfPprof *prof_pprof_new(ProfCapture *capture)
 {
     g_autoptr(GZlibCompressor) gzip = g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, -1);
@@ -153,11 +165,9 @@ ProfPprof *prof_pprof_new(ProfCapture *capture)
                 unit = find_string(profile, types[type][1]);
         put_numbers(profile->plain, PROFILE_SAMPLE_TYPE, (guint64[]){name, unit}, 2);
     }
-    PROF_CAPTURE_LOCKED(capture);
-    const GPtrArray *sites = prof_capture_get_sites(capture);
-    for (guint id = 0; id < sites->len; id++)
-        if (sites->pdata[id] && ((ProfDescriptor *)sites->pdata[id])->kind == PROF_KIND_MODULE)
-            add_mapping(profile, sites->pdata[id]);
+    /* pprof takes the first for the program. */
+    add_mappings(profile, FALSE);
+    add_mappings(profile, TRUE);
     return profile;
 }
 
