@@ -163,6 +163,16 @@ sql_has_waits_with_their_blocks_and_no_modules_among_sites() {
     output_of "$PROF" dump out.prof --of waits | lacks 'object= '
 }
 
+the_manual_s_recipes_for_samples_and_waits_work() {
+    record_wait sleep take_a_nap
+    awk '/^```sql/ { name = ++n ".sql"; next } /^```/ { name = "" } name { print >name }' \
+        "$SOURCE/docs/sql.md"
+    for table in samples waits; do
+        recipe=$(output_of grep -l "FROM $table" ./*.sql)
+        output_of "$PROF" query out.prof --json "$(cat "$recipe")" | holds 'length > 0'
+    done
+}
+
 run_cases \
     pprof_has_the_samples_with_their_lines_modules_and_labels \
     pprof_keeps_waiting_apart_and_keeps_to_a_frame \
@@ -173,4 +183,5 @@ run_cases \
     an_export_with_nothing_in_it_is_refused \
     samples_come_back_from_a_chrome_trace \
     node_s_own_profiles_are_read \
-    sql_has_waits_with_their_blocks_and_no_modules_among_sites
+    sql_has_waits_with_their_blocks_and_no_modules_among_sites \
+    the_manual_s_recipes_for_samples_and_waits_work

@@ -311,7 +311,20 @@ END
     grep 'left out 4 incomplete samples\.' err
 }
 
+samples_and_frames_past_the_limits_are_counted() {
+    {
+        echo '{"nodes":['
+        seq 500002 | sed 's/.*/{"id":&},/'
+        echo '{}],"samples":['
+        yes 1, | head -n 2000004
+        echo '1],"startTime":0,"timeDeltas":[1]}'
+    } >trace.json
+    exits 0 "$PROF" info trace.json
+    grep '5 excess samples, 3 excess stack frames' err
+}
+
 run_cases \
+    samples_and_frames_past_the_limits_are_counted \
     chunks_of_a_profile_are_samples_of_the_thread_that_began_it \
     a_cpuprofile_is_a_capture \
     samples_that_name_a_frame_do_not_last_through_a_gap \

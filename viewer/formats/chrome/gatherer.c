@@ -130,7 +130,7 @@ const ProfGathered *prof_gatherer_begin(ProfGatherer *gatherer)
     ProfGathered *gathered = &gatherer->gathered;
     for_each_list(gathered, empty);
     gathered->start_ns = PROF_NO_TIME;
-    gathered->node = gathered->n_excess = 0;
+    gathered->node = gathered->n_excess_samples = gathered->n_excess_nodes = 0;
     gatherer->announced = TOP;
     return gathered;
 }
@@ -166,7 +166,14 @@ static gboolean add(GArray *list, gconstpointer element, guint most)
 static gboolean add_sample(ProfGathered *gathered, GArray *list, gconstpointer sample)
 {
     gboolean is_added = add(list, sample, MOST_SAMPLES);
-    gathered->n_excess += !is_added;
+    gathered->n_excess_samples += !is_added;
+    return is_added;
+}
+
+static gboolean add_node(ProfGathered *gathered, ProfStackNode node)
+{
+    gboolean is_added = add(gathered->nodes, &node, MOST_NODES);
+    gathered->n_excess_nodes += !is_added;
     return is_added;
 }
 
@@ -175,9 +182,8 @@ static gboolean begin_nested(ProfGatherer *gatherer, Place place)
 {
     ProfGathered *gathered = &gatherer->gathered;
     if (place == NODE || place == FRAME)
-        return add(gathered->nodes,
-                   &(ProfStackNode){place == FRAME ? gatherer->frame_id : 0, .name = "", .url = ""},
-                   MOST_NODES);
+        return add_node(gathered, (ProfStackNode){place == FRAME ? gatherer->frame_id : 0,
+                                                  .name = "", .url = ""});
     return place != SAMPLE ||
            add_sample(gathered, gathered->listed, &(ProfListedSample){"", "", PROF_NO_TIME, 0});
 }
@@ -208,7 +214,7 @@ static void add_stack_entry(ProfGatherer *gatherer, const char *name)
     ProfGathered *gathered = &gatherer->gathered;
     ProfStackNode node = {id_of(name, strlen(name) + 1, gathered->node), gathered->node,
                           keep(gatherer, name), .url = ""};
-    add(gathered->nodes, &node, MOST_NODES);
+    add_node(gathered, node);
     gathered->node = node.id;
 }
 

@@ -33,8 +33,8 @@ typedef struct {
     GArray *nodes, *children, *listed;
     GArray *sampled_nodes, *deltas_ns, *lines; /* of V8's samples: guint64, gint64 and guint32 */
     gint64 start_ns;
-    guint64 node;     /* the event's own, from its "sf" or its "stack" */
-    guint64 n_excess; /* samples for which there was no room */
+    guint64 node;                             /* the event's own, from its "sf" or its "stack" */
+    guint64 n_excess_samples, n_excess_nodes; /* for which there was no room */
 } ProfGathered;
 
 typedef struct ProfGatherer ProfGatherer;

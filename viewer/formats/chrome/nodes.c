@@ -63,6 +63,7 @@ static ProfLinkedNode *find(const ProfNodes *nodes, guint64 key)
 
 void prof_nodes_add(ProfNodes *nodes, guint32 space, const ProfGathered *gathered)
 {
+    nodes->n_excess += gathered->n_excess_nodes;
     for (guint i = 0; i < gathered->nodes->len; i++) {
         ProfStackNode given = g_array_index(gathered->nodes, ProfStackNode, i);
         given.id = key_of(space, given.id);

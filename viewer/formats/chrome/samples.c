@@ -157,7 +157,7 @@ gboolean prof_samples_take_event(ProfSamples *samples, const ProfEvent *event)
     gint64 time_ns;
     if (!prof_parse_microseconds(FIELD(event, TIME), &time_ns))
         time_ns = PROF_NO_TIME;
-    samples->n_excess += gathered->n_excess;
+    samples->n_excess += gathered->n_excess_samples;
     if (is_whole) {
         add_chunk(samples, add_whole_source(samples, process), thread, 0, gathered);
     } else if (strcmp(name, "Profile") == 0 || strcmp(name, "ProfileChunk") == 0) {
@@ -172,7 +172,7 @@ gboolean prof_samples_take_event(ProfSamples *samples, const ProfEvent *event)
 
 void prof_samples_take_envelope(ProfSamples *samples, const ProfGathered *gathered)
 {
-    samples->n_excess += gathered->n_excess;
+    samples->n_excess += gathered->n_excess_samples;
     for (guint i = 0; i < gathered->listed->len; i++)
         add_listed(samples, g_array_index(gathered->listed, ProfListedSample, i));
     if (gathered->sampled_nodes->len == 0) {
