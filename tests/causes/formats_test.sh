@@ -41,6 +41,7 @@ total_in_pprof() {
 }
 
 total_in_folded() {
+    # shellcheck disable=SC2016 # for awk
     output_of awk '{ sum += $NF } END { printf "%.0f\n", sum }' "$1"
 }
 
@@ -147,6 +148,7 @@ node_s_own_profiles_are_read() {
     node --cpu-prof --cpu-prof-name app.cpuprofile \
         --trace-event-categories disabled-by-default-v8.cpu_profiler app.js
     for file in app.cpuprofile node_trace.1.log; do
+        # shellcheck disable=SC2016 # for jq
         output_of "$PROF" stats $file --of samples --json |
             holds --arg file "$(pwd -P)/app.js" 'any(.name == "spin" and .file == $file)'
     done
