@@ -48,9 +48,9 @@ static gboolean classify(const struct prof_placed_general *placed, ProfObservati
 static const ProfRange *find_range(const ProfScan *scan, gint64 begin_ns, gint64 end_ns)
 {
     static const ProfRange all = {0, PROF_TIME_LIMIT_NS};
-    for (const ProfRange *range = scan->ranges; range < scan->ranges + scan->n_ranges; range++)
-        if (prof_range_touches(*range, begin_ns, end_ns))
-            return range;
+    for (guint i = 0; i < scan->n_ranges; i++)
+        if (prof_range_touches(scan->ranges[i], begin_ns, end_ns))
+            return &scan->ranges[i];
     return scan->n_ranges ? NULL : &all;
 }
 
