@@ -21,3 +21,4 @@ test('demo', find_program('demo_test.sh'), suite: 'core', kwargs: causes_options
 foreach name : ['why', 'stacks', 'symbols']
   test(name, find_program(name + '_test.sh'), kwargs: causes_options)
 endforeach
+test('causes-formats', find_program('formats_test.sh'), suite: 'tools', kwargs: causes_options)

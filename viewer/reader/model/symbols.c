@@ -157,9 +157,10 @@ static void unlock_symbols(ProfSymbols *const *symbols)
     pthread_mutex_unlock(&(*symbols)->lock);
 }
 
-#define SYMBOLS_LOCKED(capture)   \
-    PROF_CAPTURE_LOCKED(capture); \
-    __attribute__((cleanup(unlock_symbols))) ProfSymbols *const symbols = lock_symbols(capture)
+#define SYMBOLS_LOCKED(capture)                                                         \
+    PROF_CAPTURE_LOCKED(capture);                                                       \
+    G_GNUC_UNUSED __attribute__((cleanup(unlock_symbols))) ProfSymbols *const symbols = \
+        lock_symbols(capture)
 
 static Module *find_module(const ProfSymbols *symbols, guint64 address)
 {
@@ -257,7 +258,7 @@ static const Entry *find_calls(ProfCapture *capture, guint64 address)
         entry->calls[i] = (ProfCall){
             intern_function(capture, module ? module->site : NULL,
                             frame && *frame->function ? frame->function : unnamed, frame),
-            frame ? frame->file : "", frame ? frame->line : 0, i + 1 < n};
+            frame ? frame->file : "", frame ? frame->line : 0, i + 1 < n, address};
     }
     entry->calls = g_renew(ProfCall, entry->calls, n);
     return entry;
