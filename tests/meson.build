@@ -8,6 +8,7 @@ support_dep = declare_dependency(
     'support/invented.c',
     'support/live.c',
     'support/play.c',
+    'support/sampled_play.c',
     'support/story.c',
     'support/tap.c',
     'support/testing.c',
@@ -118,13 +119,13 @@ executable('every_macro', 'end-to-end/every_macro.c', dependencies: prof_dep)
 if has_gui
   test('package', find_program('end-to-end/package_test.sh'), priority: 1, kwargs: test_options)
   test('install', find_program('end-to-end/install_test.sh'), priority: 2, kwargs: test_options)
-  foreach name : ['viewer', 'hunt', 'arrange']
+  foreach name : ['viewer', 'hunt', 'arrange', 'sampled']
     program = executable(
       name + '_test',
       'gui/driver.c',
       'gui/leaks.c',
       'gui/@0@_test.c'.format(name),
-      c_args: has_trace ? '-DPROF_HAS_TRACE' : [],
+      c_args: [has_trace ? '-DPROF_HAS_TRACE' : [], has_causes ? '-DPROF_HAS_CAUSES' : []],
       dependencies: [support_dep, gui_dep, dependency('gtk4-x11')],
     )
     test(name, find_program('gui/on-display'), args: program, suite: 'tools', kwargs: test_options)

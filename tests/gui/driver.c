@@ -5,8 +5,10 @@
 #include "gui/tables/table.h"
 #include "gui/timeline/timeline.h"
 #include "gui/widgets/busy.h"
+#include "support/invented.h"
 
 #include <gdk/x11/gdkx.h>
+#include <gtksourceview/gtksource.h>
 
 ProfWindow *window;
 
@@ -389,4 +391,49 @@ void point_at_header(const char *name)
     point_at(find_widget(PROF_TYPE_TIMELINE), 500,
              g_array_index(layout->panels, ProfPanel, i).y + PROF_HEADER_HEIGHT / 2.0 -
                  (i < layout->n_fixed ? 0 : get_view()->scroll_y));
+}
+
+const char *name_of_selection(void)
+{
+    const ProfPick *pick = &get_view()->selection;
+    return pick->is_set ? prof_capture_find_site(prof_viewport_get_capture(get_viewport()),
+                                                 pick->slice.descriptor)
+                              ->name
+                        : "";
+}
+
+gint64 selected_ns(void)
+{
+    return get_view()->selection.slice.end_ns - get_view()->selection.slice.begin_ns;
+}
+
+static char *dup_marked_line(void)
+{
+    GtkWidget *view = find_widget(GTK_SOURCE_TYPE_VIEW);
+    GtkTextBuffer *buffer = view ? gtk_text_view_get_buffer(GTK_TEXT_VIEW(view)) : NULL;
+    GtkTextTag *tag =
+        buffer ? gtk_text_tag_table_lookup(gtk_text_buffer_get_tag_table(buffer), "marked") : NULL;
+    if (!tag)
+        return NULL;
+    GtkTextIter from, to;
+    gtk_text_buffer_get_start_iter(buffer, &from);
+    gtk_text_iter_forward_to_tag_toggle(&from, tag);
+    to = from;
+    gtk_text_iter_forward_to_tag_toggle(&to, tag);
+    return gtk_text_iter_get_text(&from, &to);
+}
+
+gboolean is_marked(const char *line)
+{
+    g_autofree char *marked = dup_marked_line();
+    return marked && strcmp(g_strchomp(marked), line) == 0;
+}
+
+/* As an editor on Windows would save it. */
+void write_source(const char *path)
+{
+    g_autoptr(GString) text = g_string_new("\xef\xbb\xbf");
+    for (int line = 1; line <= 40; line++)
+        g_string_append_printf(text, "int line_%d;\r\n", line);
+    write_file(path, text->str, text->len);
 }

@@ -62,3 +62,11 @@ const ProfView *get_view(void);
 /* The table as it is sorted and filtered: a line for each row, with its name and exact figures.
  * Lent. */
 const char *read_table(void);
+
+/* Its site's, or "". */
+const char *name_of_selection(void);
+gint64 selected_ns(void);
+
+/* "int line_1;" and so on, to 40; and whether the source page has marked such a line. */
+void write_source(const char *path);
+gboolean is_marked(const char *line);

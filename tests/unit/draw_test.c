@@ -5,8 +5,10 @@
 #include "draw/timeline.h"
 #include "reader/model/counters.h"
 #include "reader/query/facts.h"
+#include "reader/query/walk.h"
 #include "reader/write/writer.h"
 #include "support/invented.h"
+#include "support/sampled_play.h"
 
 #include <math.h>
 
@@ -286,6 +288,61 @@ TEST(a_branch_of_counters_plots_their_sum_in_the_unit_that_they_inherit)
     cairo_surface_destroy(surface);
 }
 
+/* At the top of a row, clear of its label. */
+static int find_row_y(ProfCapture *capture, const ProfView *view, ProfLane lane, guint row)
+{
+    prof_view_update_layout(view, capture);
+    const ProfPanel *panel = (ProfPanel *)view->layout->panels->data;
+    ProfBand bands[PROF_LANES];
+    for (guint i = 0, n = prof_panel_get_bands(panel, panel->y, bands); i < n; i++)
+        if (bands[i].lane == lane)
+            return (int)(bands[i].y + row * bands[i].row_height);
+    fail_msg("there is no such lane");
+    return 0;
+}
+
+TEST(a_wait_and_a_sampled_function_are_each_one_box_however_they_were_recorded)
+{
+    static const struct {
+        ProfLane lane;
+        guint row;
+        ProfRange range;
+        const char *facts;
+    } boxes[] = {
+        {PROF_LANE_WAITS,
+         0,
+         {SAMPLED_WAIT_NS, SAMPLED_WAIT_NS + 60000000},
+         "fsync " SAMPLED_OBJECT " · Duration 60.0 ms · Waits for input or output · In autosave"},
+        {PROF_LANE_SAMPLES,
+         3,
+         {SAMPLED_CODE_NS, SAMPLED_CODE_NS + 30000000},
+         "edge_cost · About 30.0 ms · Samples 30 "},
+    };
+    write_sampled_play("game.prof", SAMPLED_PLAIN);
+    g_autoptr(ProfCapture) capture = load_capture("game.prof");
+    ProfView view = view_of_all(capture);
+    cairo_surface_t *surface = draw(capture, &view, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(boxes); i++) {
+        int y = find_row_y(capture, &view, boxes[i].lane, boxes[i].row),
+            from_x = (int)prof_view_x(&view, capture, boxes[i].range.from_ns) + 5,
+            to_x = (int)prof_view_x(&view, capture, boxes[i].range.to_ns) - 5;
+        assert_int_not_equal(pixel_at(surface, from_x, y), prof_light_theme.background);
+        for (int x = from_x; x < to_x; x++)
+            assert_int_equal(pixel_at(surface, x, y), pixel_at(surface, from_x, y));
+        ProfPick pick, next;
+        for (int x = from_x; x < to_x; x += 10) {
+            prof_timeline_pick(capture, &view, x, y + 5, &pick);
+            assert_true(pick.is_set);
+            g_autoptr(ProfFacts) facts = prof_facts_new(capture, &pick);
+            g_autofree char *line = prof_facts_dup_line(facts);
+            assert_true(g_str_has_prefix(line, boxes[i].facts));
+            prof_capture_walk(capture, &pick, PROF_LATER, &next);
+            assert_true(!next.is_set || next.slice.begin_ns > boxes[i].range.to_ns);
+        }
+    }
+    cairo_surface_destroy(surface);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -295,6 +352,7 @@ int main(void)
         SANDBOXED(names_in_other_scripts_are_shaped_and_markup_stays_text),
         SANDBOXED(boxes_that_are_written_as_pixels_are_those_that_cairo_draws),
         SANDBOXED(a_branch_of_counters_plots_their_sum_in_the_unit_that_they_inherit),
+        SANDBOXED(a_wait_and_a_sampled_function_are_each_one_box_however_they_were_recorded),
         SANDBOXED(a_label_is_shortened_to_its_room_in_any_script),
     };
     return run_cases(tests, G_N_ELEMENTS(tests));

@@ -59,21 +59,36 @@ static gboolean find_box(const ProfFlame *flame, const ProfFlameView *view, cons
     return box->width >= 1 && box->y + box->height > 0 && box->y < view->height;
 }
 
+static char *dup_figure(const ProfFlame *flame, const ProfRow *row)
+{
+    gint64 n_samples = ((const ProfBranch *)row)->n_samples;
+    ProfWords duration = prof_words_duration(size_of(flame, row));
+    /* Its samples are those of its total, which is not its width from the bottom up. */
+    return n_samples <= 0 ? g_strdup(duration.text)
+           : flame->is_bottom_up
+               ? g_strconcat("~", duration.text, NULL)
+               : g_strconcat("~", duration.text, " · ",
+                             prof_words_counted((guint64)n_samples, "sample").text, NULL);
+}
+
 static void draw_row(cairo_t *cr, ProfPainter *painter, const ProfFlame *flame,
                      const ProfFlameView *view, const ProfRow *row, cairo_rectangle_t box)
 {
     const ProfTheme *theme = painter->theme;
     gboolean is_dimmed = (view->filter && !strcasestr(row->name, view->filter)) ||
                          (view->focus && row->depth < view->focus->depth);
-    guint32 color = row->site ? prof_mix(row->site->color, theme->background,
-                                         is_dimmed ? 0.25 : theme->block_strength)
-                              : theme->line;
+    double strength = ((const ProfBranch *)row)->is_sampled
+                          ? (is_dimmed ? 0.12 : PROF_PALE_STRENGTH)
+                      : is_dimmed ? 0.25
+                                  : theme->block_strength;
+    guint32 color =
+        row->site ? prof_mix(row->site->color, theme->background, strength) : theme->line;
     double x = prof_painter_snap(painter, box.x),
            width = MAX(prof_painter_snap(painter, box.x + box.width) - x - 1, 1);
     prof_fill_box(cr, color, 1, x, box.y, width, box.height - 1);
-    if (width > 4 * PADDING)
-        prof_painter_write_pair(painter, cr, row->name,
-                                prof_words_duration(size_of(flame, row)).text,
+    g_autofree char *figure = width > 4 * PADDING ? dup_figure(flame, row) : NULL;
+    if (figure)
+        prof_painter_write_pair(painter, cr, row->name, figure,
                                 is_dimmed ? theme->faint_text : prof_text_color_on(theme, color),
                                 x + PADDING, box.y + box.height / 2 - 0.5, width - 2 * PADDING);
     if (row != view->chosen)

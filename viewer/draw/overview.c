@@ -146,9 +146,15 @@ static void draw_frames(const ProfScene *scene, const ProfStripMemory *memory, P
     draw_caption(scene, caption);
 }
 
+/* The top row of either says when a thread is busy. */
+static ProfLane choose_activity_lane(const ProfCapture *capture)
+{
+    ProfFigures figures = prof_capture_get_figures(capture);
+    return figures.n_blocks + figures.n_unfinished > 0 ? PROF_LANE_BLOCKS : PROF_LANE_CPU;
+}
+
 static void draw_activity(const ProfScene *scene, const ProfCell *cells)
 {
-
     int n = prof_cells_count(scene);
     float busiest = 0;
     for (int i = 0; i < n; i++)
@@ -157,7 +163,9 @@ static void draw_activity(const ProfScene *scene, const ProfCell *cells)
         if (cells[i].rank > 0)
             draw_bar(scene, i, busiest > 0 ? cells[i].coverage / busiest : 0,
                      scene->painter->theme->frame);
-    draw_caption(scene, "Time spent in blocks, all threads");
+    draw_caption(scene, choose_activity_lane(scene->capture) == PROF_LANE_BLOCKS
+                            ? "Time spent in blocks, all threads"
+                            : "Time spent on a CPU, all threads");
 }
 
 /* In each cell, the busiest queue. NULL if there is none. */
@@ -192,9 +200,11 @@ static void remember(ProfScene *scene, ProfStripMemory *memory, ProfFrames frame
     if (frames.track)
         prof_scene_query(scene, &(ProfBand){.track = frames.track, .lane = frames.lane},
                          add_top_level, &strip);
+    ProfLane lane = choose_activity_lane(scene->capture);
     for (guint i = 0; !frames.track && i < tracks->len; i++)
-        prof_scene_query(scene, &(ProfBand){.track = tracks->pdata[i], .lane = PROF_LANE_BLOCKS},
-                         add_top_level, &strip);
+        if (prof_track_get_shown(tracks->pdata[i]) == tracks->pdata[i])
+            prof_scene_query(scene, &(ProfBand){.track = tracks->pdata[i], .lane = lane},
+                             add_top_level, &strip);
     ProfCell *gpu_cells = frames.track ? ask_queues(scene, strip.cells + n) : NULL;
     *memory = (ProfStripMemory){strip.cells, gpu_cells, n,
                                 prof_capture_get_generation(scene->capture), !scene->is_rough};

@@ -4,6 +4,7 @@
 #include "draw/cells.h"
 #include "reader/query/facts.h"
 #include "reader/query/frames.h"
+#include "reader/query/pieces.h"
 
 #include <math.h>
 
@@ -26,11 +27,19 @@ typedef struct {
     gboolean is_dimmed;
 } Look;
 
+/* A slice that the next in its row may go on with. */
+typedef struct {
+    ProfSlice slice; /* its count is 0 if there is none */
+    char *name;      /* which that has */
+    gboolean has_wanted;
+} Held;
+
 typedef struct {
     ProfScene *scene;
     const ProfBand *band;
     guint first_row, end_row;
     ProfCell **cells; /* by visible row; NULL until it has a narrow slice */
+    Held *held;       /* by visible row, if the lane has pieces */
     double budget_ns;
     ProfGrid grid;
     gint64 shape_ns; /* the least that is a shape */
@@ -54,13 +63,13 @@ static Look make_look(const Rows *rows, guint32 descriptor, gboolean is_lit)
     gboolean is_quiet = is_dimmed || descriptor == PROF_DESCRIPTOR_WAITING;
     /* A fold that has the highlight in it takes that colour. */
     descriptor = is_lit && !scene->view->search ? scene->view->highlight : descriptor;
-    return (Look){0,
-                  prof_mix(prof_capture_find_site(scene->capture, descriptor)->color,
-                           theme->background,
-                           is_quiet                              ? DIMMED
-                           : prof_lane_is_pale(rows->band->lane) ? 0.4
-                                                                 : theme->block_strength),
-                  is_dimmed};
+    return (Look){
+        0,
+        prof_mix(prof_capture_find_site(scene->capture, descriptor)->color, theme->background,
+                 is_quiet                                         ? DIMMED
+                 : prof_lane_is_pale(rows->band->lane) && !is_lit ? PROF_PALE_STRENGTH
+                                                                  : theme->block_strength),
+        is_dimmed};
 }
 
 static inline Look look_of(Rows *rows, const ProfSlice *slice, gboolean is_lit)
@@ -116,8 +125,11 @@ static void draw_label(const Rows *rows, const ProfSlice *slice, guint32 color, 
     if (room < PADDING)
         return;
     g_autofree char *title = prof_slice_dup_title(scene->capture, slice, slice->name);
+    /* Its pieces that are out of view have not been added to it. */
+    gboolean is_partial = rows->held && (from_x < 0 || to_x > scene->view->width);
     g_autofree char *duration =
         g_strconcat(slice->cut    ? "cut, over "
+                    : is_partial  ? "over "
                     : is_estimate ? "~"
                                   : "",
                     prof_words_duration((double)(slice->end_ns - slice->begin_ns)).text, NULL);
@@ -163,6 +175,40 @@ static void add_slice(const ProfSlice *slice, gboolean has_wanted, gpointer data
                    rows->band->lane != PROF_LANE_CPU);
 }
 
+static void let_go(Rows *rows, Held *held)
+{
+    if (held->slice.count > 0)
+        add_slice(&held->slice, held->has_wanted, rows);
+    g_free(held->name);
+}
+
+static void add_piece(const ProfSlice *slice, gboolean has_wanted, gpointer data)
+{
+    Rows *rows = data;
+    guint row = row_of(rows, slice);
+    if (row < rows->first_row || row >= rows->end_row)
+        return;
+    Held *held = &rows->held[row - rows->first_row];
+    if (prof_slice_join(rows->band->lane, &held->slice, slice))
+        return;
+    let_go(rows, held);
+    *held = (Held){*slice, NULL, has_wanted};
+    if (slice->count == 1)
+        held->slice.name = held->name = g_strdup(slice->name);
+}
+
+typedef void QueryFunc(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func, gpointer data);
+
+static void add_slices(Rows *rows, const ProfBand *band, QueryFunc *query)
+{
+    guint n_held = prof_lane_has_pieces(band->lane) ? rows->end_row - rows->first_row : 0;
+    rows->held = g_new0(Held, n_held);
+    query(rows->scene, band, n_held ? add_piece : add_slice, rows);
+    for (guint i = 0; i < n_held; i++)
+        let_go(rows, &rows->held[i]);
+    g_clear_pointer(&rows->held, g_free);
+}
+
 void prof_draw_rows(ProfScene *scene, const ProfBand *band, double top)
 {
     double n_rows = band->n_rows;
@@ -189,8 +235,8 @@ void prof_draw_rows(ProfScene *scene, const ProfBand *band, double top)
     shown.end_depth = band->lane == PROF_LANE_CPU ? 0 : rows.end_row;
     shown.first_depth = rows.first_row;
     prof_boxes_begin(&rows.boxes, scene->cr, scene->painter->scale);
-    prof_scene_query(scene, &shown, add_slice, &rows);
-    prof_scene_query_matches(scene, &shown, add_slice, &rows);
+    add_slices(&rows, &shown, prof_scene_query);
+    add_slices(&rows, &shown, prof_scene_query_matches);
     prof_boxes_end(&rows.boxes);
     for (guint row = rows.first_row; row < rows.end_row; row++) {
         g_autofree ProfCell *cells = rows.cells[row - rows.first_row];

@@ -8,6 +8,7 @@
 #include "draw/plot.h"
 #include "draw/rows.h"
 #include "draw/ruler.h"
+#include "reader/query/pieces.h"
 
 /* How far beside a thin block or a marker the pointer may be. */
 enum {
@@ -178,4 +179,9 @@ void prof_timeline_pick(ProfCapture *capture, const ProfView *view, double x, do
     ProfBand bands[PROF_LANES];
     for (guint i = 0, n = prof_panel_get_bands(hit.panel, hit.panel_y, bands); i < n; i++)
         pick_in_band(capture, view, &bands[i], x, y, pick);
+    /* As far as it is drawn, from what was decoded for that. */
+    ProfQuery in_view = prof_query_exact(prof_view_range(view, capture, 0, view->width));
+    in_view.pixel_ns = view->visible_ns / view->width;
+    in_view.budget_us = PROF_FRAME_BUDGET_US;
+    prof_capture_join_pick(capture, in_view, pick);
 }

@@ -61,6 +61,7 @@ reader_dep = declare_dependency(
     'query/observations.c',
     'query/parents.c',
     'query/pick.c',
+    'query/pieces.c',
     'query/plan.c',
     'query/query.c',
     'query/run_cursor.c',

@@ -13,6 +13,7 @@ tables_dep = declare_dependency(
     'counters.c',
     'frame_totals.c',
     'frames.c',
+    'function_details.c',
     'list.c',
     'listing.c',
     'records.c',

@@ -10,6 +10,9 @@ typedef struct {
     double block_strength; /* how much of a site's colour shows against the background */
 } ProfTheme;
 
+/* In place of `block_strength`, for what is no block: sections and sampled functions. */
+#define PROF_PALE_STRENGTH 0.4
+
 extern const ProfTheme prof_light_theme, prof_dark_theme;
 
 /* A frame that takes more than this many budgets is very slow. */

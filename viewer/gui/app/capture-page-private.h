@@ -25,6 +25,7 @@ struct _ProfCapturePage {
     ProfSession *session;
     GActionMap *actions;
     gint64 busy_since_us;
+    gboolean has_opened; /* its file has been read to the end */
 
     ProfStage *stages[2]; /* the second is NULL unless there is a comparison */
     ProfStage *active;
@@ -41,6 +42,9 @@ void prof_capture_page_activate(ProfCapturePage *self, ProfStage *stage);
 ProfStage *prof_capture_page_new_stage(ProfCapturePage *self, ProfSession *session);
 
 void prof_capture_page_show_warnings(ProfCapturePage *self);
+
+/* opening.c: turns to what matters most in a file that has just been read. */
+void prof_capture_page_open(ProfCapturePage *self);
 
 /* commands.c, comparison.c and exports.c */
 void prof_capture_page_add_commands(ProfCapturePage *self);

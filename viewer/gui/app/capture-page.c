@@ -72,6 +72,10 @@ static void on_session_changed(ProfCapturePage *self)
     ProfCapture *capture = prof_session_get_capture(self->session);
     ProfSessionState state = prof_session_get_state(self->session);
     gboolean is_live = state == PROF_SESSION_LIVE;
+    if (state == PROF_SESSION_LOADED && !self->has_opened) {
+        self->has_opened = TRUE;
+        prof_capture_page_open(self);
+    }
     PROF_CAPTURE_LOCKED(capture);
     gtk_widget_set_visible(self->empty,
                            state != PROF_SESSION_LOADING && prof_capture_is_empty(capture));

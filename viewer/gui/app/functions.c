@@ -160,6 +160,10 @@ static char *dup_status(const Visit *visit)
     if (visit->change && visit->outcome && strcmp(visit->change->verb, "callees") == 0)
         g_string_printf(text, "Timing %s that it calls. ",
                         prof_words_counted(visit->outcome->n_on, "function").text);
+    else if (visit->change && visit->outcome && visit->outcome->n_on > 0 && !visit->query &&
+             strcmp(visit->change->verb, "add") == 0)
+        g_string_printf(text, "Timing %s. ",
+                        prof_words_counted(visit->outcome->n_on, "function").text);
     const char *complaint = *complaints ? *complaints
                             : visit->found && visit->found->notes->len
                                 ? visit->found->notes->pdata[0]
@@ -240,6 +244,11 @@ void prof_functions_set_patterns(ProfFunctions *self, GStrv patterns)
     g_autofree char *all = patterns ? g_strjoinv(";", patterns) : NULL;
     if (all && prof_session_get_state(self->session) == PROF_SESSION_LIVE)
         change(self, "replace", "", all);
+}
+
+void prof_functions_add_pattern(ProfFunctions *self, const char *pattern)
+{
+    change(self, "add", "", pattern);
 }
 
 GStrv prof_functions_get_patterns(ProfFunctions *self)

@@ -15,5 +15,8 @@ void prof_functions_set_session(ProfFunctions *self, ProfSession *session);
  * not running. */
 void prof_functions_set_patterns(ProfFunctions *self, GStrv patterns);
 
+/* Has it trace this too, and says in a toast how that went. */
+void prof_functions_add_pattern(ProfFunctions *self, const char *pattern);
+
 /* The program's, as they were last seen; NULL if there are none. Lent. */
 GStrv prof_functions_get_patterns(ProfFunctions *self);

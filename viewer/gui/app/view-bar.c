@@ -127,6 +127,11 @@ PROF_ACTION(open_menu, ProfViewBar)
                                                          : self->presets);
 }
 
+PROF_ACTION(time_function, ProfViewBar)
+{
+    prof_functions_add_pattern(self->functions, g_variant_get_bytestring(parameter));
+}
+
 static void on_filter_changed(ProfViewBar *self)
 {
     if (!self->viewport)
@@ -172,6 +177,7 @@ void prof_view_bar_add_actions(ProfViewBar *self, GActionMap *actions, ProfPane 
         {.name = "step-panel", .activate = step_panel, .parameter_type = "i"},
         {.name = "toggle-chosen", .activate = toggle_chosen},
         {.name = "menu", .activate = open_menu, .parameter_type = "s"},
+        {.name = "time-function", .activate = time_function, .parameter_type = "ay"},
     };
     self->actions = actions;
     self->pane = pane;

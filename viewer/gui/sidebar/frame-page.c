@@ -1,25 +1,27 @@
 #include "gui/sidebar/frame-page.h"
 
+#include "gui/sidebar/inquiry.h"
 #include "gui/sidebar/row-list.h"
 #include "gui/widgets/busy.h"
 #include "reader/query/facts.h"
 #include "tables/list.h"
 #include "tables/why/explain.h"
+#include "tables/why/why.h"
 #include "view/captions.h"
 
 enum {
-    MOST_CAUSES = 6, /* of each part */
-    /* A cause of less than this part of the largest is noise. */
+    MOST_EXCESSES = 6, /* of each part */
+    /* An excess of less than this part of the largest is noise. */
     LEAST_IN_LARGEST = 200,
 };
 
 struct _ProfFramePage {
     GtkBox parent;
     AdwStatusPage *empty;
-    GtkWidget *explain_worst, *content, *parts;
-    GtkLabel *title, *summary, *note;
+    GtkWidget *explain_worst, *content, *answer, *parts;
+    GtkLabel *reason, *title, *sentence, *summary, *note;
     ProfBusy *busy;
-    ProfRowList *lists[PROF_PARTS];
+    ProfRowList *causes, *lists[PROF_PARTS];
 
     ProfViewport *viewport;
     GSignalGroup *signals;
@@ -28,51 +30,51 @@ struct _ProfFramePage {
 
 G_DEFINE_FINAL_TYPE(ProfFramePage, prof_frame_page, GTK_TYPE_BOX)
 
-static void add_cause(ProfRowList *list, const ProfExcess *cause, ProfSum largest_ns)
+static void add_excess(ProfRowList *list, const ProfExcess *excess, ProfSum largest_ns)
 {
     g_autoptr(GString) detail = g_string_new(NULL);
     g_string_append_printf(
-        detail, "%s, typically %s", prof_words_duration((double)cause->self_ns).text,
-        cause->typical_ns ? prof_words_duration((double)cause->typical_ns).text : "none");
-    if (cause->part <= PROF_PART_GPU && cause->calls > 1 && cause->calls != cause->typical_calls)
+        detail, "%s, typically %s", prof_words_duration((double)excess->self_ns).text,
+        excess->typical_ns ? prof_words_duration((double)excess->typical_ns).text : "none");
+    if (excess->part <= PROF_PART_GPU && excess->calls > 1 &&
+        excess->calls != excess->typical_calls)
         g_string_append_printf(detail, " · %s",
-                               prof_words_counted((guint64)cause->calls, "call").text);
-    if (cause->preempted_ns > cause->self_ns / 2)
+                               prof_words_counted((guint64)excess->calls, "call").text);
+    if (excess->preempted_ns > excess->self_ns / 2)
         g_string_append(detail, " · pre-empted");
-    if (*cause->caller)
-        g_string_append_printf(detail, " · in %s", cause->caller);
+    if (*excess->caller)
+        g_string_append_printf(detail, " · in %s", excess->caller);
     g_autofree char *figure =
-        g_strconcat("+", prof_words_duration((double)cause->excess_ns).text, NULL);
+        g_strconcat("+", prof_words_duration((double)excess->excess_ns).text, NULL);
     prof_row_list_add(list,
-                      &(ProfListRow){cause->row.name, detail->str, figure, cause->row.site,
-                                     cause->place, (double)cause->excess_ns / (double)largest_ns});
+                      &(ProfListRow){excess->row.name, detail->str, figure, excess->row.site,
+                                     excess->row.site ? excess->place : (ProfPlace){0},
+                                     .share = (double)excess->excess_ns / (double)largest_ns});
 }
 
-static void show_causes(gpointer data, gpointer result, const GError *error)
+static void show_explanation(ProfFramePage *self, const ProfReport *report, const GError *error)
 {
-    ProfFramePage *self = data;
-    g_autoptr(ProfReport) report = result;
-    const ProfExcess *const *causes =
+    const ProfExcess *const *excesses =
         report ? (const ProfExcess *const *)report->rows->pdata : NULL;
     guint n = report ? report->rows->len : 0;
     ProfSum largest_ns = 1;
     for (guint j = 0; j < n; j++)
-        largest_ns = causes[j]->part >= PROF_PART_BYSTANDING
+        largest_ns = excesses[j]->part >= PROF_PART_BYSTANDING
                          ? largest_ns
-                         : MAX(largest_ns, causes[j]->excess_ns);
-    /* Each part has a list, and they come in the order of their first causes. */
+                         : MAX(largest_ns, excesses[j]->excess_ns);
+    /* Each part has a list, and they come in the order of their first excesses. */
     gboolean is_listed[PROF_PARTS] = {0};
     for (guint list = 0, first = 0; list < PROF_PARTS; list++) {
-        while (first < n && is_listed[causes[first]->part])
+        while (first < n && is_listed[excesses[first]->part])
             first++;
         prof_row_list_begin(self->lists[list],
-                            first < n ? prof_part_titles[causes[first]->part] : "");
+                            first < n ? prof_part_titles[excesses[first]->part] : "");
         if (first < n)
-            is_listed[causes[first]->part] = TRUE;
+            is_listed[excesses[first]->part] = TRUE;
         for (guint i = first, n_shown = 0; i < n; i++)
-            if (causes[i]->part == causes[first]->part && n_shown++ < MOST_CAUSES &&
-                causes[i]->excess_ns >= largest_ns / LEAST_IN_LARGEST)
-                add_cause(self->lists[list], causes[i], largest_ns);
+            if (excesses[i]->part == excesses[first]->part && n_shown++ < MOST_EXCESSES &&
+                excesses[i]->excess_ns >= largest_ns / LEAST_IN_LARGEST)
+                add_excess(self->lists[list], excesses[i], largest_ns);
         prof_row_list_end(self->lists[list]);
     }
     g_autofree char *note =
@@ -83,40 +85,93 @@ static void show_causes(gpointer data, gpointer result, const GError *error)
     gtk_label_set_text(self->note, note    ? note
                                    : n > 0 ? "Self time beyond that of a typical frame"
                                            : prof_table_explanation.hint);
-    gtk_widget_set_opacity(self->parts, 1);
+}
+
+static void add_cause(ProfRowList *list, const ProfCauseRow *row, gint64 largest_ns)
+{
+    const ProfCause *cause = &row->cause;
+    g_autoptr(GString) detail = g_string_new(row->thread);
+    if (cause->n_samples > 0)
+        g_string_append_printf(detail, " · %s",
+                               prof_words_counted((guint64)cause->n_samples, "sample").text);
+    if (*row->location)
+        g_string_append_printf(detail, " · %s", row->location);
+    g_autofree char *title = prof_cause_dup_title(cause);
+    g_autofree char *figure = g_strconcat(cause->n_samples > 0 ? "~" : "",
+                                          prof_words_duration((double)cause->excess_ns).text, NULL);
+    /* One that is no nearer than the frame leads nowhere. */
+    gboolean leads = cause->place.lane != PROF_LANE_FRAMES;
+    prof_row_list_add(list, &(ProfListRow){title, detail->str, figure, leads ? row->row.site : NULL,
+                                           leads ? cause->place : (ProfPlace){0},
+                                           (double)cause->excess_ns / (double)MAX(largest_ns, 1),
+                                           prof_cause_get_own_call(cause)});
+}
+
+static void show_why(ProfFramePage *self, const ProfReport *why)
+{
+    g_autofree char *sentence = prof_printable(why && why->summary ? why->summary : "");
+    gtk_label_set_text(self->sentence, sentence);
+    gtk_widget_set_visible(GTK_WIDGET(self->sentence), *sentence != '\0');
+    const ProfCauseRow *const *rows = why ? (const ProfCauseRow *const *)why->rows->pdata : NULL;
+    prof_row_list_begin(self->causes, "Causes");
+    for (guint i = 0; why && i < why->rows->len; i++)
+        add_cause(self->causes, rows[i], rows[0]->cause.excess_ns);
+    prof_row_list_end(self->causes);
 }
 
 typedef struct {
-    ProfCapture *capture;
-    ProfScope scope;
-} Request;
+    ProfReport *why, *explanation;
+} Answer;
 
-static void free_request(gpointer data)
+static void free_answer(gpointer data)
 {
-    prof_scope_clear(&((Request *)data)->scope);
-    prof_capture_unref(((Request *)data)->capture);
-    g_free(data);
+    Answer *answer = data;
+    g_clear_pointer(&answer->why, prof_report_unref);
+    g_clear_pointer(&answer->explanation, prof_report_unref);
+    g_free(answer);
+}
+
+static void show_answer(gpointer data, gpointer result, const GError *error)
+{
+    ProfFramePage *self = data;
+    Answer *answer = result;
+    show_why(self, answer ? answer->why : NULL);
+    show_explanation(self, answer ? answer->explanation : NULL, error);
+    gtk_widget_set_opacity(self->answer, 1);
+    g_clear_pointer(&answer, free_answer);
 }
 
 static gpointer explain(gpointer data, const ProfProgress *progress, GError **error)
 {
-    const Request *request = data;
-    return prof_report_ask(request->capture,
-                           &(ProfQuestion){&prof_table_explanation, .scope = request->scope},
-                           progress, error);
+    const ProfInquiry *inquiry = data;
+    ProfProgress first = prof_progress_part(progress, 0, 2),
+                 second = prof_progress_part(progress, 1, 2);
+    /* A frame's causes may be on any thread, whichever are chosen. */
+    ProfQuestion question = {&prof_table_why, .scope = inquiry->scope};
+    question.scope.tracks = NULL;
+    g_autoptr(ProfReport) why = prof_report_ask(inquiry->capture, &question, &first, error);
+    question = (ProfQuestion){&prof_table_explanation, .scope = inquiry->scope};
+    ProfReport *explanation =
+        why ? prof_report_ask(inquiry->capture, &question, &second, error) : NULL;
+    return explanation ? g_memdup2(&(Answer){g_steal_pointer(&why), explanation}, sizeof(Answer))
+                       : NULL;
 }
 
 static void begin(gpointer data)
 {
-    static const ProfWork work = {explain, free_request, (GDestroyNotify)prof_report_unref,
-                                  show_causes};
+    static const ProfWork work = {explain, prof_inquiry_free, free_answer, show_answer};
     ProfFramePage *self = data;
-    Request request = {prof_viewport_get_capture(self->viewport), self->asked};
     if (prof_viewport_get_frame(self->viewport)->is_set)
-        prof_busy_run(self->busy, &work,
-                      g_memdup2(&(Request){prof_capture_ref(request.capture),
-                                           prof_scope_copy(&request.scope)},
-                                sizeof request));
+        prof_busy_run(self->busy, &work, prof_inquiry_new(self->viewport, &self->asked, NULL));
+}
+
+static void show_reason(ProfFramePage *self, const ProfCapture *capture)
+{
+    const char *reason = prof_capture_get_fact(capture, PROF_FACT_REASON);
+    g_autofree char *text = g_strconcat("Reason for this snapshot: ", reason, NULL);
+    g_autofree char *printable = prof_printable(text);
+    gtk_label_set_text(self->reason, printable);
+    gtk_widget_set_visible(GTK_WIDGET(self->reason), *reason != '\0');
 }
 
 static void show_summary(ProfFramePage *self)
@@ -125,6 +180,7 @@ static void show_summary(ProfFramePage *self)
     const ProfPick *frame = prof_viewport_get_frame(self->viewport);
     PROF_CAPTURE_LOCKED(capture);
     const ProfStats *frames = prof_capture_get_frames(capture).stats;
+    show_reason(self, capture);
     gtk_widget_set_visible(GTK_WIDGET(self->empty), !frame->is_set);
     gtk_widget_set_visible(self->content, frame->is_set);
     gtk_widget_set_visible(self->explain_worst, frames->count > 1);
@@ -154,7 +210,7 @@ static void ask_again(ProfFramePage *self)
 {
     prof_scope_clear(&self->asked);
     self->asked = prof_viewport_dup_scope(self->viewport, TRUE);
-    gtk_widget_set_opacity(self->parts, 0.4);
+    gtk_widget_set_opacity(self->answer, 0.4);
     prof_busy_restart(self->busy);
 }
 
@@ -183,14 +239,14 @@ void prof_frame_page_set_viewport(ProfFramePage *self, ProfViewport *viewport)
     g_set_object(&self->viewport, viewport);
     g_signal_group_set_target(self->signals, viewport);
     /* The rows point into the capture that they were made for. */
-    show_causes(self, NULL, NULL);
+    show_answer(self, NULL, NULL);
     ask_again(self);
     show_summary(self);
 }
 
 static void on_chosen(ProfFramePage *self, const ProfListRow *row)
 {
-    prof_viewport_go_to(self->viewport, &row->place);
+    prof_viewport_go_to_call(self->viewport, &row->place, row->call);
 }
 
 static void prof_frame_page_dispose(GObject *object)
@@ -207,6 +263,7 @@ static void prof_frame_page_class_init(ProfFramePageClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = prof_frame_page_dispose;
     g_type_ensure(PROF_TYPE_BUSY);
+    g_type_ensure(PROF_TYPE_ROW_LIST);
     gtk_widget_class_set_template_from_resource(widget_class, "/org/prof/Viewer/frame-page.ui");
     gtk_widget_class_bind_template_child(widget_class, ProfFramePage, empty);
     gtk_widget_class_bind_template_child(widget_class, ProfFramePage, explain_worst);
@@ -216,6 +273,11 @@ static void prof_frame_page_class_init(ProfFramePageClass *class)
     gtk_widget_class_bind_template_child(widget_class, ProfFramePage, summary);
     gtk_widget_class_bind_template_child(widget_class, ProfFramePage, note);
     gtk_widget_class_bind_template_child(widget_class, ProfFramePage, busy);
+    gtk_widget_class_bind_template_child(widget_class, ProfFramePage, reason);
+    gtk_widget_class_bind_template_child(widget_class, ProfFramePage, answer);
+    gtk_widget_class_bind_template_child(widget_class, ProfFramePage, sentence);
+    gtk_widget_class_bind_template_child(widget_class, ProfFramePage, causes);
+    gtk_widget_class_bind_template_callback(widget_class, on_chosen);
 }
 
 static void prof_frame_page_init(ProfFramePage *self)

@@ -1,5 +1,6 @@
 #include "gui/sidebar/row-list.h"
 
+#include "base/words.h"
 #include "gui/widgets/canvas.h"
 
 typedef struct {
@@ -72,6 +73,13 @@ void prof_row_list_begin(ProfRowList *self, const char *heading)
     gtk_label_set_text(self->heading, heading);
 }
 
+void prof_row_list_begin_some(ProfRowList *self, const char *heading, guint most, guint count)
+{
+    g_autofree char *counted =
+        g_strdup_printf("%s (%u of %s)", heading, most, prof_words_count(count).text);
+    prof_row_list_begin(self, count > most ? counted : heading);
+}
+
 void prof_row_list_add(ProfRowList *self, const ProfListRow *row)
 {
     if (self->n_used == self->items->len) {
@@ -83,7 +91,8 @@ void prof_row_list_add(ProfRowList *self, const ProfListRow *row)
     g_autofree char *detail = prof_printable(row->detail ? row->detail : "");
     g_autofree char *figure = prof_printable(row->figure);
     g_autofree char *all = g_strjoin(", ", title, figure, detail, NULL);
-    item->content = (ProfListRow){.site = row->site, .place = row->place, .share = row->share};
+    item->content = (ProfListRow){
+        .site = row->site, .place = row->place, .share = row->share, .call = row->call};
     gtk_inscription_set_text(item->title, title);
     gtk_inscription_set_text(item->detail, detail);
     if (strcmp(figure, gtk_label_get_text(item->figure)) != 0)
@@ -94,7 +103,7 @@ void prof_row_list_add(ProfRowList *self, const ProfListRow *row)
     gtk_widget_set_visible(GTK_WIDGET(item->detail), *detail != '\0');
     gtk_widget_set_visible(item->bar, row->share > 0);
     gtk_widget_queue_draw(item->bar);
-    gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(item->row), row->site != NULL);
+    gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(item->row), row->site || row->place.begin_ns);
     gtk_widget_set_visible(item->row, TRUE);
 }
 

@@ -86,6 +86,8 @@ static void on_selected(ProfSidebar *self, ProfSubject subject)
         (subject == PROF_SUBJECT_NONE &&
          prof_viewport_get_site(self->viewport) == PROF_NO_DESCRIPTOR))
         gtk_stack_set_visible_child_name(self->pages, "frame");
+    else if (subject == PROF_SUBJECT_LINE)
+        gtk_stack_set_visible_child_name(self->pages, "source");
     else if (subject == PROF_SUBJECT_SITE &&
              gtk_stack_get_visible_child(self->pages) != GTK_WIDGET(self->source))
         gtk_stack_set_visible_child_name(self->pages, "site");

@@ -1,6 +1,8 @@
 #include "gui/sidebar/site-page.h"
 
 #include "draw/charts.h"
+#include "gui/sidebar/function-box.h"
+#include "gui/sidebar/inquiry.h"
 #include "gui/sidebar/row-list.h"
 #include "gui/widgets/busy.h"
 #include "gui/widgets/canvas.h"
@@ -17,6 +19,7 @@ struct _ProfSitePage {
     GtkBox parent;
     GtkWidget *empty, *content, *depth, *against;
     ProfCard *card;
+    ProfFunctionBox *function;
     GtkLabel *heading, *figures, *note;
     GtkToggleButton *logarithmic;
     GtkDrawingArea *histogram, *durations, *scatter;
@@ -130,7 +133,7 @@ static void list_slowest(ProfSitePage *self, const ProfReport *report)
         prof_row_list_add(self->slowest,
                           &(ProfListRow){title, NULL,
                                          prof_words_duration((double)instance->duration_ns).text,
-                                         instance->row.site, instance->place, 0});
+                                         instance->row.site, .place = instance->place});
     }
     prof_row_list_end(self->slowest);
 }
@@ -139,9 +142,7 @@ static void list_relatives(ProfRowList *list, const char *heading, ProfReport *r
 {
     g_autoptr(ProfListing) listing =
         report ? prof_listing_new(report, &(ProfOrder){.top = MOST_ROWS}) : NULL;
-    g_autofree char *counted = g_strdup_printf(
-        "%s (%d of %s)", heading, MOST_ROWS, prof_words_count(report ? report->rows->len : 0).text);
-    prof_row_list_begin(list, report && report->rows->len > MOST_ROWS ? counted : heading);
+    prof_row_list_begin_some(list, heading, MOST_ROWS, report ? report->rows->len : 0);
     for (guint i = 0; listing && i < listing->rows->len; i++) {
         const ProfRelative *relative = listing->rows->pdata[i];
         g_autofree char *figure =
@@ -220,36 +221,21 @@ static void show_details(gpointer data, gpointer result, const GError *error)
     redraw_charts(self);
 }
 
-typedef struct {
-    ProfCapture *capture;
-    ProfScope scope;
-    guint32 site;
-} Request;
-
-static void free_request(gpointer data)
-{
-    prof_scope_clear(&((Request *)data)->scope);
-    prof_capture_unref(((Request *)data)->capture);
-    g_free(data);
-}
-
 static gpointer gather(gpointer data, const ProfProgress *progress, GError **error)
 {
-    const Request *request = data;
-    return prof_site_details_new(request->capture, request->site, &request->scope, progress, error);
+    const ProfInquiry *inquiry = data;
+    return prof_site_details_new(inquiry->capture, GPOINTER_TO_UINT(inquiry->subject),
+                                 &inquiry->scope, progress, error);
 }
 
 static void begin(gpointer data)
 {
-    static const ProfWork work = {gather, free_request, (GDestroyNotify)prof_site_details_free,
+    static const ProfWork work = {gather, prof_inquiry_free, (GDestroyNotify)prof_site_details_free,
                                   show_details};
     ProfSitePage *self = data;
     if (self->site != PROF_NO_DESCRIPTOR)
-        prof_busy_run(
-            self->busy, &work,
-            g_memdup2(&(Request){prof_capture_ref(prof_viewport_get_capture(self->viewport)),
-                                 prof_scope_copy(&self->asked), self->site},
-                      sizeof(Request)));
+        prof_busy_run(self->busy, &work,
+                      prof_inquiry_new(self->viewport, &self->asked, GUINT_TO_POINTER(self->site)));
 }
 
 /* The site is for the range and not for the frame, since one frame's few calls show no spread. */
@@ -293,6 +279,7 @@ void prof_site_page_set_viewport(ProfSitePage *self, ProfViewport *viewport)
     g_signal_group_set_target(self->signals, viewport);
     self->site = PROF_NO_DESCRIPTOR;
     prof_busy_stop(self->busy);
+    prof_function_box_set_viewport(self->function, viewport);
     update(self);
 }
 
@@ -320,12 +307,14 @@ static void prof_site_page_class_init(ProfSitePageClass *class)
     G_OBJECT_CLASS(class)->dispose = prof_site_page_dispose;
     g_type_ensure(PROF_TYPE_BUSY);
     g_type_ensure(PROF_TYPE_CARD);
+    g_type_ensure(PROF_TYPE_FUNCTION_BOX);
     g_type_ensure(PROF_TYPE_ROW_LIST);
     gtk_widget_class_set_template_from_resource(widget_class, "/org/prof/Viewer/site-page.ui");
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, empty);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, content);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, depth);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, card);
+    gtk_widget_class_bind_template_child(widget_class, ProfSitePage, function);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, heading);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, figures);
     gtk_widget_class_bind_template_child(widget_class, ProfSitePage, note);

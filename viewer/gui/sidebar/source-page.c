@@ -1,8 +1,11 @@
 #include "gui/sidebar/source-page.h"
 
+#include "gui/sidebar/inquiry.h"
+#include "gui/sidebar/sample-gutter.h"
 #include "gui/widgets/busy.h"
 #include "gui/widgets/dialogs.h"
 #include "gui/widgets/settings.h"
+#include "tables/sampled.h"
 #include "view/sources.h"
 
 #include <glib/gstdio.h>
@@ -12,20 +15,28 @@ enum {
     MOST_BYTES = 8 << 20
 };
 
+/* What is to be shown. Its texts last as long as the capture, and are NULL if there is nothing. */
+typedef struct {
+    const char *name, *file;
+    guint32 line;
+} Spot;
+
 struct _ProfSourcePage {
     GtkBox parent;
     AdwStatusPage *absent;
     GtkWidget *locate, *content;
-    GtkLabel *path, *caution;
+    GtkLabel *path, *caution, *legend;
     GtkSourceView *view;
     GtkSourceBuffer *buffer;
     GtkTextTag *marked;
-    ProfBusy *busy;
+    ProfSampleGutter *gutter;
+    ProfBusy *busy, *counting;
 
     ProfViewport *viewport;
     GSignalGroup *signals;
-    const ProfDescriptor *site; /* or NULL */
-    char *loaded;               /* the path of what the buffer has all of, or NULL */
+    Spot spot;
+    ProfScope counted; /* the scope of the samples */
+    char *loaded;      /* the path of what the buffer has all of, or NULL */
     GCancellable *loading;
 };
 
@@ -52,11 +63,11 @@ static void mark_line(ProfSourcePage *self)
     GtkTextIter from, to;
     gtk_text_buffer_get_bounds(buffer, &from, &to);
     gtk_text_buffer_remove_tag(buffer, self->marked, &from, &to);
-    if (self->site->line > (guint)gtk_text_buffer_get_line_count(buffer)) {
+    if (self->spot.line > (guint)gtk_text_buffer_get_line_count(buffer)) {
         gtk_label_set_text(self->caution, "This file has fewer lines than the one that was built");
         gtk_widget_set_visible(GTK_WIDGET(self->caution), TRUE);
-    } else if (self->site->line > 0) {
-        gtk_text_buffer_get_iter_at_line(buffer, &from, (int)self->site->line - 1);
+    } else if (self->spot.line > 0) {
+        gtk_text_buffer_get_iter_at_line(buffer, &from, (int)self->spot.line - 1);
         to = from;
         gtk_text_iter_forward_line(&to);
         gtk_text_buffer_apply_tag(buffer, self->marked, &from, &to);
@@ -152,7 +163,7 @@ static void show_file(ProfSourcePage *self, const Lookup *found)
     g_autoptr(GFile) here = g_file_new_for_path("."), file = g_file_new_for_path(found->file);
     g_autofree char *relative = g_file_get_relative_path(here, file);
     g_autofree char *place =
-        g_strdup_printf("%s:%u", relative ? relative : found->file, self->site->line);
+        g_strdup_printf("%s:%u", relative ? relative : found->file, self->spot.line);
     g_autofree char *printable = prof_printable(place);
     gtk_label_set_text(self->path, printable);
     gtk_label_set_text(self->caution,
@@ -180,7 +191,7 @@ static void on_looked_up(gpointer data, gpointer result, const GError *error G_G
         show_note(self, TRUE, "Source Not Found",
                   "%s, line %u, is not on this machine under that name. Point out one file, and "
                   "the others beside it are found too.",
-                  self->site->file, self->site->line);
+                  self->spot.file, self->spot.line);
     else if (found->status.st_size > MOST_BYTES)
         show_note(self, TRUE, "Source Too Large", "%s has more than 8 MiB.", found->file);
     else
@@ -192,36 +203,95 @@ static void begin(gpointer data)
 {
     static const ProfWork work = {look_up, free_lookup, free_lookup, on_looked_up};
     ProfSourcePage *self = data;
-    if (!self->site)
+    if (!self->spot.file)
         show_note(self, FALSE, "No Site",
                   "Click a block, or a row of the table, to see where it is marked.");
-    else if (!*self->site->file)
-        show_note(self, FALSE, "No Source", "The capture names no file for “%s”.",
-                  self->site->name);
+    else if (!*self->spot.file)
+        show_note(self, FALSE, "No Source", "The capture names no file for “%s”.", self->spot.name);
     else
         prof_busy_run(self->busy, &work,
-                      g_memdup2(&(Lookup){g_strdup(self->site->file),
+                      g_memdup2(&(Lookup){g_strdup(self->spot.file),
                                           g_strdup(prof_session_get_path(
                                               prof_viewport_get_session(self->viewport))),
                                           .map = prof_dup_source_map()},
                                 sizeof(Lookup)));
 }
 
+static gpointer count_samples(gpointer data, const ProfProgress *progress, GError **error)
+{
+    const ProfInquiry *inquiry = data;
+    return prof_capture_dup_line_samples(inquiry->capture, &inquiry->scope, inquiry->subject,
+                                         progress, error);
+}
+
+static void show_samples(gpointer data, gpointer lines, const GError *error)
+{
+    ProfSourcePage *self = data;
+    g_autofree char *failure = error ? prof_error_dup_sentence(error) : NULL;
+    gtk_label_set_text(self->legend, failure ? failure
+                                     : prof_viewport_get_frame(self->viewport)->is_set
+                                         ? "Samples by line, in the chosen frame"
+                                     : prof_scope_is_whole(&self->counted)
+                                         ? "Samples by line"
+                                         : "Samples by line, in what is chosen");
+    gtk_widget_set_visible(GTK_WIDGET(self->legend),
+                           failure || (lines && g_hash_table_size(lines) > 0));
+    prof_sample_gutter_set_lines(self->gutter, lines);
+}
+
+static void begin_counting(gpointer data)
+{
+    static const ProfWork work = {count_samples, prof_inquiry_free,
+                                  (GDestroyNotify)g_hash_table_unref, show_samples};
+    ProfSourcePage *self = data;
+    if (self->spot.file && *self->spot.file &&
+        prof_capture_has_lane(prof_viewport_get_capture(self->viewport), PROF_LANE_SAMPLES))
+        prof_busy_run(self->counting, &work,
+                      prof_inquiry_new(self->viewport, &self->counted, self->spot.file));
+}
+
+static void count_again(ProfSourcePage *self)
+{
+    prof_scope_clear(&self->counted);
+    self->counted = prof_viewport_dup_scope(self->viewport, TRUE);
+    show_samples(self, NULL, NULL);
+    prof_busy_restart(self->counting);
+}
+
+static void on_scoped(ProfSourcePage *self)
+{
+    g_auto(ProfScope) scope = prof_viewport_dup_scope(self->viewport, TRUE);
+    if (!prof_scope_equal(&scope, &self->counted))
+        count_again(self);
+}
+
 static void look_again(ProfSourcePage *self)
 {
-    guint32 id = prof_viewport_get_site(self->viewport);
-    self->site = id != PROF_NO_DESCRIPTOR
-                     ? prof_capture_find_site(prof_viewport_get_capture(self->viewport), id)
-                     : NULL;
     g_cancellable_cancel(self->loading);
     g_clear_object(&self->loading);
     prof_busy_restart(self->busy);
 }
 
+static Spot find_spot(ProfViewport *viewport)
+{
+    const ProfCall *call = prof_viewport_get_call(viewport);
+    if (call && *call->file)
+        return (Spot){call->function->site.name, call->file, call->line};
+    guint32 id = prof_viewport_get_site(viewport);
+    if (id == PROF_NO_DESCRIPTOR)
+        return (Spot){0};
+    const ProfDescriptor *site = prof_capture_find_site(prof_viewport_get_capture(viewport), id);
+    return (Spot){site->name, site->file, site->line};
+}
+
 static void on_selected(ProfSourcePage *self)
 {
-    if (prof_viewport_get_site(self->viewport) !=
-        (self->site ? self->site->id : PROF_NO_DESCRIPTOR))
+    Spot before = self->spot;
+    self->spot = find_spot(self->viewport);
+    gboolean is_same_file = g_strcmp0(self->spot.file, before.file) == 0;
+    if (!is_same_file)
+        count_again(self);
+    if (!is_same_file || self->spot.line != before.line || self->spot.name != before.name)
         look_again(self);
 }
 
@@ -229,15 +299,17 @@ void prof_source_page_set_viewport(ProfSourcePage *self, ProfViewport *viewport)
 {
     g_set_object(&self->viewport, viewport);
     g_signal_group_set_target(self->signals, viewport);
+    self->spot = find_spot(viewport);
+    count_again(self);
     look_again(self);
 }
 
 static void on_located(gpointer data, const char *const *paths)
 {
     ProfSourcePage *self = data;
-    if (!paths || !self->site)
+    if (!paths || !self->spot.file)
         return;
-    g_autofree char *entry = prof_source_dup_mapping(self->site->file, *paths);
+    g_autofree char *entry = prof_source_dup_mapping(self->spot.file, *paths);
     prof_extend_source_map(entry);
     look_again(self);
 }
@@ -255,6 +327,7 @@ static void prof_source_page_dispose(GObject *object)
     g_clear_object(&self->signals);
     g_clear_object(&self->viewport);
     g_clear_pointer(&self->loaded, g_free);
+    prof_scope_clear(&self->counted);
     G_OBJECT_CLASS(prof_source_page_parent_class)->dispose(object);
 }
 
@@ -281,6 +354,8 @@ static void prof_source_page_class_init(ProfSourcePageClass *class)
     gtk_widget_class_bind_template_child(widget_class, ProfSourcePage, caution);
     gtk_widget_class_bind_template_child(widget_class, ProfSourcePage, view);
     gtk_widget_class_bind_template_child(widget_class, ProfSourcePage, busy);
+    gtk_widget_class_bind_template_child(widget_class, ProfSourcePage, counting);
+    gtk_widget_class_bind_template_child(widget_class, ProfSourcePage, legend);
     gtk_widget_class_bind_template_callback(widget_class, on_locate);
 }
 
@@ -288,9 +363,16 @@ static void prof_source_page_init(ProfSourcePage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     prof_busy_bind(self->busy, self, begin);
+    prof_busy_bind(self->counting, self, begin_counting);
+    self->gutter = g_object_new(PROF_TYPE_SAMPLE_GUTTER, NULL);
+    gtk_source_gutter_insert(gtk_source_view_get_gutter(self->view, GTK_TEXT_WINDOW_LEFT),
+                             GTK_SOURCE_GUTTER_RENDERER(self->gutter), 0);
     self->buffer = GTK_SOURCE_BUFFER(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view)));
     g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
                             G_CALLBACK(follow_style), self, G_CONNECT_SWAPPED);
     self->signals = g_signal_group_new(PROF_TYPE_VIEWPORT);
     g_signal_group_connect_swapped(self->signals, "selected", G_CALLBACK(on_selected), self);
+    g_signal_group_connect_swapped(self->signals, "scoped", G_CALLBACK(on_scoped), self);
+    g_signal_group_connect_swapped(self->signals, "grown", G_CALLBACK(prof_busy_refresh),
+                                   self->counting);
 }

@@ -1,7 +1,8 @@
-/* The tables, groupings and levels that there are to choose from, which depend on the capture. */
+/* The tables, groupings, levels and stacks that the capture gives a choice of. */
 #include "gui/tables/pane-private.h"
 
 #include "gui/widgets/actions.h"
+#include "reader/query/observations.h"
 
 enum {
     MOST_VALUES = 100
@@ -64,13 +65,18 @@ static void add_choice(GArray *choices, const char *prefix, ProfGroupBy by, cons
 
 static GArray *list_groupings(ProfPane *self)
 {
-    static const char *const labels[PROF_BY_VALUE] = {[PROF_BY_SITE] = "By Site",
-                                                      [PROF_BY_NAME] = "By Name",
-                                                      [PROF_BY_SECTION] = "By Section",
-                                                      [PROF_BY_RECORD] = "By Time"};
+    static const char *const labels[] = {[PROF_BY_NAME] = "By Name",
+                                         [PROF_BY_SECTION] = "By Section",
+                                         [PROF_BY_RECORD] = "By Time",
+                                         [PROF_BY_CAUSE] = "By Cause"};
     GArray *choices = new_choices();
+    const char *plainly = self->shown->rows_are == PROF_ROWS_FRAMES ? "By Frame"
+                          : self->shown->kind == &prof_kind_samples ? "By Function"
+                          : self->shown->kind == &prof_kind_waits   ? "By Call"
+                                                                    : "By Site";
+    add_choice(choices, plainly, PROF_BY_SITE, NULL);
     for (ProfGroupBy by = 0; by < G_N_ELEMENTS(labels); by++)
-        if (prof_table_can_group(self->shown, by))
+        if (labels[by] && prof_table_can_group(self->shown, by))
             add_choice(choices, labels[by], by, NULL);
     if (!prof_table_can_group(self->shown, PROF_BY_VALUE))
         return choices;
@@ -138,6 +144,11 @@ void prof_pane_update_choices(ProfPane *self)
     set_text(&self->value, grouping->name);
     set_text(&self->level, offer(self->levels, list_levels(self), 0, self->level)->name);
     self->is_listing_choices = FALSE;
+    ProfCapture *capture = prof_viewport_get_capture(self->viewport);
+    gtk_widget_set_visible(GTK_WIDGET(self->stack_choices),
+                           self->shown->takes & PROF_TAKES_STACKS &&
+                               (prof_capture_has_lane(capture, PROF_LANE_SAMPLES) ||
+                                prof_capture_has_lane(capture, PROF_LANE_WAITS)));
 }
 
 void prof_pane_on_choice(ProfPane *self, GParamSpec *property G_GNUC_UNUSED, GtkDropDown *drop_down)

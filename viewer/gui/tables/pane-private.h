@@ -10,7 +10,7 @@
 struct _ProfPane {
     GtkBox parent;
     GtkMenuButton *more, *status, *options;
-    GtkDropDown *groupings, *levels;
+    GtkDropDown *groupings, *levels, *stack_choices;
     GtkWidget *bottom_up, *budget, *filter, *flame_note;
     ProfChips *chips;
     GtkLabel *note;
@@ -24,7 +24,7 @@ struct _ProfPane {
     ProfViewport *viewport, *pair[2];
     GSignalGroup *signals;
     const ProfTable *shown;
-    /* What the two drop-downs have chosen. */
+    /* What the first two drop-downs have chosen. */
     ProfGroupBy by;
     char *value, *level;
     gboolean is_listing_choices;
@@ -36,7 +36,7 @@ struct _ProfPane {
 /* pane.c: asks for the table that is shown, with no rows meanwhile. */
 void prof_pane_begin_afresh(ProfPane *self);
 
-/* pane-choices.c: the tables, groupings and levels that the capture has. */
+/* pane-choices.c: the tables, groupings, levels and stacks that the capture has. */
 void prof_pane_update_more_menu(ProfPane *self);
 void prof_pane_update_choices(ProfPane *self);
 void prof_pane_on_choice(ProfPane *self, GParamSpec *property, GtkDropDown *drop_down);

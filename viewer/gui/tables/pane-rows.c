@@ -2,6 +2,7 @@
 #include "gui/tables/pane-private.h"
 
 #include "reader/model/counters.h"
+#include "reader/query/pieces.h"
 #include "tables/compare/diff.h"
 #include "tables/frames.h"
 #include "tables/records.h"
@@ -124,11 +125,18 @@ static void choose_record(ProfPane *self, const ProfRow *row)
         prof_viewport_go_to(self->viewport, &((const ProfRecordRow *)row)->place);
 }
 
+static gboolean is_at(const ProfPick *pick, const ProfPlace *place)
+{
+    if (pick->is_set && prof_lane_has_pieces(pick->lane))
+        return pick->lane == place->lane && pick->slice.begin_ns <= place->begin_ns &&
+               place->begin_ns <= pick->slice.end_ns;
+    return pick->is_set && pick->slice.begin_ns == place->begin_ns;
+}
+
 static void follow_record(ProfPane *self, const ProfRow *row)
 {
     const ProfPick *pick = &prof_viewport_get_view(self->viewport)->selection;
-    if (row &&
-        (!pick->is_set || pick->slice.begin_ns != ((const ProfRecordRow *)row)->place.begin_ns))
+    if (row && !is_at(pick, &((const ProfRecordRow *)row)->place))
         prof_sheet_table_choose(self->table, 0);
 }
 
@@ -158,8 +166,9 @@ static Effects get_effects(ProfPane *self)
     switch (get_rows(self)) {
     case PROF_ROWS_SITES:
     case PROF_ROWS_SERIES:
-    case PROF_ROWS_CAUSES:
         break;
+    case PROF_ROWS_CAUSES:
+        g_assert_not_reached(); /* their table has no title, and is the sidebar's */
     case PROF_ROWS_SECTIONS:
         return (Effects){choose_site, follow_site, enter_section};
     case PROF_ROWS_FRAMES:

@@ -133,6 +133,7 @@ static Request *new_request(ProfPane *self)
         .budget_ns = prof_viewport_get_view(self->viewport)->budget_ns,
         .value = request->value,
         .filter = request->filter,
+        .stacks = (ProfStacks)gtk_drop_down_get_selected(self->stack_choices),
     };
     return request;
 }
@@ -214,7 +215,9 @@ static void on_grown(ProfPane *self)
 static void on_changed(ProfPane *self)
 {
     const ProfTable *table = self->shown;
-    gboolean has_sites = (table->kind && !table->turned) || table->rows_are == PROF_ROWS_RECORDS;
+    gboolean is_sampled = table->kind == &prof_kind_samples || table->kind == &prof_kind_waits;
+    gboolean has_sites =
+        !is_sampled && ((table->kind && !table->turned) || table->rows_are == PROF_ROWS_RECORDS);
     gtk_widget_set_visible(GTK_WIDGET(self->status),
                            has_sites && prof_session_get_state(prof_viewport_get_session(
                                             self->viewport)) == PROF_SESSION_LIVE);
@@ -235,16 +238,13 @@ void prof_pane_begin_afresh(ProfPane *self)
     prof_pane_follow_selection(self);
 }
 
-static void show_table(GSimpleAction *action, GVariant *name, gpointer data)
+static void show_table(ProfPane *self, const char *name)
 {
-    ProfPane *self = data;
     const ProfTable *table =
-        prof_tables_find(self->viewport ? prof_viewport_get_capture(self->viewport) : NULL,
-                         g_variant_get_string(name, NULL));
+        prof_tables_find(self->viewport ? prof_viewport_get_capture(self->viewport) : NULL, name);
     table = self->shown = table && table->title ? table : self->shown;
-    g_simple_action_set_state(action, g_variant_new_string(table->name));
-    if (table != &prof_table_changes)
-        prof_remember_list("table", (char *[]){(char *)table->name, NULL});
+    g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(self->actions, "table")),
+                              g_variant_new_string(table->name));
     gboolean is_under_more = prof_table_is_under_more(table);
     gtk_menu_button_set_label(self->more, is_under_more ? table->title : "More");
     (is_under_more ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self->more),
@@ -254,6 +254,20 @@ static void show_table(GSimpleAction *action, GVariant *name, gpointer data)
     gtk_stack_set_visible_child_name(self->stack, table->is_flame ? "flame" : "table");
     gtk_editable_set_text(GTK_EDITABLE(self->filter), "");
     prof_pane_begin_afresh(self);
+}
+
+static void choose_table(GSimpleAction *action G_GNUC_UNUSED, GVariant *name, gpointer data)
+{
+    ProfPane *self = data;
+    show_table(self, g_variant_get_string(name, NULL));
+    if (self->shown != &prof_table_changes)
+        prof_remember_list("table", (char *[]){(char *)self->shown->name, NULL});
+}
+
+void prof_pane_prefer_samples(ProfPane *self)
+{
+    if (self->shown == &prof_table_blocks)
+        show_table(self, "samples");
 }
 
 static void set_option(GSimpleAction *action, GVariant *is_on, gpointer self)
@@ -276,7 +290,7 @@ PROF_ACTION(step_sort, ProfPane)
 void prof_pane_add_actions(ProfPane *self, GActionMap *actions)
 {
     static const GActionEntry entries[] = {
-        {.name = "table", .parameter_type = "s", .state = "'blocks'", .change_state = show_table},
+        {.name = "table", .parameter_type = "s", .state = "'blocks'", .change_state = choose_table},
         {.name = "bottom-up", .state = "false", .change_state = set_option},
         {.name = "per-frame", .state = "false", .change_state = set_option},
         {.name = "on-cpu", .state = "false", .change_state = set_option},
@@ -400,6 +414,8 @@ static void prof_pane_class_init(ProfPaneClass *class)
     gtk_widget_class_bind_template_child(widget_class, ProfPane, columns_menu);
     gtk_widget_class_bind_template_child(widget_class, ProfPane, more_menu);
     gtk_widget_class_bind_template_child(widget_class, ProfPane, levels);
+    gtk_widget_class_bind_template_child(widget_class, ProfPane, stack_choices);
+    gtk_widget_class_bind_template_callback(widget_class, ask_again);
     gtk_widget_class_bind_template_callback(widget_class, prof_pane_on_choice);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_stopped);

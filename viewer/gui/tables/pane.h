@@ -22,3 +22,6 @@ void prof_pane_set_hidden_columns(ProfPane *self, GStrv titles);
 
 /* NULL unless it is shown. */
 ProfFlameGraph *prof_pane_get_flame_graph(ProfPane *self);
+
+/* Shows the samples in place of the blocks, for this capture only. */
+void prof_pane_prefer_samples(ProfPane *self);

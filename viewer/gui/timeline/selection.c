@@ -3,6 +3,7 @@
 
 #include "gui/timeline/viewport-private.h"
 #include "reader/model/counters.h"
+#include "reader/query/facts.h"
 
 /* A block that the view goes to gets this share of its width, unless it is plain to see already. */
 #define SHOWN_SHARE 0.3
@@ -16,10 +17,18 @@ static void announce(ProfViewport *self, ProfSubject subject)
     prof_viewport_update(self);
 }
 
+const ProfCall *prof_viewport_find_call(ProfViewport *self, const ProfPick *pick)
+{
+    g_autoptr(ProfFacts) facts =
+        pick->is_set && pick->lane == PROF_LANE_WAITS ? prof_facts_new(self->capture, pick) : NULL;
+    return facts ? facts->call : NULL;
+}
+
 static void set_selection(ProfViewport *self, const ProfPick *pick)
 {
     self->view.selection = *pick;
     self->site = pick->is_set ? pick->slice.descriptor : self->view.highlight;
+    self->call = prof_viewport_find_call(self, pick);
     self->motion = pick->is_set && self->motion == FOLLOWING ? STILL : self->motion;
 }
 
@@ -27,6 +36,7 @@ static void set_frame(ProfViewport *self, const ProfPick *pick)
 {
     self->view.selection = self->frame = *pick;
     self->site = self->view.highlight;
+    self->call = NULL;
     g_signal_emit_by_name(self, "scoped");
     announce(self, pick->is_set ? PROF_SUBJECT_FRAME : PROF_SUBJECT_NONE);
 }
@@ -66,7 +76,7 @@ static void bring_into_view(ProfViewport *self, gint64 begin_ns, gint64 end_ns)
                               MIN(end_ns + margin_ns, prof_capture_get_end_ns(self->capture))});
 }
 
-void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place)
+void prof_viewport_go_to_call(ProfViewport *self, const ProfPlace *place, const ProfCall *call)
 {
     PROF_CAPTURE_LOCKED(self->capture);
     ProfPick pick;
@@ -83,7 +93,13 @@ void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place)
     prof_layout_set_flag(self->view.layout, owner, PROF_COLLAPSED, FALSE);
     prof_viewport_reveal(self, owner);
     prof_viewport_set_scroll(self, prof_view_scroll_to_selection(&self->view, owner));
-    announce(self, PROF_SUBJECT_SITE);
+    self->call = call ? call : self->call;
+    announce(self, call && *call->file ? PROF_SUBJECT_LINE : PROF_SUBJECT_SITE);
+}
+
+void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place)
+{
+    prof_viewport_go_to_call(self, place, NULL);
 }
 
 void prof_viewport_highlight(ProfViewport *self, guint32 descriptor, const ProfSeries *series,
@@ -97,6 +113,7 @@ void prof_viewport_highlight(ProfViewport *self, guint32 descriptor, const ProfS
     view->series = series;
     view->element = element;
     self->site = series ? series->site->id : descriptor;
+    self->call = NULL;
     if (reveals)
         prof_viewport_reveal(self, series);
     announce(self, self->site == PROF_NO_DESCRIPTOR ? PROF_SUBJECT_NONE : PROF_SUBJECT_SITE);
@@ -105,6 +122,11 @@ void prof_viewport_highlight(ProfViewport *self, guint32 descriptor, const ProfS
 guint32 prof_viewport_get_site(ProfViewport *self)
 {
     return self->site;
+}
+
+const ProfCall *prof_viewport_get_call(ProfViewport *self)
+{
+    return self->call;
 }
 
 void prof_viewport_choose_frame(ProfViewport *self, const ProfPlace *place)

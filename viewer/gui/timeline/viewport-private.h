@@ -19,8 +19,12 @@ struct _ProfViewport {
 
     ProfPick frame;
     guint32 site;
+    const ProfCall *call;
     gconstpointer owner;
 };
+
+/* Where the program made a wait that is picked. Else NULL. */
+const ProfCall *prof_viewport_find_call(ProfViewport *self, const ProfPick *pick);
 
 /* Before the view moves: notes where it is, and holds it still from now on. */
 void prof_viewport_leave(ProfViewport *self, gboolean is_jump);

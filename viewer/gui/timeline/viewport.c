@@ -149,6 +149,7 @@ void prof_viewport_step(ProfViewport *self, gboolean is_forward)
                                                    stop.frame.depth == stop.selection.depth &&
                                                    stop.frame.track == stop.selection.track));
     self->site = view->selection.is_set && !is_frame ? stop.selection.descriptor : view->highlight;
+    self->call = prof_viewport_find_call(self, &view->selection);
     view->scope.range = stop.range;
     prof_viewport_place(self, stop.from_ns, stop.visible_ns);
     prof_viewport_set_scroll(self, stop.scroll_y);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "draw/scene.h"
+#include "reader/model/stack.h"
 #include "view/session.h"
 
 #include <gtk/gtk.h>
@@ -16,6 +17,7 @@ typedef enum {
     PROF_SUBJECT_NONE,
     PROF_SUBJECT_FRAME,
     PROF_SUBJECT_SITE, /* or one of its blocks, events and so on */
+    PROF_SUBJECT_LINE, /* of its source */
     PROF_SUBJECT_BOOKMARK,
 } ProfSubject;
 
@@ -75,12 +77,18 @@ void prof_viewport_select(ProfViewport *self, const ProfPick *pick);
 /* Selects what is there, and moves as far as it must to show that. */
 void prof_viewport_go_to(ProfViewport *self, const ProfPlace *place);
 
+/* The same, and turns to the line at which a call was made there. `call` may be NULL. */
+void prof_viewport_go_to_call(ProfViewport *self, const ProfPlace *place, const ProfCall *call);
+
 /* As ProfView has them. */
 void prof_viewport_highlight(ProfViewport *self, guint32 descriptor, const ProfSeries *series,
                              int element);
 
 /* That of the selection or of the highlight, whichever came last; or PROF_NO_DESCRIPTOR. */
 guint32 prof_viewport_get_site(ProfViewport *self);
+
+/* The call that was gone to, or that of a selected wait. NULL if the site says it all. */
+const ProfCall *prof_viewport_get_call(ProfViewport *self);
 
 /* Zooms to the frame, which the tables are then about. NULL chooses none. */
 void prof_viewport_choose_frame(ProfViewport *self, const ProfPlace *place);

@@ -7,6 +7,7 @@
     <file>chips.ui</file>
     <file>frame-menu.ui</file>
     <file>frame-page.ui</file>
+    <file>function-box.ui</file>
     <file>functions.ui</file>
     <file>pane.ui</file>
     <file>panel-menu.ui</file>

@@ -24,8 +24,12 @@ typedef struct {
                 gint64 self_ns;      /* of a block */
                 gint64 frame_number; /* of a frame */
                 gint64 core;         /* of a time on a CPU: from 1, or 0 */
-                gint64 n_samples;    /* of a sampled function */
                 gint64 covered_ns;   /* of a fold: the sum of its durations */
+                struct {             /* of a sampled function */
+                    guint32 n_samples;
+                    /* Where its run begins or ends with it, a hash of its callers. Else 0. */
+                    guint16 begin_joint, end_joint;
+                };
             };
             union {
                 const char *name; /* of a block: made at run time, or NULL */

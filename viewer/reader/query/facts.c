@@ -131,6 +131,7 @@ static void add_stack(ProfFacts *facts, ProfCapture *capture, const struct prof_
 {
     ProfStack stack;
     prof_capture_read_stack(capture, field, &stack);
+    facts->call = prof_calls_find_own(stack.calls, stack.n);
     guint n = prof_stack_count_inside_start(&stack);
     for (guint i = 0; i < MIN(n, MOST_CALLS); i++) {
         g_autofree char *words = prof_call_dup_words(stack.calls[i]);
@@ -140,6 +141,27 @@ static void add_stack(ProfFacts *facts, ProfCapture *capture, const struct prof_
         add(facts, "…",
             n > MOST_CALLS ? prof_words_counted(n - MOST_CALLS, "more call").text
                            : "the stack is cut");
+}
+
+/* From its last piece. */
+static void add_wait(ProfFacts *facts, ProfCapture *capture, const ProfSlice *wait,
+                     const struct prof_placed_general *placed, const struct prof_field *fields)
+{
+    static const char *const reasons[] = {[PROF_WAIT_FOR_IO] = "input or output",
+                                          [PROF_WAIT_FOR_SLEEP] = "time to pass",
+                                          [PROF_WAIT_FOR_THREAD] = "another thread or process",
+                                          [PROF_WAIT_FOR_LOCK] = "a lock on a file",
+                                          [PROF_WAIT_FOR_PAGE] = "a page of memory"};
+    if (placed->general.n_fields < PROF_WAIT_FIELDS)
+        return;
+    guint64 reason = (guint64)fields[PROF_WAIT_REASON].number;
+    if (reason < G_N_ELEMENTS(reasons) && reasons[reason])
+        add(facts, "Waits for", reasons[reason]);
+    gint64 earlier_ns = CLAMP(fields[PROF_WAIT_EARLIER].number, 0, PROF_TIME_LIMIT_NS) -
+                        (placed->begin_ns - wait->begin_ns);
+    if (earlier_ns > 0)
+        add_duration(facts, "Had waited", earlier_ns);
+    add_stack(facts, capture, prof_general_find_stack(&placed->general, fields));
 }
 
 typedef struct {
@@ -164,15 +186,12 @@ static void add_fields(const struct prof_run_contents *contents, gpointer data)
         struct prof_field fields[PROF_FIELD_LIMIT];
         if (wanted->is_found)
             prof_run_get_fields(contents, placed, fields);
+        if (wanted->is_found && placed->lane == PROF_LANE_WAITS) {
+            add_wait(wanted->facts, wanted->capture, &pick->slice, placed, fields);
+            return;
+        }
         for (guint i = general->shape == PROF_SHAPE_INTERVAL;
              wanted->is_found && i < MIN(general->n_fields, wanted->schema->n_fields); i++) {
-            gboolean is_wait = placed->lane == PROF_LANE_WAITS;
-            if (is_wait && fields[i].type == PROF_FIELD_STACK)
-                add_stack(wanted->facts, wanted->capture, &fields[i]);
-            if (is_wait && i == PROF_WAIT_EARLIER && fields[i].number > 0)
-                add_duration(wanted->facts, "Had waited", fields[i].number);
-            if (is_wait)
-                continue;
             ProfDatum datum;
             prof_datum_empty(&datum, PROF_STYLE_INTEGER);
             prof_datum_set_field(&datum, &wanted->schema->fields[i], &fields[i]);
@@ -204,7 +223,7 @@ static ProfFacts *new_facts(const char *title, const ProfDescriptor *site, const
 {
     ProfFacts *facts = g_new(ProfFacts, 1);
     *facts = (ProfFacts){prof_printable(title), g_ptr_array_new_with_free_func(g_free),
-                         g_ptr_array_new_with_free_func(g_free), dup_note(site, slice)};
+                         g_ptr_array_new_with_free_func(g_free), dup_note(site, slice), NULL};
     return facts;
 }
 
@@ -213,6 +232,8 @@ ProfFacts *prof_facts_new_for_site(const ProfDescriptor *site)
     ProfFacts *facts = new_facts(site->name, site, &(ProfSlice){0});
     if (*site->group)
         add(facts, "Group", site->group);
+    if (prof_site_as_function(site) && *prof_site_as_function(site)->module)
+        add(facts, "Module", prof_site_as_function(site)->module);
     return facts;
 }
 
@@ -246,7 +267,7 @@ ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick)
     if (pick->lane == PROF_LANE_BLOCKS && site->id >= PROF_DESCRIPTOR_FIRST_SITE)
         add_block_facts(facts, capture, pick);
     if (pick->lane == PROF_LANE_SAMPLES)
-        add(facts, "Samples", prof_words_count((guint64)MAX(slice->n_samples, 0)).text);
+        add(facts, "Samples", prof_words_count(slice->n_samples).text);
     if (prof_site_as_function(site) && *prof_site_as_function(site)->module)
         add(facts, "Module", prof_site_as_function(site)->module);
     General general = {capture, pick, site->schema, facts, FALSE};

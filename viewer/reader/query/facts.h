@@ -1,13 +1,15 @@
 /* What there is to say about a picked thing. */
 #pragma once
 
+#include "reader/model/stack.h"
 #include "reader/query/pick.h"
 
 /* All of it is printable. */
 typedef struct {
     char *title;
     GPtrArray *labels, *values;
-    char *note; /* where it is in the source, and whether it is cut; may be "" */
+    char *note;           /* where it is in the source, and whether it is cut; may be "" */
+    const ProfCall *call; /* of a wait: where the program made it; or NULL */
 } ProfFacts;
 
 ProfFacts *prof_facts_new(ProfCapture *capture, const ProfPick *pick);

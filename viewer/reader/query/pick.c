@@ -1,12 +1,15 @@
 #include "reader/query/pick.h"
 
 #include "reader/model/counters.h"
+#include "reader/query/pieces.h"
 
 #include <math.h>
 
 enum {
     /* In a sum of more counters, looking for a peak would hold up the pointer. */
-    MOST_PEAK_PARTS = 16
+    MOST_PEAK_PARTS = 16,
+    /* So would decoding the stacks that are further than this from a sampled function's box. */
+    STACKS_REACH_NS = 500000000,
 };
 
 typedef struct {
@@ -34,6 +37,15 @@ static void keep_longest(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUS
     g_strlcpy(pick->data, slice->count == 1 && slice->name ? slice->name : "", sizeof pick->data);
 }
 
+static void join_pieces(ProfCapture *capture, ProfPick *pick)
+{
+    ProfRange reach = PROF_ALL_TIME;
+    if (pick->is_set && pick->lane == PROF_LANE_SAMPLES)
+        reach = (ProfRange){pick->slice.begin_ns - STACKS_REACH_NS,
+                            pick->slice.end_ns + STACKS_REACH_NS};
+    prof_capture_join_pick(capture, prof_query_exact(reach), pick);
+}
+
 void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLane lane, guint depth,
                        ProfRange range, ProfPick *pick)
 {
@@ -50,6 +62,7 @@ void prof_capture_pick(ProfCapture *capture, ProfTrack *track, ProfLane lane, gu
         search.within = (ProfRange){pick->slice.begin_ns, pick->slice.end_ns};
         query.range = search.within;
     } while (pick->is_set && pick->slice.count > 1 && query.pixel_ns > 0);
+    join_pieces(capture, pick);
 }
 
 static void keep_latest_time(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED,
@@ -247,6 +260,7 @@ void prof_capture_pick_place(ProfCapture *capture, const ProfPlace *place, ProfP
             capture, track, place->lane, &query, keep_longest,
             &(Search){place->depth, place->descriptor, {place->begin_ns, G_MAXINT64}, pick});
     }
+    join_pieces(capture, pick);
 }
 
 ProfPlace prof_pick_get_place(const ProfPick *pick)

@@ -12,6 +12,7 @@ typedef struct {
     ProfDownsampler *downsampler;
     ProfSlice open[PROF_STACK_ROWS];
     guint depth;
+    gboolean has_begun;
 } Boxes;
 
 static void close_from(Boxes *boxes, guint depth)
@@ -43,6 +44,14 @@ static guint list_rows(ProfCapture *capture, const ProfStack *stack, const ProfD
     return n;
 }
 
+static guint16 make_joint(const Boxes *boxes, guint depth)
+{
+    guint32 hash = 0;
+    for (guint i = 0; i < depth; i++)
+        hash = hash * 31 + boxes->open[i].descriptor;
+    return (guint16)(1 + hash % G_MAXUINT16);
+}
+
 static void add_sample(Boxes *boxes, const ProfSlice *sample, const guint32 *rows, guint n_rows)
 {
     gint64 last_ns = boxes->depth ? boxes->open[0].end_ns : 0;
@@ -59,7 +68,10 @@ static void add_sample(Boxes *boxes, const ProfSlice *sample, const guint32 *row
     for (guint i = 0; i < n_rows; i++) {
         boxes->open[i].end_ns = sample->end_ns;
         boxes->open[i].n_samples++;
+        if (!boxes->has_begun)
+            boxes->open[i].begin_joint = make_joint(boxes, i);
     }
+    boxes->has_begun = TRUE;
 }
 
 void prof_stack_slices_add(ProfCapture *capture, const ProfDecoder *decoder,
@@ -82,5 +94,7 @@ void prof_stack_slices_add(ProfCapture *capture, const ProfDecoder *decoder,
             &boxes, &sample, rows,
             list_rows(capture, stack, prof_capture_find_site(capture, sample.descriptor), rows));
     }
+    for (guint i = 0; i < boxes.depth; i++)
+        boxes.open[i].end_joint = make_joint(&boxes, i);
     close_from(&boxes, 0);
 }

@@ -1,10 +1,11 @@
 #include "reader/query/walk.h"
 
 #include "reader/query/gpu.h"
+#include "reader/query/pieces.h"
 
 typedef struct {
     const ProfSlice *from;
-    gboolean is_later, is_found;
+    gboolean is_later, has_pieces, is_found;
     ProfSlice nearest;
 } Search;
 
@@ -12,7 +13,9 @@ static void keep_nearest(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUS
 {
     Search *search = data;
     gint64 sign = search->is_later ? 1 : -1;
-    if (slice->depth == search->from->depth &&
+    gboolean is_own =
+        search->has_pieces && slice->end_ns <= search->from->end_ns && search->is_later;
+    if (slice->depth == search->from->depth && !is_own &&
         sign * slice->begin_ns > sign * search->from->begin_ns &&
         (!search->is_found || sign * slice->begin_ns < sign * search->nearest.begin_ns)) {
         search->nearest = *slice;
@@ -24,7 +27,7 @@ static void keep_nearest(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUS
 static void find_neighbour(ProfCapture *capture, ProfTrack *track, const ProfPick *from,
                            gboolean is_later, ProfPick *to)
 {
-    Search search = {&from->slice, .is_later = is_later};
+    Search search = {&from->slice, is_later, .has_pieces = prof_lane_has_pieces(from->lane)};
     gint64 edge_ns = is_later ? from->slice.end_ns : from->slice.begin_ns;
     for (gint64 reach_ns = 1024; !search.is_found && reach_ns <= PROF_TIME_LIMIT_NS;
          reach_ns *= 2) {
