@@ -150,7 +150,9 @@ TEST(one_click_times_a_sampled_function_of_a_running_program)
                         "ASAN_OPTIONS=verify_asan_link_order=0",
                         g_getenv("BUILD"));
     Child *child = child_start("marked_and_traced", settings);
-    click_label("subject");
+    child_read(child);
+    g_autofree char *connect = g_strdup_printf("win.connect((['%s'], '', false))", child->target);
+    act(connect);
     RUN_UNTIL(is_in_state(PROF_SESSION_LIVE));
     act("view.table('tree')");
     RUN_UNTIL(find_function("wait_for_test"));

@@ -129,7 +129,7 @@ static void draw_label(const Rows *rows, const ProfSlice *slice, guint32 color, 
     gboolean is_partial = rows->held && (from_x < 0 || to_x > scene->view->width);
     g_autofree char *duration =
         g_strconcat(slice->cut    ? "cut, over "
-                    : is_partial  ? "over "
+                    : is_partial  ? "≥ "
                     : is_estimate ? "~"
                                   : "",
                     prof_words_duration((double)(slice->end_ns - slice->begin_ns)).text, NULL);

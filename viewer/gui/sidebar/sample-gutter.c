@@ -1,6 +1,9 @@
 #include "gui/sidebar/sample-gutter.h"
 
 #include "tables/sampled.h"
+#include "view/theme.h"
+
+#include <adwaita.h>
 
 enum {
     PADDING = 4
@@ -58,8 +61,12 @@ static void prof_sample_gutter_snapshot_line(GtkSourceGutterRenderer *renderer,
     gtk_snapshot_append_color(
         snapshot, &(GdkRGBA){0.9F, 0.27F, 0.2F, 0.1F + 0.45F * (float)count / (float)self->most},
         &GRAPHENE_RECT_INIT(0, y, gtk_widget_get_width(GTK_WIDGET(self)), height));
-    gtk_source_gutter_renderer_text_set_text(GTK_SOURCE_GUTTER_RENDERER_TEXT(self),
-                                             prof_words_count((guint64)count).text, -1);
+    /* Left to itself, it has the faint colour of a line's number. */
+    gboolean is_dark = adw_style_manager_get_dark(adw_style_manager_get_default());
+    g_autofree char *markup = g_markup_printf_escaped(
+        "<span color='#%06x'>%s</span>", (is_dark ? prof_dark_theme : prof_light_theme).text,
+        prof_words_count((guint64)count).text);
+    gtk_source_gutter_renderer_text_set_markup(GTK_SOURCE_GUTTER_RENDERER_TEXT(self), markup, -1);
     GTK_SOURCE_GUTTER_RENDERER_CLASS(prof_sample_gutter_parent_class)
         ->snapshot_line(renderer, snapshot, lines, line);
 }
@@ -80,5 +87,4 @@ static void prof_sample_gutter_init(ProfSampleGutter *self)
 {
     g_object_set(self, "xalign", 1.0, "xpad", PADDING, "visible", FALSE, "tooltip-text",
                  "Samples on the Line, and in What It Calls", NULL);
-    gtk_widget_add_css_class(GTK_WIDGET(self), "sample-gutter");
 }
