@@ -4,6 +4,8 @@
 #include "draw/rows.h"
 #include "draw/timeline.h"
 #include "reader/model/counters.h"
+#include "reader/model/symbols.h"
+#include "reader/open/open.h"
 #include "reader/query/facts.h"
 #include "reader/query/walk.h"
 #include "reader/write/writer.h"
@@ -343,6 +345,34 @@ TEST(a_wait_and_a_sampled_function_are_each_one_box_however_they_were_recorded)
     cairo_surface_destroy(surface);
 }
 
+static void count_slice(const ProfSlice *slice G_GNUC_UNUSED, gboolean has_wanted G_GNUC_UNUSED,
+                        gpointer count)
+{
+    ++*(guint *)count;
+}
+
+static gboolean are_stacks_drawn(ProfCapture *capture)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    ProfQuery query = prof_query_exact(PROF_ALL_TIME);
+    query.budget_us = G_TIME_SPAN_HOUR;
+    guint count = 0;
+    prof_capture_query(capture, prof_capture_find_track(capture, 1), PROF_LANE_SAMPLES, &query,
+                       count_slice, &count);
+    return count > 0 && !query.is_rough;
+}
+
+TEST(a_drawing_with_a_budget_does_not_wait_for_modules_to_be_read)
+{
+    write_sampled_play("game.prof", SAMPLED_PLAIN);
+    g_autoptr(ProfCapture) capture = prof_capture_open("game.prof", NULL);
+    prof_capture_open_modules(capture);
+    assert_true(prof_capture_load(capture, NULL, NULL));
+    assert_false(are_stacks_drawn(capture));
+    prof_capture_open_modules(capture);
+    assert_true(are_stacks_drawn(capture));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -353,6 +383,7 @@ int main(void)
         SANDBOXED(boxes_that_are_written_as_pixels_are_those_that_cairo_draws),
         SANDBOXED(a_branch_of_counters_plots_their_sum_in_the_unit_that_they_inherit),
         SANDBOXED(a_wait_and_a_sampled_function_are_each_one_box_however_they_were_recorded),
+        SANDBOXED(a_drawing_with_a_budget_does_not_wait_for_modules_to_be_read),
         SANDBOXED(a_label_is_shortened_to_its_room_in_any_script),
     };
     return run_cases(tests, G_N_ELEMENTS(tests));

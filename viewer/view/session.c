@@ -1,6 +1,7 @@
 #include "view/session.h"
 
 #include "reader/model/bookmarks.h"
+#include "reader/model/symbols.h"
 #include "reader/open/open.h"
 #include "reader/open/programs.h"
 #include "reader/open/recovery.h"
@@ -60,13 +61,16 @@ static gpointer work(gpointer data)
 {
     ProfSession *self = data;
     GError *error = NULL;
+    prof_capture_open_modules(self->capture);
     if (self->live) {
         while (!g_cancellable_is_cancelled(self->cancellable) &&
-               prof_live_receive(self->live, RECEIVE_WAIT_US, &error) > 0) {
-        }
+               prof_live_receive(self->live, RECEIVE_WAIT_US, &error) > 0)
+            prof_capture_open_modules(self->capture);
     } else {
         load(self, &error);
     }
+    if (!g_cancellable_is_cancelled(self->cancellable))
+        prof_capture_open_modules(self->capture);
     g_atomic_int_set(&self->is_worker_done, TRUE);
     return error;
 }

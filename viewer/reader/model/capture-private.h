@@ -106,6 +106,7 @@ struct ProfCapture {
     GSList *spare_tools;
     ProfSymbols *symbols; /* NULL until they are asked for */
     GDestroyNotify free_symbols;
+    int opens_modules, n_modules_opened; /* atomic */
     /* The first packet that was indexed and could not be read again, or 0, and why. */
     guint64 unreadable_offset;
     int unreadable_code;

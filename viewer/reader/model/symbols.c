@@ -179,6 +179,15 @@ static gboolean has_files(ProfSymbols *symbols, Module *module)
     return module->resolver || module->files.code || module->files.debug;
 }
 
+static ProfResolver *get_resolver(Module *module)
+{
+    if (!module->resolver) {
+        module->resolver = prof_resolver_new(module->files);
+        module->files = (ProfModuleFiles){0};
+    }
+    return module->resolver;
+}
+
 static Entry *resolve(ProfCapture *capture, guint64 address)
 {
     ProfSymbols *symbols = capture->symbols;
@@ -191,12 +200,8 @@ static Entry *resolve(ProfCapture *capture, guint64 address)
         entry->is_stored && (!symbols->improves || (entry->n_frames > 0 && entry->frames[0].line));
     if (is_good || (guint32)address == 0 || !has_files(symbols, module))
         return entry;
-    if (!module->resolver) {
-        module->resolver = prof_resolver_new(module->files);
-        module->files = (ProfModuleFiles){0};
-    }
     ProfCodePlace place = {.address = address};
-    prof_resolver_resolve(module->resolver, &place);
+    prof_resolver_resolve(get_resolver(module), &place);
     improve(capture, entry, &place, FALSE);
     return entry;
 }
@@ -304,6 +309,33 @@ ProfModuleState prof_capture_check_module(ProfCapture *capture, const ProfDescri
 {
     SYMBOLS_LOCKED(capture);
     return check_module(symbols, prof_address_in_module(module->line & PROF_MODULE_KEY_MASK, 0));
+}
+
+gboolean prof_capture_is_opening_modules(const ProfCapture *capture)
+{
+    return g_atomic_int_get(&capture->opens_modules) &&
+           (guint)g_atomic_int_get(&capture->n_modules_opened) < capture->modules->len;
+}
+
+static void open_module(ProfCapture *capture, guint32 id)
+{
+    SYMBOLS_LOCKED(capture);
+    guint64 first_address =
+        prof_address_in_module(prof_capture_find_site(capture, id)->line & PROF_MODULE_KEY_MASK, 0);
+    Module *module = find_module(symbols, first_address);
+    if (module && !get_entry(symbols, first_address)->is_stored && has_files(symbols, module))
+        get_resolver(module);
+}
+
+void prof_capture_open_modules(ProfCapture *capture)
+{
+    PROF_CAPTURE_LOCKED(capture);
+    g_atomic_int_set(&capture->opens_modules, TRUE);
+    while (prof_capture_is_opening_modules(capture)) {
+        open_module(capture, g_array_index(capture->modules, guint32,
+                                           g_atomic_int_get(&capture->n_modules_opened)));
+        g_atomic_int_inc(&capture->n_modules_opened);
+    }
 }
 
 void prof_capture_search_symbols(ProfCapture *capture, ProfSearchPath search)

@@ -28,6 +28,12 @@ typedef enum {
 const ProfDescriptor *prof_capture_find_module(ProfCapture *capture, guint64 address);
 ProfModuleState prof_capture_check_module(ProfCapture *capture, const ProfDescriptor *module);
 
+/* For the thread that indexes, which calls it before it begins and after each step: reads the files
+ * of new modules whose symbols the capture lacks. That can take seconds. The second says, under the
+ * lock, that there are some which it has yet to read, so that a drawing need not wait for them. */
+void prof_capture_open_modules(ProfCapture *capture);
+gboolean prof_capture_is_opening_modules(const ProfCapture *capture);
+
 /* Before any address is asked for: the files are looked for there too, and are tried even where
  * the capture has symbols, unless those have lines. It takes over the search path. */
 void prof_capture_search_symbols(ProfCapture *capture, ProfSearchPath search);

@@ -263,12 +263,20 @@ static gboolean is_of_use(const ProfCachedSummary *detail, const ProfQuery *quer
            detail->end_depth >= end_depth_of(query, 0);
 }
 
+static gboolean can_refine(const Walk *walk)
+{
+    gint64 budget_us = walk->query->budget_us;
+    return budget_us == PROF_NO_BUDGET ||
+           (budget_us > 0 && !(walk->pyramid->lane == PROF_LANE_SAMPLES &&
+                               prof_capture_is_opening_modules(walk->capture)));
+}
+
 static Held hold_detail(const Walk *walk, ProfNode *leaf)
 {
     g_autoptr(ProfCachedSummary) detail = use(walk, &leaf->decoded);
     if (!is_of_use(detail, walk->query) ||
         !is_fine_enough(detail->summary, detail->element, walk->query)) {
-        if (walk->query->budget_us > 0) {
+        if (can_refine(walk)) {
             g_clear_pointer(&detail, prof_cached_summary_unref);
             detail = refine(walk, leaf);
         } else {
