@@ -157,9 +157,10 @@ static void unlock_symbols(ProfSymbols *const *symbols)
     pthread_mutex_unlock(&(*symbols)->lock);
 }
 
-#define SYMBOLS_LOCKED(capture)   \
-    PROF_CAPTURE_LOCKED(capture); \
-    __attribute__((cleanup(unlock_symbols))) ProfSymbols *const symbols = lock_symbols(capture)
+#define SYMBOLS_LOCKED(capture)                                                   \
+    PROF_CAPTURE_LOCKED(capture);                                                 \
+    __attribute__((cleanup(unlock_symbols), unused)) ProfSymbols *const symbols = \
+        lock_symbols(capture)
 
 static Module *find_module(const ProfSymbols *symbols, guint64 address)
 {
