@@ -3,14 +3,9 @@
 # shellcheck source=tests/support/tap.sh
 . "$SOURCE/tests/support/tap.sh"
 
-needs_hitches() {
-    [ -x "$BUILD/tests/causes/hitches" ] || skip "nothing is recorded in a build for a sanitizer"
-}
-
 # record KIND: writes out.prof, whose frame 16 has that hitch.
 record() {
-    needs_hitches
-    exits 0 "$PROF" record -o out.prof -- "$BUILD/tests/causes/hitches" "$1"
+    PROF_CAUSES=samples,waits PROF_OUTPUT=out.prof "$BUILD/tests/causes/hitches" "$1"
 }
 
 record_and_see_wait() {
@@ -20,7 +15,6 @@ record_and_see_wait() {
 
 # record_wait KIND FUNCTION: on a busy machine, a wait may be over before the sampler looks at it.
 record_wait() {
-    needs_hitches
     wait_until record_and_see_wait "$@"
 }
 
@@ -81,7 +75,7 @@ pprof_keeps_waiting_apart_and_keeps_to_a_frame() {
 }
 
 pprof_tells_inlined_calls() {
-    needs_hitches
+    [ "$PROF_CAUSES" != off ] || skip "a sanitized library cannot be preloaded"
     cat >inlined.c <<'END'
 #include <time.h>
 static inline __attribute__((always_inline)) void inner(void) { while (clock() < 200000) {} }

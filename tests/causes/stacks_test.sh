@@ -14,6 +14,8 @@ reaches() {
 
 unwinds_through_libc() {
     each_way reaches libc '_start;*;main;through_libc;*qsort*;compare;leaf'
+    output_of "$PROF" stats out.prof --tree --json |
+        holds '.[] | select(.name == "leaf") | .thread_share > 0 and .thread_share < 1.1'
 }
 
 unwinds_through_cpp_and_inlined_calls() {

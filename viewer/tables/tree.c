@@ -196,7 +196,8 @@ static void take_run(const ProfRun *run, gpointer data)
     const ProfScope *scope = &work->question->scope;
     ProfRange limits = prof_run_limits(run, scope->range), part = prof_run_part(run, scope->range);
     Level levels[PROF_RUN_MAX_DEPTH + 1];
-    if (run->contents->track.kind == PROF_TRACK_CAUSES)
+    /* A thread that has no marks has only this track. */
+    if (run->contents->track.kind == PROF_TRACK_CAUSES && run->thread != run->contents->track.id)
         return;
     levels[0] = (Level){find_thread(work, run->contents->track.id, BLOCKS), FALSE, !scope->matcher};
     if (!levels[0].branch)
