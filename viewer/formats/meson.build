@@ -19,6 +19,7 @@ formats_dep = declare_dependency(
     'easy/reader.c',
     'easy/writer.c',
     'export.c',
+    'html/functions.c',
     'html/page.c',
     'html/panels.c',
     'html/records.c',

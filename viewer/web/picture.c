@@ -68,7 +68,7 @@ static void add_wide(const Work *work, guint depth, const ProfSlice *slice, gboo
         item.tag = add_label(work, slice, is_match);
     else if (work->band.lane == PROF_LANE_FRAMES)
         item.tag = (guint64)MAX(slice->frame_number - work->band.track->frames_before, 0);
-    for (guint i = 0; is_match && i < items->len; i++) {
+    for (guint i = 0; is_match && work->band.lane != PROF_LANE_SAMPLES && i < items->len; i++) {
         ProfPageItem *other = &g_array_index(items, ProfPageItem, i);
         if (other->begin_ns == item.begin_ns && other->end_ns == item.end_ns) {
             *other = item;
@@ -91,6 +91,9 @@ static void add_slice(const ProfSlice *slice, gboolean is_match, gpointer data)
     guint depth = prof_lane_get_row(work->band.lane, slice->depth);
     if (slice->is_sample || depth < work->band.first_depth || depth >= work->band.n_rows)
         return;
+    if (work->band.lane == PROF_LANE_SAMPLES && view->search)
+        is_match =
+            prof_matcher_takes_name(prof_search_get_matcher(view->search), slice->descriptor, NULL);
     gboolean is_marker = prof_band_get_shape(&work->band) == PROF_BAND_MARKERS;
     if (slice->count == 1 && !is_marker &&
         (double)(slice->end_ns - slice->begin_ns) * view->width >= WIDE_PIXELS * view->visible_ns) {
@@ -150,7 +153,8 @@ static void add_slices(ProfScene *scene, ProfPageRows *rows, ProfBand band, cons
     g_autofree Cell **cells = g_new0(Cell *, band.n_rows - band.first_depth);
     Work work = {scene, rows, band, id, (int)scene->view->width + 2, cells};
     prof_scene_query(scene, &band, add_slice, &work);
-    if (!id)
+    /* A search finds samples, where the picture has their functions' boxes. */
+    if (!id && band.lane != PROF_LANE_SAMPLES)
         prof_scene_query_matches(scene, &band, add_slice, &work);
     for (guint depth = band.first_depth; depth < band.n_rows; depth++) {
         g_autofree Cell *own = cells[depth - band.first_depth];

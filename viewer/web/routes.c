@@ -33,6 +33,7 @@ static const ProfRoute routes[] = {
     {"api/summary", give_summary, PROF_ROUTE_QUICK, PROF_ROUTE_NEEDS_NO_CAPTURE},
     {"api/thing", prof_route_thing, PROF_ROUTE_QUICK, 0},
     {"api/frame", prof_route_frame, PROF_ROUTE_QUICK, 0},
+    {"api/function", prof_route_function, PROF_ROUTE_SLOW, 0},
     {"api/search", prof_route_search, PROF_ROUTE_SLOW, 0},
     {"api/table", prof_route_table, PROF_ROUTE_SLOW, 0},
     {"api/graphs", prof_route_graphs, PROF_ROUTE_SLOW, 0},

@@ -110,6 +110,21 @@ static ProfMatch read_start(const ProfRequest *request)
                        .index = (guint)numbers[5]};
 }
 
+/* A match that is a sample is shown as the innermost of its boxes that matches. */
+static void pick_match(ProfCapture *capture, ProfSearch *search, const ProfPlace *place,
+                       ProfPick *pick)
+{
+    ProfTrack *track = prof_track_get_shown(prof_capture_find_track(capture, place->track));
+    ProfRange moment = {place->begin_ns + 1, place->begin_ns + 1};
+    for (guint depth = PROF_STACK_ROWS; place->lane == PROF_LANE_SAMPLES && depth > 0; depth--) {
+        prof_capture_pick(capture, track, place->lane, depth - 1, moment, pick);
+        if (pick->is_set &&
+            prof_matcher_takes_name(prof_search_get_matcher(search), pick->slice.descriptor, NULL))
+            return;
+    }
+    prof_capture_pick_place(capture, place, pick);
+}
+
 static void add_step(const ProfRequest *request, ProfSearch *search)
 {
     ProfCapture *capture = request->capture;
@@ -119,7 +134,10 @@ static void add_step(const ProfRequest *request, ProfSearch *search)
         return;
     g_autofree ProfPick *pick = g_new(ProfPick, 1);
     PROF_CAPTURE_LOCKED(capture);
-    prof_capture_pick_place(capture, &match.place, pick);
+    pick_match(capture, search, &match.place, pick);
+    ProfPlace place = pick->is_set && match.place.lane == PROF_LANE_SAMPLES
+                          ? prof_pick_get_place(pick)
+                          : match.place;
     g_autoptr(GHashTable) first_tracks = prof_page_dup_first_tracks(capture);
     g_autofree char *token = g_strdup_printf(
         "%" G_GINT64_FORMAT "\n%u\n%u\n%u\n%u\n%u", match.place.begin_ns, match.place.depth,
@@ -127,10 +145,9 @@ static void add_step(const ProfRequest *request, ProfSearch *search)
     prof_json_object(request->json, "match");
     prof_json_text(request->json, "token", token);
     prof_json_count(request->json, "number", match.number);
-    prof_request_add_place(request,
-                           prof_page_row_of_place(capture, first_tracks, &match.place).text,
-                           (ProfRange){match.place.begin_ns,
-                                       pick->is_set ? pick->slice.end_ns : match.place.begin_ns});
+    prof_request_add_place(
+        request, prof_page_row_of_place(capture, first_tracks, &place).text,
+        (ProfRange){place.begin_ns, pick->is_set ? pick->slice.end_ns : place.begin_ns});
     yajl_gen_map_close(request->json);
 }
 

@@ -10,9 +10,10 @@ enum {
 };
 
 /* It is of one "frame", or the "last" few, or a range. */
-static gboolean find_range(const ProfRequest *request, const ProfPreset *preset, ProfRange *range,
-                           GError **error)
+static gboolean find_range(const ProfRequest *request, const ProfPreset *preset,
+                           ProfQuestion *question, GError **error)
 {
+    ProfRange *range = &question->scope.range;
     *range = prof_request_get_range(request);
     if (prof_request_has(request, "last"))
         return prof_request_find_last_frames(
@@ -25,8 +26,9 @@ static gboolean find_range(const ProfRequest *request, const ProfPreset *preset,
                                  &frame, error))
         return FALSE;
     *range = frame.range;
-    prof_page_add_verdict(request->json, request->capture, frame.number, frame.range,
-                          preset->budget_ns);
+    if (question->table != &prof_table_why)
+        prof_page_add_verdict(request->json, request->capture, frame.number, frame.range,
+                              preset->budget_ns);
     return TRUE;
 }
 
@@ -34,13 +36,14 @@ static ProfReport *dup_report(const ProfRequest *request, const ProfQuestion *qu
                               GError **error)
 {
     ProfServedRun *run = request->run;
-    g_autofree char *key = g_strdup_printf(
-        "%s %" G_GUINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT
-        " %d %s\n%s",
-        question->table->name, prof_capture_get_generation(request->capture),
-        question->scope.range.from_ns, question->scope.range.to_ns, question->budget_ns,
-        question->per_frame, prof_request_get_text(request, "preset"),
-        question->table->rows_are == PROF_ROWS_RECORDS ? question->filter : "");
+    g_autofree char *key =
+        g_strdup_printf("%s %" G_GUINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT
+                        " %" G_GINT64_FORMAT " %d %d %d %s\n%s",
+                        question->table->name, prof_capture_get_generation(request->capture),
+                        question->scope.range.from_ns, question->scope.range.to_ns,
+                        question->budget_ns, question->per_frame, question->by, question->stacks,
+                        prof_request_get_text(request, "preset"),
+                        question->table->rows_are == PROF_ROWS_RECORDS ? question->filter : "");
     pthread_mutex_lock(&run->lock);
     ProfReport *report = run->reports ? g_hash_table_lookup(run->reports, key) : NULL;
     report = report ? prof_report_ref(report) : NULL;
@@ -80,17 +83,29 @@ static ProfListing *new_listing(const ProfRequest *request, const ProfTable *tab
                                                  table->open_depth, toggled});
 }
 
+/* The first, unless "variant" names another. */
+static const ProfPageVariant *find_variant(const ProfRequest *request, const ProfTable *table)
+{
+    const ProfPageVariant *first = prof_page_get_variants(request->capture, table);
+    for (const ProfPageVariant *variant = first; variant->name; variant++)
+        if (strcmp(variant->name, prof_request_get_text(request, "variant")) == 0)
+            return variant;
+    return first;
+}
+
 gboolean prof_route_table(ProfRequest *request, GError **error)
 {
     const char *name = prof_request_get_text(request, "name");
     const ProfTable *table = prof_tables_find(request->capture, name);
     if (!table || !table->answer ||
-        (table == &prof_table_explanation && !prof_request_has(request, "frame")))
+        (prof_page_is_of_frame(table) && !prof_request_has(request, "frame")))
         return prof_fail(error, PROF_ERROR_QUESTION, "there is no table “%s”", name);
     g_autoptr(ProfPreset) preset = prof_request_dup_preset(request, error);
-    ProfQuestion question = {table, .per_frame = prof_request_has(request, "last"),
-                             .filter = prof_request_get_text(request, "filter")};
-    if (!preset || !find_range(request, preset, &question.scope.range, error))
+    const ProfPageVariant *variant = find_variant(request, table);
+    ProfQuestion question = {
+        table, .by = variant->by, .per_frame = prof_request_has(request, "last"),
+        .filter = prof_request_get_text(request, "filter"), .stacks = variant->stacks};
+    if (!preset || !find_range(request, preset, &question, error))
         return FALSE;
     question.per_frame &= (table->takes & PROF_TAKES_PER_FRAME) != 0;
     question.scope.groups = preset->lists[PROF_PRESET_GROUPS];

@@ -1,5 +1,6 @@
 /* What there is to say about one thing: that which lies between "from" and "to" in a row, or that
  * which has a "begin". An empty answer says that there is none. */
+#include "formats/html/functions.h"
 #include "formats/html/rows.h"
 #include "reader/model/bookmarks.h"
 #include "reader/query/facts.h"
@@ -34,12 +35,16 @@ static void add_facts(const ProfRequest *request, const ProfPick *pick, const ch
 static void pick_on_track(const ProfRequest *request, ProfTrack *track, ProfLane lane, guint depth,
                           ProfPick *pick)
 {
-    if (prof_request_has(request, "begin"))
-        prof_capture_pick_place(request->capture,
-                                &(ProfPlace){prof_request_get_time(request, "begin", 0), 0,
-                                             track->id, PROF_NO_DESCRIPTOR, (guint16)depth,
-                                             (guint8)lane},
-                                pick);
+    gint64 begin_ns = prof_request_get_time(request, "begin", 0);
+    /* A sampled box begins just as the one before it ends. */
+    if (prof_request_has(request, "begin") && lane == PROF_LANE_SAMPLES)
+        prof_capture_pick(request->capture, track, lane, depth,
+                          (ProfRange){begin_ns + 1, begin_ns + 1}, pick);
+    else if (prof_request_has(request, "begin"))
+        prof_capture_pick_place(
+            request->capture,
+            &(ProfPlace){begin_ns, 0, track->id, PROF_NO_DESCRIPTOR, (guint16)depth, (guint8)lane},
+            pick);
     else
         prof_capture_pick(request->capture, track, lane, depth, prof_request_get_range(request),
                           pick);
@@ -100,7 +105,18 @@ gboolean prof_route_thing(ProfRequest *request, GError **error G_GNUC_UNUSED)
     prof_request_add_place(request, row, (ProfRange){pick->slice.begin_ns, pick->slice.end_ns});
     add_facts(request, pick, NULL,
               panel.track ? prof_capture_find_track(request->capture, pick->track) : NULL);
+    if (prof_page_has_details(prof_capture_find_site(request->capture, pick->slice.descriptor)))
+        prof_json_count(request->json, "function", pick->slice.descriptor);
     return TRUE;
+}
+
+/* The sampled function whose id is "site". */
+gboolean prof_route_function(ProfRequest *request, GError **error)
+{
+    return prof_page_add_functions(
+        request->json, request->capture, &(ProfScope){.range = prof_request_get_range(request)},
+        (guint32)prof_request_get_number(request, "site", 0, PROF_DESCRIPTOR_LIMIT - 1),
+        &request->progress, error);
 }
 
 typedef struct {

@@ -68,6 +68,8 @@ static void add_band(yajl_gen json, const ProfBand *band)
     prof_json_count(json, "rowCount", band->n_rows);
     if (band->lane == PROF_LANE_BLOCKS)
         prof_json_flag(json, "isNested", TRUE);
+    if (band->lane == PROF_LANE_SAMPLES)
+        prof_json_flag(json, "isSampled", TRUE);
     if (band->series) {
         const ProfDescriptor *site = band->series->site;
         prof_json_count(json, "color", site->color);

@@ -4,6 +4,7 @@
 #include "formats/importer.h"
 #include "kinds/list.h"
 #include "reader/model/counters.h"
+#include "reader/model/symbols.h"
 #include "reader/query/cursor.h"
 #include "reader/query/facts.h"
 #include "reader/query/frames.h"
@@ -12,6 +13,7 @@ enum {
     /* A browser holds the whole page in memory. */
     MOST_RECORDS = 5000000,
     MOST_SWITCHES = 5000000,
+    MOST_STACK_BOXES = 5000000,
     MOST_NAME_MIB = 64,
     KEPT_ROWS = 256,
 };
@@ -31,7 +33,7 @@ typedef struct {
     ProfPageRows *rows;
     ProfFrames frames;
     GHashTable *first_tracks;
-    guint64 n_switches, n_other_frames;
+    guint64 n_switches, n_stack_boxes, n_other_frames;
     Kept kept[KEPT_ROWS];
 } Work;
 
@@ -51,20 +53,40 @@ static void add_frame(const ProfFrame *frame, gpointer items)
         items, &(ProfPageItem){frame->range.from_ns, frame->range.to_ns, .tag = frame->number}, 1);
 }
 
+static void add_item(Work *work, const ProfTrack *track, ProfBand band, const ProfSlice *slice,
+                     const ProfCall *call)
+{
+    ProfPageLabel label = prof_page_label_of(work->capture, band.lane, slice);
+    band.track = g_hash_table_lookup(work->first_tracks, GUINT_TO_POINTER(track->id));
+    label.track = band.track->n_folded > 1 ? track->id : 0;
+    label.call = call;
+    g_array_append_vals(find_items(work, &band, slice->depth),
+                        &(ProfPageItem){slice->begin_ns, slice->end_ns,
+                                        .tag = prof_page_rows_add_label(work->rows, label)},
+                        1);
+}
+
+/* The program's own function that a wait is in, or NULL. */
+static const ProfCall *find_waiter(const Work *work, const ProfRecord *wait)
+{
+    ProfStack stack;
+    prof_capture_read_stack(work->capture, prof_general_find_stack(wait->general, wait->fields),
+                            &stack);
+    return prof_calls_find_own(stack.calls, stack.n);
+}
+
 static void add_labelled(Work *work, const ProfRecord *record, ProfBand band, const char *name)
 {
     ProfSlice slice = {
-        .name = name, .descriptor = record->site->id, .count = 1, .cut = record->cut};
+        record->begin_ns,  record->end_ns,
+        .name = name,      .descriptor = record->site->id,
+        .count = 1,        .depth = (guint16)prof_lane_get_row(record->lane, record->row),
+        .cut = record->cut};
     if (record->lane == PROF_LANE_MARKS && record->general && record->general->n_fields > 0)
         slice.longest_ns = (guint8)record->fields[0].number;
-    ProfPageLabel label = prof_page_label_of(work->capture, record->lane, &slice);
-    band.track = g_hash_table_lookup(work->first_tracks, GUINT_TO_POINTER(record->track->id));
     band.lane = record->lane;
-    label.track = band.track->n_folded > 1 ? record->track->id : 0;
-    g_array_append_vals(find_items(work, &band, prof_lane_get_row(record->lane, record->row)),
-                        &(ProfPageItem){record->begin_ns, record->end_ns,
-                                        .tag = prof_page_rows_add_label(work->rows, label)},
-                        1);
+    add_item(work, record->track, band, &slice,
+             record->lane == PROF_LANE_WAITS ? find_waiter(work, record) : NULL);
 }
 
 static void add_value(Work *work, const ProfRecord *record)
@@ -99,12 +121,14 @@ static void add_general(Work *work, const ProfRecord *record)
     add_labelled(work, record, (ProfBand){0}, sentence);
 }
 
-static void add_switch(Work *work, const ProfRecord *record)
+/* For a context switch or a wait. */
+static void add_titled(Work *work, const ProfRecord *record)
 {
-    if (++work->n_switches > MOST_SWITCHES)
+    if (record->lane == PROF_LANE_CPU && ++work->n_switches > MOST_SWITCHES)
         return;
     g_autofree char *title = prof_slice_dup_title(
-        work->capture, &(ProfSlice){.core = record->number, .descriptor = record->site->id}, NULL);
+        work->capture, &(ProfSlice){.core = record->number, .descriptor = record->site->id},
+        record->name);
     add_labelled(work, record, (ProfBand){0}, title);
 }
 
@@ -114,12 +138,37 @@ static void add_record(Work *work, const ProfRecord *record)
         work->n_other_frames += !work->frames.choice && record->track != work->frames.track;
     else if (record->lane == PROF_LANE_SERIES)
         add_value(work, record);
-    else if (record->lane == PROF_LANE_CPU)
-        add_switch(work, record);
+    else if (record->lane == PROF_LANE_CPU || record->lane == PROF_LANE_WAITS)
+        add_titled(work, record);
     else if (record->general)
         add_general(work, record);
     else
         add_labelled(work, record, (ProfBand){0}, record->name);
+}
+
+typedef struct {
+    Work *work;
+    const ProfTrack *track;
+} Thread;
+
+static void add_stack_box(const ProfSlice *slice, gboolean has_wanted G_GNUC_UNUSED, gpointer data)
+{
+    const Thread *thread = data;
+    if (++thread->work->n_stack_boxes <= MOST_STACK_BOXES)
+        add_item(thread->work, thread->track, (ProfBand){.lane = PROF_LANE_SAMPLES}, slice, NULL);
+}
+
+/* The page has the boxes that the timeline makes of samples, in place of the samples. */
+static gboolean add_stacks(Work *work, const ProfProgress *progress, GError **error)
+{
+    PROF_CAPTURE_LOCKED(work->capture);
+    const GPtrArray *tracks = prof_capture_get_tracks(work->capture);
+    for (guint i = 0; i < tracks->len && work->n_stack_boxes <= MOST_STACK_BOXES; i++) {
+        ProfQuery query = prof_query_exact(PROF_ALL_TIME);
+        prof_capture_query(work->capture, tracks->pdata[i], PROF_LANE_SAMPLES, &query,
+                           add_stack_box, &(Thread){work, tracks->pdata[i]});
+    }
+    return prof_progress_go_on(progress, 1, 1, error);
 }
 
 /* How much a counter changed at a moment. */
@@ -208,12 +257,13 @@ ProfPageRows *prof_page_read_records(ProfCapture *capture, GString *omissions,
     prof_page_rows_add_bookmarks(rows, capture);
     prof_capture_unlock(capture);
 
-    g_autoptr(ProfCursor) cursor =
-        prof_cursor_new(capture, &(ProfSelection){.with_cut = TRUE}, progress);
+    ProfSelection all_but_samples = {.lanes = ((1U << PROF_LANES) - 1) & ~PROF_LANE_BIT(SAMPLES),
+                                     .with_cut = TRUE};
+    g_autoptr(ProfCursor) cursor = prof_cursor_new(capture, &all_but_samples, progress);
     for (const ProfRecord *record;
          !has_too_many_names(&work) && (record = prof_cursor_next(cursor));)
         add_record(&work, record);
-    if (!prof_cursor_check(cursor, error) ||
+    if (!prof_cursor_check(cursor, error) || !add_stacks(&work, progress, error) ||
         !prof_capture_read_frames(capture, PROF_ALL_TIME, add_frame,
                                   prof_page_rows_get(rows, PROF_PAGE_FRAMES)->items, NULL, error))
         return NULL;
@@ -226,6 +276,8 @@ ProfPageRows *prof_page_read_records(ProfCapture *capture, GString *omissions,
     add_sums(&work);
     if (work.n_switches > MOST_SWITCHES)
         prof_list_add(omissions, "the later context switches");
+    if (work.n_stack_boxes > MOST_STACK_BOXES)
+        prof_list_add(omissions, "some of the timeline’s sampled stacks");
     prof_list_omission(omissions, work.n_other_frames, "other-thread frame");
     return g_steal_pointer(&rows);
 }

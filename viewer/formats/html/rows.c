@@ -1,5 +1,6 @@
 #include "formats/html/rows.h"
 
+#include "formats/html/functions.h"
 #include "formats/html/panels.h"
 #include "kinds/list.h"
 #include "reader/model/bookmarks.h"
@@ -23,13 +24,15 @@ ProfPageLabel prof_page_label_of(ProfCapture *capture, ProfLane lane, const Prof
         lane == PROF_LANE_MARKS ? prof_site_get_mark_color(site, (guint)slice->longest_ns)
                                 : site->color,
         .flags = (slice->cut ? PROF_LABEL_CUT : 0) | (slice->count > 1 ? PROF_LABEL_FOLD : 0) |
-                 (is_faint ? PROF_LABEL_FAINT : 0)};
+                 (is_faint ? PROF_LABEL_FAINT : 0),
+        .n_samples =
+            lane == PROF_LANE_SAMPLES && slice->count == 1 ? (guint32)slice->n_samples : 0};
 }
 
 static guint hash_label(gconstpointer key)
 {
     const ProfPageLabel *label = key;
-    return g_direct_hash(label->site) + 31 * label->track +
+    return g_direct_hash(label->site) + 31 * label->track + 131 * label->n_samples +
            (label->name ? g_str_hash(label->name) : 0);
 }
 
@@ -38,6 +41,7 @@ static gboolean equal_labels(gconstpointer a, gconstpointer b)
     const ProfPageLabel *left = a, *right = b;
     return left->site == right->site && left->flags == right->flags &&
            left->color == right->color && left->track == right->track &&
+           left->n_samples == right->n_samples && left->call == right->call &&
            g_strcmp0(left->name, right->name) == 0;
 }
 
@@ -139,6 +143,8 @@ static void add_sites(yajl_gen json, const GPtrArray *labels)
         prof_json_count(json, "color", site->color);
         prof_json_flag(json, "isSought",
                        site->id >= PROF_DESCRIPTOR_FIRST_SITE || site->id == PROF_DESCRIPTOR_STALL);
+        if (prof_page_has_details(site))
+            prof_json_flag(json, "isFunction", TRUE);
         yajl_gen_map_close(json);
     }
     yajl_gen_map_close(json);
@@ -159,6 +165,11 @@ static void add_labels(yajl_gen json, const GPtrArray *labels)
             prof_json_printable(json, "name", label->name);
         if (label->track)
             prof_json_count(json, "track", label->track);
+        if (label->n_samples)
+            prof_json_count(json, "samples", label->n_samples);
+        g_autofree char *call = label->call ? prof_call_dup_words(label->call) : NULL;
+        if (call)
+            prof_json_printable(json, "call", call);
         for (guint bit = 0; bit < G_N_ELEMENTS(flags); bit++)
             if (label->flags >> bit & 1)
                 prof_json_flag(json, flags[bit], TRUE);

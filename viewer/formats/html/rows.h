@@ -8,6 +8,7 @@
 #pragma once
 
 #include "formats/json.h"
+#include "reader/model/stack.h"
 #include "view/layout.h"
 
 /* The rows that belong to no panel. */
@@ -27,6 +28,8 @@ typedef struct {
         PROF_LABEL_FAINT = 4, /* it is in the background of what happens */
         PROF_LABEL_MATCH = 8,
     } flags;
+    guint32 n_samples;    /* of a sampled function's box; else 0 */
+    const ProfCall *call; /* that a wait is in, or NULL */
 } ProfPageLabel;
 
 /* Of a slice in a lane. */

@@ -2,6 +2,7 @@
 
 #include "formats/html/tables.h"
 #include "reader/query/frames.h"
+#include "tables/why/why.h"
 #include "view/captions.h"
 #include "view/theme.h"
 
@@ -63,14 +64,40 @@ static void add_tabs(yajl_gen json, ProfCapture *capture)
         prof_json_text(json, "name", table->name);
         prof_json_printable(json, "title", prof_page_get_title(table));
         prof_json_flag(json, "isFlame", table->is_flame);
-        prof_json_flag(json, "isOfFrame", table == &prof_table_explanation);
+        prof_json_flag(json, "isOfFrame", prof_page_is_of_frame(table));
+        prof_json_list(json, "variants");
+        for (const ProfPageVariant *variant = prof_page_get_variants(capture, table); variant->name;
+             variant++) {
+            yajl_gen_map_open(json);
+            prof_json_text(json, "name", variant->name);
+            prof_json_text(json, "title", variant->title);
+            yajl_gen_map_close(json);
+        }
+        yajl_gen_array_close(json);
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);
 }
 
+/* What a snapshot was saved for, as far as the capture still has it. */
+static void add_offence(yajl_gen json, ProfCapture *capture)
+{
+    struct prof_overrun_note overrun = prof_capture_get_figures(capture).overrun;
+    gint64 begin_ns = prof_capture_get_begin_ns(capture);
+    if (overrun.end_ns <= begin_ns || overrun.begin_ns >= prof_capture_get_end_ns(capture))
+        return;
+    ProfFrame frame;
+    prof_json_object(json, "offence");
+    prof_json_real(json, "begin", MAX(overrun.begin_ns - begin_ns, 0));
+    prof_json_real(json, "end", overrun.end_ns - begin_ns);
+    if (prof_capture_find_offending_frame(capture, &frame))
+        prof_json_count(json, "frame", frame.number);
+    yajl_gen_map_close(json);
+}
+
 void prof_page_add_summary(yajl_gen json, ProfCapture *capture, gint64 budget_ns)
 {
+    add_offence(json, capture);
     PROF_CAPTURE_LOCKED(capture);
     const char *program = prof_capture_get_process(capture, 0).program,
                *path = prof_capture_is_spool(capture) ? NULL : prof_capture_get_path(capture);
@@ -90,6 +117,8 @@ void prof_page_add_summary(yajl_gen json, ProfCapture *capture, gint64 budget_ns
     prof_json_printable(json, "title",
                         *program && strcmp(program, "process") != 0 ? program : name);
     prof_json_text(json, "caption", caption->str);
+    const char *reason = prof_capture_get_fact(capture, PROF_FACT_REASON);
+    prof_json_printable(json, "reason", reason ? reason : "");
     prof_json_texts(json, "warnings", warnings);
     prof_page_add_extent(json, capture, budget_ns);
     add_tabs(json, capture);

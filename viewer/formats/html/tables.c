@@ -1,5 +1,6 @@
 #include "formats/html/tables.h"
 
+#include "formats/html/functions.h"
 #include "formats/html/panels.h"
 #include "formats/html/rows.h"
 #include "reader/model/bookmarks.h"
@@ -15,13 +16,27 @@
 
 #include <math.h>
 
+gboolean prof_page_is_of_frame(const ProfTable *table)
+{
+    return table == &prof_table_why || table == &prof_table_explanation;
+}
+
+static gboolean has_stacks(ProfCapture *capture)
+{
+    return prof_capture_has_lane(capture, PROF_LANE_SAMPLES) ||
+           prof_capture_has_lane(capture, PROF_LANE_WAITS);
+}
+
 static gboolean has_rows(const ProfTable *table, ProfCapture *capture, const ProfKinds *kinds)
 {
     const ProfKind *kind = table->kind ? table->kind : prof_kinds_find(kinds, table->name);
-    if (table->rows_are == PROF_ROWS_FRAMES || table == &prof_table_explanation)
+    if (table->rows_are == PROF_ROWS_FRAMES || prof_page_is_of_frame(table))
         return prof_capture_get_frames(capture).stats->count > 0;
     if (table->rows_are == PROF_ROWS_BOOKMARKS)
         return prof_capture_get_bookmarks(capture)->len > 0;
+    /* A program with no marks then opens on its call tree. */
+    if (table == &prof_table_blocks && has_stacks(capture))
+        return prof_kinds_count(kinds, kind, capture) > 0;
     return table->answer &&
            (!kind || kind == &prof_kind_blocks || prof_kinds_count(kinds, kind, capture) > 0);
 }
@@ -40,6 +55,22 @@ GPtrArray *prof_page_dup_tables(ProfCapture *capture)
 const char *prof_page_get_title(const ProfTable *table)
 {
     return table->title ? table->title : table->page_title;
+}
+
+const ProfPageVariant *prof_page_get_variants(ProfCapture *capture, const ProfTable *table)
+{
+    static const ProfPageVariant plain[] = {{"", .title = ""}, {0}};
+    static const ProfPageVariant of_frames[] = {
+        {"", .title = "Each frame"}, {"causes", "Slow frames by cause", .by = PROF_BY_CAUSE}, {0}};
+    static const ProfPageVariant of_trees[] = {
+        {"", "All stacks", .stacks = PROF_STACKS_ALL},
+        {"on-cpu", "Stacks on the CPU", .stacks = PROF_STACKS_ON_CPU},
+        {"off-cpu", "Stacks off the CPU", .stacks = PROF_STACKS_OFF_CPU},
+        {"none", "No stacks", .stacks = PROF_STACKS_NONE},
+        {0}};
+    return prof_table_can_group(table, PROF_BY_CAUSE)                ? of_frames
+           : table->takes & PROF_TAKES_STACKS && has_stacks(capture) ? of_trees
+                                                                     : plain;
 }
 
 typedef struct {
@@ -62,10 +93,16 @@ static void add_place(const Work *work, const char *row, gint64 begin_ns)
     yajl_gen_map_close(work->json);
 }
 
-static void add_record_place(const Work *work, const ProfPlace *place)
+static void add_record_place(const Work *work, ProfPlace place)
 {
-    add_place(work, prof_page_row_of_place(work->capture, work->first_tracks, place).text,
-              place->begin_ns);
+    /* A sample's place is a moment inside the box that is meant. */
+    if (place.lane == PROF_LANE_SAMPLES) {
+        g_autofree ProfPick *pick = g_new(ProfPick, 1);
+        prof_capture_pick_place(work->capture, &place, pick);
+        place = pick->is_set ? prof_pick_get_place(pick) : place;
+    }
+    ProfWords row = prof_page_row_of_place(work->capture, work->first_tracks, &place);
+    add_place(work, place.lane == PROF_LANE_FRAMES ? PROF_PAGE_FRAMES : row.text, place.begin_ns);
 }
 
 static void add_graph(const Work *work, const char *prefix, const char *name)
@@ -102,11 +139,14 @@ static void add_target(const Work *work, const ProfRow *row)
     case PROF_ROWS_SITES:
     case PROF_ROWS_SECTIONS:
         if (work->wanted->table == &prof_table_explanation)
-            add_record_place(work, &((const ProfExcess *)row)->place);
+            add_record_place(work, ((const ProfExcess *)row)->place);
         if (!row->site)
             break;
         prof_json_count(work->json, "site", row->site->id);
-        add_graph(work, PROF_GRAPH_SITE, row->site->name);
+        if (prof_page_has_details(row->site))
+            prof_json_flag(work->json, "isFunction", TRUE);
+        if (!prof_site_as_function(row->site))
+            add_graph(work, PROF_GRAPH_SITE, row->site->name);
         break;
     case PROF_ROWS_SERIES:
         add_series_target(work, (const ProfSeriesRow *)row);
@@ -122,12 +162,10 @@ static void add_target(const Work *work, const ProfRow *row)
             add_place(work, PROF_PAGE_BOOKMARKS, bookmark->time_ns);
         break;
     case PROF_ROWS_RECORDS:
-        add_record_place(work, &((const ProfRecordRow *)row)->place);
+        add_record_place(work, ((const ProfRecordRow *)row)->place);
         break;
     case PROF_ROWS_CAUSES:
-        add_record_place(work, &((const ProfCauseRow *)row)->cause.place);
-        if (row->site)
-            prof_json_count(work->json, "site", row->site->id);
+        add_record_place(work, ((const ProfCauseRow *)row)->cause.place);
         break;
     case PROF_ROWS_CHANGES:
         break;
@@ -144,6 +182,8 @@ static void add_row(const Work *work, const ProfRow *row)
     if (row->site)
         prof_json_count(json, "color", prof_site_get_mark_color(row->site, row->level));
     if (sheet->is_tree) {
+        if (prof_site_as_function(row->site))
+            prof_json_flag(json, "isSampled", TRUE);
         prof_json_count(json, "depth", row->depth);
         prof_json_flag(json, "hasChildren", row->has_children);
     }
@@ -251,6 +291,8 @@ void prof_page_add_table(yajl_gen json, const ProfListing *listing, const ProfPa
                                     ? dup_largest(&work)
                                     : g_ptr_array_ref(listing->rows);
     const char *hint = prof_table_get_hint(wanted->table);
+    if (report->summary)
+        prof_json_printable(json, "summary", report->summary);
     prof_json_printable(json, "note", report->note ? report->note : "");
     prof_json_printable(json, "hint", hint);
     prof_json_count(json, "openDepth", wanted->table->open_depth);

@@ -8,6 +8,19 @@
 GPtrArray *prof_page_dup_tables(ProfCapture *capture);
 const char *prof_page_get_title(const ProfTable *table);
 
+/* Whether it is about the chosen frame. */
+gboolean prof_page_is_of_frame(const ProfTable *table);
+
+/* One of the ways in which a page can show a table. */
+typedef struct {
+    const char *name, *title; /* the first variant's name is "" */
+    ProfStacks stacks;
+    ProfGroupBy by;
+} ProfPageVariant;
+
+/* There is at least one, and behind the last is one with no name. */
+const ProfPageVariant *prof_page_get_variants(ProfCapture *capture, const ProfTable *table);
+
 /* Which rows of a listing to give. */
 typedef struct {
     const ProfTable *table;

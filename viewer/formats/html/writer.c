@@ -1,12 +1,14 @@
 /* One web page that needs nothing else. All that comes from the capture is in it as base64, so no
  * name can be taken for markup. */
 #include "formats/format.h"
+#include "formats/html/functions.h"
 #include "formats/html/page.h"
 #include "formats/html/panels.h"
 #include "formats/html/records.h"
 #include "formats/html/summary.h"
 #include "formats/html/tables.h"
 #include "tables/frames.h"
+#include "tables/why/why.h"
 
 #include <errno.h>
 
@@ -36,31 +38,81 @@ static gint64 get_budget_ns(const ProfOutput *output)
     return prof_capture_get_frames(output->capture).choice ? output->budget_ns : 0;
 }
 
+/* Under the key "NAME/VARIANT", where a frame's number counts as a variant. */
+static void open_table(yajl_gen json, const ProfTable *table, const char *variant)
+{
+    g_autofree char *key = g_strconcat(table->name, "/", variant, NULL);
+    prof_json_object(json, key);
+}
+
+/* FALSE if it has no answer: one frame alone has nothing to be compared with. */
+static gboolean add_frame_table(yajl_gen json, const ProfOutput *output, const ProfTable *table,
+                                const ProfFrame *frame)
+{
+    g_autoptr(ProfReport) report = prof_report_ask(
+        output->capture, &(ProfQuestion){table, .scope.range = frame->range}, NULL, NULL);
+    if (!report)
+        return FALSE;
+    g_autoptr(ProfListing) listing = prof_listing_new(report, &(ProfOrder){0});
+    open_table(json, table, prof_words_exact(frame->number, PROF_STYLE_INTEGER).text);
+    if (table == &prof_table_explanation)
+        prof_page_add_verdict(json, output->capture, frame->number, frame->range,
+                              get_budget_ns(output));
+    prof_page_add_table(json, listing, &(ProfPageTable){table, .most = MOST_RANKED_ROWS});
+    yajl_gen_map_close(json);
+    return TRUE;
+}
+
+/* ProfFrame: the one that a snapshot was saved for, and the slowest. */
+static GArray *dup_explained_frames(ProfCapture *capture, const ProfListing *slowest)
+{
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(ProfFrame));
+    ProfFrame offender = {0};
+    if (prof_capture_find_offending_frame(capture, &offender))
+        g_array_append_val(frames, offender);
+    for (guint i = 0; slowest && i < MIN(slowest->rows->len, MOST_EXPLAINED_FRAMES); i++) {
+        const ProfFrameRow *row = slowest->rows->pdata[i];
+        ProfFrame frame = {.range = {row->place.begin_ns, row->place.begin_ns + row->duration_ns},
+                           .number = (guint64)row->number};
+        if (frame.number != offender.number)
+            g_array_append_val(frames, frame);
+    }
+    return frames;
+}
+
 static gboolean add_explanations(yajl_gen json, const ProfOutput *output,
                                  const ProfListing *slowest, const ProfProgress *progress,
                                  GError **error)
 {
-    guint n = slowest ? MIN(slowest->rows->len, MOST_EXPLAINED_FRAMES) : 0;
-    prof_json_object(json, "explanations");
-    for (guint i = 0; i < n && prof_progress_go_on(progress, i, n, NULL); i++) {
-        const ProfFrameRow *frame = slowest->rows->pdata[i];
-        ProfRange range = {frame->place.begin_ns, frame->place.begin_ns + frame->duration_ns};
-        /* One frame alone has nothing to be compared with. */
-        g_autoptr(ProfReport) report = prof_report_ask(
-            output->capture, &(ProfQuestion){&prof_table_explanation, .scope.range = range}, NULL,
-            NULL);
-        if (!report)
+    g_autoptr(GArray) frames = dup_explained_frames(output->capture, slowest);
+    const ProfFrame *all = (ProfFrame *)frames->data;
+    for (guint i = 0; i < frames->len && prof_progress_go_on(progress, i, frames->len, NULL); i++)
+        if (!add_frame_table(json, output, &prof_table_why, &all[i]) ||
+            !add_frame_table(json, output, &prof_table_explanation, &all[i]))
             break;
-        g_autoptr(ProfListing) listing = prof_listing_new(report, &(ProfOrder){0});
-        prof_json_object(json, prof_words_exact(frame->number, PROF_STYLE_INTEGER).text);
-        prof_page_add_verdict(json, output->capture, (guint64)frame->number, range,
-                              get_budget_ns(output));
-        prof_page_add_table(json, listing,
-                            &(ProfPageTable){&prof_table_explanation, .most = MOST_RANKED_ROWS});
-        yajl_gen_map_close(json);
-    }
-    yajl_gen_map_close(json);
     return prof_progress_go_on(progress, 1, 1, error);
+}
+
+/* Returns its listing, or NULL if it fails. */
+static ProfListing *add_table(yajl_gen json, const ProfOutput *output, const ProfTable *table,
+                              const ProfPageVariant *variant, const ProfProgress *progress,
+                              GError **error)
+{
+    gboolean is_ranked = table == &prof_table_frames || table->open_depth || table->is_flame;
+    g_autoptr(ProfReport) report = prof_report_ask(
+        output->capture,
+        &(ProfQuestion){table, PROF_WHOLE_SCOPE, variant->by, .all_rows = !is_ranked,
+                        .budget_ns = get_budget_ns(output), .stacks = variant->stacks},
+        progress, error);
+    if (!report)
+        return NULL;
+    ProfListing *listing = prof_listing_new(report, &(ProfOrder){0});
+    open_table(json, table, variant->name);
+    prof_page_add_table(json, listing,
+                        &(ProfPageTable){table, is_ranked ? MOST_RANKED_ROWS : G_MAXUINT,
+                                         .keeps_largest = is_ranked});
+    yajl_gen_map_close(json);
+    return listing;
 }
 
 static gboolean add_tables(yajl_gen json, const ProfOutput *output, const ProfProgress *progress,
@@ -71,28 +123,22 @@ static gboolean add_tables(yajl_gen json, const ProfOutput *output, const ProfPr
     prof_json_object(json, "tables");
     for (guint i = 0; i < tables->len; i++) {
         const ProfTable *table = tables->pdata[i];
-        if (table == &prof_table_explanation)
-            continue;
-        gboolean is_ranked = table == &prof_table_frames || table->open_depth || table->is_flame;
         ProfProgress part = prof_progress_part(progress, i, tables->len + 1);
-        g_autoptr(ProfReport) report =
-            prof_report_ask(output->capture,
-                            &(ProfQuestion){table, PROF_WHOLE_SCOPE, .all_rows = !is_ranked,
-                                            .budget_ns = get_budget_ns(output)},
-                            &part, error);
-        if (!report)
-            return FALSE;
-        g_autoptr(ProfListing) listing = prof_listing_new(report, &(ProfOrder){0});
-        prof_json_object(json, table->name);
-        prof_page_add_table(json, listing,
-                            &(ProfPageTable){table, is_ranked ? MOST_RANKED_ROWS : G_MAXUINT,
-                                             .keeps_largest = is_ranked});
-        yajl_gen_map_close(json);
-        frames = table == &prof_table_frames ? prof_listing_ref(listing) : frames;
+        for (const ProfPageVariant *variant = prof_page_get_variants(output->capture, table);
+             variant->name && !prof_page_is_of_frame(table); variant++) {
+            g_autoptr(ProfListing) listing = add_table(json, output, table, variant, &part, error);
+            if (!listing)
+                return FALSE;
+            if (table == &prof_table_frames && !frames)
+                frames = g_steal_pointer(&listing);
+        }
     }
-    yajl_gen_map_close(json);
     ProfProgress last = prof_progress_part(progress, tables->len, tables->len + 1);
-    return add_explanations(json, output, frames, &last, error);
+    if (!add_explanations(json, output, frames, &last, error))
+        return FALSE;
+    yajl_gen_map_close(json);
+    return prof_page_add_functions(json, output->capture, &PROF_WHOLE_SCOPE, PROF_NO_DESCRIPTOR,
+                                   &last, error);
 }
 
 static gboolean write_payload(const ProfOutput *output, const ProfProgress *progress,

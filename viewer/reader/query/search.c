@@ -230,6 +230,11 @@ static void count_one(const ProfSlice *slice G_GNUC_UNUSED, const ProfMatch *mat
     (*(guint64 *)count)++;
 }
 
+ProfMatcher *prof_search_get_matcher(const ProfSearch *search)
+{
+    return search->matcher;
+}
+
 guint64 prof_search_count(ProfSearch *search)
 {
     PROF_CAPTURE_LOCKED(search->capture);

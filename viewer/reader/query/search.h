@@ -14,6 +14,8 @@ ProfSearch *prof_search_ref(ProfSearch *search);
 void prof_search_unref(ProfSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfSearch, prof_search_unref)
 
+ProfMatcher *prof_search_get_matcher(const ProfSearch *search);
+
 /* Takes in what has been indexed since the last call. One thread at a time, without the capture's
  * lock. After a failure, the search is of no further use. */
 gboolean prof_search_update(ProfSearch *search, const ProfProgress *progress, GError **error);

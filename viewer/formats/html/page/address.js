@@ -22,6 +22,10 @@ export class Address {
         });
     }
 
+    get isEmpty() {
+        return String(this.parts) === "";
+    }
+
     /** @param {string} name */
     text(name) {
         return this.parts.get(name) || "";

@@ -114,17 +114,18 @@ export class Page {
 
     /** @param {Summary} summary */
     takeSummary(summary) {
-        const {server} = summary, before = this.server;
+        const {server} = summary, before = this.server, isFirst = !this.hasCapture;
         this.server = server;
         this.hasCapture = !server || server.run > 0;
         byId("notice").hidden = true;
         byId("app").hidden = false;
         byId("capture-view").hidden = !this.hasCapture;
         if (this.hasCapture) {
-            const {title, caption, warnings, omissions, tabs} = summary;
+            const {title, caption, reason, warnings, omissions, tabs} = summary;
             document.title = `${title} – prof`;
             setText(byId("title"), title);
             setText(byId("summary"), caption);
+            setText(byId("reason"), reason && `Why this was saved: ${reason}`);
             setText(byId("warnings"), [server && server.failure, ...warnings,
                                        omissions && `Left out: ${omissions}.`].filter(Boolean).join(" "));
             this.pane.setTabs(tabs);
@@ -135,6 +136,20 @@ export class Page {
         if (this.live && server)
             this.live.takeSummary(summary, server, before);
         this.update();
+        if (isFirst && summary.offence && this.address.isEmpty)
+            this.showOffence(summary.offence);
+    }
+
+    /**
+     * Goes to what a snapshot was saved for.
+     * @param {NonNullable<Summary["offence"]>} offence
+     */
+    showOffence(offence) {
+        const {frame} = offence;
+        if (frame)
+            this.chooseAnswer(signal => this.source.frame({number: frame}, signal), 0.9);
+        else
+            this.address.set(this.view.around(offence, 0.9));
     }
 
     /** @param {Extent} extent */
@@ -181,7 +196,8 @@ export class Page {
             this.extent = {...this.extent, duration: Math.max(this.extent.duration, place.end)};
         const {view, pane} = this, isPlain = share !== undefined && share < 0.5 && place.begin >= view.from &&
             place.end <= view.from + view.span && (place.end - place.begin) * 100 > view.span;
-        const explained = frame ? {frame, ...pane.opened(pane.tabs.find(tab => tab.isOfFrame))} : {};
+        const ofFrame = [pane.tab, ...pane.tabs].find(tab => tab && tab.isOfFrame);
+        const explained = frame ? {frame, ...pane.opened(ofFrame)} : {};
         const isFromTable = frame && pane.tab && pane.grid.body.contains(document.activeElement);
         this.address.set({...share && !isPlain ? view.around(place, share) : view.frozen,
                           ...isFromTable ? {frame} : explained,

@@ -24,7 +24,8 @@ type Frames = {
 };
 /** `lead` is from the moment that shown times count from, to the beginning. */
 type Extent = {lead: number, duration: number, frames?: Frames, pauses: Interval[]};
-type Tab = {name: string, title: string, isFlame: boolean, isOfFrame: boolean};
+type Tab = {name: string, title: string, isFlame: boolean, isOfFrame: boolean,
+            variants: {name: string, title: string}[]};
 type Server = {
     state: "choosing" | "file" | "recording" | "stopped" | "gone" | "replaced",
     run: number, canChoose: boolean, preset: string, presetFlaw: string, failure: string,
@@ -32,6 +33,8 @@ type Server = {
 /** While a server has no run, there is only `server`. */
 type Summary = Extent & {
     title: string, caption: string, warnings: string[], tabs: Tab[], omissions?: string, server?: Server,
+    /** Of a snapshot: why it was saved, and what went over its budget. */
+    reason: string, offence?: Interval & {frame?: number},
 };
 
 // panels.c
@@ -39,7 +42,7 @@ type Summary = Extent & {
 type NumberStyle = "duration" | "bytes" | "count" | "flag" | "plain";
 type Band = {
     lane: number, shape: "boxes" | "markers" | "plot", y: number, rowHeight: number, rowCount: number,
-    isNested?: boolean, color?: number, limit?: number, style?: NumberStyle,
+    isNested?: boolean, isSampled?: boolean, color?: number, limit?: number, style?: NumberStyle,
 };
 type Panel = {
     key: string, title: string, note: string, kind: string, y: number, height: number, isCollapsed: boolean,
@@ -52,9 +55,9 @@ type RowHead = {
     id: string, tags: "labels" | "frames" | "numbers", count: number,
     hasLows?: boolean, isHighBound?: boolean, isLowBound?: boolean,
 };
-type Site = {name: string, location: string, color: number, isSought: boolean};
+type Site = {name: string, location: string, color: number, isSought: boolean, isFunction?: boolean};
 type PackedLabel = {
-    site?: number, name?: string, color?: number, track?: number,
+    site?: number, name?: string, color?: number, track?: number, samples?: number, call?: string,
     isCut?: boolean, isFold?: boolean, isFaint?: boolean, isMatch?: boolean,
 };
 type Label = PackedLabel & {name: string, color: number, about: Site};
@@ -65,13 +68,24 @@ type Column = {
     title: string, style: NumberStyle, isFigure: boolean, isFalling: boolean, isMain: boolean, isSorted: boolean,
 };
 type TableRow = {
-    key: string, cells: [string, number?][], color?: number, depth?: number, hasChildren?: boolean,
+    key: string, cells: [string, number?][], color?: number, depth?: number, hasChildren?: boolean, isSampled?: boolean,
     /** What choosing it does. */
-    site?: number, panel?: string, frame?: number, place?: Spot, graph?: string,
+    site?: number, isFunction?: boolean, panel?: string, frame?: number, place?: Spot, graph?: string,
 };
 type Table = {
     columns: Column[], rows: TableRow[], total: number, note: string, hint: string, openDepth: number,
-    verdict?: string,
+    summary?: string, verdict?: string,
+};
+
+// functions.c
+
+/** Two counts of samples, and a time. */
+type Observed = {self: number, samples: number, waiting: number};
+type SampledFunction = Observed & {
+    name: string, module: string, isNamed: boolean, lines: (Observed & {location: string})[], lineCount: number,
+    processes: number[],
+    /** It was seen as a call of its own, or inlined in a host, or both. */
+    isCalled: boolean, host?: string,
 };
 
 // Questions, and their answers. A field that is "" or undefined is not given.
@@ -81,7 +95,9 @@ type Given = Record<string, string | number | undefined>;
 /** Enough to find a thing again. */
 type Spot = {row: string, begin: number};
 type Place = Spot & Interval;
-type Thing = {place: Place, title: string, facts: [string, string][], note: string, frame?: number};
+type Thing = {
+    place: Place, title: string, facts: [string, string][], note: string, frame?: number, function?: number,
+};
 
 type Sought = {q: string, site: string};
 type Match = {place: Place, number: number, token: string};
@@ -98,8 +114,8 @@ type Picture = Extent & {
 };
 
 type TableQuestion = {
-    name: string, sort: string, reversed: string, filter: string, toggled: string, focus: string, most: number,
-    frame?: number, last?: number, until?: number, from?: number, to?: number,
+    name: string, variant: string, sort: string, reversed: string, filter: string, toggled: string, focus: string,
+    most: number, frame?: number, last?: number, until?: number, from?: number, to?: number,
 };
 
 /** A capture that is embedded in the page, or one that a server has. */
@@ -114,6 +130,7 @@ interface Source {
     /** With a step, it goes on from a match's token, or else from a moment. */
     search(question: Sought & {step?: number, match?: string, from?: number}, signal: AbortSignal): Promise<Found>;
     table(question: TableQuestion, signal: AbortSignal): Promise<Table>;
+    sampledFunction(question: {site: number, to?: number}, signal: AbortSignal): Promise<SampledFunction | null>;
 }
 
 // Only from a server.

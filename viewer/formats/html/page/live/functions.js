@@ -62,6 +62,20 @@ export class Functions {
         });
     }
 
+    /**
+     * Traces a sampled function in each process that it was seen in, and says how that went.
+     * @param {SampledFunction} sampled
+     */
+    async timeExactly({name, module, processes}) {
+        // These would mean something else in a pattern.
+        const argument = [name, module].map(text => text.replace(/[,*@!]/g, "?")).join("@");
+        const outcomes = await Promise.all(processes.map(process =>
+            this.source.post("trace", {verb: "add", argument, process}).then(
+                (/** @type {Tracing} */ {complaints}) => complaints[0] || "", error => error.message)));
+        return outcomes.includes("") ? "Its calls are now blocks. Functions switches that off again."
+                                     : `It cannot be timed. ${outcomes[0]}`;
+    }
+
     update() {
         const argument = `${fieldById("module").value}\t${fieldById("function-filter").value.trim()}`;
         this.asker.ask(byId("functions").hidden ? null : {argument},

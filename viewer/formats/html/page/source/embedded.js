@@ -9,7 +9,7 @@ import {describeFrame, describeItem, pickPeak} from "./things.js";
 
 /**
  * @typedef {Summary & {top: number, panels: Panel[], labels: Label[], rows: Map<string, Row>,
- *     tables: Record<string, Table>, explanations: Record<number, Table>}} Contents
+ *     tables: Record<string, Table>, functions: Record<number, SampledFunction>}} Contents
  */
 
 /** @param {string} base64 */
@@ -135,14 +135,19 @@ class EmbeddedSource {
 
     /** @type {Source["table"]} */
     async table(question) {
-        const {tables, explanations, tabs} = this.contents;
-        const table = question.frame ? explanations[question.frame] : tables[question.name];
-        const explained = Object.keys(explanations).length;
+        const {tables, tabs} = this.contents;
+        const table = tables[`${question.name}/${question.frame || question.variant}`];
         if (!table) {
+            const explained = Object.keys(tables).filter(key => key.startsWith(`${question.name}/`)).length;
             throw new Error(explained ? `This page explains only its ${explained} slowest frames.`
                                       : "This page has too few frames to say what is typical.");
         }
         const isFlame = tabs.some(tab => tab.name === question.name && tab.isFlame);
         return isFlame ? table : listRows(table, question);
+    }
+
+    /** @type {Source["sampledFunction"]} */
+    async sampledFunction({site}) {
+        return this.contents.functions[site] || null;
     }
 }

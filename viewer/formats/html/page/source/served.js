@@ -69,4 +69,9 @@ export class ServedSource {
     table(question, signal) {
         return this.get("table", question, signal);
     }
+
+    /** @type {Source["sampledFunction"]} */
+    async sampledFunction(question, signal) {
+        return (await this.get("function", question, signal)).functions[question.site] || null;
+    }
 }

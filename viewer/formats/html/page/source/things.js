@@ -51,13 +51,18 @@ export function describeItem(row, index, {panel, band, below, lead}) {
         return {place, title: panel.title, note: "",
                 facts: [["Value", low === high ? low : `${low} to ${high}`], ...facts]};
     }
-    const {name, about, isCut} = row.label(index);
+    const {name, site, about, isCut, samples, call} = row.label(index);
     if (band && band.isNested && !isCut)
         facts.unshift(["Self", durationWords(below ? selfTime(row, index, below) : row.duration(index))]);
-    if (band && band.shape === "boxes")
+    if (call)
+        facts.unshift(["In", call]);
+    if (samples)
+        facts.unshift(["About", durationWords(row.duration(index))], ["Samples", numberWords(samples)]);
+    else if (band && band.shape === "boxes")
         facts.unshift([isCut ? "At least" : "Duration", durationWords(row.duration(index))]);
     if (panel && panel.kind !== "plot")
         facts.push(["Thread", panel.title]);
     const note = [isCut && "It begins or ends outside the capture", about.location];
-    return {place, title: name, facts, note: note.filter(Boolean).join(" · ")};
+    return {place, title: name, facts, note: note.filter(Boolean).join(" · "),
+            function: about.isFunction ? site : undefined};
 }

@@ -2,6 +2,7 @@
 import {Surface} from "../canvas.js";
 import {byId, mixColors, rules} from "../dom.js";
 import {pointOf} from "../timeline/pointer.js";
+import {countedWords} from "../words.js";
 
 export class Flame {
     /** @param {(row: TableRow | undefined) => void} onChoose */
@@ -34,16 +35,21 @@ export class Flame {
         const whole = placed.find(({row}) => row.key === focus) || {begin: 0, end: next[0]};
         const surface = new Surface(this.canvas), {theme} = surface;
         const xOf = (/** @type {number} */ ns) => (ns - whole.begin) / (whole.end - whole.begin) * surface.width;
+        const samples = columns.findIndex(({title}) => title === "Samples");
+        /** @param {TableRow} row */
+        const count = ({cells}) => samples >= 0 && cells[samples][1]
+            ? [`(${countedWords(cells[samples][1] || 0, "sample")})`] : [];
         this.boxes = placed.map(({row, begin, end}) => ({
             row, left: Math.max(xOf(begin), 0), right: Math.min(xOf(end), surface.width),
-            y: (row.depth || 0) * rules.rowHeight, words: [row.cells[name][0], row.cells[size][0]],
+            y: (row.depth || 0) * rules.rowHeight, words: [row.cells[name][0], row.cells[size][0], ...count(row)],
         })).filter(({left, right}) => right - left >= 1);
         for (const {row, left, right, y, words} of this.boxes) {
             const isDimmed = !words[0].toLowerCase().includes(filter.toLowerCase());
             const color = mixColors(row.color === undefined ? theme.line : row.color, theme.back,
-                                    isDimmed ? 0.25 : 1);
+                                    isDimmed ? 0.2 : row.isSampled ? 0.5 : 1);
             surface.fill(color, left, y, Math.max(right - left - 1, 1), rules.rowHeight - 1);
-            surface.caption(words[0], words[1], surface.inkOn(color), left, right, y + rules.rowHeight / 2);
+            surface.caption(words[0], words.slice(1).join(" "), surface.inkOn(color), left, right,
+                            y + rules.rowHeight / 2);
         }
     }
 }

@@ -128,12 +128,12 @@ export class Grid {
 
     /** @param {HTMLElement} cell @param {number} index */
     showName(cell, index) {
-        const {depth, hasChildren, color} = this.rows[index];
+        const {depth, hasChildren, color, isSampled} = this.rows[index];
         const [twisty, swatch] = /** @type {HTMLElement[]} */ ([...cell.children]);
         twisty.textContent = !hasChildren ? "" : this.isOpen(index) ? "▾" : "▸";
         twisty.hidden = depth === undefined;
         twisty.style.marginLeft = `${Math.min(depth || 0, 40) * 14}px`;
         swatch.hidden = color === undefined;
-        swatch.style.background = cssColor(color || 0);
+        swatch.style.background = cssColor(color || 0, isSampled ? 0.5 : 1);
     }
 }

@@ -16,6 +16,11 @@ export class Pane {
         this.tabs = [];
         this.most = ROWS_AT_A_TIME;
         this.listed = "";
+        /**
+         * The one that the controls were last shown for.
+         * @type {Tab | null}
+         */
+        this.controlled = null;
         /** @type {(() => void) | null} */
         this.redraw = null;
         this.grid = new Grid({
@@ -24,7 +29,7 @@ export class Pane {
             toggle: ({key}) => address.set({open: address.flipped("open", key)}, "quiet"),
             graph: ({graph}) => graph && page.live && page.live.graphs.toggle(graph),
         });
-        this.flame = new Flame(row => address.set({focus: row && row.key !== address.text("focus") ? row.key : ""}));
+        this.flame = new Flame(row => this.focus(row));
         /** @type {Asker<TableQuestion, Table>} */
         this.asker = new Asker((question, signal) => page.source.table(question, signal),
                                (table, question) => this.show(table, question), error => this.say(error.message));
@@ -32,7 +37,8 @@ export class Pane {
             this.most *= 4;
             this.update();
         };
-        for (const [id, name] of [["table-filter", "rows"], ["scope", "scope"], ["last", "last"]])
+        for (const [id, name] of [["table-filter", "rows"], ["scope", "scope"], ["last", "last"],
+                                  ["variant", "variant"]])
             fieldById(id).oninput = () => address.set({[name]: fieldById(id).value}, "quiet");
         new ResizeObserver(() => this.redraw && this.redraw()).observe(byId("tables"));
         this.followDivider();
@@ -80,6 +86,14 @@ export class Pane {
             addElement(byId("tabs"), "button", tab.title, {onclick: () => this.page.address.set(this.opened(tab))});
     }
 
+    /**
+     * The address keeps one that this tab lacks, for the next that has it.
+     * @param {Tab} tab
+     */
+    variantOf({variants}) {
+        return (variants.find(({name}) => name === this.page.address.text("variant")) || variants[0]).name;
+    }
+
     get scope() {
         const {address, server, isLive, extent, view} = this.page, scope = address.text("scope");
         if (!server)
@@ -101,10 +115,14 @@ export class Pane {
     showControls(tab) {
         const {address, server} = this.page;
         this.tabs.forEach((other, i) => byId("tabs").children[i].setAttribute("aria-pressed", `${other === tab}`));
-        const values = {"table-filter": address.text("rows"), "scope": this.scope,
+        if (tab !== this.controlled)
+            byId("variant").replaceChildren(...tab.variants.map(({name, title}) => new Option(title, name)));
+        this.controlled = tab;
+        byId("variant").hidden = tab.variants.length < 2;
+        const values = {"table-filter": address.text("rows"), "scope": this.scope, "variant": this.variantOf(tab),
                         "last": address.text("last") || `${USUAL_FRAMES}`};
         for (const [id, value] of Object.entries(values)) {
-            if (document.activeElement !== byId(id) || id === "scope")
+            if (document.activeElement !== byId(id) || byId(id) instanceof HTMLSelectElement)
                 fieldById(id).value = value;
         }
         byId("scope").hidden = !server || tab.isOfFrame;
@@ -116,8 +134,9 @@ export class Pane {
         if (!tab)
             return;
         this.showControls(tab);
-        const order = {name: tab.name, sort: address.text("sort"), reversed: address.text("reversed"),
-                       filter: address.text("rows").trim(), frame: tab.isOfFrame ? frame : undefined};
+        const order = {name: tab.name, variant: this.variantOf(tab), sort: address.text("sort"),
+                       reversed: address.text("reversed"), filter: address.text("rows").trim(),
+                       frame: tab.isOfFrame ? frame : undefined};
         if (JSON.stringify(order) !== this.listed) {
             this.listed = JSON.stringify(order);
             this.most = ROWS_AT_A_TIME;
@@ -138,10 +157,11 @@ export class Pane {
 
     /**
      * In place of a table.
-     * @param {string} sentence
+     * @param {string} sentence @param {string} [summary] which comes first
      */
-    say(sentence) {
+    say(sentence, summary = "") {
         this.redraw = null;
+        setText(byId("table-summary"), summary);
         setText(byId("table-note"), sentence);
         byId("table").hidden = byId("flame").hidden = byId("more").hidden = true;
         byId("tables").setAttribute("aria-busy", "false");
@@ -152,7 +172,7 @@ export class Pane {
         const {live} = this.page, isFlame = this.tabs.some(tab => tab.name === question.name && tab.isFlame);
         const left = table.total - table.rows.length, isEmpty = table.rows.length === 0;
         const hint = question.filter ? "No row has that in it." : table.hint;
-        this.say([table.verdict, table.note, isEmpty && hint].filter(Boolean).join(" "));
+        this.say([table.verdict, table.note, isEmpty && hint].filter(Boolean).join(" "), table.summary);
         byId(isFlame ? "flame" : "table").hidden = isEmpty;
         setText(byId("more"), left > 0 && !isFlame && table.rows.length === this.most
             ? `Show more (${numberWords(left)} left)` : "");
@@ -162,15 +182,30 @@ export class Pane {
             this.grid.show(table, question, live ? live.graphs.names : null);
     }
 
+    /**
+     * Widens a box of the flame graph, or else shows them all.
+     * @param {TableRow | undefined} row
+     */
+    focus(row) {
+        const {address, cards} = this.page, isNew = row && row.key !== address.text("focus");
+        const selected = isNew && row.isFunction ? `function@${row.site}`
+                       : cards.chosenFunction ? "" : address.text("selected");
+        address.set({focus: isNew ? row.key : "", selected});
+    }
+
     /** @param {TableRow} row */
-    choose({place, frame, panel, site, cells}) {
+    choose({place, frame, panel, site, isFunction, cells}) {
         const {page} = this;
-        if (place) {
+        if (place && place.row === "frames") {
+            page.chooseAnswer(signal => page.source.frame({from: place.begin + 1, to: place.begin + 1}, signal), 0.9);
+        } else if (place) {
             page.chooseAnswer(signal => page.source.thing(place, signal), 0.3);
         } else if (frame) {
             page.chooseAnswer(signal => page.source.frame({number: frame}, signal), 0.9);
         } else if (panel) {
             page.timeline.reveal(panel);
+        } else if (isFunction) {
+            page.address.set({q: cells[this.grid.mainColumn][0], site, selected: `function@${site}`});
         } else if (site !== undefined) {
             page.address.set({q: cells[this.grid.mainColumn][0].trim() || "(no name)", site});
             page.search.step(1);

@@ -1,6 +1,7 @@
 // The cards that describe what is under the pointer, and what is selected.
 import {Asker} from "../asker.js";
 import {addElement, byId, clamp} from "../dom.js";
+import {FunctionCard} from "./function.js";
 
 /** @typedef {{row: string, from: number, to: number, reach: number}} Aim */
 
@@ -26,6 +27,7 @@ export class Cards {
         /** @type {Thing | null} */
         this.selected = null;
         this.pointer = {clientX: 0, clientY: 0};
+        this.functionCard = new FunctionCard(page);
         this.hovering = new Asker(
             (/** @type {Aim} */ aim, signal) => this.find(aim, signal),
             thing => this.showAtPointer(thing), page.complain, true);
@@ -67,11 +69,19 @@ export class Cards {
         card.style.transform = `translate(${x}px, ${y}px)`;
     }
 
+    /** The site of a function that has been chosen in a table, and so has no place. */
+    get chosenFunction() {
+        const [row, site] = this.page.address.text("selected").split("@");
+        return row === "function" ? Number(site) : undefined;
+    }
+
     /** @param {Thing | null} thing */
     showSelected(thing) {
         this.selected = thing;
         fillCard(byId("selected-facts"), thing);
-        byId("selected").hidden = !thing;
+        byId("selected").hidden = !thing && !this.chosenFunction;
+        byId("zoom-to-selected").hidden = !thing;
+        this.functionCard.ask(thing ? thing.function : this.chosenFunction);
         this.page.drawSoon();
     }
 
@@ -82,9 +92,10 @@ export class Cards {
 
     update() {
         const {address, context} = this.page, [row, begin] = address.text("selected").split("@");
+        const hasPlace = row && row !== "function";
         this.selecting.ask(row === "frames" ? {number: address.number("frame") || 0}
-                                            : row ? {row, begin: Number(begin)} : null, context);
-        if (!row && this.selected)
+                                            : hasPlace ? {row, begin: Number(begin)} : null, context);
+        if (!hasPlace)
             this.showSelected(null);
     }
 }

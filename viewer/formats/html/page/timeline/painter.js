@@ -90,8 +90,9 @@ export class Painter extends Surface {
     /**
      * Each step passes a pixel or more, however many items are in it.
      * @param {Row} row @param {number} y @param {number} height
+     * @param {boolean} [areSampled] and so their times are estimates
      */
-    boxes(row, y, height) {
+    boxes(row, y, height, areSampled = false) {
         for (let x = 0, next = 0; x < this.width;) {
             const first = Math.max(firstAbove(row.reaches, this.timeBefore(x)), next);
             if (first === row.head.count)
@@ -107,7 +108,7 @@ export class Painter extends Surface {
             if (right - x > 3 && name) {
                 this.fill(color, x, y, right - x - 1, height);
                 if (height >= LABELLED_HEIGHT) {
-                    this.caption(name, durationWords(row.duration(shown)),
+                    this.caption(name, (areSampled ? "~" : "") + durationWords(row.duration(shown)),
                                  isDimmed ? this.theme.faint : this.inkOn(color), x, right, y + height / 2);
                 }
             } else {

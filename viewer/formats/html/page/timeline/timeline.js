@@ -210,7 +210,7 @@ export class Timeline {
             else if (row && band.shape === "markers")
                 painter.markers(row, y + rowHeight / 2, panel.kind === "plot");
             else if (row)
-                painter.boxes(row, y, rowHeight - 1);
+                painter.boxes(row, y, rowHeight - 1, band.isSampled);
             this.outlineSelected(painter, id, y, rowHeight - 1);
         }
     }
