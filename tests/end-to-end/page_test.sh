@@ -2,6 +2,8 @@
 # Web pages, in headless browsers. $PROF, $SUBJECT, $SOURCE and $BUILD come from meson.
 # shellcheck source=tests/support/tap.sh
 . "$SOURCE/tests/support/tap.sh"
+# shellcheck source=tests/end-to-end/page/causes.sh
+. "$SOURCE/tests/end-to-end/page/causes.sh"
 
 scripts=$SOURCE/tests/end-to-end/page
 
@@ -115,6 +117,26 @@ context_switches_and_arrays_are_shown() {
     in_browser counts "^(running|waiting|pre-empted)=$switches"
 }
 
+a_slow_frame_leads_to_a_sampled_function_or_a_wait() {
+    for kind in code sleep; do
+        record_hitch "$kind"
+        exits 0 "$PROF" export out.prof -o out.html
+        in_browser "${kind}Hitch"
+    done
+}
+
+a_program_with_no_marks_opens_on_its_call_tree() {
+    record_unmarked
+    exits 0 "$PROF" export out.prof -o out.html
+    in_browser unmarked
+}
+
+a_snapshot_opens_on_its_frame() {
+    save_snapshot
+    exits 0 "$PROF" export snapshot-1.prof -o out.html
+    in_browser snapshot "$(output_of "$PROF" why snapshot-1.prof --json | jq .frame)"
+}
+
 a_million_blocks_make_under_ten_megabytes_and_agree_with_stats() {
     record_blocks 1000000
     exits 0 "$PROF" export out.prof -o out.html
@@ -149,5 +171,8 @@ run_cases \
     a_click_on_a_counter_shows_its_plot \
     blocks_with_given_times_are_shown \
     context_switches_and_arrays_are_shown \
+    a_slow_frame_leads_to_a_sampled_function_or_a_wait \
+    a_program_with_no_marks_opens_on_its_call_tree \
+    a_snapshot_opens_on_its_frame \
     a_million_blocks_make_under_ten_megabytes_and_agree_with_stats \
     too_many_blocks_are_refused_until_a_range_is_chosen

@@ -5,6 +5,8 @@
 . "$SOURCE/tests/support/tap.sh"
 # shellcheck source=tests/support/programs.sh
 . "$SOURCE/tests/support/programs.sh"
+# shellcheck source=tests/end-to-end/page/causes.sh
+. "$SOURCE/tests/end-to-end/page/causes.sh"
 
 scripts=$SOURCE/tests/end-to-end/page
 pinned=$SOURCE/tests/data/version-2.prof
@@ -81,9 +83,9 @@ odd_questions_get_an_answer_or_a_reason() {
     for number in -1 0 0.5 1e300 nan x 18446744073709551615; do
         all=
         for name in from to begin span width height scroll strip until last most number step site since least \
-            frame focus budget match; do
+            frame focus budget match variant; do
             all="$all&$name=$number"
-            for path in picture thing frame search table graphs slow; do
+            for path in picture thing frame function search table graphs slow; do
                 echo "url = \"${address}api/$path?name=tree&row=t1/0/$number&reveal=s$number&toggled=t&q=a&names=frame%0Athread:main&$name=$number\""
                 echo "url = \"${address}api/$path?name=flame&row=bookmarks&names=site:outer$all\""
             done
@@ -194,6 +196,36 @@ a_function_is_found_and_traced() {
     stop
 }
 
+samples_waits_and_snapshots_are_served_as_a_report_shows_them() {
+    for kind in code sleep; do
+        record_hitch "$kind"
+        serve out.prof
+        node "$scripts/checks.js" "${kind}Hitch" "$address"
+        stop
+    done
+    record_unmarked
+    serve out.prof
+    node "$scripts/checks.js" unmarked "$address"
+    stop
+    save_snapshot
+    serve snapshot-1.prof
+    node "$scripts/checks.js" snapshot "$address" "$(output_of "$PROF" why snapshot-1.prof --json | jq .frame)"
+    stop
+}
+
+a_sampled_function_is_timed_in_each_process_unless_it_is_inlined() {
+    need_causes
+    [ -e "$BUILD/libprof/trace/libprof-trace.so" ] || skip "there is no tracer"
+    grep -q '\.debug_info' "$SUBJECT" || skip "it is built without debug information"
+    cp "$SUBJECT" copy
+    serve --trace-live -- sh -c './copy frames_for_ever & ./copy inlined_for_ever'
+    node "$scripts/live.js" timesExactly "$address"
+    get capture.prof -o out.prof
+    stop
+    rm copy
+    output_of "$PROF" stats out.prof --of samples | grep '^inlined_step .* copy$'
+}
+
 a_program_is_chosen_from_the_list_and_followed_when_it_restarts() {
     serve
     node "$scripts/live.js" chooses "$address"
@@ -296,6 +328,8 @@ run_cases \
     a_site_that_passes_a_threshold_is_captured \
     a_preset_keeps_groups_and_graphs \
     a_function_is_found_and_traced \
+    samples_waits_and_snapshots_are_served_as_a_report_shows_them \
+    a_sampled_function_is_timed_in_each_process_unless_it_is_inlined \
     a_program_is_chosen_from_the_list_and_followed_when_it_restarts \
     a_browser_that_reads_nothing_holds_up_nobody \
     a_command_is_recorded_whole_with_all_that_it_starts \

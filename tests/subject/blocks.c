@@ -323,6 +323,20 @@ SCENARIO(frames_for_ever)
     }
 }
 
+static inline __attribute__((always_inline)) void inlined_step(void)
+{
+    spin(1000000);
+}
+
+SCENARIO(inlined_for_ever)
+{
+    for (;;) {
+        PROF_BLOCK("step");
+        inlined_step();
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    }
+}
+
 /* For 80 ms of its own time on a CPU. */
 SCENARIO(spinning)
 {

@@ -78,9 +78,10 @@ class Tab {
 
     /** Where a moment is on the screen, in a row of the panel that has that title. */
     placeOf(title, shape, depth, ns) {
+        const isWanted = {blocks: "band.isNested", stacks: "band.isSampled"}[shape] || `band.shape === "${shape}"`;
         return this.evaluate(`(() => {
             const panel = page.timeline.picture.panels.find(({title}) => title === ${JSON.stringify(title)});
-            const band = panel.bands.find(band => ${shape === "blocks"} ? band.isNested : band.shape === "${shape}");
+            const band = panel.bands.find(band => ${isWanted});
             return {x: Math.round((${ns} - page.view.from) / page.view.span * byId("timeline").clientWidth),
                     y: Math.round(byId("timeline").getBoundingClientRect().y + panel.y + band.y +
                                   (${depth} + 0.4) * band.rowHeight - page.timeline.scroll)};
@@ -105,10 +106,10 @@ class Tab {
         await this.page.mouse.click(x, y);
     }
 
-    /** Clicks the first of some elements whose text begins so. */
-    async clickText(selector, text) {
+    /** Clicks the first of some elements whose text begins so or, with "includes", has it. */
+    async clickText(selector, text, how = "startsWith") {
         const find = `[...document.querySelectorAll("${selector}")]
-            .find(element => element.textContent.trim().startsWith(${JSON.stringify(text)}))`;
+            .find(element => element.textContent.trim().${how}(${JSON.stringify(text)}))`;
         await this.until(find);
         await this.evaluate(`${find}.scrollIntoView({block: "nearest", inline: "nearest"})`);
         const {x, y, width, height} = await this.evaluate(`${find}.getBoundingClientRect().toJSON()`);

@@ -4,6 +4,7 @@
 const {deepStrictEqual: same, match, ok} = require("assert");
 const fs = require("fs");
 const {withBrowser, WIDTH} = require("./browser.js");
+const {causeChecks} = require("./causes.js");
 
 const MARKUP = "</script><img src=x onerror=alert(1)>", MAIN = "<!-- main";
 
@@ -84,10 +85,14 @@ const known = {
         // Its bar is above its place on the ruler.
         await tab.click("#strip", 62.5 / 104);
         match(await tab.text("shown"), /^Showing 59.72 ms to 65.27 ms/);
+        match(await tab.text("table-summary"), /^Frame 61 took 5.00 ms, 4.00 ms more than usual: 4.00 ms .*<img /);
+        same(await tab.evaluate("document.querySelectorAll('img').length"), 0);
+        await tab.clickText("#tabs button", "Explanation");
         match(await tab.text("table-note"), /^Frame 61 took 5.00 ms: 4.00 ms over the median/);
         same((await names(tab))[0], MARKUP);
         await tab.press(".");
         match(await tab.text("selected"), /^Frame 62\n/);
+        same(await tab.evaluate("page.pane.tab.title"), "Explanation");
         await tab.press(",", ",");
         match(await tab.text("selected"), /^Frame 60\n/);
         await tab.click("#slowest");
@@ -259,6 +264,8 @@ const checks = {
         await tab.clickText("#tabs button", title);
         match(await tab.text("table"), new RegExp(pattern));
     },
+
+    ...causeChecks,
 
     async lastPlot(tab) {
         ok(!(await titles(tab)).includes("counter 39"));

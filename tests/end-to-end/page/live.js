@@ -46,11 +46,16 @@ const checks = {
         await tab.untilText("found", /^[1-9]/);
         await tab.press("Enter");
         await tab.untilText("selected", /^make_terrain/);
+        // If it was the newest thing, the view ends with it, and the range below would cut it.
+        await tab.evaluate("page.address.set({until: page.cards.selected.place.end + 1e9})");
+        await tab.evaluate("page.address.set(page.view.around(page.cards.selected.place, 0.3))");
+        await tab.until("page.timeline.picture.from === page.view.from");
         const {x, y} = await tab.placeOf("main", "blocks", 0, await tab.evaluate(
             "(page.cards.selected.place.begin + page.cards.selected.place.end) / 2"));
         await tab.page.mouse.click(x, y - await tab.evaluate(`page.timeline.picture.panels[0].y +
             page.timeline.picture.panels[0].bands.find(band => band.isNested).y - page.extent.frames.y`));
-        await tab.untilText("table-note", /^Frame \d+ took /);
+        await tab.untilText("table-summary", /^Frame \d+ took /);
+        await tab.clickText("#tabs button", "Explanation");
         await tab.until(hasRow("octave %d"));
 
         const ruler = await tab.evaluate("Math.round(byId('stage').getBoundingClientRect().y + 8)");
@@ -108,6 +113,30 @@ const checks = {
         await tab.clickText("#function-list label", "spin ");
         await tab.untilText("traced", /spin@/);
         await tab.until(hasRow("spin"));
+    },
+
+    /** Of frames_for_ever in one process, and inlined_for_ever in another. */
+    async timesExactly(browser, address) {
+        const tab = await browser.open(`${address}#scope=all`);
+        const choose = async name => {
+            await tab.until(hasRow(name));
+            await tab.evaluate(`page.pane.choose(page.pane.grid.rows.find(row => row.cells[0][0] === "${name}"))`);
+        };
+        await tab.clickText("#tabs button", "Samples");
+        await choose("inlined_step");
+        await tab.untilText("timing", /^It is inlined in scenario_inlined_for_ever, so /);
+        same(await tab.text("time-exactly"), "");
+
+        // Each process has a call tree of its own.
+        await tab.evaluate("page.address.set({tab: 'tree', rows: 'spin'})");
+        const spinsTwice = "page.pane.grid.rows.filter(row => row.cells[0][0] === 'spin').length === 2";
+        await tab.until(`page.pane.grid.rows[0].depth === 0 && ${spinsTwice}`);
+        await choose("spin");
+        await tab.untilText("function", /^spin /);
+        await tab.click("#time-exactly");
+        await tab.untilText("timing", /^From now on its calls are blocks/);
+        await tab.page.select("#variant", "none");
+        await tab.until(`!page.pane.grid.rows.some(row => row.isSampled) && ${spinsTwice}`);
     },
 
     /** It starts the programs itself, and a server that has none. */

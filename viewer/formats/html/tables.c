@@ -34,6 +34,9 @@ static gboolean has_rows(const ProfTable *table, ProfCapture *capture, const Pro
         return prof_capture_get_frames(capture).stats->count > 0;
     if (table->rows_are == PROF_ROWS_BOOKMARKS)
         return prof_capture_get_bookmarks(capture)->len > 0;
+    if (kind == &prof_kind_samples || kind == &prof_kind_waits)
+        return prof_capture_has_lane(capture, kind == &prof_kind_samples ? PROF_LANE_SAMPLES
+                                                                         : PROF_LANE_WAITS);
     /* A program with no marks then opens on its call tree. */
     if (table == &prof_table_blocks && has_stacks(capture))
         return prof_kinds_count(kinds, kind, capture) > 0;

@@ -72,8 +72,11 @@ export class Functions {
         const outcomes = await Promise.all(processes.map(process =>
             this.source.post("trace", {verb: "add", argument, process}).then(
                 (/** @type {Tracing} */ {complaints}) => complaints[0] || "", error => error.message)));
-        return outcomes.includes("") ? "Its calls are now blocks. Functions switches that off again."
-                                     : `It cannot be timed. ${outcomes[0]}`;
+        if (!outcomes.includes(""))
+            return `It cannot be timed. ${outcomes[0]}`;
+        // A search for the sampled function's own site would not find the new blocks.
+        this.page.address.set({site: ""}, "quiet");
+        return "From now on its calls are blocks. Untick it under Functions to stop that.";
     }
 
     update() {

@@ -82,9 +82,9 @@ export class Painter extends Surface {
                     isDimmed: false};
         }
         const {name, color, isCut, isFold, isFaint, isMatch} = row.label(index);
-        const isDimmed = isSearched && !isMatch;
+        const isDimmed = isSearched && !isMatch, isPale = isSearched ? isDimmed : isFaint;
         return {name: isFold ? "" : isCut ? `${name} (cut)` : name, isDimmed,
-                color: isDimmed || isFaint ? mixColors(color, theme.back, isDimmed ? 0.22 : 0.4) : color};
+                color: isPale ? mixColors(color, theme.back, isDimmed ? 0.22 : 0.4) : color};
     }
 
     /**

@@ -1,0 +1,109 @@
+// The checks of samples, waits and snapshots, for either source. causes.sh makes their captures. A busy machine
+// adds causes and slow frames of its own, so these look for the planted one wherever it stands.
+"use strict";
+
+const {deepStrictEqual: same, match, ok} = require("assert");
+
+const SLOW_FRAME = 16;
+
+const names = async tab => (await tab.table()).slice(1).map(([name]) => name);
+
+async function chooseCause(tab, words) {
+    await tab.evaluate(`page.pane.choose({frame: ${SLOW_FRAME}})`);
+    match(await tab.text("table-summary"), /^Frame 16 took .* more than usual: /);
+    await tab.clickText("#table tbody tr", words, "includes");
+}
+
+async function showVariant(tab, title, variant) {
+    await tab.clickText("#tabs button", title);
+    await tab.page.select("#variant", variant);
+}
+
+/** The words of the flame graph's box for a name, in each choice of stacks. */
+async function findInFlames(tab, name) {
+    const found = [];
+    for (const variant of ["", "on-cpu", "off-cpu", "none"]) {
+        await showVariant(tab, "Flame", variant);
+        found.push(await tab.evaluate(`page.pane.flame.boxes.map(({words}) => words.join(" "))
+            .find(words => words.startsWith("${name} ")) || ""`));
+    }
+    return found;
+}
+
+const causeChecks = {
+    async codeHitch(tab) {
+        await chooseCause(tab, "in edge_cost (hitches.c:");
+        match(await tab.text("selected-facts"), /^edge_cost\nAbout .*\nSamples \d+\n/);
+        match(await tab.text("function-lines"), /\nhitches\.c:\d+\t\d+\t\d+/);
+        same(await tab.text("time-exactly"), "");
+
+        const {row, begin, end} = await tab.evaluate("page.cards.selected.place");
+        const above = ["hitches", "stacks", Number(row.split("/")[2]) - 1, (begin + end) / 2];
+        await tab.click("#unselect");
+        match(await tab.hover(...above), /^find_path\nAbout /);
+        const {x, y} = await tab.placeOf(...above);
+        await tab.page.mouse.click(x, y);
+        match(await tab.text("selected-facts"), /^find_path\n/);
+
+        await tab.search("rebuild_nav");
+        await tab.press("Enter");
+        match(await tab.text("selected-facts"), /^rebuild_navmesh\n/);
+        same(await tab.evaluate(`[...new Set([...page.timeline.picture.rows.values()][0].labels
+            .filter(label => label.isMatch && label.about.isFunction).map(label => label.name))]`),
+             ["rebuild_navmesh"]);
+
+        const [all, onCpu, , none] = await findInFlames(tab, "edge_cost");
+        match(all, /^edge_cost ~[\d.]+ ms \(\d+ samples\)$/);
+        same([Boolean(onCpu), none], [true, ""]);
+
+        await tab.clickText("#tabs button", "Samples");
+        await tab.clickText("#table tbody tr", "usual_work");
+        match(await tab.text("function"), /^usual_work \(hitches\)\nIn the whole capture: \d+ samples[^]*hitches\.c:/);
+
+        await showVariant(tab, "Frames", "");
+        ok((await tab.table()).find(([frame]) => frame === `${SLOW_FRAME}`).pop());
+        await showVariant(tab, "Frames", "causes");
+        same((await tab.table())[0].slice(0, 3), ["Cause", "Kind", "Frames"]);
+        await tab.clickText("#table tbody tr", "");
+        match(await tab.text("selected"), /^Frame \d+\n/);
+    },
+
+    async sleepHitch(tab) {
+        await chooseCause(tab, "sleeping, in take_a_nap");
+        match(await tab.text("selected"), /^clock_nanosleep\nDuration [^]* take_a_nap \(hitches\.c:\d+\)/);
+        await tab.click("#unselect");
+        await tab.clickText("#tabs button", "Waits");
+        await tab.clickText("#table tbody tr", "take_a_nap", "includes");
+        match(await tab.text("selected"), /^clock_nanosleep\n/);
+        const [all, , offCpu, none] = await findInFlames(tab, "take_a_nap");
+        same([Boolean(all), Boolean(offCpu), none], [true, true, ""]);
+        same((await findInFlames(tab, "(waiting in clock_nanosleep)"))[1], "");
+    },
+
+    async unmarked(tab) {
+        same(await tab.evaluate("page.pane.tab.title"), "Call Tree");
+        ok((await names(tab)).length > 1);
+        await tab.clickText("#tabs button", "Samples");
+        match(await tab.text("table-note"), /^Estimates from [\d,]+ samples/);
+        const {title, middle} = await tab.evaluate(`(() => {
+            const {panels: [{key, title, bands}], rows} = page.timeline.picture;
+            const row = rows.get(key + "/" + bands.find(band => band.isSampled).lane + "/0");
+            const {begin, end} = row.place(row.foremost(0, row.head.count));
+            return {title, middle: (begin + end) / 2};
+        })()`);
+        match(await tab.hover(title, "stacks", 0, middle), /\nAbout .*\nSamples [\d,]+\n/);
+    },
+
+    async snapshot(tab, frame) {
+        match(await tab.text("reason"), /frame .* its budget of 50/);
+        same(await tab.text("frame-budget"), "budget 50.0 ms");
+        match(await tab.text("selected"), new RegExp(`^Frame ${frame}\\n`));
+        match(await tab.text("table-summary"), new RegExp(`^Frame ${frame} took `));
+        // A link keeps its own view.
+        await tab.page.goto(`${tab.page.url().split("#")[0]}#tab=frames`);
+        await tab.page.reload();
+        same(await tab.text("selected"), "");
+    },
+};
+
+module.exports = {causeChecks};

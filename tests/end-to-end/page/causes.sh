@@ -1,0 +1,23 @@
+# shellcheck shell=sh
+# Makes the captures that causes.js checks, for page_test.sh and serve_test.sh.
+
+need_causes() {
+    [ -e "$BUILD/tests/causes/hitches" ] || skip "this build has no programs to sample"
+}
+
+# record_hitch KIND
+record_hitch() {
+    need_causes
+    exits 0 "$PROF" record -o out.prof -- "$BUILD/tests/causes/hitches" "$1"
+}
+
+record_unmarked() {
+    need_causes
+    exits 0 "$PROF" record -o out.prof -- awk 'BEGIN { while (i < 1e7) i++ }'
+}
+
+save_snapshot() {
+    need_causes
+    PROF_CAUSES=samples,waits PROF_BUDGET=frame=50ms PROF_SNAPSHOTS=path=snapshot-%n.prof \
+        "$BUILD/tests/causes/hitches" sleep
+}
