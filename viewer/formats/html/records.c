@@ -13,7 +13,7 @@ enum {
     /* A browser holds the whole page in memory. */
     MOST_RECORDS = 5000000,
     MOST_SWITCHES = 5000000,
-    MOST_STACK_BOXES = 5000000,
+    MOST_STACK_BOXES = 2000000,
     MOST_NAME_MIB = 64,
     KEPT_ROWS = 256,
 };
