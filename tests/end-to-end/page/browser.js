@@ -164,8 +164,9 @@ class Browser {
     async download(ending) {
         for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
             const names = fs.readdirSync(this.downloads), name = names.find(name => name.endsWith(ending));
-            if (name && !names.some(name => /\.(part|crdownload)$/.test(name)) &&
-                fs.statSync(path.join(this.downloads, name)).size > 0)
+            // Firefox begins with an empty file under another name.
+            const stats = name && fs.statSync(path.join(this.downloads, name), {throwIfNoEntry: false});
+            if (stats && stats.size > 0 && !names.some(name => /\.(part|crdownload)$/.test(name)))
                 return path.join(this.downloads, name);
             await new Promise(resolve => setTimeout(resolve, 50));
         }

@@ -46,10 +46,6 @@ const checks = {
         await tab.untilText("found", /^[1-9]/);
         await tab.press("Enter");
         await tab.untilText("selected", /^make_terrain/);
-        // If it was the newest thing, the view ends with it, and the range below would cut it.
-        await tab.evaluate("page.address.set({until: page.cards.selected.place.end + 1e9})");
-        await tab.evaluate("page.address.set(page.view.around(page.cards.selected.place, 0.3))");
-        await tab.until("page.timeline.picture.from === page.view.from");
         const {x, y} = await tab.placeOf("main", "blocks", 0, await tab.evaluate(
             "(page.cards.selected.place.begin + page.cards.selected.place.end) / 2"));
         await tab.page.mouse.click(x, y - await tab.evaluate(`page.timeline.picture.panels[0].y +
