@@ -24,6 +24,7 @@ formats_dep = declare_dependency(
     'easy/writer.c',
     'export.c',
     'folded/writer.c',
+    'html/functions.c',
     'html/page.c',
     'html/panels.c',
     'html/records.c',

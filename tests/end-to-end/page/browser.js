@@ -29,7 +29,7 @@ const launchOptions = downloads => ({
 
 const isIdle = `page.hasCapture && page.timeline.picture && !page.choosing && !page.isDrawDue &&
     [page.timeline.asker, page.pane.asker, page.search.counting, page.search.stepping, page.cards.hovering,
-     page.cards.selecting].every(asker => !asker.pending)`;
+     page.cards.selecting, page.cards.functionCard.asker].every(asker => !asker.pending)`;
 
 class Tab {
     constructor(page, errors) {
@@ -78,9 +78,10 @@ class Tab {
 
     /** Where a moment is on the screen, in a row of the panel that has that title. */
     placeOf(title, shape, depth, ns) {
+        const isWanted = {blocks: "band.isNested", stacks: "band.isSampled"}[shape] || `band.shape === "${shape}"`;
         return this.evaluate(`(() => {
             const panel = page.timeline.picture.panels.find(({title}) => title === ${JSON.stringify(title)});
-            const band = panel.bands.find(band => ${shape === "blocks"} ? band.isNested : band.shape === "${shape}");
+            const band = panel.bands.find(band => ${isWanted});
             return {x: Math.round((${ns} - page.view.from) / page.view.span * byId("timeline").clientWidth),
                     y: Math.round(byId("timeline").getBoundingClientRect().y + panel.y + band.y +
                                   (${depth} + 0.4) * band.rowHeight - page.timeline.scroll)};
@@ -105,10 +106,10 @@ class Tab {
         await this.page.mouse.click(x, y);
     }
 
-    /** Clicks the first of some elements whose text begins so. */
-    async clickText(selector, text) {
+    /** Clicks the first of some elements whose text begins so or, with "includes", has it. */
+    async clickText(selector, text, how = "startsWith") {
         const find = `[...document.querySelectorAll("${selector}")]
-            .find(element => element.textContent.trim().startsWith(${JSON.stringify(text)}))`;
+            .find(element => element.textContent.trim().${how}(${JSON.stringify(text)}))`;
         await this.until(find);
         await this.evaluate(`${find}.scrollIntoView({block: "nearest", inline: "nearest"})`);
         const {x, y, width, height} = await this.evaluate(`${find}.getBoundingClientRect().toJSON()`);
@@ -163,8 +164,9 @@ class Browser {
     async download(ending) {
         for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
             const names = fs.readdirSync(this.downloads), name = names.find(name => name.endsWith(ending));
-            if (name && !names.some(name => /\.(part|crdownload)$/.test(name)) &&
-                fs.statSync(path.join(this.downloads, name)).size > 0)
+            // Firefox begins with an empty file under another name.
+            const stats = name && fs.statSync(path.join(this.downloads, name), {throwIfNoEntry: false});
+            if (stats && stats.size > 0 && !names.some(name => /\.(part|crdownload)$/.test(name)))
                 return path.join(this.downloads, name);
             await new Promise(resolve => setTimeout(resolve, 50));
         }
