@@ -36,7 +36,7 @@ static bool is_child, is_listening;
 
 /* Whether the sampler has loaded us into a program that has reached no site so far. That too is
  * dormant, but it also begins to record once it has done enough work. */
-static _Atomic bool is_unmarked;
+static _Atomic bool is_unmarked, has_given_way;
 
 /* A child of clone() or vfork() has our state, and has not been through the handlers of a fork. */
 static uint64_t own_process_id;
@@ -339,7 +339,7 @@ static void leave_unmarked_alone(bool is_alone)
  */
 static void before_threads_are_ended(void)
 {
-    if (prof_local_busy() == PROF_BUSY_INSIDE)
+    if (has_given_way || prof_local_busy() == PROF_BUSY_INSIDE)
         return;
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
@@ -354,7 +354,7 @@ static void on_process_exit(void)
 {
     /* exit() after a fault in here, or from the program's allocator: a cut capture is better than a
      * hang. */
-    if (prof_local_busy() == PROF_BUSY_INSIDE || is_stray())
+    if (has_given_way || prof_local_busy() == PROF_BUSY_INSIDE || is_stray())
         return;
     struct prof_inside inside = prof_inside_enter();
     prof_mutex_lock(&control_lock);
@@ -371,6 +371,25 @@ static void on_process_exit(void)
     prof_inside_leave(inside);
 }
 
+/* A program with no marks has not asked for any of our system calls, so its capture ends here. */
+static void give_way_to_filter(void)
+{
+    if (has_given_way || prof_local_busy() != PROF_IDLE || is_stray())
+        return;
+    struct prof_inside inside = prof_inside_enter();
+    prof_mutex_lock(&control_lock);
+    if (prof_causes_forbid())
+        prof_complain("samples and waits end here, since the program sets a filter that would kill "
+                      "it for their system calls");
+    prof_mutex_unlock(&control_lock);
+    prof_inside_leave(inside);
+    if (is_unmarked) {
+        on_process_exit();
+        has_given_way = true;
+        is_unmarked = false;
+    }
+}
+
 /* The priority puts this before the program's own constructors when the link is static too. */
 static __attribute__((constructor(101))) void on_load(void)
 {
@@ -382,8 +401,8 @@ static __attribute__((constructor(101))) void on_load(void)
     prof_process_on_exit(before_threads_are_ended, on_process_exit);
     prof_mutex_lock(&control_lock);
     own_process_id = prof_process_id();
-    is_unmarked = prof_causes_init(
-        &(struct prof_unmarked_calls){begin_unmarked, follow_fork_unmarked, leave_unmarked_alone});
+    is_unmarked = prof_causes_init(&(struct prof_unmarked_calls){
+        begin_unmarked, follow_fork_unmarked, leave_unmarked_alone, give_way_to_filter});
     prof_settings_read();
     if (is_unmarked) {
         prof_descriptors_forget(prof_settings_start_anything());

@@ -202,6 +202,7 @@ if has_causes
     'causes/cfi.c',
     'causes/events.c',
     'causes/expression.c',
+    'causes/filters.c',
     'causes/guess.c',
     'causes/image.c',
     'causes/modules.c',

@@ -228,9 +228,12 @@ void prof_settings_record(bool is_child, bool is_late)
     else if (wanted.has_snapshots && (error = prof_snapshots_start()))
         prof_complain("cannot save snapshots: %s", prof_error_text(error));
 
-    const char *path;
-    if (*wanted.output && (error = prof_kept_start_to_file(
-                               is_late ? wanted.absolute_output : wanted.output, is_child, &path)))
+    const char *path = NULL;
+    error = *wanted.output ? prof_kept_start_to_file(
+                                 is_late ? wanted.absolute_output : wanted.output, is_child, &path)
+                           : 0;
+    /* A sandbox refuses so, and a program with no marks has not asked to be recorded. */
+    if (error && !(is_late && (error == -ENOSYS || error == -EPERM)))
         prof_complain("cannot record to %s: %s", path, prof_error_text(error));
 }
 

@@ -133,6 +133,30 @@ static inline uint64_t prof_prologue_measure(const uint8_t *code, size_t size)
     return 0;
 }
 
+/* Whether it may have a subtraction of a register from the stack pointer, or an alignment of it. */
+static inline bool prof_code_moves_stack(const uint8_t *code, size_t size)
+{
+    for (const uint8_t *at = code; at + 3 <= code + size; at++)
+        if ((at[0] & 0xfb) == 0x48 &&
+            (((at[1] == 0x29 || at[1] == 0x89) && (at[2] & 0xc7) == 0xc4) ||
+             ((at[1] == 0x81 || at[1] == 0x83) && at[2] == 0xe4)))
+            return true;
+    return false;
+}
+
+/* Where a stub for a call into another module keeps its target, or 0 if the 16 bytes are no stub.
+ */
+static inline uint64_t prof_stub_find_slot(const uint8_t *code, uint64_t address)
+{
+    int length = memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0;
+    length += code[length] == 0xf2;
+    int32_t distance;
+    memcpy(&distance, code + length + 2, sizeof distance);
+    return memcmp(code + length, "\xff\x25", 2) == 0
+               ? address + (uint64_t)((int64_t)length + 6 + distance)
+               : 0;
+}
+
 #else
 
 #define PROF_PERF_REGISTERS (((uint64_t)1 << (PERF_REG_ARM64_PC + 1)) - 1)
@@ -200,6 +224,28 @@ static inline uint64_t prof_prologue_measure(const uint8_t *code __attribute__((
                                              size_t size __attribute__((unused)))
 {
     return 0;
+}
+
+static inline bool prof_code_moves_stack(const uint8_t *code, size_t size)
+{
+    for (uint32_t instruction; size >= sizeof instruction; size -= sizeof instruction) {
+        memcpy(&instruction, code + size - sizeof instruction, sizeof instruction);
+        if ((instruction & 0xffe003ff) == 0xcb2003ff)
+            return true;
+    }
+    return false;
+}
+
+/* It takes a page's address, and loads from there. */
+static inline uint64_t prof_stub_find_slot(const uint8_t *code, uint64_t address)
+{
+    uint32_t words[2];
+    memcpy(words, code, sizeof words);
+    int64_t pages = (int32_t)((words[0] >> 5 << 2 | (words[0] >> 29 & 3)) << 11) >> 11;
+    return (words[0] & 0x9f00001f) == 0x90000010 && (words[1] & 0xffc003ff) == 0xf9400211
+               ? (address & ~(uint64_t)4095) + (uint64_t)(pages * 4096) +
+                     (uint64_t)(words[1] >> 10 & 4095) * 8
+               : 0;
 }
 
 #endif

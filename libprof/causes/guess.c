@@ -7,7 +7,9 @@
 
 enum {
     PROLOGUE_BYTES = 80,
-    MOST_CANDIDATES = 32,
+    MOST_CODE_BYTES = 8192,
+    STUB_BYTES = 16,
+    MOST_CANDIDATES = 128,
     /* Code with no rules is small, or keeps a frame pointer. */
     LEAF_FRAME_BYTES = 512,
     LEAF_CODE_BYTES = 8192,
@@ -47,17 +49,19 @@ static const struct prof_cfi_row *find_rules(const struct prof_frame *frame, uin
     return row;
 }
 
-/* A call to some other function has left its address behind in the frame. One that leads into the
- * middle of something goes through a stub, and so anywhere. */
-static bool may_lead_to(const struct prof_frame *frame, struct call call, uint64_t function)
+static bool leads_to(struct call call, uint64_t function)
 {
-    uint64_t begin = 0;
-    if (call.kind == PROF_CALL_DIRECT && call.target != function)
-        find_rules(frame, call.target, &begin);
-    return call.kind != PROF_CALL_NONE && begin != call.target;
+    uint8_t stub[STUB_BYTES];
+    uint64_t target = call.target;
+    if (call.kind == PROF_CALL_DIRECT && target != function &&
+        prof_system_copy(stub, target, sizeof stub) == sizeof stub)
+        prof_system_copy(&target, prof_stub_find_slot(stub, target), sizeof target);
+    return call.kind == PROF_CALL_DIRECT && target == function;
 }
 
-/* Unless the function uses alloca(), its prologue says just where the frame's record is. */
+/* Unless the function moves its stack pointer as it goes, as for alloca(), its prologue says just
+ * where the frame's record is. Anywhere else, earlier calls may have left their addresses behind,
+ * so only a call of this very function counts. */
 bool prof_frame_guess_pointer(struct prof_frame *frame, const struct prof_cfi_row *row,
                               uint64_t function)
 {
@@ -69,9 +73,12 @@ bool prof_frame_guess_pointer(struct prof_frame *frame, const struct prof_cfi_ro
         if (rule->how == PROF_CFI_AT_OFFSET && rule->number == row->return_register)
             return_offset = offset;
     }
-    uint8_t code[PROLOGUE_BYTES];
+    static uint8_t code[MOST_CODE_BYTES];
+    uint64_t passed = frame->registers.pc - function;
+    size_t size = prof_system_copy(code, function, passed < sizeof code ? passed : sizeof code);
+    bool is_steady = !prof_code_moves_stack(code, size);
     uint64_t least = frame->registers.values[PROF_REGISTER_SP] + (uint64_t)below +
-                     prof_prologue_measure(code, prof_system_copy(code, function, sizeof code));
+                     prof_prologue_measure(code, size < PROLOGUE_BYTES ? size : PROLOGUE_BYTES);
     least = (least + FRAME_ALIGNMENT - 1) & ~(uint64_t)(FRAME_ALIGNMENT - 1);
 
     int n_tried = 0;
@@ -81,7 +88,8 @@ bool prof_frame_guess_pointer(struct prof_frame *frame, const struct prof_cfi_ro
          pointer += FRAME_ALIGNMENT) {
         struct call call = find_call(frame, address);
         n_tried += call.kind != PROF_CALL_NONE;
-        if (pointer == least ? call.kind != PROF_CALL_NONE : may_lead_to(frame, call, function)) {
+        if (pointer == least && is_steady ? call.kind != PROF_CALL_NONE
+                                          : leads_to(call, function)) {
             prof_frame_set(frame, PROF_REGISTER_FP, pointer);
             return true;
         }

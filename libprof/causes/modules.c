@@ -63,7 +63,9 @@ static void add(const struct prof_code_mapping *mapping, int64_t replaced_ns)
         since_ns = replaced_ns;
         remove_at(place);
     }
-    if (modules.n == MOST_MODULES)
+    if (modules.n == MOST_MODULES ||
+        (modules.n == modules.n_made &&
+         !prof_system_commit(&modules.store[modules.n], sizeof *modules.store)))
         return;
     struct prof_module *module =
         modules.n < modules.n_made ? modules.all[modules.n] : &modules.store[modules.n_made++];
@@ -208,7 +210,8 @@ void prof_modules_begin_step(int64_t now_ns, bool has_events)
 
 bool prof_modules_start(void)
 {
-    if (!modules.store && !(modules.store = prof_system_map(MOST_MODULES * sizeof *modules.store)))
+    if (!modules.store &&
+        !(modules.store = prof_system_reserve(MOST_MODULES * sizeof *modules.store)))
         return false;
     read_all();
     return true;

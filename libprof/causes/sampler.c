@@ -8,6 +8,8 @@
 #include "causes/waits.h"
 #include "os/linux/linux.h"
 
+#include <fcntl.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 
 enum {
@@ -241,6 +243,13 @@ static int64_t step(bool flushes)
     return now_ns + find_period_ns();
 }
 
+static bool can_see_threads(void)
+{
+    char id[16] = "";
+    PROF_SYSTEM(readlinkat, AT_FDCWD, "/proc/self", id, sizeof id - 1);
+    return strtol(id, NULL, 10) == PROF_SYSTEM(getpid);
+}
+
 static void start(enum prof_cause_set causes, enum prof_switches_lack lack)
 {
     prof_system_part_files();
@@ -288,4 +297,4 @@ static enum prof_connection connect(const struct prof_sampler_host *host)
 }
 
 __attribute__((visibility("default"))) const struct prof_sampler PROF_SAMPLER_SYMBOL = {
-    connect, prof_unmarked_is_worth_recording, start, step, stop, forget};
+    connect, prof_unmarked_is_worth_recording, can_see_threads, start, step, stop, forget};

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 enum {
     PAGE_BYTES = 4096,
@@ -80,15 +81,31 @@ long prof_system_read_of_thread(uint32_t id, const char *name, int *kept, char *
     return length;
 }
 
-void *prof_system_map(size_t size)
+void *prof_system_reserve(size_t size)
 {
-    long memory = PROF_SYSTEM(mmap, NULL, size, PROT_READ | PROT_WRITE,
+    long memory = PROF_SYSTEM(mmap, NULL, size, PROT_NONE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory < 0)
         return NULL;
     PROF_SYSTEM(madvise, memory, size, MADV_DONTFORK);
     PROF_SYSTEM(madvise, memory, size, MADV_NOHUGEPAGE);
     return (void *)memory;
+}
+
+bool prof_system_commit(void *memory, size_t size)
+{
+    size_t before = (size_t)memory % (size_t)getpagesize();
+    return PROF_SYSTEM(mprotect, (char *)memory - before, size + before, PROT_READ | PROT_WRITE) ==
+           0;
+}
+
+void *prof_system_map(size_t size)
+{
+    void *memory = prof_system_reserve(size);
+    if (!memory || prof_system_commit(memory, size))
+        return memory;
+    prof_system_unmap(memory, size);
+    return NULL;
 }
 
 void prof_system_unmap(void *memory, size_t size)

@@ -29,6 +29,11 @@ long prof_system_read_of_thread(uint32_t id, const char *name, int *kept, char *
 void *prof_system_map(size_t size);
 void prof_system_unmap(void *memory, size_t size);
 
+/* The same for a large array, whose elements are committed as they are needed. Otherwise a
+ * program's mlockall() would fill all of it. */
+void *prof_system_reserve(size_t size);
+bool prof_system_commit(void *memory, size_t size);
+
 /* Copies the program's memory for as far as it can be read, and returns how much that was. It is
  * safe in a signal handler. */
 size_t prof_system_copy(void *to, uint64_t from, size_t size);

@@ -76,8 +76,12 @@ struct prof_watched_thread *prof_threads_add(uint32_t id, int64_t now_ns)
     struct prof_watched_thread **link = find_link(id);
     if (*link || prof_threads.n == MOST_THREADS)
         return *link;
-    if (prof_threads.n == threads.n_made)
-        prof_threads.all[prof_threads.n] = &threads.store->threads[threads.n_made++];
+    if (prof_threads.n == threads.n_made) {
+        struct prof_watched_thread *next = &threads.store->threads[threads.n_made];
+        if (!prof_system_commit(next, sizeof *next))
+            return NULL;
+        prof_threads.all[threads.n_made++] = next;
+    }
     struct prof_watched_thread *thread = *link = prof_threads.all[prof_threads.n];
     memset(thread, 0, offsetof(struct prof_watched_thread, wait.object));
     thread->id = thread->ticker.thread = id;
@@ -149,7 +153,8 @@ uint32_t prof_threads_scan(int64_t now_ns, bool insists)
 
 bool prof_threads_start(bool has_ticks)
 {
-    if (!threads.store && !(threads.store = prof_system_map(sizeof *threads.store)))
+    threads.store = threads.store ? threads.store : prof_system_reserve(sizeof *threads.store);
+    if (!threads.store || !prof_system_commit(threads.store, offsetof(struct store, threads)))
         return false;
     prof_threads.all = threads.store->all;
     prof_threads.due_ns = threads.store->due_ns;

@@ -2,20 +2,18 @@
  * threads make way for the calls that would otherwise fail, or make glibc abort. */
 #include "causes/unmarked.h"
 
+#include "causes/next.h"
 #include "causes/output.h"
 #include "causes/system.h"
 #include "os/linux/linux.h"
 #include "os/process.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <grp.h>
 #include <link.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define EXPORTED __attribute__((visibility("default")))
 
 enum {
     LEAST_CPU_NS = 10000000,
@@ -85,17 +83,6 @@ static void leave_alone(bool is_alone)
     errno = saved_errno;
 }
 
-/* The C library's own. It is looked up as the library loads, since a call may come in a signal
- * handler; or on the first call, if that is sooner. */
-#define DEFINE_NEXT(name)                                              \
-    static __typeof__(name) *next_##name;                              \
-    static __attribute__((constructor)) void find_##name(void)         \
-    {                                                                  \
-        if (!next_##name)                                              \
-            next_##name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name); \
-    }
-#define NEXT(name) (find_##name(), next_##name)
-
 DEFINE_NEXT(fork)
 EXPORTED pid_t fork(void)
 {
@@ -110,11 +97,12 @@ EXPORTED int daemon(int nochdir, int noclose)
     return follow_fork(result, result == 0);
 }
 
-/* `fails_with_threads` is the errno with which it does, or 0. */
-#define DEFINE_ALONE(name, parameters, arguments, fails_with_threads)                             \
+#define DEFINE_ALONE_IF(condition, name, parameters, arguments, fails_with_threads)               \
     DEFINE_NEXT(name)                                                                             \
     EXPORTED int name parameters                                                                  \
     {                                                                                             \
+        if (!(condition))                                                                         \
+            return NEXT(name) arguments;                                                          \
         leave_alone(true);                                                                        \
         int result = NEXT(name) arguments;                                                        \
         for (int i = 0; i < MOST_TRIES && result && is_unmarked && errno == (fails_with_threads); \
@@ -125,8 +113,12 @@ EXPORTED int daemon(int nochdir, int noclose)
         leave_alone(false);                                                                       \
         return result;                                                                            \
     }
+/* `fails_with_threads` is the errno with which it does, or 0. */
+#define DEFINE_ALONE(...) DEFINE_ALONE_IF(true, __VA_ARGS__)
 
-DEFINE_ALONE(unshare, (int flags), (flags), EINVAL)
+/* Behind a new namespace for process ids, no thread could be started again. */
+DEFINE_ALONE_IF(flags &(CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM), unshare,
+                (int flags), (flags), EINVAL)
 DEFINE_ALONE(setns, (int fd, int nstype), (fd, nstype), EINVAL)
 DEFINE_ALONE(setuid, (uid_t uid), (uid), 0)
 DEFINE_ALONE(setgid, (gid_t gid), (gid), 0)

@@ -3,6 +3,7 @@
 #include "collect/switches.h"
 #include "collect/workers.h"
 #include "os/library.h"
+#include "os/process.h"
 #include "os/sanitizers.h"
 #include "record/causes_tracks.h"
 #include "record/descriptors.h"
@@ -182,6 +183,12 @@ static void serve(int timeout_ms)
 
 static void begin_sampling(unsigned wanted)
 {
+    if (!sampler->can_see_threads()) {
+        prof_complain("cannot record samples or waits, since /proc is not that of this process's "
+                      "namespace. With unshare, add --mount-proc");
+        atomic_store_explicit(&allowed, 0, memory_order_relaxed);
+        return;
+    }
     causes.lack = prof_switches_find_objection();
     atomic_store_explicit(&causes.is_stopping, false, memory_order_relaxed);
     atomic_store_explicit(&causes.has_stopped, false, memory_order_relaxed);
@@ -270,6 +277,7 @@ static bool take_up(const struct prof_sampler *found)
     };
     host.follow_fork = unmarked.follow_fork;
     host.leave_alone = unmarked.leave_alone;
+    host.give_way = unmarked.give_way;
     enum prof_connection connection = found ? found->connect(&host) : PROF_CONNECTION_REFUSED;
     sampler = connection == PROF_CONNECTION_REFUSED ? NULL : found;
     return connection == PROF_CONNECTION_UNMARKED;
@@ -323,6 +331,14 @@ void prof_causes_flush(void)
          atomic_load_explicit(&causes.flushes_done, memory_order_acquire) < number &&
          !atomic_load_explicit(&causes.has_stopped, memory_order_relaxed);)
         waited_ms += !prof_semaphore_take_within(&causes.flush_done, 1);
+}
+
+bool prof_causes_forbid(void)
+{
+    bool was_on = prof_causes_are_on();
+    prof_causes_stop();
+    atomic_store_explicit(&allowed, 0, memory_order_release);
+    return was_on;
 }
 
 void prof_causes_stop(void)

@@ -8,11 +8,12 @@
 #include "record/sampler.h"
 #include "record/stream.h"
 
-/* What only a program with no marks needs of the library as a whole. */
+/* What the sampler needs of the library as a whole, mostly for a program with no marks. */
 struct prof_unmarked_calls {
     bool (*begin)(void); /* starts recording; false if it must be tried again */
     void (*follow_fork)(void);
     void (*leave_alone)(bool is_alone);
+    void (*give_way)(void);
 };
 
 /* As the library is loaded: takes up a sampler that is preloaded or linked, which allows all
@@ -37,5 +38,7 @@ void prof_causes_flush(void);
 /* For PROF_REQUEST_ROOM. */
 void prof_causes_make_room(struct prof_source *source);
 
+/* The first says whether there was a sampler, and allows none from then on. */
+bool prof_causes_forbid(void);
 void prof_causes_stop(void);
 void prof_causes_forget(void);

@@ -24,8 +24,10 @@ enum {
     TOTALS_PERIOD_NS = 20000000,
     MOST_TOTALS_IN_A_SWEEP = 16,
     ALIVE_CHECK_NS = 1000000000,
-    /* Stacks are interned within a run, so a track of causes is left until it has a long one. */
+    /* Stacks are interned within a run, so a track of causes is left until it has a long one.
+     * A viewer gets it sooner. */
     CAUSES_PERIOD_NS = 400000000,
+    VIEWED_CAUSES_PERIOD_NS = 50000000,
     CAUSES_RUN_SLOTS = 16384,
 };
 
@@ -39,7 +41,8 @@ struct station {
 static struct {
     struct station sweep;
     struct station helpers[HELPERS];
-    _Atomic bool repeats; /* relaxed: the next sweep or the one after acts on it */
+    _Atomic bool repeats;  /* relaxed: the next sweep or the one after acts on it */
+    _Atomic int n_viewers; /* likewise */
 } stations;
 
 int prof_drain_open(void)
@@ -130,7 +133,10 @@ static bool can_be_left(struct prof_source *source, const struct sweep *sweep)
     const struct prof_chunk_reader *reader = &drain->reader;
     return reader->writer.track.kind == PROF_TRACK_CAUSES && !sweep->is_thorough &&
            !prof_source_has_ended(source) &&
-           sweep->now_ns - drain->published_ns < CAUSES_PERIOD_NS &&
+           sweep->now_ns - drain->published_ns <
+               (atomic_load_explicit(&stations.n_viewers, memory_order_relaxed) > 0
+                    ? VIEWED_CAUSES_PERIOD_NS
+                    : CAUSES_PERIOD_NS) &&
            prof_chunk_reader_published(reader) - prof_chunk_reader_position(reader) <
                CAUSES_RUN_SLOTS;
 }
@@ -225,6 +231,11 @@ int64_t prof_drain_horizon_ns(void)
 {
     /* Acquire: a look at the journal after this sees all up to it. Written by prof_drain_all(). */
     return atomic_load_explicit(&prof_mapping_head()->horizon_ns, memory_order_acquire);
+}
+
+void prof_drain_count_viewers(int change)
+{
+    atomic_fetch_add_explicit(&stations.n_viewers, change, memory_order_relaxed);
 }
 
 void prof_drain_repeat(void)

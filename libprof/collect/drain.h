@@ -17,6 +17,9 @@ void prof_drain_self(struct prof_source *source);
  * the next sweep write a run for every source, so that idle ones show what they have open. */
 void prof_drain_repeat(void);
 
+/* As one begins or ceases to follow the journal. */
+void prof_drain_count_viewers(int change);
+
 /* The time up to which every thread has been drained. */
 int64_t prof_drain_horizon_ns(void);
 

@@ -16,7 +16,7 @@
 /* What has been seen of one thread from outside. */
 struct prof_causes_track;
 
-/* What libprof does for the sampler. All but the last two are for the sampler's thread. Times are
+/* What libprof does for the sampler. All but the last three are for the sampler's thread. Times are
  * monotonic nanoseconds, and a track's records come in their order. */
 struct prof_sampler_host {
     /* The sampler's thread has files of its own. This runs a job on one that has the program's. */
@@ -42,6 +42,9 @@ struct prof_sampler_host {
      * no thread. */
     void (*follow_fork)(void);
     void (*leave_alone)(bool is_alone);
+
+    /* For any program, on a thread that is about to forbid our system calls. */
+    void (*give_way)(void);
 };
 
 enum prof_connection {
@@ -55,6 +58,8 @@ struct prof_sampler {
 
     /* Whether such a program is more than a wrapper that waits. */
     bool (*is_worth_recording)(void);
+
+    bool (*can_see_threads)(void);
 
     /* These three are for a thread that does nothing else. A `lack` forbids perf events. A step
      * returns when the next is due, and with `flushes` also records what is still going on. */

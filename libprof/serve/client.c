@@ -14,10 +14,17 @@ enum {
     SENDS_PER_TURN = 16,
 };
 
+static void set_following(struct prof_client *client, bool is_following)
+{
+    prof_drain_count_viewers(is_following - client->is_following);
+    client->is_following = is_following;
+}
+
 void prof_client_close(struct prof_client *client)
 {
     if (client->is_following)
         prof_collector_withdraw(&client->consumer);
+    set_following(client, false);
     prof_feed_free(client->feed);
     prof_memory_free(client->request);
     prof_socket_close(&client->socket);
@@ -28,7 +35,7 @@ static void stop_following(struct prof_client *client)
 {
     if (client->is_following)
         prof_feed_pause(client->feed, prof_collector_withdraw(&client->consumer));
-    client->is_following = false;
+    set_following(client, false);
 }
 
 void prof_client_dismiss(struct prof_client *client, int error)
@@ -55,7 +62,7 @@ static int start_following(struct prof_client *client)
     else
         prof_feed_begin(client->feed, NULL, prof_timebase_now_ns(), PROF_JOURNAL_LAG_BYTES);
     client->has_followed = true;
-    client->is_following = true;
+    set_following(client, true);
     error = prof_journal_prepare();
     if (!error)
         prof_collector_ask(&client->consumer);

@@ -56,7 +56,7 @@ pprof_has_the_samples_with_their_lines_modules_and_labels() {
         "$(one_value 'SELECT count(*) FROM samples')" ]
     pprof -top out.pb.gz | grep -x 'File: hitches'
     pprof -traces out.pb.gz | xargs | grep 'edge_cost find_path rebuild_navmesh update main'
-    pprof -list find_path out.pb.gz | grep '[0-9]ns .*edge_cost();'
+    pprof -source_path / -list find_path out.pb.gz | grep '[0-9]ns .*edge_cost();'
     pprof -tags out.pb.gz | xargs | grep 'block: .*: update .*thread: .*: hitches'
 }
 

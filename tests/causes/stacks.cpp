@@ -7,15 +7,20 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <cstddef>
 #include <cstring>
 #include <dlfcn.h>
 #include <functional>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <map>
 #include <netinet/in.h>
 #include <poll.h>
 #include <string>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <thread>
@@ -148,6 +153,47 @@ APART void spawning()
     // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 }
 
+APART void doze(int size)
+{
+    void *room = alloca(size);
+    __asm__ volatile("" : : "r"(room) : "memory");
+    MUST(usleep(50000) == 0);
+}
+
+APART void litter(int depth) // NOLINT(misc-no-recursion)
+{
+    if (depth > 0)
+        litter(depth - 1);
+    NO_TAIL_CALL();
+}
+
+// The room has return addresses that earlier calls have left.
+APART void over_litter()
+{
+    leaf();
+    litter(100);
+    doze(600 + static_cast<int>(strlen(argument)));
+    NO_TAIL_CALL();
+}
+
+// It is killed for anything that an idle program does not need.
+APART void sandboxed()
+{
+    leaf();
+    std::vector<sock_filter> steps = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
+    for (unsigned call :
+         {SYS_exit_group, SYS_clock_gettime, SYS_rt_sigprocmask, SYS_getpid, SYS_futex}) {
+        steps.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
+        steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+    }
+    steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS));
+    sock_fprog filter = {static_cast<unsigned short>(steps.size()), steps.data()};
+    MUST(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    MUST(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter) == 0);
+    leaf();
+}
+
 APART void crashing()
 {
     compute_for(1000);
@@ -230,6 +276,8 @@ int main(int argc, char **argv)
         {"deep", too_deep},
         {"fork", forking},
         {"vfork", spawning},
+        {"litter", over_litter},
+        {"sandbox", sandboxed},
         {"crash", crashing},
         {"socket", on_socket},
         {"eintr", never_interrupted},

@@ -70,6 +70,25 @@ unwinds_to_the_loader_from_a_constructor() {
     mostly 'ld-*;plug_in_work'
 }
 
+takes_no_stale_address_for_a_caller() {
+    scenario litter
+    sql 'select stack from waits order by duration desc' '.[0].stack | test(";main;over_litter;doze;")'
+}
+
+gives_way_to_a_filter_that_would_kill() {
+    exits 0 scenario sandbox
+    grep 'samples and waits end here' err
+    info out.prof '.complete and (.died | not)'
+    mostly '*;sandboxed;leaf'
+}
+
+says_when_proc_is_another_namespace_s() {
+    unshare -Urpf true || skip "there are no user namespaces"
+    exits 0 record -- unshare -Urpf "$programs/hitches" none
+    grep 'add --mount-proc' err
+    info out.prof '.blocks == 24'
+}
+
 marks_a_stack_that_is_cut() {
     each_way reaches deep '(cut);descend;*;leaf'
 }
@@ -231,7 +250,8 @@ run_cases unwinds_through_libc unwinds_through_cpp_and_inlined_calls unwinds_thr
     unwinds_to_the_start_of_a_fiber puts_samples_under_the_blocks_of_a_fiber \
     unwinds_through_a_traced_function unwinds_rust \
     unwinds_a_wait_in_vfork unwinds_to_the_loader_from_a_constructor \
-    marks_a_stack_that_is_cut follows_a_fork keeps_samples_of_a_killed_program \
+    takes_no_stale_address_for_a_caller gives_way_to_a_filter_that_would_kill \
+    says_when_proc_is_another_namespace_s marks_a_stack_that_is_cut follows_a_fork keeps_samples_of_a_killed_program \
     names_the_peer_of_a_socket has_running_and_waiting_lanes never_interrupts_a_call \
     leaves_the_handlers_to_the_program never_holds_up_malloc_or_the_loader \
     records_only_what_is_asked_for records_live_only_where_it_is_allowed leaves_out_wrappers \

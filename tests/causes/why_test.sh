@@ -37,6 +37,26 @@ names_a_blocking_read() {
     each_way names read io read_reply '.call == "read" and (.object | startswith("pipe:"))'
 }
 
+names_the_file_whose_wait_is_new() {
+    mkfifo usual culprit
+    cat >app.c <<'END'
+#include <fcntl.h>
+#include <poll.h>
+#include <prof/prof.h>
+int main(void) {
+    struct pollfd files[] = {{open("usual", O_RDWR), POLLIN}, {open("culprit", O_RDWR), POLLIN}};
+    for (int frame = 1; frame < 20; frame++) {
+        PROF_FRAME();
+        for (volatile int i = 0; i <= (frame == 16); i++)
+            poll(&files[i], 1, 60 - 10 * i);
+    }
+}
+END
+    cc app.c -I"$SOURCE/include" -L"$BUILD/libprof" -Wl,-rpath,"$BUILD/libprof" -lprof -o app
+    record -- ./app
+    why '.object | endswith("/culprit")'
+}
+
 names_fsync_and_its_file() {
     case $(stat -f -c %T .) in tmpfs | ramfs) skip "there is no disk to wait for" ;; esac
     each_way names fsync io autosave '.call == "fsync" and (.object | endswith("/save.dat"))'
@@ -130,11 +150,11 @@ refuses_bad_options() {
     exits 2 "$PROF" why out.prof --frame 1-2
     scenario libc
     exits 1 "$PROF" why out.prof
-    grep 'no whole frame' err
+    grep 'no whole frame.*--of samples' err
 }
 
 run_cases names_a_function_three_calls_down names_a_function_in_a_plug_in_that_has_gone \
     names_a_sleep names_a_blocking_read names_fsync_and_its_file names_page_faults \
-    names_a_long_system_call invents_no_cause puts_preemption_first \
+    names_the_file_whose_wait_is_new names_a_long_system_call invents_no_cause puts_preemption_first \
     says_what_a_capture_without_causes_lacks groups_slow_frames_by_cause goes_on_below_blocks \
     explains_a_snapshot keeps_causes_through_a_cut_and_a_merge refuses_bad_options

@@ -166,7 +166,7 @@ graphs_have_each_frame_s_own_figures() {
 an_example_is_watched_switched_explained_and_captured() {
     for browser in chromium firefox; do
         # Its search is to find a block, and not the samples of the function that has the same name.
-        serve --causes off -- nice "$BUILD/examples/flock"
+        serve -- nice "$BUILD/examples/flock"
         BROWSER=$browser node "$scripts/live.js" watch "$address"
         stop
         BROWSER=$browser node "$scripts/checks.js" lists capture.html Blocks make_terrain

@@ -65,6 +65,12 @@ static gboolean find_frame(ProfCapture *capture, ProfFrame *frame, const ProfPro
     if (prof_get_frames_option() &&
         !prof_capture_choose_frames(capture, prof_get_frames_option(), progress, error))
         return FALSE;
+    if (prof_capture_count_frames(capture) == 0)
+        return prof_fail(error, PROF_ERROR_QUESTION,
+                         "%s has no whole frame. Mark frames with PROF_FRAME(), or take a block or "
+                         "a traced function for them with --frames-of. Without any, “prof stats "
+                         "--of samples” and “--of waits” say where the time went",
+                         prof_capture_get_path(capture));
     if (prof_get_frame_number_option())
         return prof_capture_find_frame(capture, prof_get_frame_number_option(), frame, error);
     return (!prof_has_frame_option() && prof_capture_find_offending_frame(capture, frame)) ||

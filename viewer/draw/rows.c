@@ -27,19 +27,11 @@ typedef struct {
     gboolean is_dimmed;
 } Look;
 
-/* A slice that the next in its row may go on with. */
-typedef struct {
-    ProfSlice slice; /* its count is 0 if there is none */
-    char *name;      /* which that has */
-    gboolean has_wanted;
-} Held;
-
 typedef struct {
     ProfScene *scene;
     const ProfBand *band;
     guint first_row, end_row;
     ProfCell **cells; /* by visible row; NULL until it has a narrow slice */
-    Held *held;       /* by visible row, if the lane has pieces */
     double budget_ns;
     ProfGrid grid;
     gint64 shape_ns; /* the least that is a shape */
@@ -126,7 +118,8 @@ static void draw_label(const Rows *rows, const ProfSlice *slice, guint32 color, 
         return;
     g_autofree char *title = prof_slice_dup_title(scene->capture, slice, slice->name);
     /* Its pieces that are out of view have not been added to it. */
-    gboolean is_partial = rows->held && (from_x < 0 || to_x > scene->view->width);
+    gboolean is_partial =
+        prof_lane_has_pieces(rows->band->lane) && (from_x < 0 || to_x > scene->view->width);
     g_autofree char *duration =
         g_strconcat(slice->cut    ? "cut, over "
                     : is_partial  ? "≥ "
@@ -175,40 +168,6 @@ static void add_slice(const ProfSlice *slice, gboolean has_wanted, gpointer data
                    rows->band->lane != PROF_LANE_CPU);
 }
 
-static void let_go(Rows *rows, Held *held)
-{
-    if (held->slice.count > 0)
-        add_slice(&held->slice, held->has_wanted, rows);
-    g_free(held->name);
-}
-
-static void add_piece(const ProfSlice *slice, gboolean has_wanted, gpointer data)
-{
-    Rows *rows = data;
-    guint row = row_of(rows, slice);
-    if (row < rows->first_row || row >= rows->end_row)
-        return;
-    Held *held = &rows->held[row - rows->first_row];
-    if (prof_slice_join(rows->band->lane, &held->slice, slice))
-        return;
-    let_go(rows, held);
-    *held = (Held){*slice, NULL, has_wanted};
-    if (slice->count == 1)
-        held->slice.name = held->name = g_strdup(slice->name);
-}
-
-typedef void QueryFunc(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func, gpointer data);
-
-static void add_slices(Rows *rows, const ProfBand *band, QueryFunc *query)
-{
-    guint n_held = prof_lane_has_pieces(band->lane) ? rows->end_row - rows->first_row : 0;
-    rows->held = g_new0(Held, n_held);
-    query(rows->scene, band, n_held ? add_piece : add_slice, rows);
-    for (guint i = 0; i < n_held; i++)
-        let_go(rows, &rows->held[i]);
-    g_clear_pointer(&rows->held, g_free);
-}
-
 void prof_draw_rows(ProfScene *scene, const ProfBand *band, double top)
 {
     double n_rows = band->n_rows;
@@ -235,8 +194,8 @@ void prof_draw_rows(ProfScene *scene, const ProfBand *band, double top)
     shown.end_depth = band->lane == PROF_LANE_CPU ? 0 : rows.end_row;
     shown.first_depth = rows.first_row;
     prof_boxes_begin(&rows.boxes, scene->cr, scene->painter->scale);
-    add_slices(&rows, &shown, prof_scene_query);
-    add_slices(&rows, &shown, prof_scene_query_matches);
+    prof_scene_query(scene, &shown, add_slice, &rows);
+    prof_scene_query_matches(scene, &shown, add_slice, &rows);
     prof_boxes_end(&rows.boxes);
     for (guint row = rows.first_row; row < rows.end_row; row++) {
         g_autofree ProfCell *cells = rows.cells[row - rows.first_row];

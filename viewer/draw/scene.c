@@ -1,5 +1,7 @@
 #include "draw/scene.h"
 
+#include "reader/query/pieces.h"
+
 static ProfQuery begin_query(const ProfScene *scene, const ProfBand *band)
 {
     const ProfView *view = scene->view;
@@ -20,7 +22,7 @@ static void end_query(ProfScene *scene, const ProfQuery *query)
     scene->is_rough |= query->is_rough;
 }
 
-void prof_scene_query(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func, gpointer data)
+static void query_all(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func, gpointer data)
 {
     ProfQuery query = begin_query(scene, band);
     if (band->series)
@@ -43,8 +45,8 @@ static void pass_as_wanted(const ProfSlice *slice, gboolean has_wanted G_GNUC_UN
     ((Receiver *)receiver)->func(slice, TRUE, ((Receiver *)receiver)->data);
 }
 
-void prof_scene_query_matches(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func,
-                              gpointer data)
+static void query_matches(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func,
+                          gpointer data)
 {
     ProfSearch *search = scene->view->search;
     if (!search)
@@ -64,4 +66,64 @@ void prof_scene_query_matches(ProfScene *scene, const ProfBand *band, ProfSliceF
         prof_search_query(search, &band->folded[i]->pyramids[band->lane], &query, pass_as_wanted,
                           &receiver);
     end_query(scene, &query);
+}
+
+/* A slice that waits for its next piece. */
+typedef struct {
+    ProfSlice slice;
+    char *name;
+    gboolean has_wanted;
+} Held;
+
+typedef struct {
+    Receiver to;
+    ProfLane lane;
+    GArray *held; /* by depth */
+} Joining;
+
+static void let_go(const Joining *joining, Held *held)
+{
+    if (held->slice.count > 0)
+        joining->to.func(&held->slice, held->has_wanted, joining->to.data);
+    g_free(held->name);
+}
+
+static void join_piece(const ProfSlice *slice, gboolean has_wanted, gpointer data)
+{
+    Joining *joining = data;
+    if (slice->depth >= joining->held->len)
+        g_array_set_size(joining->held, slice->depth + 1);
+    Held *held = &g_array_index(joining->held, Held, slice->depth);
+    if (prof_slice_join(joining->lane, &held->slice, slice))
+        return;
+    let_go(joining, held);
+    *held = (Held){*slice, NULL, has_wanted};
+    if (slice->count == 1)
+        held->slice.name = held->name = g_strdup(slice->name);
+}
+
+typedef void QueryFunc(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func, gpointer data);
+
+static void query_joined(ProfScene *scene, const ProfBand *band, QueryFunc *query, Receiver to)
+{
+    if (!prof_lane_has_pieces(band->lane)) {
+        query(scene, band, to.func, to.data);
+        return;
+    }
+    g_autoptr(GArray) held = g_array_new(FALSE, TRUE, sizeof(Held));
+    Joining joining = {to, band->lane, held};
+    query(scene, band, join_piece, &joining);
+    for (guint i = 0; i < held->len; i++)
+        let_go(&joining, &g_array_index(held, Held, i));
+}
+
+void prof_scene_query(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func, gpointer data)
+{
+    query_joined(scene, band, query_all, (Receiver){func, data});
+}
+
+void prof_scene_query_matches(ProfScene *scene, const ProfBand *band, ProfSliceFunc *func,
+                              gpointer data)
+{
+    query_joined(scene, band, query_matches, (Receiver){func, data});
 }

@@ -60,10 +60,17 @@ static void add_item(Work *work, const ProfTrack *track, ProfBand band, const Pr
     band.track = g_hash_table_lookup(work->first_tracks, GUINT_TO_POINTER(track->id));
     label.track = band.track->n_folded > 1 ? track->id : 0;
     label.call = call;
-    g_array_append_vals(find_items(work, &band, slice->depth),
-                        &(ProfPageItem){slice->begin_ns, slice->end_ns,
-                                        .tag = prof_page_rows_add_label(work->rows, label)},
-                        1);
+    GArray *items = find_items(work, &band, slice->depth);
+    ProfPageItem item = {slice->begin_ns, slice->end_ns,
+                         .tag = prof_page_rows_add_label(work->rows, label)};
+    ProfPageItem *last =
+        items->len > 0 ? &g_array_index(items, ProfPageItem, items->len - 1) : NULL;
+    /* A long wait comes in pieces. */
+    if (band.lane == PROF_LANE_WAITS && last && last->tag == item.tag &&
+        last->end_ns == item.begin_ns)
+        last->end_ns = item.end_ns;
+    else
+        g_array_append_val(items, item);
 }
 
 /* The program's own function that a wait is in, or NULL. */

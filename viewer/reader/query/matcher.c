@@ -1,6 +1,8 @@
 #include "reader/query/matcher.h"
 
+#include "reader/model/capture-private.h"
 #include "reader/model/symbols.h"
+
 #include <math.h>
 
 /* The drawing thread matches too, and must not be held by an expression that backtracks. */
@@ -239,6 +241,19 @@ static gboolean finds_point(ProfMatcher *matcher, const struct prof_run_contents
                : prof_matcher_takes(matcher, point->descriptor, prof_point_text(point), 0);
 }
 
+/* Whoever looks for a block does not want to step through every sample of its function. */
+static gboolean takes_a_block(ProfMatcher *matcher)
+{
+    PROF_CAPTURE_LOCKED(matcher->capture);
+    const GPtrArray *sites = matcher->capture->descriptors;
+    for (guint id = PROF_DESCRIPTOR_FIRST_SITE; id < sites->len; id++) {
+        const ProfDescriptor *site = sites->pdata[id];
+        if (site && site->kind == PROF_KIND_BLOCK && prof_matcher_takes_name(matcher, id, NULL))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void prof_matcher_search_run(ProfMatcher *matcher, const struct prof_run_contents *contents,
                              gint64 cutoff_ns, ProfFindFunc *func, gpointer data)
 {
@@ -263,10 +278,12 @@ void prof_matcher_search_run(ProfMatcher *matcher, const struct prof_run_content
         ProfSlice slice = prof_slice_of_instant(point);
         func(&slice, (ProfFind){prof_lane_of_point(point), point->key, index}, data);
     }
+    gboolean skips_samples = contents->track.kind == PROF_TRACK_CAUSES && takes_a_block(matcher);
     for (guint32 i = 0; i < contents->n_generals; i++) {
         const struct prof_placed_general *placed = &contents->generals[i];
         index++;
         if (placed->general.time_ns < cutoff_ns ||
+            (skips_samples && placed->lane == PROF_LANE_SAMPLES) ||
             !prof_matcher_takes_general(matcher, contents, placed))
             continue;
         ProfSlice slice = prof_slice_of_general(placed, cutoff_ns);

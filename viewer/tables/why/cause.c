@@ -139,10 +139,11 @@ char *prof_dup_why_sentence(const char *frame, gint64 duration_ns, gint64 typica
             ? g_strdup_printf("pre-empted for %s of %s",
                               prof_words_duration((double)first->spent_ns).text, duration.text)
             : prof_cause_dup_phrase(first);
-    return g_strdup_printf("%s took %s, %s more than usual: %s%s%s.", frame, duration.text,
-                           prof_words_duration((double)(duration_ns - typical_ns)).text,
-                           first->kind == PROF_CAUSE_PREEMPTED
-                               ? ""
-                               : prof_words_duration((double)first->excess_ns).text,
-                           first->kind == PROF_CAUSE_PREEMPTED ? "" : " ", phrase);
+    return g_strdup_printf(
+        "%s took %s, %s more than usual: %s%s%s.", frame, duration.text,
+        prof_words_duration((double)(duration_ns - typical_ns)).text,
+        first->kind == PROF_CAUSE_PREEMPTED
+            ? ""
+            : prof_words_duration((double)MAX(first->excess_ns, first->spent_ns)).text,
+        first->kind == PROF_CAUSE_PREEMPTED ? "" : " ", phrase);
 }

@@ -35,8 +35,8 @@ enum {
 typedef struct {
     ProfCauseKind kind;
     ProfKnown known;
-    gint64 excess_ns;            /* its part of the frame's */
-    gint64 spent_ns;             /* in this frame, whatever is typical */
+    gint64 excess_ns; /* its part of the frame's */
+    gint64 spent_ns;  /* the same, before what got shorter comes off; or all pre-emption */
     gint64 n_samples, n_faults;  /* the second is how many more than is typical */
     const ProfDescriptor *block; /* the innermost, or NULL */
     const char *call, *object;   /* of a wait; else "" */

@@ -208,10 +208,9 @@ static void suspect_in(GArray *causes, GArray *all, ProfCause model)
         const Tally *tally = find_innermost(tallies, MAX(least_ns, LEAST_SHARE * add_up(all)));
         ProfCause cause = model;
         const ProfObservation *sample = tally ? take_samples(all, tally->function, &cause) : NULL;
-        cause.excess_ns = cause.spent_ns = (gint64)add_up(all);
+        cause.excess_ns = (gint64)add_up(all);
         if (sample) {
             cause.excess_ns = (gint64)(tally->own_ns - tally->typical_ns);
-            cause.spent_ns = (gint64)tally->own_ns;
             cause.place = (ProfPlace){sample->time_ns - 1,      0, sample->thread,
                                       tally->function->site.id, 0, PROF_LANE_SAMPLES};
             set_calls(&cause, sample->stack, find_call(sample->stack, tally->function),
@@ -247,7 +246,6 @@ static void join_faults(GArray *causes, guint first, double n_faults)
                 (double)code->excess_ns > n_faults * 20 * LEAST_FAULT_NS)
                 continue;
             faults->excess_ns += code->excess_ns;
-            faults->spent_ns += code->spent_ns;
             faults->n_samples += code->n_samples;
             g_array_remove_index(causes, j);
         }
@@ -304,50 +302,67 @@ static ProfCauseKind kind_of_wait(const ProfObservation *wait)
     }
 }
 
-/* The same call from the same place, whatever it is about. */
-typedef struct {
+/* The same call from the same place, whatever it is about; or a part of those with one object. */
+typedef struct Group {
     const ProfObservation *longest; /* of the frame's own */
-    double excess_ns, spent_ns;
+    double excess_ns;
+    struct Group *whole; /* of a part */
+    const struct Group *largest;
 } Group;
 
-static guint hash_wait(const ProfObservation *wait)
+static Group *add_to_group(GHashTable *by_hash, GPtrArray *groups, guint hash,
+                           const Evidence *evidence)
 {
-    return wait->site->id ^ (wait->stack->n > 0 ? hash_path(wait->stack, 0) : 0);
+    Group *group = g_hash_table_lookup(by_hash, GUINT_TO_POINTER(hash));
+    if (!group) {
+        g_ptr_array_add(
+            groups, group = g_memdup2(&(Group){.longest = evidence->observation}, sizeof *group));
+        g_hash_table_insert(by_hash, GUINT_TO_POINTER(hash), group);
+    }
+    group->excess_ns += evidence->amount;
+    if (evidence->amount > 0 && evidence->observation->amount > group->longest->amount)
+        group->longest = evidence->observation;
+    return group;
+}
+
+/* The frame's own evidence comes first. */
+static GPtrArray *dup_groups(const GArray *all)
+{
+    g_autoptr(GHashTable) by_hash = g_hash_table_new(NULL, NULL);
+    GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_EVIDENCE(evidence, all) {
+        const ProfObservation *wait = evidence->observation;
+        guint hash = 2 * (wait->site->id ^ (wait->stack->n > 0 ? hash_path(wait->stack, 0) : 0));
+        Group *whole = add_to_group(by_hash, groups, hash, evidence);
+        add_to_group(by_hash, groups, (hash + 2 * g_str_hash(wait->object)) | 1, evidence)->whole =
+            whole;
+    }
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *part = groups->pdata[i];
+        if (part->whole &&
+            (!part->whole->largest || part->excess_ns > part->whole->largest->excess_ns))
+            part->whole->largest = part;
+    }
+    return groups;
 }
 
 void prof_suspect_waits(GArray *causes, const ProfSpending *own, const ProfLedger *typical,
                         ProfCause model)
 {
     g_autoptr(GArray) all = dup_evidence(own, typical, PROF_OBSERVED_WAITS);
-    g_autoptr(GHashTable) by_hash = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH_EVIDENCE(evidence, all) {
-        gpointer key = GUINT_TO_POINTER(hash_wait(evidence->observation));
-        Group *group = g_hash_table_lookup(by_hash, key);
-        if (!group) {
-            g_ptr_array_add(
-                groups, group = g_memdup2(&(Group){evidence->observation, 0, 0}, sizeof *group));
-            g_hash_table_insert(by_hash, key, group);
-        }
-        group->excess_ns += evidence->amount;
-        group->spent_ns += MAX(evidence->amount, 0);
-        if (evidence->amount > 0 && evidence->observation->amount > group->longest->amount)
-            group->longest = evidence->observation;
-    }
-
+    g_autoptr(GPtrArray) groups = dup_groups(all);
     g_autoptr(GHashTable) tallies = dup_tallies(all);
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
-        const ProfObservation *wait = group->longest;
-        if (group->excess_ns <= 0)
+        if (!group->largest || group->excess_ns <= 0)
             continue;
+        const ProfObservation *wait = group->largest->longest;
         ProfCause cause = model;
         cause.kind = kind_of_wait(wait);
         cause.known = cause.kind == PROF_CAUSE_UNKNOWN ? PROF_KNOWN_WAITING : PROF_KNOWN_NOTHING;
         cause.excess_ns = (gint64)group->excess_ns;
-        cause.spent_ns = (gint64)group->spent_ns;
         cause.call = wait->site->name;
-        cause.object = wait->object;
+        cause.object = 2 * group->largest->excess_ns > group->excess_ns ? wait->object : "";
         cause.place = prof_observation_get_place(wait);
         set_calls(&cause, wait->stack, 0, tallies);
         g_array_append_val(causes, cause);
@@ -372,7 +387,6 @@ void prof_join_system_calls(GArray *causes, guint first)
             wait->known =
                 4 * kernel->excess_ns > wait->excess_ns ? PROF_KNOWN_RUNNING : wait->known;
             wait->excess_ns += kernel->excess_ns;
-            wait->spent_ns += kernel->spent_ns;
             wait->n_samples += kernel->n_samples;
             g_array_remove_index(causes, i);
             break;

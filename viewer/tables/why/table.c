@@ -49,6 +49,12 @@ void prof_why_fill_report(ProfReport *report, const ProfWhy *why)
         !prof_capture_has_lane(report->capture, PROF_LANE_WAITS))
         add_note(report, "The capture has no samples or waits, which would see inside a block. On "
                          "Linux, prof record and PROF_CAUSES=samples,waits record them.");
+    prof_capture_lock(report->capture);
+    ProfFrames frames = prof_capture_get_frames(report->capture);
+    prof_capture_unlock(report->capture);
+    if (frames.lane == PROF_LANE_BLOCKS && !frames.choice)
+        add_note(report, "No frames are marked, so they are the main thread's top-level blocks, "
+                         "whatever their names.");
 
     PROF_SHEET_ADD(
         &report->sheet,

@@ -67,7 +67,7 @@ static void fit(Work *work, guint first, gint64 excess_ns, ProfCause rest)
     if (found_ns >= LEAST_COVER * (double)excess_ns) {
         scale(work->causes, first, (double)excess_ns / found_ns);
     } else {
-        rest.excess_ns = rest.spent_ns = excess_ns - (gint64)found_ns;
+        rest.excess_ns = excess_ns - (gint64)found_ns;
         g_array_append_val(work->causes, rest);
     }
 }
@@ -152,9 +152,12 @@ static void explain(Work *work, gint64 excess_ns)
     work->least_ns = MAX((gint64)(LEAST_PART * (double)excess_ns), 1);
     for (guint i = 0; i < sites->len; i++)
         explain_site(work, sites->pdata[i]);
+    GArray *causes = work->causes;
+    for (guint i = 0; i < causes->len; i++)
+        g_array_index(causes, ProfCause, i).spent_ns =
+            g_array_index(causes, ProfCause, i).excess_ns;
     explain_preemption(work, sites);
 
-    GArray *causes = work->causes;
     scale(causes, 0, MIN((double)excess_ns / MAX(add_up(causes, 0), 1), 1));
     g_array_sort(causes, compare_causes);
     guint n = 0;

@@ -112,8 +112,8 @@ export class Captures {
         }
         byId("automatic").hidden = !isLive;
         setText(byId("open-captures"), isOn ? "Armed" : "More");
-        for (const [id, path] of [["download-prof", "capture.prof"], ["download-json", "capture.json"]])
-            byId(id).setAttribute("href", this.source.address(path, {}));
+        for (const ending of ["prof", "json", "pprof", "folded"])
+            byId(`download-${ending}`).setAttribute("href", this.source.address(`capture.${ending}`, {}));
     }
 
     async list() {
