@@ -14,7 +14,7 @@ enum {
     MOST_FDS = 8192,
     /* An ordinary user may lock half a megabyte for each core, and usually 8 MiB more. */
     ALL_RINGS_BYTES = 8 << 20,
-    MOST_RING_BYTES = 2 << 20,
+    MOST_RING_BYTES = 4 << 20,
     USUAL_RING_BYTES = 512 << 10,
     LEAST_RING_BYTES = 128 << 10,
     /* Each sample takes that much of a ring, however little the kernel has to copy. */

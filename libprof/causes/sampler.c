@@ -13,7 +13,7 @@
 #include <sys/prctl.h>
 
 enum {
-    SAMPLES_PERIOD_NS = 10000000,
+    SAMPLES_PERIOD_NS = 25000000,
     /* The kernel takes milliseconds over the first event, which a short program would wait for. */
     EVENTS_DELAY_NS = 5000000,
     MOST_ATTEMPTS = 4,
@@ -216,7 +216,7 @@ static int64_t find_period_ns(void)
 {
     if (sampler.causes & PROF_CAUSES_WAITS)
         return PROF_WAIT_LOOK_NS;
-    int64_t safe_ns = prof_events_are_open() ? prof_events_capacity_ns() / 3 : EVENTS_DELAY_NS;
+    int64_t safe_ns = prof_events_are_open() ? prof_events_capacity_ns() * 2 / 5 : EVENTS_DELAY_NS;
     return safe_ns < SAMPLES_PERIOD_NS ? safe_ns : SAMPLES_PERIOD_NS;
 }
 

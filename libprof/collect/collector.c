@@ -22,6 +22,7 @@
 enum {
     DEFAULT_MEMORY_BYTES = 64 << 20,
     RECORDING_PERIOD_MS = 30,
+    UNMARKED_PERIOD_MS = 200,
     BUSY_PERIOD_MS = 1,
     SWITCHES_DELAY_NS = 10000000,
     /* With recording off, only the ends of blocks that were open are left to come. */
@@ -123,7 +124,10 @@ static bool step(void)
     prof_upkeep_check_remains();
     prof_mutex_lock(&collector.lock);
     notice_write_error();
-    int period_ms = collector.n_consumers > 0 ? RECORDING_PERIOD_MS : RESTING_PERIOD_MS;
+    int period_ms = collector.n_consumers == 0 ? RESTING_PERIOD_MS
+                    : prof_descriptors_are_dormant() && !prof_drain_has_viewers()
+                        ? UNMARKED_PERIOD_MS
+                        : RECORDING_PERIOD_MS;
     prof_mutex_unlock(&collector.lock);
     if (prof_worker_is_stopping(&worker))
         return false;

@@ -134,9 +134,7 @@ static bool can_be_left(struct prof_source *source, const struct sweep *sweep)
     return reader->writer.track.kind == PROF_TRACK_CAUSES && !sweep->is_thorough &&
            !prof_source_has_ended(source) &&
            sweep->now_ns - drain->published_ns <
-               (atomic_load_explicit(&stations.n_viewers, memory_order_relaxed) > 0
-                    ? VIEWED_CAUSES_PERIOD_NS
-                    : CAUSES_PERIOD_NS) &&
+               (prof_drain_has_viewers() ? VIEWED_CAUSES_PERIOD_NS : CAUSES_PERIOD_NS) &&
            prof_chunk_reader_published(reader) - prof_chunk_reader_position(reader) <
                CAUSES_RUN_SLOTS;
 }
@@ -236,6 +234,11 @@ int64_t prof_drain_horizon_ns(void)
 void prof_drain_count_viewers(int change)
 {
     atomic_fetch_add_explicit(&stations.n_viewers, change, memory_order_relaxed);
+}
+
+bool prof_drain_has_viewers(void)
+{
+    return atomic_load_explicit(&stations.n_viewers, memory_order_relaxed) > 0;
 }
 
 void prof_drain_repeat(void)

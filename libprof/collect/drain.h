@@ -19,6 +19,7 @@ void prof_drain_repeat(void);
 
 /* As one begins or ceases to follow the journal. */
 void prof_drain_count_viewers(int change);
+bool prof_drain_has_viewers(void);
 
 /* The time up to which every thread has been drained. */
 int64_t prof_drain_horizon_ns(void);

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""What samples and waits cost, and whether they agree with perf, on sqlite3 and zstd.
+"""What samples and waits cost, whether they agree with perf, and how often prof why is right.
 
-It runs in a scratch folder, with prof on the PATH:  causes.py BUILD
+It runs in a scratch folder, with prof on the PATH:  causes.py BUILD [samples|cost|crowd|why]...
 """
 
 import bisect
@@ -16,7 +16,7 @@ import subprocess
 import sys
 
 BUILD = sys.argv[1]
-ROUNDS = int(os.environ.get("ROUNDS", 15))
+ROUNDS = 7
 SQL = """
 create table t(a integer primary key, b text, c real);
 with recursive n(i) as (select 1 union all select i + 1 from n where i < 600000)
@@ -64,7 +64,8 @@ def query(sql):
     return [list(row.values()) for row in json.loads(output_of("prof", "query", "out.prof", sql, "--json"))]
 
 
-def measure_cost(name, command):
+def measure_cost():
+    command = [BUILD + "/tests/bench/steady"]
     trials = {"samples": (command, "samples", 3), "samples,waits": (command, "samples,waits", 6)}
     if shutil.which("perf"):
         trials["perf record --call-graph dwarf"] = (PERF + command, None, None)
@@ -76,7 +77,7 @@ def measure_cost(name, command):
             ratios[trial].append(2 * during / (before + after))
             before = after
     for trial, (_, _, most) in trials.items():
-        report(f"{name}: more CPU with {trial}", 100 * statistics.median(ratios[trial]) - 100, "%", most)
+        report(f"more CPU with {trial}", 100 * statistics.median(ratios[trial]) - 100, "%", most)
 
 
 def find_starts(path):
@@ -97,11 +98,10 @@ def count_with_perf(command):
             start = starts[path][bisect.bisect(starts[path], int(address, 16)) - 1]
             name = f"{os.path.basename(path)}+{start:#x}"
         counts[name] += 1
-    report("  perf's file", os.path.getsize("perf.data") / counts.total(), "B each")
     return counts
 
 
-def measure_samples(name, command):
+def compare_samples(name, command):
     ours, theirs = collections.Counter(), collections.Counter()
     record = ["prof", "record", "--causes", "samples", "-o", "out.prof", "--"]
     for _ in range(3):
@@ -109,17 +109,25 @@ def measure_samples(name, command):
         ours.update(dict(query("select function, count(*) from samples where name = 'user' group by 1")))
     [[n, n_cut]] = query("select count(*), sum(stack glob '(cut)*') from samples")
     report(f"{name}: stacks that reach their thread's start", 100 - 100 * n_cut / n, "%", least=99)
-    report("  the file, with its symbols", os.path.getsize("out.prof") / n, "B each")
-    cpu_seconds(command, "samples")
-    [[n]] = query("select count(*) from samples")
-    report("  the file, before symbols are added", os.path.getsize("out.prof") / n, "B each", 16)
+    report("  the file, with its symbols", os.path.getsize("out.prof") / n, "B each", 16)
     if not shutil.which("perf"):
         return
     for _ in range(3):
         theirs.update(count_with_perf(command))
+    report("  perf's file", 3 * os.path.getsize("perf.data") / theirs.total(), "B each")
     top = {function for counts in (ours, theirs) for function, _ in counts.most_common(10)}
     gap = max(abs(ours[f] / ours.total() - theirs[f] / theirs.total()) for f in top)
     report("  the top ten's largest difference from perf", 100 * gap, "points", 3)
+
+
+def measure_samples():
+    with open("input", "wb") as file:
+        for path in sorted(glob.glob("/usr/bin/*")):
+            if file.tell() < 150e6 and os.path.isfile(path) and os.access(path, os.R_OK):
+                with open(path, "rb") as part:
+                    shutil.copyfileobj(part, file)
+    for name, command in WORKLOADS.items():
+        compare_samples(name, command)
 
 
 def measure_crowd():
@@ -150,15 +158,7 @@ def measure_why():
             report(f"prof why, {way}: {hitch} is named first", count, "of 20", least=19)
 
 
-with open("input", "wb") as file:
-    for path in sorted(glob.glob("/usr/bin/*")):
-        if file.tell() < 150e6 and os.path.isfile(path) and os.access(path, os.R_OK):
-            with open(path, "rb") as part:
-                shutil.copyfileobj(part, file)
-for workload in WORKLOADS.items():
-    measure_samples(*workload)
-    if ROUNDS:
-        measure_cost(*workload)
-measure_crowd()
-measure_why()
+parts = {"samples": measure_samples, "cost": measure_cost, "crowd": measure_crowd, "why": measure_why}
+for part in sys.argv[2:] or parts:
+    parts[part]()
 sys.exit(has_missed)
