@@ -55,9 +55,10 @@ static bool kills_for(struct sock_fprog filter, uint32_t call)
 static bool is_deadly(uint64_t address)
 {
     static const uint32_t calls[] = {
-        SYS_rt_sigreturn, SYS_clock_gettime, SYS_getrusage,    SYS_gettid,  SYS_process_vm_readv,
-        SYS_timer_create, SYS_timer_settime, SYS_timer_delete, SYS_openat,  SYS_pread64,
-        SYS_getdents64,   SYS_readlinkat,    SYS_futex,        SYS_madvise, SYS_pwrite64};
+        SYS_rt_sigreturn,   SYS_clock_gettime, SYS_getrusage,    SYS_gettid,  SYS_process_vm_readv,
+        SYS_timer_create,   SYS_timer_settime, SYS_timer_delete, SYS_openat,  SYS_pread64,
+        SYS_getdents64,     SYS_readlinkat,    SYS_futex,        SYS_madvise, SYS_pwrite64,
+        SYS_clock_nanosleep};
     struct sock_fprog filter;
     if (prof_system_copy(&filter, address, sizeof filter) != sizeof filter)
         return false;

@@ -240,7 +240,12 @@ static int64_t step(bool flushes)
         sampler.has_tried_events = true;
         begin_events();
     }
-    return now_ns + find_period_ns();
+    int64_t due_ns = now_ns + find_period_ns();
+    /* This costs less than a wait that can be cut short. */
+    if (sampler.causes & PROF_CAUSES_WAITS && !flushes)
+        PROF_SYSTEM(clock_nanosleep, CLOCK_MONOTONIC, TIMER_ABSTIME,
+                    (&(struct timespec){due_ns / 1000000000, due_ns % 1000000000}), NULL);
+    return sampler.causes & PROF_CAUSES_WAITS && !flushes ? 0 : due_ns;
 }
 
 static bool can_see_threads(void)
@@ -253,7 +258,7 @@ static bool can_see_threads(void)
 static void start(enum prof_cause_set causes, enum prof_switches_lack lack)
 {
     prof_system_part_files();
-    PROF_SYSTEM(prctl, PR_SET_TIMERSLACK, 1);
+    PROF_SYSTEM(prctl, PR_SET_TIMERSLACK, (PROF_WAIT_SURE_NS - PROF_WAIT_LOOK_NS) / 2);
     sampler.causes = causes;
     sampler.has_tried_events = lack;
     sampler.has_all_events = false;

@@ -77,7 +77,8 @@ static void sample(void *unused __attribute__((unused)))
             atomic_store_explicit(&causes.flushes_done, n_asked, memory_order_release);
             prof_semaphore_post(&causes.flush_done);
         }
-        prof_semaphore_take_until(&causes.sampler_wake, due_ns);
+        if (due_ns)
+            prof_semaphore_take_until(&causes.sampler_wake, due_ns);
     }
     if (find_wanted())
         sampler->step(true);

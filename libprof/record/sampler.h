@@ -62,7 +62,8 @@ struct prof_sampler {
     bool (*can_see_threads)(void);
 
     /* These three are for a thread that does nothing else. A `lack` forbids perf events. A step
-     * returns when the next is due, and with `flushes` also records what is still going on. */
+     * returns when the next is due, or 0 if that is now, and with `flushes` also records what is
+     * still going on. */
     void (*start)(enum prof_cause_set causes, enum prof_switches_lack lack);
     int64_t (*step)(bool flushes);
     void (*stop)(void);
