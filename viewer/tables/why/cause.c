@@ -21,19 +21,20 @@ static const ProfCall *find_system_call(const ProfCause *cause)
 
 static const char *shorten_path(const char *object)
 {
+    if (g_regex_match_simple("/#[0-9]+ \\(deleted\\)$", object, 0, 0))
+        return "a temporary file";
     return *object == '/' && !g_str_has_prefix(object, "/dev/") && strrchr(object, '/')[1]
                ? strrchr(object, '/') + 1
                : object;
 }
 
 /* NULL for code, of which the function says it all. */
-static char *dup_activity(const ProfCause *cause)
+static char *dup_activity(const ProfCause *cause, const char *object)
 {
     static const char *const unknowns[] = {[PROF_KNOWN_NOTHING] = "not accounted for",
                                            [PROF_KNOWN_RUNNING] = "running",
                                            [PROF_KNOWN_TOO_BRIEF] = "running",
                                            [PROF_KNOWN_WAITING] = "waiting"};
-    const char *object = shorten_path(cause->object);
     switch (cause->kind) {
     case PROF_CAUSE_KERNEL:
         return *cause->call ? g_strconcat("waiting for ", cause->call, NULL)
@@ -99,7 +100,7 @@ static void add_block(GString *text, const ProfCause *cause)
 
 char *prof_cause_dup_phrase(const ProfCause *cause)
 {
-    g_autofree char *activity = dup_activity(cause);
+    g_autofree char *activity = dup_activity(cause, shorten_path(cause->object));
     g_autoptr(GString) text = g_string_new(activity);
     if (cause->kind == PROF_CAUSE_FAULTS && cause->n_faults > 0 && !*cause->call)
         g_string_printf(text, "in about %s",
@@ -113,7 +114,9 @@ char *prof_cause_dup_phrase(const ProfCause *cause)
 
 char *prof_cause_dup_title(const ProfCause *cause)
 {
-    g_autofree char *activity = dup_activity(cause);
+    ProfCause alike = *cause;
+    alike.known = cause->kind == PROF_CAUSE_IO ? PROF_KNOWN_NOTHING : cause->known;
+    g_autofree char *activity = dup_activity(&alike, "");
     g_autoptr(GString) text = g_string_new(activity);
     const ProfCall *own = prof_cause_get_own_call(cause);
     if (own && text->len > 0)
@@ -134,6 +137,9 @@ char *prof_dup_why_sentence(const char *frame, gint64 duration_ns, gint64 typica
                                duration_ns < typical_ns - typical_ns / 10
                                    ? "less than usual"
                                    : "about as long as usual");
+    /* A sleep of 25 ms is still that, though the wait for the next frame got shorter for it. */
+    gint64 first_ns = first->spent_ns > first->excess_ns + first->excess_ns / 10 ? first->spent_ns
+                                                                                 : first->excess_ns;
     g_autofree char *phrase =
         first->kind == PROF_CAUSE_PREEMPTED
             ? g_strdup_printf("pre-empted for %s of %s",
@@ -142,8 +148,6 @@ char *prof_dup_why_sentence(const char *frame, gint64 duration_ns, gint64 typica
     return g_strdup_printf(
         "%s took %s, %s more than usual: %s%s%s.", frame, duration.text,
         prof_words_duration((double)(duration_ns - typical_ns)).text,
-        first->kind == PROF_CAUSE_PREEMPTED
-            ? ""
-            : prof_words_duration((double)MAX(first->excess_ns, first->spent_ns)).text,
+        first->kind == PROF_CAUSE_PREEMPTED ? "" : prof_words_duration((double)first_ns).text,
         first->kind == PROF_CAUSE_PREEMPTED ? "" : " ", phrase);
 }
