@@ -198,6 +198,7 @@ if has_causes
   )
   libprof_causes = shared_library(
     'prof-causes',
+    'causes/alternate_stacks.c',
     'causes/calls.c',
     'causes/cfi.c',
     'causes/events.c',

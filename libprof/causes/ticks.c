@@ -32,6 +32,7 @@ struct action {
 };
 
 static struct action libc_action;
+static _Atomic bool avoids_alternate_stacks;
 
 static struct {
     struct prof_tick *slots;
@@ -142,7 +143,21 @@ static bool take_signal(void)
     action.flags |= SA_ONSTACK | SA_RESTART;
     /* So that none of the program's handlers can jump out of ours. */
     action.mask = UINT64_MAX;
-    return PROF_SYSTEM(rt_sigaction, SETXID_SIGNAL, &action, NULL, sizeof action.mask) == 0;
+    if (PROF_SYSTEM(rt_sigaction, SETXID_SIGNAL, &action, NULL, sizeof action.mask) != 0)
+        return false;
+    if (avoids_alternate_stacks)
+        prof_ticks_avoid_alternate_stacks();
+    return true;
+}
+
+void prof_ticks_avoid_alternate_stacks(void)
+{
+    struct action action = {0};
+    avoids_alternate_stacks = true;
+    PROF_SYSTEM(rt_sigaction, SETXID_SIGNAL, NULL, &action, sizeof action.mask);
+    action.flags &= ~(unsigned long)SA_ONSTACK;
+    if (action.handler == on_signal)
+        PROF_SYSTEM(rt_sigaction, SETXID_SIGNAL, &action, NULL, sizeof action.mask);
 }
 
 bool prof_ticks_open(void)

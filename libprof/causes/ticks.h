@@ -41,6 +41,10 @@ struct prof_tick {
 /* False if there can be none. */
 bool prof_ticks_open(void);
 
+/* Go needs the handler on the alternate stack, since its own stacks are tiny. From this call on, it
+ * stays on the ordinary one. */
+void prof_ticks_avoid_alternate_stacks(void);
+
 /* `n_faults` is how many the thread has had so far. */
 void prof_ticker_start(struct prof_ticker *ticker, int64_t n_faults);
 void prof_ticker_stop(struct prof_ticker *ticker);

@@ -83,6 +83,16 @@ APART void through_signal()
     MUST(signal(SIGUSR1, on_signal) != SIG_ERR && raise(SIGUSR1) == 0);
 }
 
+APART void with_tiny_alternate_stack()
+{
+    static char room[2048];
+    stack_t stack = {room, 0, sizeof room};
+    // Some processors need more for any signal, and then it is refused.
+    sigaltstack(&stack, nullptr);
+    leaf();
+    NO_TAIL_CALL();
+}
+
 APART void fiber_start()
 {
     leaf();
@@ -276,6 +286,7 @@ int main(int argc, char **argv)
         {"deep", too_deep},
         {"fork", forking},
         {"vfork", spawning},
+        {"alternate", with_tiny_alternate_stack},
         {"litter", over_litter},
         {"sandbox", sandboxed},
         {"crash", crashing},

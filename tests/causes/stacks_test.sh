@@ -141,6 +141,10 @@ leaves_the_handlers_to_the_program() {
     each_way reaches handlers '*;leaf'
 }
 
+keeps_off_an_alternate_stack_that_is_too_small() {
+    each_way reaches alternate '*;leaf'
+}
+
 never_holds_up_malloc_or_the_loader() {
     each_way reaches loader '[_cl]*allocate_and_load*'
 }
@@ -254,5 +258,6 @@ run_cases unwinds_through_libc unwinds_through_cpp_and_inlined_calls unwinds_thr
     says_when_proc_is_another_namespace_s marks_a_stack_that_is_cut follows_a_fork keeps_samples_of_a_killed_program \
     names_the_peer_of_a_socket has_running_and_waiting_lanes never_interrupts_a_call \
     leaves_the_handlers_to_the_program never_holds_up_malloc_or_the_loader \
+    keeps_off_an_alternate_stack_that_is_too_small \
     records_only_what_is_asked_for records_live_only_where_it_is_allowed leaves_out_wrappers \
     runs_programs_that_need_to_have_one_thread runs_static_and_sanitized_programs runs_go_programs
