@@ -33,7 +33,7 @@ unwinds_to_the_start_of_a_fiber() {
 puts_samples_under_the_blocks_of_a_fiber() {
     record -- "$BUILD/examples/fibers" 1
     output_of "$PROF" stats out.prof --tree --stacks on-cpu --json |
-        holds '(map(.name) | index("sift")) as $at | .[$at + 1] | .depth == 3 and .name == "is_prime"'
+        holds '.[(map(.name) | index("sift")) + 1] | .depth == 3 and .name == "is_prime"'
 }
 
 unwinds_through_a_traced_function() {
