@@ -366,10 +366,11 @@ static void take_turns(const ProfRun *run, gpointer data)
 static void regroup(ProfObservations *observations)
 {
     g_autoptr(GPtrArray) all = prof_observations_dup_all(observations);
-    g_autoptr(GHashTable) before = observations->threads;
+    GHashTable *before = observations->threads;
     observations->threads = new_threads();
     for (guint i = 0; i < all->len; i++)
         add_to_thread(observations, all->pdata[i]);
+    g_hash_table_unref(before);
     g_hash_table_foreach(observations->threads, sort_thread, NULL);
 }
 
