@@ -97,6 +97,7 @@ EXPORTED int daemon(int nochdir, int noclose)
     return follow_fork(result, result == 0);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists have theirs */
 #define DEFINE_ALONE_IF(condition, name, parameters, arguments, fails_with_threads)               \
     DEFINE_NEXT(name)                                                                             \
     EXPORTED int name parameters                                                                  \
@@ -113,6 +114,8 @@ EXPORTED int daemon(int nochdir, int noclose)
         leave_alone(false);                                                                       \
         return result;                                                                            \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* `fails_with_threads` is the errno with which it does, or 0. */
 #define DEFINE_ALONE(...) DEFINE_ALONE_IF(true, __VA_ARGS__)
 

@@ -70,7 +70,8 @@ static enum prof_step step_by_rules(struct prof_frame *frame, const struct prof_
     cfa += row->cfa.how == PROF_CFI_IS_EXPRESSION ? 0 : (uint64_t)(int64_t)row->cfa.value;
 
     uint32_t known = registers->known | 1U << PROF_REGISTER_SP;
-    for (int i = 0; i < row->n_rules; i++) {
+    const int n_rules = row->n_rules;
+    for (int i = 0; i < n_rules; i++) {
         struct prof_cfi_rule rule = row->rules[i];
         if (rule.how == PROF_CFI_UNDEFINED && rule.number == row->return_register)
             return PROF_STEP_START;
@@ -79,7 +80,7 @@ static enum prof_step step_by_rules(struct prof_frame *frame, const struct prof_
         known |= (uint32_t)follow_rule(frame, image, rule, cfa, &values[i]) << rule.number;
     }
     registers->values[PROF_REGISTER_SP] = cfa;
-    for (int i = 0; i < row->n_rules; i++)
+    for (int i = 0; i < n_rules; i++)
         registers->values[row->rules[i].number] = values[i];
     registers->known = known;
 

@@ -21,13 +21,13 @@ struct prof_unmarked_calls {
 bool prof_causes_init(const struct prof_unmarked_calls *calls);
 
 /* Loads the sampler if need be. Returns 0, or -ENOTSUP if there is none. One caller at a time. */
-int prof_causes_allow(enum prof_cause_set causes);
+int prof_causes_allow(enum prof_cause_set wanted);
 
 /* For a program with no marks: has recording begun once it is worth it. */
 void prof_causes_await_use(void);
 
 /* What the collector's consumers want. */
-void prof_causes_ask(enum prof_cause_set causes);
+void prof_causes_ask(enum prof_cause_set asked);
 
 /* Whether the sampler says when threads run, in place of collect/switches.h. */
 bool prof_causes_are_on(void);

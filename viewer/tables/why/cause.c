@@ -84,7 +84,7 @@ static void add_functions(GString *text, const ProfCause *cause)
     g_autofree char *words = own ? prof_call_dup_words(own) : NULL;
     if (own && !(is_the_block && *cause->call))
         add_clause(text, system ? "from" : "in", words);
-    if (cause->outer && cause->outer->function != own->function && cause->outer != system &&
+    if (own && cause->outer && cause->outer->function != own->function && cause->outer != system &&
         !cause->outer->function->is_system)
         add_clause(text, "under", name_of(cause->outer));
 }

@@ -78,8 +78,8 @@ static GArray *dup_evidence(const ProfSpending *own, const ProfLedger *typical, 
     return all;
 }
 
-#define FOR_EACH_EVIDENCE(evidence, all)               \
-    for (Evidence *evidence = (Evidence *)(all)->data; \
+#define FOR_EACH_EVIDENCE(evidence, all)                  \
+    for (Evidence * (evidence) = (Evidence *)(all)->data; \
          (evidence) && (evidence) < (Evidence *)(all)->data + (all)->len; (evidence)++)
 
 static double add_up(const GArray *all)
@@ -121,9 +121,10 @@ static const Tally *find_innermost(GHashTable *tallies, double least_ns)
     GHashTableIter all;
     g_hash_table_iter_init(&all, tallies);
     for (const Tally *tally; g_hash_table_iter_next(&all, NULL, (gpointer *)&tally);) {
-        double order = best ? tally->depth_ns * best->own_ns - best->depth_ns * tally->own_ns : -1;
+        double order = best ? tally->depth_ns * best->own_ns - best->depth_ns * tally->own_ns : 0;
         if (tally->own_ns - tally->typical_ns >= least_ns &&
-            (order < 0 || (order == 0 && tally->function->site.id > best->function->site.id)))
+            (!best || order < 0 ||
+             (order == 0 && tally->function->site.id > best->function->site.id)))
             best = tally;
     }
     return best;
