@@ -35,13 +35,19 @@ test_options = {
       meson.current_source_dir() / 'support/leaks.supp',
     ),
     'UBSAN_OPTIONS': 'exitcode=99:halt_on_error=1:print_stacktrace=1',
-    # A library that is built for a sanitizer cannot be preloaded into a shell.
-    'PROF_CAUSES': get_option('b_sanitize') == 'none' ? '' : 'off',
+    'PROF_CAUSES': 'off', # most tests count every record
     'SOURCE': meson.project_source_root(),
     'BUILD': meson.project_build_root(),
     'PROF': prof_cli.full_path(),
     'SUBJECT': subject.full_path(),
   },
+}
+
+# A library that is built for a sanitizer cannot be preloaded into a shell.
+can_sample = has_causes and get_option('b_sanitize') == 'none'
+test_options += {'env': test_options['env'] + {'CAN_SAMPLE': can_sample ? 'yes' : ''}}
+sampling_options = test_options + {
+  'env': test_options['env'] + {'PROF_CAUSES': can_sample ? '' : 'off'},
 }
 
 # The "core" suite also runs under the sanitizers, and "tools" under all but the one for threads.

@@ -36,18 +36,29 @@ bool prof_unmarked_is_worth_recording(void)
            prof_system_read_clock(CLOCK_PROCESS_CPUTIME_ID) >= LEAST_CPU_NS;
 }
 
-static int has_note(struct dl_phdr_info *info, size_t size __attribute__((unused)),
-                    void *unused __attribute__((unused)))
+/* By words, and unwatched: a sanitizer may have put gaps between the notes. */
+static __attribute__((no_sanitize("address"))) int has_note(struct dl_phdr_info *info,
+                                                            size_t size __attribute__((unused)),
+                                                            void *unused __attribute__((unused)))
 {
-    const struct {
-        Elf64_Nhdr header;
-        char name[sizeof PROF_NOTE_NAME];
-    } note = {{sizeof note.name, 0, 1}, PROF_NOTE_NAME};
+    static const union {
+        struct {
+            Elf64_Nhdr header;
+            char name[sizeof PROF_NOTE_NAME];
+        };
+        uint32_t words[(sizeof(Elf64_Nhdr) + sizeof PROF_NOTE_NAME) / sizeof(uint32_t)];
+    } note = {{{sizeof note.name, 0, 1}, PROF_NOTE_NAME}};
     for (const Elf64_Phdr *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
-         segment++)
-        if (segment->p_type == PT_NOTE && memmem((const void *)(info->dlpi_addr + segment->p_vaddr),
-                                                 segment->p_filesz, &note, sizeof note))
-            return true;
+         segment++) {
+        const uint32_t *words = (const uint32_t *)(info->dlpi_addr + segment->p_vaddr);
+        size_t n_alike = 0;
+        for (size_t i = 0; segment->p_type == PT_NOTE && i < segment->p_filesz / sizeof *words;
+             i++) {
+            n_alike = words[i] == note.words[n_alike] ? n_alike + 1 : words[i] == note.words[0];
+            if (n_alike * sizeof *words == sizeof note)
+                return true;
+        }
+    }
     return false;
 }
 

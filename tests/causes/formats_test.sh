@@ -75,7 +75,7 @@ pprof_keeps_waiting_apart_and_keeps_to_a_frame() {
 }
 
 pprof_tells_inlined_calls() {
-    [ "$PROF_CAUSES" != off ] || skip "a sanitized library cannot be preloaded"
+    [ -n "$CAN_SAMPLE" ] || skip "a sanitized library cannot be preloaded"
     cat >inlined.c <<'END'
 #include <time.h>
 static inline __attribute__((always_inline)) void inner(void) { while (clock() < 200000) {} }

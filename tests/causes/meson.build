@@ -16,7 +16,7 @@ causes_programs = [
   executable('without-perf', 'without_perf.c', kwargs: as_shipped),
   shared_module('plug-in', 'plug_in.c', kwargs: as_shipped),
 ]
-causes_options = test_options + {'depends': [prof_cli, flock, fibers, causes_programs]}
+causes_options = sampling_options + {'depends': [prof_cli, flock, fibers, causes_programs]}
 test('demo', find_program('demo_test.sh'), suite: 'core', kwargs: causes_options)
 foreach name : ['why', 'stacks', 'symbols']
   test(name, find_program(name + '_test.sh'), kwargs: causes_options)

@@ -364,6 +364,7 @@ END
 }
 
 linking_prof_causes_allows_samples() {
+    unset PROF_CAUSES
     [ -e "$prefix/lib/libprof-causes.so" ] || skip "there is no sampler for this processor"
     cat >app.c <<'END'
 #include <prof/prof.h>

@@ -24,7 +24,7 @@ tables_follow_the_scope_and_the_order() {
         holds 'map(.name) == ["physics"]'
     output_of "$PROF" stats out.prof --thread 'ma*' --min-duration 999ms --sort name --json |
         holds 'map([.name, .count]) == [["load texture", 1], ["paint", 1], ["tick", 1]]'
-    output_of "$PROF" stats out.prof --tree --stacks none --json |
+    output_of "$PROF" stats out.prof --tree --json |
         holds 'map([.depth, .name]) == [[0, "main"], [1, "tick"], [2, "paint"],
             [3, "load texture"], [2, "physics"]]'
     output_of "$PROF" stats out.prof --bottom-up --match load --json |

@@ -11,7 +11,7 @@ executable(
   export_dynamic: true,
   kwargs: optimised,
 )
-test('unwinders', find_program('unwinders_test.sh'), kwargs: test_options)
+test('unwinders', find_program('unwinders_test.sh'), kwargs: sampling_options)
 
 switching_test = executable('switching_test', 'switching_test.c', dependencies: support_dep)
 test('switching', switching_test, kwargs: test_options)
@@ -20,5 +20,5 @@ yaml = dependency('yaml-cpp', required: false)
 if yaml.found()
   executable('yaml-reader', 'yaml_reader.cpp', dependencies: yaml, kwargs: optimised)
 endif
-test('programs', find_program('programs_test.sh'), kwargs: test_options)
-test('servers', find_program('servers_test.sh'), kwargs: test_options)
+test('programs', find_program('programs_test.sh'), kwargs: sampling_options)
+test('servers', find_program('servers_test.sh'), kwargs: sampling_options)

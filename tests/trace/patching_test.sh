@@ -23,7 +23,7 @@ counts() {
 # paths PATH...: the call tree has just these, where a path is names with slashes between.
 paths() {
     # shellcheck disable=SC2016 # for jq
-    output_of "$PROF" stats out.prof --tree --stacks none --json |
+    output_of "$PROF" stats out.prof --tree --json |
         output_of jq -r 'foreach .[] as $row ([]; .[:$row.depth] + [$row.name])
             | .[1:] | select(length > 0) | join("/")' | sort -u >paths
     printf '%s\n' "$@" | sort | diff - paths
@@ -122,7 +122,7 @@ exceptions_and_a_thread_s_exit_pass_through_with_every_destructor() {
         [ "$(cat out)" = "$(output_of ./app)" ]
         counts 'game::fail<int, 2>=60000' game::after=20000 game::leave=1
         holds '.["game::after"].function == "game::after()"' <stats
-        output_of "$PROF" stats out.prof --tree --stacks none --json |
+        output_of "$PROF" stats out.prof --tree --json |
             holds 'map(select(.name == "game::after").depth) == [1]'
         info '.unfinished == 0 and .lost == 0'
     done

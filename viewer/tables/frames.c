@@ -125,7 +125,7 @@ static gboolean add_causes(ProfReport *report, const GArray *list, const ProfPro
         const ProfWhy *why = &g_array_index(whys, ProfWhy, i);
         const ProfCause *cause = why->causes->len ? (ProfCause *)why->causes->data : NULL;
         ProfFrameRow *row = slow->pdata[i];
-        g_autofree char *title = cause ? prof_cause_dup_title(cause) : NULL;
+        g_autofree char *title = cause ? prof_cause_dup_group(cause) : NULL;
         row->cause = cause ? prof_report_keep(report, title) : "about as long as usual";
         row->cause_kind = cause ? prof_cause_kind_names[cause->kind] : NULL;
         row->excess_ns = MAX(row->duration_ns - why->typical_ns, 0);

@@ -2,7 +2,8 @@
 # Makes the captures that causes.js checks, for page_test.sh and serve_test.sh.
 
 need_causes() {
-    [ -e "$BUILD/tests/causes/hitches" ] || skip "this build has no programs to sample"
+    [ -n "$CAN_SAMPLE" ] || skip "this build has no sampler that can be preloaded"
+    unset PROF_CAUSES
 }
 
 # record_hitch KIND

@@ -218,8 +218,12 @@ gboolean prof_matcher_takes_general(ProfMatcher *matcher, const struct prof_run_
         return FALSE;
     struct prof_field fields[PROF_FIELD_LIMIT];
     prof_run_get_fields(contents, placed, fields);
+    /* A bare number is one of the program's own. */
+    gboolean takes_numbers = contents->track.kind != PROF_TRACK_CAUSES ||
+                             (matcher->comparison.name && *matcher->comparison.name);
     for (guint i = 0; i < general->n_fields; i++)
-        if (takes_field(matcher, general, i, &fields[i]))
+        if ((takes_numbers || prof_field_has_data(fields[i].type)) &&
+            takes_field(matcher, general, i, &fields[i]))
             return TRUE;
     return prof_matcher_takes_name(matcher, general->descriptor, NULL);
 }

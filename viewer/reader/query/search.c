@@ -94,6 +94,9 @@ static void offer(const ProfSlice *slice, ProfFind find, gpointer data)
     const Offer *to = data;
     ProfPlace place = {slice->begin_ns,   find.key,     to->track,
                        slice->descriptor, slice->depth, (guint8)find.lane};
+    /* The beginning of a sample's time may lie in the box of the one before. */
+    if (find.lane == PROF_LANE_SAMPLES)
+        place.begin_ns = MAX(slice->end_ns - 1, slice->begin_ns);
     to->func(slice, &(ProfMatch){place, to->packet, .index = find.index}, to->data);
 }
 

@@ -114,9 +114,7 @@ char *prof_cause_dup_phrase(const ProfCause *cause)
 
 char *prof_cause_dup_title(const ProfCause *cause)
 {
-    ProfCause alike = *cause;
-    alike.known = cause->kind == PROF_CAUSE_IO ? PROF_KNOWN_NOTHING : cause->known;
-    g_autofree char *activity = dup_activity(&alike, "");
+    g_autofree char *activity = dup_activity(cause, shorten_path(cause->object));
     g_autoptr(GString) text = g_string_new(activity);
     const ProfCall *own = prof_cause_get_own_call(cause);
     if (own && text->len > 0)
@@ -126,6 +124,14 @@ char *prof_cause_dup_title(const ProfCause *cause)
     else if (cause->kind != PROF_CAUSE_PREEMPTED)
         add_block(text, cause);
     return prof_printable(text->str);
+}
+
+char *prof_cause_dup_group(const ProfCause *cause)
+{
+    ProfCause alike = *cause;
+    alike.object = "";
+    alike.known = cause->kind == PROF_CAUSE_IO ? PROF_KNOWN_NOTHING : cause->known;
+    return prof_cause_dup_title(&alike);
 }
 
 char *prof_dup_why_sentence(const char *frame, gint64 duration_ns, gint64 typical_ns,

@@ -56,8 +56,10 @@ static inline const ProfCall *prof_cause_get_own_call(const ProfCause *cause)
  * update_ai". */
 char *prof_cause_dup_phrase(const ProfCause *cause);
 
-/* A few words that are the same for the same cause in another frame. */
+/* A few words for it. The second's are the same for the same cause in another frame, even if that
+ * is about another file. */
 char *prof_cause_dup_title(const ProfCause *cause);
+char *prof_cause_dup_group(const ProfCause *cause);
 
 /* "Frame 80 took 48 ms, 31 ms more than usual: 30 ms in ...". `first` may be NULL. */
 char *prof_dup_why_sentence(const char *frame, gint64 duration_ns, gint64 typical_ns,
