@@ -335,6 +335,13 @@ static void leave_unmarked_alone(bool is_alone)
     }
 }
 
+static void note_unmarked_exit(void)
+{
+    struct prof_head_piece *head = is_unmarked && !is_stray() ? prof_mapping_head() : NULL;
+    if (head)
+        head->fate = PROF_FATE_ENDED;
+}
+
 /* Our threads end by themselves, so that none is cut off at work. Recording goes on without them.
  */
 static void before_threads_are_ended(void)
@@ -401,8 +408,9 @@ static __attribute__((constructor(101))) void on_load(void)
     prof_process_on_exit(before_threads_are_ended, on_process_exit);
     prof_mutex_lock(&control_lock);
     own_process_id = prof_process_id();
-    is_unmarked = prof_causes_init(&(struct prof_unmarked_calls){
-        begin_unmarked, follow_fork_unmarked, leave_unmarked_alone, give_way_to_filter});
+    is_unmarked = prof_causes_init(
+        &(struct prof_unmarked_calls){begin_unmarked, follow_fork_unmarked, leave_unmarked_alone,
+                                      note_unmarked_exit, give_way_to_filter});
     prof_settings_read();
     if (is_unmarked) {
         prof_descriptors_forget(prof_settings_start_anything());

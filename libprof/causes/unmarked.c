@@ -101,6 +101,16 @@ EXPORTED pid_t fork(void)
     return follow_fork(id, id == 0);
 }
 
+/* That is how some shells always end. */
+DEFINE_NEXT(_exit)
+EXPORTED void _exit(int status)
+{
+    if (is_unmarked)
+        prof_host->note_exit();
+    NEXT(_exit)(status);
+    __builtin_unreachable();
+}
+
 DEFINE_NEXT(daemon)
 EXPORTED int daemon(int nochdir, int noclose)
 {

@@ -278,6 +278,7 @@ static bool take_up(const struct prof_sampler *found)
     };
     host.follow_fork = unmarked.follow_fork;
     host.leave_alone = unmarked.leave_alone;
+    host.note_exit = unmarked.note_exit;
     host.give_way = unmarked.give_way;
     enum prof_connection connection = found ? found->connect(&host) : PROF_CONNECTION_REFUSED;
     sampler = connection == PROF_CONNECTION_REFUSED ? NULL : found;

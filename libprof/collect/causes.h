@@ -13,6 +13,7 @@ struct prof_unmarked_calls {
     bool (*begin)(void); /* starts recording; false if it must be tried again */
     void (*follow_fork)(void);
     void (*leave_alone)(bool is_alone);
+    void (*note_exit)(void);
     void (*give_way)(void);
 };
 

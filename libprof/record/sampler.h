@@ -16,7 +16,7 @@
 /* What has been seen of one thread from outside. */
 struct prof_causes_track;
 
-/* What libprof does for the sampler. All but the last three are for the sampler's thread. Times are
+/* What libprof does for the sampler. All but the last four are for the sampler's thread. Times are
  * monotonic nanoseconds, and a track's records come in their order. */
 struct prof_sampler_host {
     /* The sampler's thread has files of its own. This runs a job on one that has the program's. */
@@ -42,6 +42,7 @@ struct prof_sampler_host {
      * no thread. */
     void (*follow_fork)(void);
     void (*leave_alone)(bool is_alone);
+    void (*note_exit)(void); /* by _exit(), which is no death. It is safe in a signal handler */
 
     /* For any program, on a thread that is about to forbid our system calls. */
     void (*give_way)(void);

@@ -194,6 +194,8 @@ leaves_out_wrappers() {
     info out.prof '[.processes[].program] == ["hitches"]'
     record -- sh -c "sleep 0.05; $programs/stacks libc; true"
     info out.prof '[.processes[].program] == ["stacks"]'
+    record -- bash -c "dash -c '$busy'; true"
+    info out.prof '(.died | not) and any(.processes[]; .program == "dash")'
 }
 
 runs_programs_that_need_to_have_one_thread() {
