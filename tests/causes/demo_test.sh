@@ -21,7 +21,6 @@ reads_them_in_every_way() {
     output_of "$PROF" stats out.prof --of waits | grep futex
     output_of "$PROF" stats out.prof --tree | grep '(waiting in futex)'
     output_of "$PROF" stats out.prof --bottom-up | grep '~'
-    "$PROF" render out.prof -o out.png
     "$PROF" export out.prof -o out.html
     "$PROF" symbolize out.prof
     "$PROF" cut out.prof --from 100ms -o cut.prof

@@ -29,6 +29,7 @@ struct ProfFinder {
     gint64 addresses_tried_us;
 
     GCancellable *stop;
+    GPollFD stop_fd; /* which outlasts the thread */
     GThread *thread;
     pthread_mutex_t lock;
     GQueue found;
@@ -190,11 +191,8 @@ static void look(ProfFinder *finder)
 static gpointer keep_looking(gpointer data)
 {
     ProfFinder *finder = data;
-    GPollFD stop;
-    g_cancellable_make_pollfd(finder->stop, &stop);
-    while (g_poll(&stop, 1, finder->with_children ? CHILDREN_PERIOD_MS : PERIOD_MS) <= 0)
+    while (g_poll(&finder->stop_fd, 1, finder->with_children ? CHILDREN_PERIOD_MS : PERIOD_MS) <= 0)
         look(finder);
-    g_cancellable_release_fd(finder->stop);
     return NULL;
 }
 
@@ -239,6 +237,7 @@ ProfFinder *prof_finder_new(const ProfTargets *targets, GCancellable *cancellabl
                            .stop = g_cancellable_new(),
                            .lock = PTHREAD_MUTEX_INITIALIZER};
     g_array_set_clear_func(finder->targets, clear_target);
+    g_cancellable_make_pollfd(finder->stop, &finder->stop_fd);
     for (const char *const *name = targets->names; *name; name++)
         if (!add_target(finder, *name, cancellable, error))
             return NULL;
@@ -255,6 +254,7 @@ void prof_finder_free(ProfFinder *finder)
     if (finder->thread)
         g_thread_join(finder->thread);
     g_queue_clear_full(&finder->found, (GDestroyNotify)prof_connection_free);
+    g_cancellable_release_fd(finder->stop);
     g_object_unref(finder->stop);
     g_hash_table_unref(finder->known);
     g_array_unref(finder->targets);
