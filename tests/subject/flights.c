@@ -24,6 +24,9 @@ static void fly(int number)
     for (int i = 0; number == 0 && i < 3000000; i++) {
         PROF_BLOCK_FORMAT("%d", i);
     }
+    /* The collector repeats what an idle thread has open once it has caught up. */
+    if (number == 0 && given_number())
+        nap(300);
     pthread_barrier_wait(&both_done);
     LEAF("latest");
     pthread_barrier_wait(&both_done);
