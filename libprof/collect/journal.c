@@ -44,7 +44,7 @@ static struct {
     struct {
         uint32_t n_begun;
         int64_t time_ns;
-        uint64_t offset, size;
+        uint64_t offset, blocks, size;
         bool is_under_way;
     } repeat;
 } journal;
@@ -325,19 +325,29 @@ static bool is_repeat_due(int64_t now_ns)
              now_ns - journal.repeat.time_ns > journal.ring.window_ns / SEGMENTS_IN_CAP));
 }
 
+/* Without the blocks that came with it. A backlog would put off the next for more than a window. */
+static uint64_t measure_repeat(void)
+{
+    const uint64_t block_bytes = 8;
+    uint64_t all = journal.end.offset - journal.repeat.offset,
+             backlog = block_bytes * (journal.end.blocks - journal.repeat.blocks);
+    return all > backlog ? all - backlog : 0;
+}
+
 bool prof_journal_tick(void)
 {
     prof_mutex_lock(&journal.lock);
     if (journal.ring.bytes && !journal.is_broken && prepare() == 0)
         trim();
     if (journal.repeat.is_under_way)
-        journal.repeat.size = journal.end.offset - journal.repeat.offset;
+        journal.repeat.size = measure_repeat();
     int64_t now_ns = prof_monotonic_ns();
     bool is_due = journal.repeat.is_under_way = is_repeat_due(now_ns);
     if (is_due) {
         journal.repeat.n_begun = journal.ring.n_begun;
         journal.repeat.time_ns = now_ns;
         journal.repeat.offset = journal.end.offset;
+        journal.repeat.blocks = journal.end.blocks;
     }
     prof_mutex_unlock(&journal.lock);
     return is_due;

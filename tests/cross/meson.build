@@ -12,7 +12,12 @@ foreach system : ['windows', 'arm64']
     test(f'@system@-@name@', program, kwargs: cross_options)
   endforeach
   foreach name : ['counts', system]
-    test(f'@system@-@name@', find_program(name + '_test.sh'), kwargs: cross_options)
+    test(
+      f'@system@-@name@',
+      find_program(name + '_test.sh'),
+      is_parallel: name != 'windows', # the Direct3D examples have crashed under Wine on busy cores
+      kwargs: cross_options,
+    )
   endforeach
 endforeach
 
