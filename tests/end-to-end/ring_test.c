@@ -7,6 +7,8 @@
 #include "support/live.h"
 
 #define SMALL_RING "PROF_RING=1M"
+/* A window begins when its oldest segment did, so a collector far behind would shorten it. */
+#define CLOSE_RING SMALL_RING " PROF_MEMORY=256K"
 
 /* Of round_and_round: the latest numbers without a hole, and the same window for both threads. */
 static void check_window(ProfCapture *capture)
@@ -29,8 +31,7 @@ static void check_window(ProfCapture *capture)
 
 TEST(a_full_ring_saves_its_latest_window_and_cuts_what_began_before)
 {
-    /* A window begins when its oldest segment did, so a collector far behind would shorten it. */
-    child_succeed(child_start("round_and_round", SMALL_RING " PROF_MEMORY=256K"));
+    child_succeed(child_start("round_and_round", CLOSE_RING));
     g_autoptr(ProfCapture) capture = load_capture("saved.prof");
     check_window(capture);
     assert_in_range(capture->size_bytes, 1 << 19, (1 << 20) + 4096);
@@ -45,7 +46,7 @@ TEST(a_ring_by_time_saves_exactly_that_long)
 
 TEST(a_dead_program_s_ring_is_found_by_its_process_id)
 {
-    Child *child = child_start("round_and_round", SMALL_RING " GIVEN=1");
+    Child *child = child_start("round_and_round", CLOSE_RING " GIVEN=1");
     assert_int_equal(child_finish(child), SIGKILL);
     g_autofree char *path = prof_dup_remains_path(child->target);
     assert_non_null(path);
@@ -58,7 +59,7 @@ TEST(a_dead_program_s_ring_is_found_by_its_process_id)
 
 TEST(with_an_output_file_the_window_goes_there_at_death_or_exit)
 {
-    assert_int_equal(child_finish(child_start("round_and_round", SMALL_RING " GIVEN=1 " TO_FILE)),
+    assert_int_equal(child_finish(child_start("round_and_round", CLOSE_RING " GIVEN=1 " TO_FILE)),
                      SIGKILL);
     g_autoptr(ProfCapture) dead = load_capture("out.prof");
     check_window(dead);
